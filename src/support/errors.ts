@@ -1,0 +1,40 @@
+/** Something that went wrong, in the form that every report shows it. Holds no secret. */
+export interface Problem {
+  /** Stable and kebab-case, for scripts. */
+  readonly code: string;
+  readonly message: string;
+  /** What the admin can do about it. */
+  readonly hint: string;
+}
+
+/** An expected failure. Anything else that is thrown is a bug in wproxy. */
+export class WproxyError extends Error implements Problem {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+    this.name = 'WproxyError';
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether `error` carries one of these codes, be it ours or a system one such as ENOENT. */
+export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+export function toProblem(error: unknown): Problem {
+  if (error instanceof WproxyError) {
+    return { code: error.code, message: error.message, hint: error.hint };
+  }
+  return {
+    code: 'internal',
+    message: messageOf(error),
+    hint: 'This is a bug in wproxy. Please report it, with the output of --verbose.',
+  };
+}
