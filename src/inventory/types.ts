@@ -1,0 +1,123 @@
+import type { SshRequest } from '../ssh/types.js';
+
+/** A value whose meaning is checked elsewhere, with the place to blame: `inventory.yaml:12`. */
+export interface Located<T> {
+  readonly value: T;
+  readonly where: string;
+}
+
+/** A validated inventory: defaults filled in, paths absolute, durations in ms, secrets read. */
+export interface Inventory {
+  readonly path: string;
+  /** Null for `cluster: none`. */
+  readonly cluster: ClusterSettings | null;
+  readonly proxy: ProxySettings;
+  readonly env: readonly ExtraVariable[];
+  /** Null means the well-known node services. */
+  readonly services: readonly string[] | null;
+  readonly serviceOverrides: 'report' | 'align';
+  readonly antrea: AntreaPolicy;
+  readonly rollout: RolloutSettings;
+  readonly warnings: readonly string[];
+}
+
+export interface ClusterSettings {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  /** The API server's URL, or the UID of the kube-system namespace. */
+  readonly expect?: string;
+  /** Where the Lease lives. Default: kube-system. */
+  readonly lockNamespace: string;
+  /** What to do on nodes that OpenShift's Windows operator manages. Default: defer. */
+  readonly windowsOperator: 'defer' | 'take-over';
+}
+
+export interface ProxySettings {
+  /** One of the names that the loader was given. */
+  readonly source: Located<string>;
+  readonly httpProxy?: Located<string>;
+  readonly httpsProxy?: Located<string>;
+  /** Items as typed: each may still hold several entries. */
+  readonly noProxy?: readonly Located<string>[];
+  readonly extraNoProxy: readonly Located<string>[];
+  /** A path, or a ConfigMap's key. With any source. */
+  readonly trustedCA?: Located<
+    | { readonly file: string }
+    | { readonly configMap: string; readonly namespace?: string; readonly key?: string }
+  >;
+  readonly checkUrls: readonly Located<string>[];
+  /** Lets the kubelet reach the API server through the proxy. Default: false. */
+  readonly allowProxiedApiServer: boolean;
+  /** Where a source looks. Each source says which of these it takes. */
+  readonly name?: Located<string>;
+  readonly namespace?: Located<string>;
+  readonly file?: Located<string>;
+  readonly kubeconfig?: Located<string>;
+  readonly context?: Located<string>;
+}
+
+export interface ExtraVariable {
+  readonly name: string;
+  readonly value: string;
+  /** True when it came from `fromEnv` or `fromFile`: such a value is never shown. */
+  readonly secret: boolean;
+}
+
+export interface AntreaPolicy {
+  readonly cleanup: 'auto' | 'required' | 'off' | 'absent';
+  /** Default: `C:\k\antrea\Clean-AntreaNetwork.ps1`. */
+  readonly script: string;
+  readonly arguments: Readonly<Record<string, string | boolean>> | null;
+}
+
+export interface RolloutSettings {
+  readonly drainTimeoutMs: number;
+  readonly rebootTimeoutMs: number;
+  readonly settleMs: number;
+  readonly lockDurationMs: number;
+  readonly minAvailable: { readonly count: number } | { readonly percent: number };
+  readonly window: MaintenanceWindow | null;
+  readonly deleteEmptyDirData: boolean;
+  readonly evictUnmanagedPods: boolean;
+  readonly restartOnCaChange: boolean;
+}
+
+export interface MaintenanceWindow {
+  /** The days on which it opens; 0 is Sunday. */
+  readonly days: readonly number[];
+  /** Minutes after midnight. An end at or before the start lies on the next day. */
+  readonly start: number;
+  readonly end: number;
+  /** An IANA name. */
+  readonly timeZone: string;
+}
+
+export interface InventoryHost {
+  readonly name: string;
+  /** The Node's name, where the inventory or the cluster gave it. */
+  readonly node?: string;
+  readonly ssh: SshRequest;
+}
+
+/** What hosts can be looked up in. */
+export interface HostDirectory {
+  windowsNodes(selector?: string): Promise<
+    readonly {
+      readonly name: string;
+      readonly addresses: readonly { readonly type: string; readonly address: string }[];
+    }[]
+  >;
+  getObject(ref: {
+    apiVersion: string;
+    resource: string;
+    namespace?: string;
+    name: string;
+  }): Promise<unknown>;
+}
+
+export interface LoadedInventory extends Inventory {
+  /** Lists the hosts afresh. The cluster is opened only if an entry needs it. */
+  resolveHosts(
+    openCluster: () => Promise<HostDirectory>,
+  ): Promise<{ hosts: InventoryHost[]; warnings: string[] }>;
+}

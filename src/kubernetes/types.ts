@@ -1,0 +1,170 @@
+export interface ApiRequest {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH';
+  /** With its query string. */
+  readonly path: string;
+  /** Sent as JSON; with PATCH, as a merge patch. */
+  readonly body?: unknown;
+}
+
+/** Carries requests to one API server. Deadlines, retries and meaning are the caller's business. */
+export interface ApiTransport {
+  readonly server: string;
+  send(request: ApiRequest, signal: AbortSignal): Promise<{ status: number; body: string }>;
+  /** The lines of a watch as they arrive. */
+  stream(
+    path: string,
+    signal: AbortSignal,
+  ): Promise<{ status: number; lines: AsyncIterable<string> }>;
+  close(): void;
+}
+
+export interface ObjectRef {
+  /** `v1`, `config.openshift.io/v1`. */
+  readonly apiVersion: string;
+  /** The plural: `configmaps`. */
+  readonly resource: string;
+  readonly namespace?: string;
+  readonly name: string;
+}
+
+export interface ClusterNode {
+  readonly name: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly annotations: Readonly<Record<string, string>>;
+  readonly unschedulable: boolean;
+  readonly ready: boolean;
+  /** `lastHeartbeatTime` of the Ready condition, only ever compared for equality. */
+  readonly heartbeat: string;
+  /** Empty before Kubernetes 1.24 and where Windows keeps no BootId. */
+  readonly bootId: string;
+  readonly addresses: readonly { readonly type: string; readonly address: string }[];
+}
+
+export interface NodePatch {
+  readonly unschedulable?: boolean;
+  /** Null removes one. */
+  readonly annotations?: Readonly<Record<string, string | null>>;
+}
+
+export interface DrainPolicy {
+  readonly deleteEmptyDirData: boolean;
+  readonly evictUnmanagedPods: boolean;
+}
+
+export interface DrainBlocker {
+  /** `namespace/name`. */
+  readonly pod: string;
+  readonly cause: 'empty-dir' | 'unmanaged' | 'orphaned-daemonset' | 'budget' | 'several-budgets';
+  /** Names the budget where there is one. */
+  readonly message: string;
+  readonly hint: string;
+  /** True for a budget that is only waiting for pods to turn healthy, which a drain can outwait. */
+  readonly temporary: boolean;
+}
+
+export interface DrainOptions extends DrainPolicy {
+  readonly timeoutMs: number;
+  /** A dead kubelet never finishes a deletion, so on such a node an accepted eviction is enough. */
+  readonly nodeReady: boolean;
+  readonly signal: AbortSignal;
+  /** What the drain is waiting for, whenever that changes. */
+  readonly onProgress: (detail: string) => void;
+}
+
+export interface LockHolder {
+  readonly identity: string;
+  /** By the holder's clock. */
+  readonly since: string;
+}
+
+export interface LockState {
+  readonly holder: LockHolder | null;
+  /** The Lease's annotations under `wproxy/`: state that outlives a run. */
+  readonly notes: Readonly<Record<string, string>>;
+}
+
+export interface HeldLock {
+  /** Aborts, with a `lock-lost` error, once the lock may belong to someone else. */
+  readonly lost: AbortSignal;
+  /** Renews now, or throws `lock-lost`. Called right before each disruptive step. */
+  confirm(): Promise<void>;
+  notes(): Readonly<Record<string, string>>;
+  /** Stores a note, or removes it with null; throws `lock-lost` unless the lock is still ours. */
+  setNote(key: string, value: string | null): Promise<void>;
+  /** Never throws: a lock that cannot be released expires. Notes stay. */
+  release(): Promise<void>;
+}
+
+export interface LockReader {
+  read(): Promise<LockState>;
+}
+
+export interface Lock extends LockReader {
+  /**
+   * Takes a free lock. Watches a held one: a renewal proves its holder alive, and a record unchanged
+   * for one lease duration on our own clock proves it dead.
+   */
+  acquire(
+    identity: string,
+    options: { signal: AbortSignal; onWait: (holder: LockHolder) => void },
+  ): Promise<{ held: HeldLock } | { heldBy: LockHolder }>;
+}
+
+export interface Permission {
+  readonly verb: string;
+  readonly group: string;
+  readonly resource: string;
+  readonly subresource?: string;
+  readonly namespace?: string;
+  readonly name?: string;
+}
+
+/**
+ * The calls that change nothing. Each has a deadline and retries passing faults a few times. Codes:
+ * `api-not-found`, `api-forbidden`, `api-unauthorized`, `api-conflict`, `api-unavailable`, `api-error`.
+ */
+export interface ClusterReader {
+  readonly server: string;
+  /** The UID of the kube-system namespace. */
+  identity(): Promise<string>;
+  /** Unvalidated JSON. */
+  getObject(ref: ObjectRef): Promise<unknown>;
+  /** Nodes labelled `kubernetes.io/os=windows`, narrowed by a further label selector if given. */
+  windowsNodes(selector?: string): Promise<ClusterNode[]>;
+  /** Null when there is no such Node. */
+  node(name: string): Promise<ClusterNode | null>;
+  /** What would stop a drain of each of these nodes now. */
+  drainBlockers(
+    nodes: readonly string[],
+    policy: DrainPolicy,
+  ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>>;
+  allows(permission: Permission): Promise<boolean>;
+  /**
+   * Calls `onChange` when the object is created, changed or deleted, or when the set of Windows
+   * Nodes changes, and once when the watch is first in place. Reconnects until the signal aborts.
+   */
+  watch(
+    target: ObjectRef | 'windows-nodes',
+    options: { signal: AbortSignal; onChange: () => void; onError: (error: unknown) => void },
+  ): Promise<void>;
+  close(): void;
+}
+
+export interface Cluster extends ClusterReader {
+  /**
+   * Reads the Node, asks `decide` for a patch (null for none) and applies it only if the Node has not
+   * changed meanwhile; otherwise it starts over. An answer can be lost, so `decide` may be shown the
+   * result of its own patch. Whatever `decide` throws is passed on.
+   */
+  updateNode(name: string, decide: (node: ClusterNode) => NodePatch | null): Promise<ClusterNode>;
+  /** Evicts until a fresh listing shows nothing left to evict. Does not cordon. */
+  drain(node: string, options: DrainOptions): Promise<void>;
+  /** One attempt, with a short deadline. */
+  recordEvent(
+    node: Pick<ClusterNode, 'name' | 'uid'>,
+    event: { type: 'Normal' | 'Warning'; reason: string; message: string },
+  ): Promise<void>;
+  lease(options: { namespace: string; name: string; durationMs: number }): Lock;
+}

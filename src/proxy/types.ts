@@ -1,0 +1,33 @@
+import type { ClusterReader, ObjectRef } from '../kubernetes/types.js';
+
+export const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'] as const;
+export type ProxyVariable = (typeof PROXY_VARIABLES)[number];
+
+export interface Certificate {
+  /** Upper-case SHA-1, as Windows names it. */
+  readonly thumbprint: string;
+  /** Base64. */
+  readonly der: string;
+  /** On one line. */
+  readonly subject: string;
+  /** ISO 8601. */
+  readonly expires: string;
+}
+
+/** What the source and the inventory together ask for. */
+export interface DesiredProxy {
+  /** Exactly as they are to be stored, passwords included. Null means absent. */
+  readonly variables: Readonly<Record<ProxyVariable, string | null>>;
+  readonly certificates: readonly Certificate[];
+  readonly checkUrls: readonly string[];
+  /** The objects that this was read from, for `wproxy watch`. */
+  readonly objects: readonly { readonly cluster: ClusterReader; readonly ref: ObjectRef }[];
+  readonly warnings: readonly string[];
+}
+
+export interface SourceContext {
+  /** The inventory's cluster, or another one when a kubeconfig or context is given. */
+  openCluster(other?: { kubeconfig?: string; context?: string }): Promise<ClusterReader>;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly now: Date;
+}

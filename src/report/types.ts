@@ -1,0 +1,71 @@
+import type {
+  BaseResult,
+  FleetResult,
+  HostSummary,
+  ResumeResult,
+  StatusResult,
+} from '../rollout/results.js';
+
+export const OUTPUT_FORMATS = ['text', 'json', 'markdown', 'junit'] as const;
+export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
+
+export type CommandResult =
+  | FleetResult
+  | StatusResult
+  | ResumeResult
+  | ConfigResult
+  | DoctorResult
+  | UrlResult
+  | InitResult
+  | FailedResult;
+
+export interface ConfigResult extends BaseResult {
+  readonly command: 'config';
+  readonly inventory: string;
+  readonly source: string;
+  readonly desired: Readonly<Record<string, string | null>>;
+  readonly certificates: readonly { thumbprint: string; subject: string; expires: string }[];
+  /** The remaining settings by dotted key, defaults included: `rollout.settle` is `30s`. */
+  readonly settings: Readonly<Record<string, string>>;
+  readonly hosts: readonly HostSummary[];
+}
+
+export interface Check {
+  readonly name: string;
+  /** The host or permission that it is about, if any. */
+  readonly subject?: string;
+  readonly outcome: 'pass' | 'warn' | 'fail';
+  readonly message: string;
+  readonly hint?: string;
+}
+
+export interface DoctorResult extends BaseResult {
+  readonly command: 'doctor';
+  readonly checks: readonly Check[];
+}
+
+export interface UrlResult extends BaseResult {
+  readonly command: 'doctor-url';
+  readonly url: string;
+  readonly verdicts: readonly {
+    readonly client: string;
+    readonly proxied: boolean;
+    /** The NO_PROXY entry that decides, if one does. */
+    readonly entry: string | null;
+    readonly reason: string;
+  }[];
+}
+
+export interface InitResult extends BaseResult {
+  readonly command: 'init';
+  readonly inventory: string;
+  readonly source: string;
+  readonly nodes: readonly string[];
+}
+
+/** A command that failed before it had anything to report, bad flags included. */
+export interface FailedResult extends BaseResult {
+  readonly command: 'error';
+  readonly desired: Readonly<Record<string, never>>;
+  readonly hosts: readonly [];
+}

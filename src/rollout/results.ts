@@ -1,0 +1,99 @@
+import type { DrainBlocker, LockHolder } from '../kubernetes/types.js';
+import type { Change, ServiceVerdict } from '../plan/types.js';
+import type { Problem } from '../support/errors.js';
+
+export type Status = 'in-sync' | 'changed' | 'drift' | 'deferred' | 'failed';
+
+export type Step =
+  | 'observe'
+  | 'match'
+  | 'preflight'
+  | 'shutdown-script'
+  | 'gate'
+  | 'cordon'
+  | 'drain'
+  | 'write'
+  | 'restart'
+  | 'wait'
+  | 'verify'
+  | 'settle'
+  | 'uncordon';
+
+export interface HostProblem extends Problem {
+  readonly step: Step;
+}
+
+export interface HostSummary {
+  readonly name: string;
+  readonly address: string;
+  readonly port: number;
+  readonly user: string;
+  /** Null outside Kubernetes, and until the host is matched. */
+  readonly node: string | null;
+}
+
+export interface HostResult extends HostSummary {
+  readonly status: Status;
+  /** Made, when the status is `changed`; otherwise wanted. */
+  readonly changes: readonly Change[];
+  readonly services: readonly ServiceVerdict[];
+  readonly restarted: boolean;
+  /** Why a restart is still to come. Empty when none is. */
+  readonly restartReasons: readonly string[];
+  readonly blockers: readonly DrainBlocker[];
+  /** Set when the previous values were put back after a failure. */
+  readonly restored?: true;
+  /** Why wproxy leaves this host alone for now. */
+  readonly deferred?: Problem;
+  readonly error?: HostProblem;
+}
+
+/** What every command's result has. With `-o json` it is printed as it is, after `schemaVersion`. */
+export interface BaseResult {
+  readonly result: Status;
+  readonly warnings: readonly string[];
+  /** Only when the run as a whole failed. */
+  readonly error?: Problem;
+  /** Only when the run as a whole was put off. */
+  readonly deferred?: Problem;
+}
+
+export interface FleetResult extends BaseResult {
+  readonly command: 'sync' | 'diff' | 'verify' | 'rollback';
+  /** Masked. Empty when the run failed before the source was read. */
+  readonly desired: Readonly<Record<string, string | null>>;
+  readonly hosts: readonly HostResult[];
+}
+
+export interface Halt {
+  /** The desired settings that must not be rolled out any further. */
+  readonly revisions: readonly string[];
+  readonly host: string;
+  readonly cause: string;
+  readonly since: string;
+}
+
+export interface TurnSummary {
+  readonly host: string;
+  readonly node: string | null;
+  readonly goal: 'sync' | 'restore' | 'rollback';
+  readonly phase: 'draining' | 'writing' | 'restarting' | 'stuck';
+  readonly owner: string;
+  readonly since: string;
+  /** Whether the cordon is wproxy's. */
+  readonly cordoned: boolean;
+}
+
+export interface StatusResult extends BaseResult {
+  readonly command: 'status';
+  readonly lock: LockHolder | null;
+  readonly halts: readonly Halt[];
+  readonly turns: readonly TurnSummary[];
+}
+
+export interface ResumeResult extends BaseResult {
+  readonly command: 'resume';
+  readonly lifted: readonly Halt[];
+  /** Turns given up with `--abandon`. Their nodes keep the cordon, which is now the admin's. */
+  readonly abandoned: readonly TurnSummary[];
+}

@@ -1,0 +1,57 @@
+import type { Secret } from '../support/secret.js';
+
+/** What the inventory says about reaching a host. What it leaves out, `~/.ssh/config` may fill. */
+export interface SshRequest {
+  readonly address: string;
+  readonly port?: number;
+  readonly user?: string;
+  readonly privateKey?: string;
+  readonly passphrase?: Secret;
+  readonly password?: Secret;
+  readonly knownHosts?: string;
+  readonly hostKeyChecking?: 'strict' | 'accept-new';
+  /** `[user@]host[:port]`, several separated by commas, or `none`. */
+  readonly proxyJump?: string;
+  /** Path of the OpenSSH client configuration; null to read none; absent for `~/.ssh/config`. */
+  readonly config?: string | null;
+  readonly connectTimeoutMs: number;
+}
+
+/** Everything needed to dial one host, with nothing left to look up. */
+export interface SshTarget {
+  readonly address: string;
+  readonly port: number;
+  readonly user: string;
+  readonly privateKeys: readonly string[];
+  readonly passphrase?: Secret;
+  readonly password?: Secret;
+  readonly knownHosts: readonly string[];
+  readonly hostKeyChecking: 'strict' | 'accept-new';
+  /** The last jump host on the way, which may have one of its own. */
+  readonly jump?: SshTarget;
+  readonly connectTimeoutMs: number;
+}
+
+export interface ExecResult {
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Null when the channel closed without one. */
+  readonly exitCode: number | null;
+}
+
+export interface SshSession {
+  /**
+   * Runs a command without a terminal. When the connection drops midway, it resolves with what had
+   * arrived. It has no deadline of its own: abort the signal.
+   */
+  exec(command: string, stdin: string, signal: AbortSignal): Promise<ExecResult>;
+  /** Never throws, never waits, and leaves nothing that keeps the process alive. */
+  close(): void;
+}
+
+export interface SshDialer {
+  /** Fails with the code `ssh-unreachable` where waiting may help, and with another where not. */
+  connect(target: SshTarget, signal: AbortSignal): Promise<SshSession>;
+  /** Ends shared connections to jump hosts. */
+  close(): void;
+}

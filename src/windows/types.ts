@@ -1,0 +1,185 @@
+/** A registry value of the machine's environment, unexpanded. */
+export interface StoredValue {
+  readonly value: string;
+  /** A .NET RegistryValueKind: `String` is REG_SZ, `ExpandString` is REG_EXPAND_SZ. */
+  readonly kind: string;
+}
+
+/** Keys are upper case, because Windows ignores the case of variable names. */
+export type ByVariableName<T> = ReadonlyMap<string, T>;
+
+/** The registry values that shadow the machine's variables for one service, weakest first. */
+export const OVERRIDE_LAYERS = ['Environment', 'AppEnvironment', 'AppEnvironmentExtra'] as const;
+export type OverrideLayer = (typeof OVERRIDE_LAYERS)[number];
+
+export interface ServiceOverride {
+  readonly layer: OverrideLayer;
+  /** In full, for people: `HKLM\SYSTEM\…\Services\kubelet\Parameters\AppEnvironmentExtra`. */
+  readonly registryValue: string;
+  /** `NAME=value`, as stored. */
+  readonly entries: readonly string[];
+}
+
+/** A process that does a service's work, as opposed to one that only launches it. */
+export interface ServiceProcess {
+  /** Lower case, without `.exe`. */
+  readonly name: string;
+  readonly pid: number;
+  /** Names of the processes between the service manager and this one, outermost first. */
+  readonly launchedBy: readonly string[];
+  /** Null when it could not be read; `unreadableBecause` then says why. */
+  readonly environment: ByVariableName<string> | null;
+  readonly unreadableBecause?: string;
+}
+
+export interface ServiceFacts {
+  readonly name: string;
+  readonly installed: boolean;
+  /** Empty unless the service, and the program behind its wrappers, is running. */
+  readonly processes: readonly ServiceProcess[];
+  /** Only layers that exist and apply, weakest first. */
+  readonly overrides: readonly ServiceOverride[];
+}
+
+export interface AntreaSettings {
+  /** Path of Clean-AntreaNetwork.ps1 on the host. */
+  readonly script: string;
+  /** Its parameters; when null, the wrapper works out whether OVS runs in a container. */
+  readonly arguments: Readonly<Record<string, string | boolean>> | null;
+}
+
+export interface AntreaFacts {
+  readonly scriptExists: boolean;
+  /** `outdated` is anything partial, damaged or set up for other settings. */
+  readonly registration: 'absent' | 'current' | 'outdated';
+  /** Path of a shutdown script of someone else's, such as Tanzu's, that already does the cleanup. */
+  readonly foreignScript: string | null;
+  /** What our wrapper recorded at the last shutdown that ran it. */
+  readonly lastRun: { readonly boot: string; readonly error: string | null } | null;
+}
+
+/** Which machine this is, and which of its boots. */
+export interface HostIdentity {
+  /** Computer name and MachineGuid: clones share the GUID, so neither does alone. */
+  readonly machine: string;
+  /** Opaque. Changes at every boot and at no other time. */
+  readonly boot: string;
+}
+
+export interface HostFacts extends HostIdentity {
+  readonly computerName: string;
+  /** The BootId counter as kubelet publishes it, where Windows keeps one. */
+  readonly bootId: string | null;
+  readonly powerShellVersion: string;
+  readonly variables: ByVariableName<StoredValue>;
+  readonly services: readonly ServiceFacts[];
+  /** The API server named in the running kubelet's kubeconfig. */
+  readonly kubeletServer: string | null;
+  /** Upper-case SHA-1 thumbprints in `LocalMachine\Root`; at least those asked for or in the ledger. */
+  readonly rootCertificates: ReadonlySet<string>;
+  /** Null when not asked for. */
+  readonly antrea: AntreaFacts | null;
+  readonly ledger: Ledger | null;
+}
+
+export interface ObserveRequest {
+  /** Null means the well-known node services that are installed and either run or should. */
+  readonly services: readonly string[] | null;
+  readonly thumbprints: readonly string[];
+  readonly antrea: AntreaSettings | null;
+}
+
+/** Values to put on a host. Null, and `present: false`, take one away. */
+export interface HostValues {
+  readonly variables: readonly { readonly name: string; readonly stored: StoredValue | null }[];
+  readonly certificates: readonly (RootCertificate & { readonly present: boolean })[];
+  readonly overrides: readonly {
+    readonly service: string;
+    readonly layer: OverrideLayer;
+    readonly entries: readonly string[];
+  }[];
+}
+
+export interface RootCertificate {
+  readonly thumbprint: string;
+  /** Base64. */
+  readonly der: string;
+}
+
+/** What wproxy put on a host, and so may take away again. */
+export interface Ownership {
+  /** `original` is what stood there before wproxy first wrote it. */
+  readonly variables: readonly {
+    readonly name: string;
+    readonly original: StoredValue | null;
+    readonly secret: boolean;
+  }[];
+  readonly certificates: readonly RootCertificate[];
+}
+
+/** Kept on the host, for administrators only. Stored with a format version. */
+export interface Ledger {
+  readonly owned: Ownership;
+  /** The last change. */
+  readonly change: {
+    readonly revision: string;
+    /** By the clock of whoever ran wproxy. */
+    readonly at: string;
+    /** The boot during which it was written. */
+    readonly boot: string;
+    readonly needsRestart: boolean;
+    /** Whether `previous` has been put back since. */
+    readonly undone: boolean;
+    readonly previous: HostValues;
+    readonly previouslyOwned: Ownership;
+  };
+  /** How often one revision has restarted this host, to stop a fight with policy. */
+  readonly restarts: { readonly key: string; readonly count: number };
+}
+
+export interface WriteRequest {
+  readonly expect: HostIdentity;
+  /** Stored first, so that a write that breaks off can be completed or undone. */
+  readonly ledgerBefore: Ledger;
+  readonly values: HostValues;
+  /** Stored once every value has been read back. */
+  readonly ledgerAfter: Ledger;
+}
+
+export interface ProxyProbe {
+  /** A valid proxy URL, credentials included. */
+  readonly proxyUrl: string;
+  /** Fetched through the proxy; each must answer 2xx or 3xx. */
+  readonly checkUrls: readonly string[];
+}
+
+export interface ProxyProbeResult {
+  readonly outcome: 'ok' | 'unreachable' | 'credentials-refused' | 'check-failed';
+  /** The cause, naming the URL that failed. Holds no password. */
+  readonly detail: string;
+}
+
+/**
+ * The calls that change nothing. Each has a deadline, and fails with the code `ssh-unreachable` or
+ * `host-no-reply` where trying again may help. A connection is kept between calls until `close`.
+ */
+export interface HostReader {
+  observe(request: ObserveRequest, signal?: AbortSignal): Promise<HostFacts>;
+  identify(signal?: AbortSignal): Promise<HostIdentity>;
+  /** One result for each probe, in order. */
+  probeProxies(probes: readonly ProxyProbe[]): Promise<ProxyProbeResult[]>;
+  /** Drops the connection. The next call dials again. */
+  close(): void;
+}
+
+/**
+ * Every write names the machine and boot that it is meant for. The host itself refuses any other,
+ * with `wrong-machine` or `wrong-boot`, so a late or repeated call can do no harm.
+ */
+export interface WindowsHost extends HostReader {
+  write(request: WriteRequest): Promise<void>;
+  /** Registers or repairs our shutdown script; null unregisters it. */
+  setShutdownScript(expect: HostIdentity, antrea: AntreaSettings | null): Promise<void>;
+  /** Resolves once a restart is scheduled, by this call or an earlier one. */
+  restart(expect: HostIdentity): Promise<void>;
+}
