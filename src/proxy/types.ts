@@ -31,3 +31,6 @@ export interface SourceContext {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly now: Date;
 }
+
+/** Takes note of a repair, or of something that is allowed but probably not meant. */
+export type Warn = (warning: string) => void;

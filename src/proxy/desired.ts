@@ -1,0 +1,80 @@
+import type { ProxySettings } from '../inventory/types.js';
+import { WproxyError } from '../support/errors.js';
+import { distinct, warnOfExpiry } from './certificates.js';
+import { readNoProxy } from './no-proxy.js';
+import { readCheckUrl, readProxyUrl } from './proxy-url.js';
+import { SOURCE_KEYS, type Source, type SourceValues } from './sources/source.js';
+import { SOURCE_NAMES, SOURCES } from './sources/table.js';
+import { readTrustedCA } from './trusted-ca.js';
+import type { DesiredProxy, SourceContext, Warn } from './types.js';
+
+/** Reads the source and adds what the inventory asks for. Throws unless all of it can be read. */
+export async function resolveDesiredProxy(
+  settings: ProxySettings,
+  context: SourceContext,
+): Promise<DesiredProxy> {
+  const warnings = new Set<string>();
+  const warn: Warn = (warning) => void warnings.add(warning);
+
+  const values = await chooseSource(settings).read(settings, context, warn);
+  const variables = readVariables(values, settings, warn);
+  const checkUrls = [...(values.checkUrls ?? []), ...settings.checkUrls].map(readCheckUrl);
+  const own = await readTrustedCA(settings.trustedCA, context);
+  const certificates = distinct([...(values.certificates ?? []), ...own.certificates]);
+  warnOfExpiry(certificates, context.now, warn);
+
+  const objects = [...(values.objects ?? []), ...own.objects];
+  return {
+    variables,
+    certificates,
+    checkUrls: [...new Set(checkUrls)],
+    objects: objects.map(({ cluster, ref }) => ({ cluster, ref })),
+    warnings: [...warnings],
+  };
+}
+
+function chooseSource(settings: ProxySettings): Source {
+  const name = settings.source.value;
+  const source = SOURCES.get(name);
+  if (source === undefined) {
+    throw new WproxyError(
+      'invalid-inventory',
+      `${settings.source.where}: there is no source named ${name}`,
+      `Use one of ${SOURCE_NAMES.join(', ')}.`,
+    );
+  }
+  for (const key of SOURCE_KEYS.filter((each) => !source.keys.includes(each))) {
+    const [given] = [settings[key]].flat();
+    if (given === undefined) continue;
+    const takers = SOURCE_NAMES.filter((other) => SOURCES.get(other)?.keys.includes(key));
+    throw new WproxyError(
+      'invalid-inventory',
+      `${given.where}: source ${name} does not take proxy.${key}`,
+      key === 'noProxy'
+        ? "Use proxy.extraNoProxy to add to the source's entries."
+        : `Remove it, or use a source that does: ${takers.join(', ')}.`,
+    );
+  }
+  return source;
+}
+
+function readVariables(
+  values: SourceValues,
+  { extraNoProxy }: ProxySettings,
+  warn: Warn,
+): DesiredProxy['variables'] {
+  const http = readProxyUrl('HTTP_PROXY', values.httpProxy, warn);
+  const https = readProxyUrl('HTTPS_PROXY', values.httpsProxy, warn);
+  if (http === null && https === null) {
+    // A mistake in the inventory should show today, not on the day that a proxy is set.
+    readNoProxy(extraNoProxy, warn);
+    return { HTTP_PROXY: null, HTTPS_PROXY: null, NO_PROXY: null };
+  }
+  if (https === null) {
+    warn(
+      'HTTP_PROXY is set but HTTPS_PROXY is not. Go does not fall back from one to the other, so image pulls go direct.',
+    );
+  }
+  const noProxy = readNoProxy([...(values.noProxy ?? []), ...extraNoProxy], warn);
+  return { HTTP_PROXY: http, HTTPS_PROXY: https, NO_PROXY: noProxy };
+}

@@ -1,0 +1,135 @@
+import { isIPv4, isIPv6 } from 'node:net';
+import type { Located } from '../inventory/types.js';
+import { WproxyError } from '../support/errors.js';
+import type { Warn } from './types.js';
+
+const EXAMPLE = 'Write it like http://proxy.example:3128.';
+const SCHEME = /^([a-z][a-z\d+.-]*):\/\//i;
+const HOST_AND_PORT = /^(\[[^\]]*\]|[^:]*)(?::(.*))?$/s;
+const HOST_NAME = /^[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?$/u;
+/** What Go's net/url rejects in credentials. Go then ignores the variable without a word. */
+const BAD_CREDENTIALS = /[^\w.:~!$&'()*+,;=@%-]|%(?![\da-f]{2})/i;
+
+/**
+ * Checks a proxy's URL and returns it as typed, or null for a blank one. Node's `URL` is no use
+ * here: it drops `:80` and takes `svc:123#w@proxy` for the host `svc`. No message quotes the value,
+ * because in a malformed one any part may be the password.
+ */
+export function readProxyUrl(
+  name: string,
+  typed: Located<string> | undefined,
+  warn: Warn,
+): string | null {
+  const text = typed?.value.trim() ?? '';
+  if (typed === undefined || text === '') return null;
+
+  const scheme = SCHEME.exec(text);
+  const rest = text.slice(scheme?.[0].length ?? 0);
+  const at = rest.lastIndexOf('@');
+  const credentials = rest.slice(0, Math.max(at, 0));
+  const fault =
+    textFault(text, scheme?.[1]) ??
+    credentialsFault(credentials) ??
+    addressFault(rest.slice(at + 1));
+  if (fault) {
+    throw new WproxyError(
+      'invalid-proxy-url',
+      `${typed.where}: ${name} ${fault.cause}`,
+      fault.hint,
+    );
+  }
+
+  if (credentials.includes('@')) {
+    warn(
+      `${typed.where}: ${name} has an @ in its credentials, which curl rejects. Write it as %40.`,
+    );
+  }
+  if (scheme) return text;
+  warn(`${typed.where}: ${name} has no scheme, so http:// is put in front.`);
+  return `http://${text}`;
+}
+
+/** Checks a URL that is to be fetched through the proxy. */
+export function readCheckUrl({ value, where }: Located<string>): string {
+  const text = value.trim();
+  const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
+  if (url === null || url.username !== '' || url.password !== '') {
+    throw new WproxyError(
+      'invalid-url',
+      `${where}: a URL to check must be an http:// or https:// URL without credentials`,
+      'Write it like https://registry.example/v2/.',
+    );
+  }
+  return text;
+}
+
+interface Fault {
+  readonly cause: string;
+  readonly hint: string;
+}
+
+function textFault(text: string, scheme: string | undefined): Fault | null {
+  if (/^["'‘’“”]/.test(text)) {
+    return { cause: 'has quotation marks as part of its value', hint: 'Remove them.' };
+  }
+  if (/^https?=/i.test(text)) {
+    return {
+      cause: 'is a list of proxies, as WinHTTP takes it',
+      hint: `Give each variable one URL. ${EXAMPLE}`,
+    };
+  }
+  if (scheme === undefined ? /^https?:?[/\\]/i.test(text) : !/^https?$/i.test(scheme)) {
+    return { cause: 'does not start with http:// or https://', hint: EXAMPLE };
+  }
+  return null;
+}
+
+function credentialsFault(credentials: string): Fault | null {
+  if (!BAD_CREDENTIALS.test(credentials)) return null;
+  return {
+    cause: 'has a character in its user name or password that a URL cannot hold',
+    hint: 'Percent-encode the character: # is %23, \\ is %5C, / is %2F, ? is %3F, % is %25 and a space is %20.',
+  };
+}
+
+function addressFault(address: string): Fault | null {
+  const pathStart = address.search(/[/?#]/);
+  const path = pathStart === -1 ? '' : address.slice(pathStart);
+  const [, host = '', port] =
+    HOST_AND_PORT.exec(address.slice(0, address.length - path.length)) ?? [];
+
+  if (/\.(pac|dat)\b/i.test(path)) {
+    return {
+      cause: 'points at a PAC file, which the kubelet and containerd cannot use',
+      hint: `Give the proxy that the file names after PROXY. ${EXAMPLE}`,
+    };
+  }
+  if (isIPv6(`${host}:${port ?? ''}`)) {
+    return {
+      cause: 'has an IPv6 address without brackets',
+      hint: 'Write it like http://[fd00::8]:3128.',
+    };
+  }
+  if (host === '') return { cause: 'has no host', hint: EXAMPLE };
+  if (!isHost(host)) return { cause: 'has a host that is no name or address', hint: EXAMPLE };
+  if (port !== undefined && !isPort(port)) {
+    return { cause: 'has a port that is not a number from 1 to 65535', hint: EXAMPLE };
+  }
+  if (path !== '' && path !== '/') {
+    return { cause: "has a path, as a PAC file's URL does; a proxy's URL has none", hint: EXAMPLE };
+  }
+  return null;
+}
+
+function isHost(host: string): boolean {
+  if (host.startsWith('[')) return host.endsWith(']') && isIPv6(host.slice(1, -1));
+  return /^[\d.]+$/.test(host) ? isIPv4(host) : isHostName(host);
+}
+
+export function isHostName(text: string): boolean {
+  return text.length <= 254 && HOST_NAME.test(text);
+}
+
+export function isPort(text: string): boolean {
+  return /^\d{1,5}$/.test(text) && Number(text) >= 1 && Number(text) <= 65535;
+}

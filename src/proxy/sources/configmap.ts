@@ -1,0 +1,32 @@
+import { WproxyError } from '../../support/errors.js';
+import { readConfigMap } from '../cluster-object.js';
+import { required, type Source } from './source.js';
+import { variablesIn } from './variables.js';
+
+/** A ConfigMap with a key for each variable. */
+export const configMap: Source = {
+  keys: ['name', 'namespace'],
+  async read(settings, context) {
+    const name = required(settings, 'name', "the ConfigMap's name");
+    const object = await readConfigMap(
+      await context.openCluster(),
+      { name, namespace: settings.namespace?.value },
+      'Check proxy.name and proxy.namespace.',
+    );
+    const data = object.root.get('data');
+    const values = variablesIn(data);
+    if (!values.httpProxy && !values.httpsProxy && !isOnlyNoProxy(values.noProxy, data.keys())) {
+      throw new WproxyError(
+        'source-empty',
+        `${object.root.where} has no key HTTP_PROXY or HTTPS_PROXY (it has ${data.keys().join(', ') || 'none'})`,
+        'Check that it is the right ConfigMap. To remove the proxy from the nodes, keep the keys and leave them empty.',
+      );
+    }
+    return { ...values, objects: [object] };
+  },
+};
+
+/** With both URLs deleted and nothing that could be a misspelling of them, the proxy is gone. */
+function isOnlyNoProxy(noProxy: unknown, keys: readonly string[]): boolean {
+  return noProxy !== undefined && keys.every((key) => !/http|prox/i.test(key) || /^no/i.test(key));
+}

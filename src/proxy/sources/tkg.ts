@@ -1,0 +1,87 @@
+import type { Located } from '../../inventory/types.js';
+import { readYamlFile } from '../../inventory/yaml-file.js';
+import { WproxyError } from '../../support/errors.js';
+import { Field } from '../field.js';
+import { bundleInText } from '../trusted-ca.js';
+import type { Warn } from '../types.js';
+import { required, type Source } from './source.js';
+import { tanzuAdditions } from './tanzu.js';
+import { lookUp } from './variables.js';
+
+const TELLTALE_KEYS = ['TKG_HTTP_PROXY', 'CLUSTER_NAME', 'CLUSTER_PLAN', 'INFRASTRUCTURE_PROVIDER'];
+/** What Tanzu uses when the file names no networks. */
+const DEFAULT_NETWORKS = {
+  SERVICE_CIDR: { ipv4: '100.64.0.0/13', ipv6: 'fd00:100:64::/108' },
+  CLUSTER_CIDR: { ipv4: '100.96.0.0/11', ipv6: 'fd00:100:96::/48' },
+};
+const CLOUD_NETWORK_KEYS: ReadonlyMap<string, string> = new Map([
+  ['aws', 'AWS_VPC_CIDR'],
+  ['azure', 'AZURE_VNET_CIDR'],
+]);
+
+/** The configuration file that a Tanzu Kubernetes Grid cluster was created from. */
+export const tkg: Source = {
+  keys: ['file'],
+  async read(settings, _context, warn) {
+    const path = required(settings, 'file', "the path of the cluster's configuration file");
+    const file = await readConfiguration(path, warn);
+    checkSwitch(file, warn);
+    const authority = ['TKG_PROXY_CA_CERT', 'TKG_CUSTOM_IMAGE_REPOSITORY_CA_CERTIFICATE']
+      .map((key) => setting(file, key).text())
+      .find(({ value }) => value !== '');
+    return {
+      httpProxy: setting(file, 'TKG_HTTP_PROXY').text(),
+      httpsProxy: setting(file, 'TKG_HTTPS_PROXY').text(),
+      noProxy: [...setting(file, 'TKG_NO_PROXY').texts(), ...additions(file)],
+      certificates: authority ? bundleInText(authority) : [],
+    };
+  },
+};
+
+async function readConfiguration(path: string, warn: Warn): Promise<Field> {
+  const yaml = await readYamlFile(path, 'the Tanzu cluster configuration');
+  yaml.warnings.forEach((warning) => warn(warning));
+  const file = new Field(yaml.data, (keys) => (keys.length > 0 ? yaml.where(keys) : path));
+  if (TELLTALE_KEYS.some((key) => lookUp(file, key))) return file;
+  throw new WproxyError(
+    'invalid-source',
+    `${path} is no Tanzu cluster configuration: it has none of ${TELLTALE_KEYS.join(', ')}`,
+    'Point proxy.file at the flat file of variables. For a Cluster object, use source capi.',
+  );
+}
+
+function setting(file: Field, key: string): Field {
+  return lookUp(file, key) ?? file.get(key);
+}
+
+/** Tanzu's templates go by TKG_HTTP_PROXY alone, whatever TKG_HTTP_PROXY_ENABLED says. */
+function checkSwitch(file: Field, warn: Warn): void {
+  const enabled = setting(file, 'TKG_HTTP_PROXY_ENABLED');
+  const says = (word: string): boolean => String(enabled.value).trim().toLowerCase() === word;
+  const https = setting(file, 'TKG_HTTPS_PROXY').text();
+  if (setting(file, 'TKG_HTTP_PROXY').text().value !== '') {
+    if (!says('false')) return;
+    warn(
+      `${enabled.where}: TKG_HTTP_PROXY_ENABLED is false, but Tanzu uses TKG_HTTP_PROXY whenever it is set, and so does wproxy.`,
+    );
+  } else if (says('true') || https.value !== '') {
+    throw new WproxyError(
+      'invalid-source',
+      `${says('true') ? enabled.where : https.where}: a proxy is asked for, but TKG_HTTP_PROXY is empty`,
+      'Set TKG_HTTP_PROXY. For no proxy, empty TKG_HTTPS_PROXY too and set TKG_HTTP_PROXY_ENABLED to false.',
+    );
+  }
+}
+
+function additions(file: Field): Located<string>[] {
+  const provider = setting(file, 'INFRASTRUCTURE_PROVIDER').text().value.toLowerCase();
+  const family = setting(file, 'TKG_IP_FAMILY').text().value.toLowerCase() || 'ipv4';
+  const networks = Object.entries(DEFAULT_NETWORKS).map(([key, defaults]) => {
+    const { value, where } = setting(file, key).text();
+    const usual = Object.entries(defaults).filter(([name]) => family.includes(name));
+    return { value: value || usual.map(([, range]) => range).join(','), where };
+  });
+  const cloudKey = CLOUD_NETWORK_KEYS.get(provider);
+  if (cloudKey !== undefined) networks.push(setting(file, cloudKey).text());
+  return tanzuAdditions(provider, networks);
+}

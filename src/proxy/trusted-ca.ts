@@ -1,0 +1,47 @@
+import type { Located, ProxySettings } from '../inventory/types.js';
+import { WproxyError } from '../support/errors.js';
+import { readBytes } from '../support/files.js';
+import { readBundle } from './certificates.js';
+import { readConfigMap, type ClusterObject } from './cluster-object.js';
+import type { Certificate, SourceContext } from './types.js';
+
+const USUAL_KEY = 'ca-bundle.crt';
+
+/** The certificates that the inventory's own `proxy.trustedCA` names. */
+export async function readTrustedCA(
+  setting: ProxySettings['trustedCA'],
+  context: SourceContext,
+): Promise<{ certificates: Certificate[]; objects: ClusterObject[] }> {
+  if (setting === undefined) return { certificates: [], objects: [] };
+  const { value, where } = setting;
+  if ('file' in value) {
+    const bytes = await readBytes(value.file, `the trusted CA (${where})`);
+    return { certificates: readBundle(bytes, value.file), objects: [] };
+  }
+  const configMap = await readConfigMap(
+    await context.openCluster(),
+    { name: value.configMap, namespace: value.namespace },
+    `Check the name and the namespace at ${where}.`,
+  );
+  return { certificates: bundleInConfigMap(configMap, value.key), objects: [configMap] };
+}
+
+/** Without a key: the ConfigMap's only one, or else `ca-bundle.crt`. */
+export function bundleInConfigMap({ root }: ClusterObject, wanted?: string): Certificate[] {
+  const sections = [root.get('data'), root.get('binaryData')];
+  const keys = sections.flatMap((section) => section.keys());
+  const key = wanted ?? (keys.length === 1 ? keys[0] : undefined) ?? USUAL_KEY;
+  const section = sections.find((each) => each.keys().includes(key));
+  if (section === undefined) {
+    throw new WproxyError(
+      'invalid-ca',
+      `${root.where} has no key ${key} (it has ${keys.join(', ') || 'none'})`,
+      'Put the certificates under that key, or name another with proxy.trustedCA.key.',
+    );
+  }
+  return bundleInText(section.get(key).text());
+}
+
+export function bundleInText({ value, where }: Located<string>): Certificate[] {
+  return readBundle(Buffer.from(value), where);
+}
