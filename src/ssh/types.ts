@@ -23,9 +23,13 @@ export interface SshTarget {
   readonly port: number;
   readonly user: string;
   readonly privateKeys: readonly string[];
+  /** Of the agent's keys, offer only those that `privateKeys` names. */
+  readonly identitiesOnly?: boolean;
   readonly passphrase?: Secret;
   readonly password?: Secret;
   readonly knownHosts: readonly string[];
+  /** The name that known_hosts lists the host under, in place of its address and port. */
+  readonly hostKeyAlias?: string;
   readonly hostKeyChecking: 'strict' | 'accept-new';
   /** The last jump host on the way, which may have one of its own. */
   readonly jump?: SshTarget;

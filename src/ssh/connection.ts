@@ -1,0 +1,194 @@
+import type { Duplex } from 'node:stream';
+import ssh2, { type Client, type ClientChannel, type KexAlgorithm } from 'ssh2';
+import { WproxyError } from '../support/errors.js';
+import { abortable } from './abortable.js';
+import {
+  commandRefused,
+  droppedAtLogin,
+  forwardingRefused,
+  handshakeFailure,
+  printable,
+  tooMuchOutput,
+  unreachable,
+} from './failures.js';
+import type { HostKeyCheck } from './host-keys.js';
+import type { Login } from './login.js';
+import type { ExecResult, SshSession, SshTarget } from './types.js';
+
+const KEEPALIVE_MS = 10_000;
+const MAX_OUTPUT_MB = 16;
+const ADMINISTRATIVELY_PROHIBITED = 1;
+
+/** P-256 leads because it costs ssh2 the least CPU. Its default cipher, AES-GCM, stays. */
+const KEY_EXCHANGES: KexAlgorithm[] = [
+  'ecdh-sha2-nistp256',
+  'curve25519-sha256',
+  'curve25519-sha256@libssh.org',
+  'ecdh-sha2-nistp384',
+  'ecdh-sha2-nistp521',
+  'diffie-hellman-group14-sha256',
+  'diffie-hellman-group16-sha512',
+  'diffie-hellman-group18-sha512',
+  'diffie-hellman-group-exchange-sha256',
+];
+
+type SshError = Error & { readonly level?: string; readonly code?: unknown };
+
+/** One SSH connection over `socket`, which it owns and destroys. */
+export class Connection implements SshSession {
+  readonly #client: Client = new ssh2.Client();
+  readonly #ended: Promise<SshError>;
+  #end: (cause: SshError) => void = () => undefined;
+  #isOpen = true;
+
+  constructor(
+    private readonly target: SshTarget,
+    private readonly socket: Duplex,
+  ) {
+    this.#ended = new Promise((resolve) => (this.#end = resolve));
+    const dropped = (): void => this.#destroy(new Error('the connection was closed'));
+    // For good: errors come repeatedly and after the end, since Windows resets at every close.
+    socket.on('error', (error) => this.#destroy(error));
+    this.#client.on('end', dropped).on('close', dropped);
+    this.#client.on('error', (error: SshError) => {
+      // When the agent declines to sign, ssh2 goes on to the next key.
+      if (error.level !== 'agent') this.#destroy(error);
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.#isOpen;
+  }
+
+  /** Verifies the host, and only then logs in. */
+  async establish(hostKey: HostKeyCheck, login: Login, signal: AbortSignal): Promise<void> {
+    let isVerified = false;
+    let isLoggingIn = false;
+    const ready = new Promise<null>((resolve) => {
+      this.#client.on('ready', () => isVerified && resolve(null));
+      this.#client.on('change password', () => {
+        this.#destroy(login.refusal('the password has expired'));
+      });
+      this.#client.connect({
+        sock: this.socket,
+        username: this.target.user,
+        readyTimeout: 0,
+        keepaliveInterval: KEEPALIVE_MS,
+        algorithms: { kex: KEY_EXCHANGES, serverHostKey: hostKey.algorithms },
+        hostVerifier: (key: Buffer): boolean => {
+          isVerified = this.#accepts(hostKey, key);
+          return isVerified;
+        },
+        authHandler: (offered) => {
+          isLoggingIn = isVerified;
+          return isVerified && login.next(offered);
+        },
+      });
+    });
+    const explain = (error: SshError): Error => {
+      if (error instanceof WproxyError) return error;
+      if (!isLoggingIn) return handshakeFailure(this.target, error);
+      if (error.level === 'client-authentication') return login.refusal();
+      // A number is the server's reason for hanging up, such as too many attempts.
+      if (typeof error.code === 'number') return login.refusal(printable(error.message));
+      return droppedAtLogin(this.target);
+    };
+    try {
+      const error = await this.#untilAborted(signal, Promise.race([ready, this.#ended]));
+      if (error) throw explain(error);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  async exec(command: string, stdin: string, signal: AbortSignal): Promise<ExecResult> {
+    signal.throwIfAborted();
+    const result = new Promise<ExecResult>((resolve, reject) => {
+      const lost = (): Error => unreachable(this.target, 'the connection was lost');
+      if (!this.#isOpen || !this.socket.writable) throw lost();
+      let finish = (): void => reject(lost());
+      // Deferred, so that output which arrived just before the end is still read.
+      void this.#ended.then(() => setImmediate(() => finish()));
+      this.#client.exec(command, (error, channel) => {
+        if (error) return reject(this.#isOpen ? commandRefused(this.target) : lost());
+        const output = collect(channel, () => {
+          reject(tooMuchOutput(this.target, MAX_OUTPUT_MB));
+          this.close();
+        });
+        finish = () => resolve(output());
+        channel.on('close', () => setImmediate(finish)).end(stdin);
+      });
+    });
+    return this.#untilAborted(signal, result);
+  }
+
+  /** Opens a stream to `next` from this host. */
+  forward(next: SshTarget): Promise<Duplex> {
+    return new Promise((resolve, reject) => {
+      if (!this.socket.writable) this.close();
+      if (!this.#isOpen) throw unreachable(next, 'the jump host hung up');
+      this.#client.forwardOut('127.0.0.1', 0, next.address, next.port, (error, channel) => {
+        if (!error) resolve(channel);
+        else if ('reason' in error && error.reason === ADMINISTRATIVELY_PROHIBITED) {
+          reject(forwardingRefused(this.target, next));
+        } else reject(unreachable(next, printable(error.message.replace(/^\(SSH\) /, ''))));
+      });
+    });
+  }
+
+  close(): void {
+    try {
+      if (this.#isOpen) this.#client.end();
+    } catch {
+      // The farewell is a courtesy, and cannot be sent at every stage of a handshake.
+    }
+    this.#destroy(new Error('the connection was closed'));
+  }
+
+  #destroy(cause: SshError): void {
+    if (!this.#isOpen) return;
+    this.#isOpen = false;
+    this.#end(cause);
+    this.socket.destroy();
+  }
+
+  #accepts(hostKey: HostKeyCheck, key: Buffer): boolean {
+    try {
+      hostKey.verify(key);
+      return true;
+    } catch (error) {
+      this.#destroy(error as Error);
+      return false;
+    }
+  }
+
+  async #untilAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+    try {
+      return await abortable(work, signal);
+    } finally {
+      if (signal.aborted) this.close();
+    }
+  }
+}
+
+/** Gathers a command's output, and returns the call that reads what there is so far. */
+function collect(channel: ClientChannel, overflow: () => void): () => ExecResult {
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  let exitCode: number | null = null;
+  let bytes = 0;
+  const into = (chunks: Buffer[]) => (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes > MAX_OUTPUT_MB * 1024 * 1024) overflow();
+    else chunks.push(chunk);
+  };
+  channel.on('data', into(stdout)).on('error', () => undefined);
+  channel.stderr.on('data', into(stderr));
+  channel.on('exit', (code: number | null) => (exitCode = code));
+  return () => ({
+    stdout: Buffer.concat(stdout).toString(),
+    stderr: Buffer.concat(stderr).toString(),
+    exitCode,
+  });
+}

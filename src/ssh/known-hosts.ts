@@ -1,0 +1,140 @@
+import { hash } from 'node:crypto';
+import { getOrCreate } from './maps.js';
+import { isLiteral, matchesList } from './patterns.js';
+
+const SHA1_BYTES = 20;
+const SHA1_BLOCK_BYTES = 64;
+const MAX_NAME_BYTES = 1024;
+
+export interface KnownKey {
+  readonly type: string;
+  /** The key as it is sent, in base64. */
+  readonly key: string;
+  readonly path: string;
+  readonly line: number;
+}
+
+export type KeyVerdict =
+  | { readonly kind: 'trusted' }
+  | { readonly kind: 'revoked' | 'changed'; readonly entry: KnownKey }
+  | { readonly kind: 'unknown'; readonly authority?: KnownKey };
+
+interface Entry extends KnownKey {
+  readonly covers: (name: string) => boolean;
+}
+
+/**
+ * One known_hosts file. A hashed name can only be found by trying every line, so entries are also
+ * indexed by key: a host that presents the right one costs a single hash.
+ */
+export class KnownHosts {
+  readonly #byKey = new Map<string, Entry[]>();
+  readonly #byName = new Map<string, Entry[]>();
+  readonly #hashedByType = new Map<string, Entry[]>();
+  readonly #withWildcards: Entry[] = [];
+  readonly #authorities: Entry[] = [];
+  readonly #revoked = new Map<string, Entry>();
+  #lines = 0;
+
+  constructor(
+    readonly path: string,
+    text: string,
+  ) {
+    for (const line of text.replace(/\n$/, '').split('\n')) this.add(line);
+  }
+
+  /** `name` is in lower case, as `host` or `[host]:port`. A revocation in any file wins. */
+  static judge(files: readonly KnownHosts[], name: string, key: string): KeyVerdict {
+    const [revoked] = files.flatMap((file) => file.#revoked.get(key) ?? []);
+    if (revoked) return { kind: 'revoked', entry: revoked };
+    const isListed = (as: string): boolean =>
+      files.some((file) => file.#byKey.get(key)?.some((entry) => entry.covers(as)));
+    if (isListed(name)) return { kind: 'trusted' };
+    const others = files.flatMap((file) => file.#entriesFor(name));
+    const other = others.find(({ type }) => type === keyType(key)) ?? others[0];
+    if (other) return { kind: 'changed', entry: other };
+    // OpenSSH, too, falls back on the entry without a port.
+    if (isListed(name.replace(/^\[(.*)\]:\d+$/, '$1'))) return { kind: 'trusted' };
+    const authorities = files.flatMap((file) => file.#authorities);
+    return { kind: 'unknown', authority: authorities.find((entry) => entry.covers(name)) };
+  }
+
+  /** `types` in the order to ask for them: first those that the host is known by. */
+  static rank(files: readonly KnownHosts[], name: string, types: readonly string[]): string[] {
+    const plain = new Set(files.flatMap((file) => file.#plainFor(name)).map(({ type }) => type));
+    const hashed = types.filter((type) => files.some((file) => file.#hashedByType.has(type)));
+    // One known type is enough, and the last candidate needs no search.
+    const found = hashed.find(
+      (type) =>
+        type === hashed.at(-1) ||
+        files.some((file) => file.#hashedByType.get(type)?.some((entry) => entry.covers(name))),
+    );
+    const known = types.filter((type) => plain.has(type));
+    return [...new Set([...known, ...(found ? [found] : []), ...hashed, ...types])];
+  }
+
+  /** Takes the file's next line. As in OpenSSH, one that makes no sense is passed over. */
+  add(text: string): void {
+    const line = ++this.#lines;
+    const fields = text.trim().split(/\s+/);
+    const marker = fields[0]?.startsWith('@') ? fields.shift()?.toLowerCase() : undefined;
+    const [hosts = '', type = '', typedKey = ''] = fields;
+    const key = Buffer.from(typedKey, 'base64').toString('base64');
+    if (hosts.startsWith('#') || key === '') return;
+    const isHashed = hosts.startsWith('|');
+    const patterns = hosts.toLowerCase().split(',');
+    const covers = isHashed ? hashedName(hosts) : (name: string) => matchesList(patterns, name);
+    const entry = { type, key, path: this.path, line, covers };
+    if (marker === '@revoked') this.#revoked.set(key, entry);
+    if (marker === '@cert-authority') this.#authorities.push(entry);
+    if (marker !== undefined) return;
+    getOrCreate(this.#byKey, key, () => []).push(entry);
+    if (isHashed) getOrCreate(this.#hashedByType, type, () => []).push(entry);
+    else if (!patterns.every(isLiteral)) this.#withWildcards.push(entry);
+    else for (const name of patterns) getOrCreate(this.#byName, name, () => []).push(entry);
+  }
+
+  #plainFor(name: string): Entry[] {
+    const matching = this.#withWildcards.filter((entry) => entry.covers(name));
+    return [...(this.#byName.get(name) ?? []), ...matching];
+  }
+
+  #entriesFor(name: string): Entry[] {
+    const hashed = [...this.#hashedByType.values()].flatMap((entries) =>
+      entries.filter((entry) => entry.covers(name)),
+    );
+    return [...this.#plainFor(name), ...hashed];
+  }
+}
+
+/** The name that a key in wire format starts with, such as `ssh-ed25519`. */
+export function keyType(key: string): string {
+  const bytes = Buffer.from(key, 'base64');
+  return bytes.length < 4 ? '' : bytes.toString('latin1', 4, 4 + bytes.readUInt32BE(0));
+}
+
+const scratch = Buffer.alloc(SHA1_BLOCK_BYTES + MAX_NAME_BYTES);
+
+/**
+ * `|1|salt|HMAC-SHA1(salt, name)`. The HMAC is spelled out as its two hashes (RFC 2104), because
+ * `createHmac` takes several times as long, and hosts × lines of them may be needed.
+ */
+function hashedName(field: string): (name: string) => boolean {
+  const [, version, typedSalt = '', typedDigest = ''] = field.split('|');
+  const salt = Buffer.from(typedSalt, 'base64');
+  if (version !== '1' || salt.length !== SHA1_BYTES) return () => false;
+  const digest = Buffer.from(typedDigest, 'base64').toString('binary');
+  const padded = (length: number, pad: number): Buffer => {
+    const block = Buffer.allocUnsafe(length).fill(pad);
+    salt.forEach((byte, index) => (block[index] = byte ^ pad));
+    return block;
+  };
+  const inner = padded(SHA1_BLOCK_BYTES, 0x36);
+  const outer = padded(SHA1_BLOCK_BYTES + SHA1_BYTES, 0x5c);
+  return (name) => {
+    scratch.set(inner);
+    const message = scratch.subarray(0, SHA1_BLOCK_BYTES + scratch.write(name, SHA1_BLOCK_BYTES));
+    outer.write(hash('sha1', message, 'binary'), SHA1_BLOCK_BYTES, 'binary');
+    return hash('sha1', outer, 'binary') === digest;
+  };
+}
