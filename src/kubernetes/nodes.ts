@@ -1,0 +1,82 @@
+import { hasCode } from '../support/errors.js';
+import type { Api } from './api.js';
+import type { Collection, ObjectMeta } from './calls.js';
+import type { ClusterNode, NodePatch } from './types.js';
+
+const NODES = { apiVersion: 'v1', resource: 'nodes' };
+const MAX_CONFLICTS = 10;
+const CONFLICT_PAUSE_MS = 50;
+
+interface NodeObject {
+  readonly metadata: ObjectMeta;
+  readonly spec?: { readonly unschedulable?: boolean };
+  readonly status?: {
+    readonly addresses?: ClusterNode['addresses'];
+    readonly nodeInfo?: { readonly bootID?: string };
+    readonly conditions?: readonly {
+      readonly type: string;
+      readonly status: string;
+      readonly lastHeartbeatTime?: string | null;
+    }[];
+  };
+}
+
+export function windowsNodeCollection(selector?: string): Collection {
+  const labelSelector = ['kubernetes.io/os=windows', selector?.trim()].filter(Boolean).join(',');
+  return { ...NODES, query: { labelSelector } };
+}
+
+export async function listWindowsNodes(api: Api, selector?: string): Promise<ClusterNode[]> {
+  return (await api.list(windowsNodeCollection(selector), toNode)).items;
+}
+
+export async function readNode(api: Api, name: string): Promise<ClusterNode | null> {
+  const found = await api.find<NodeObject>({ ...NODES, verb: 'get', name });
+  return found && toNode(found);
+}
+
+export async function updateNode(
+  api: Api,
+  name: string,
+  decide: (node: ClusterNode) => NodePatch | null,
+): Promise<ClusterNode> {
+  for (let conflicts = 1; ; conflicts++) {
+    try {
+      return await api.retrying(() => readAndPatch(api, name, decide));
+    } catch (error) {
+      if (conflicts === MAX_CONFLICTS || !hasCode(error, 'api-conflict')) throw error;
+    }
+    await api.clock.sleep(conflicts * CONFLICT_PAUSE_MS);
+  }
+}
+
+async function readAndPatch(
+  api: Api,
+  name: string,
+  decide: (node: ClusterNode) => NodePatch | null,
+): Promise<ClusterNode> {
+  const node = toNode(await api.once({ ...NODES, verb: 'get', name }));
+  const patch = decide(node);
+  if (patch === null) return node;
+  const body = {
+    metadata: { resourceVersion: node.resourceVersion, annotations: patch.annotations },
+    spec: { unschedulable: patch.unschedulable },
+  };
+  return toNode(await api.once({ ...NODES, verb: 'patch', name, body }));
+}
+
+function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  return {
+    name: metadata.name,
+    uid: metadata.uid,
+    resourceVersion: metadata.resourceVersion,
+    labels: metadata.labels ?? {},
+    annotations: metadata.annotations ?? {},
+    unschedulable: spec?.unschedulable ?? false,
+    ready: ready?.status === 'True',
+    heartbeat: ready?.lastHeartbeatTime ?? '',
+    bootId: status?.nodeInfo?.bootID ?? '',
+    addresses: status?.addresses ?? [],
+  };
+}

@@ -1,0 +1,52 @@
+import { EVENT_NAMESPACE } from './events.js';
+import type { Permission } from './types.js';
+
+export const LEASE_NAME = 'wproxy';
+
+export interface RequiredPermission extends Permission {
+  /** Completes "wproxy needs it to …". */
+  readonly purpose: string;
+  /** `read` is what commands that change nothing use. */
+  readonly access: 'read' | 'write';
+  /** Whether a sync can do without. */
+  readonly optional: boolean;
+}
+
+/** All that this folder asks of the API server. Reading the proxy's source comes on top. */
+export function requiredPermissions(lockNamespace: string): RequiredPermission[] {
+  const nodes = { group: '', resource: 'nodes' };
+  const pods = { group: '', resource: 'pods' };
+  const daemonSets = { group: 'apps', resource: 'daemonsets' };
+  const budgets = { group: 'policy', resource: 'poddisruptionbudgets' };
+  const kubeSystem = { group: '', resource: 'namespaces', name: 'kube-system' };
+  const events = { group: '', resource: 'events', namespace: EVENT_NAMESPACE };
+  const leases = { group: 'coordination.k8s.io', resource: 'leases', namespace: lockNamespace };
+  const lock = { ...leases, name: LEASE_NAME };
+  return [
+    required('list', nodes, 'match hosts to Nodes'),
+    required('get', nodes, 'follow a Node through its restart'),
+    required('list', pods, 'find the pods to evict'),
+    required('get', daemonSets, 'tell which pods stay on their node'),
+    required('get', lock, 'read the lock and the halt'),
+    optional('list', budgets, 'find budgets that would block a drain'),
+    optional('get', kubeSystem, "check the cluster's identity"),
+    optional('watch', nodes, 'notice new Nodes in `wproxy watch`'),
+    required('patch', nodes, 'cordon and uncordon'),
+    required('create', { ...pods, subresource: 'eviction' }, 'drain'),
+    required('update', lock, 'hold the lock'),
+    // RBAC cannot narrow `create` to one name.
+    optional('create', leases, 'create the lock, unless a manifest already has'),
+    optional('create', events, 'record each step on the Node'),
+  ];
+}
+
+type Target = Omit<Permission, 'verb'>;
+
+function required(verb: string, target: Target, purpose: string): RequiredPermission {
+  const access = ['get', 'list', 'watch'].includes(verb) ? 'read' : 'write';
+  return { verb, ...target, purpose, access, optional: false };
+}
+
+function optional(verb: string, target: Target, purpose: string): RequiredPermission {
+  return { ...required(verb, target, purpose), optional: true };
+}

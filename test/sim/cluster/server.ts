@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { messageOf } from '../../../src/support/errors.js';
+import type { SimCluster } from './cluster.js';
+import { Refusal, type Reply } from './resources.js';
+
+const JSON_TYPE = { 'content-type': 'application/json' };
+
+/** Serves the cluster over plain HTTP on loopback. With a token, other callers get 401. */
+export async function serveCluster(
+  cluster: SimCluster,
+  { token }: { token?: string } = {},
+): Promise<{ url: string; close: () => Promise<void> }> {
+  const server = createServer((request, response) => {
+    if (token && request.headers.authorization !== `Bearer ${token}`) {
+      return send(response, new Refusal(401, 'Unauthorized', 'Unauthorized').reply);
+    }
+    respond(cluster, request, response).catch((error) => {
+      if (response.headersSent) response.destroy();
+      else send(response, new Refusal(400, 'BadRequest', messageOf(error)).reply);
+    });
+  });
+  server.keepAliveTimeout = 90_000;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function respond(cluster: SimCluster, request: IncomingMessage, response: ServerResponse) {
+  const { method = 'GET', url = '/', headers } = request;
+  const body = await text(request);
+  if (!/[?&]watch=(true|1)/.test(url)) {
+    const parsed = body === '' ? undefined : JSON.parse(body);
+    return send(response, cluster.handle(method, url, parsed, headers['content-type'] ?? ''));
+  }
+  const gone = new AbortController();
+  response.on('close', () => gone.abort());
+  const { status, lines } = cluster.watch(url, gone.signal);
+  response.writeHead(status, JSON_TYPE).flushHeaders();
+  for await (const line of lines) response.write(`${line}\n`);
+  response.end();
+}
+
+function send(response: ServerResponse, { status, body }: Reply): void {
+  response.writeHead(status, JSON_TYPE).end(JSON.stringify(body));
+}
