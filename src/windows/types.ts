@@ -75,7 +75,7 @@ export interface HostFacts extends HostIdentity {
   readonly services: readonly ServiceFacts[];
   /** The API server named in the running kubelet's kubeconfig. */
   readonly kubeletServer: string | null;
-  /** Upper-case SHA-1 thumbprints in `LocalMachine\Root`; at least those asked for or in the ledger. */
+  /** Upper-case SHA-1 thumbprints of everything in `LocalMachine\Root`. */
   readonly rootCertificates: ReadonlySet<string>;
   /** Null when not asked for. */
   readonly antrea: AntreaFacts | null;
@@ -85,7 +85,6 @@ export interface HostFacts extends HostIdentity {
 export interface ObserveRequest {
   /** Null means the well-known node services that are installed and either run or should. */
   readonly services: readonly string[] | null;
-  readonly thumbprints: readonly string[];
   readonly antrea: AntreaSettings | null;
 }
 
@@ -164,6 +163,8 @@ export interface ProxyProbeResult {
  * `host-no-reply` where trying again may help. A connection is kept between calls until `close`.
  */
 export interface HostReader {
+  /** Only dials, unless a connection is kept already. The other calls dial by themselves. */
+  connect(signal?: AbortSignal): Promise<void>;
   observe(request: ObserveRequest, signal?: AbortSignal): Promise<HostFacts>;
   identify(signal?: AbortSignal): Promise<HostIdentity>;
   /** One result for each probe, in order. */

@@ -1,0 +1,194 @@
+/** Judges and plans the Antrea shutdown script from a snapshot of the host's policy. No I/O on hosts. */
+import { win32 } from 'node:path';
+import { z } from 'zod';
+import { decodeText } from '../../support/files.js';
+import type { Edit, PolicyEdits, ShutdownPolicy, ShutdownPolicyQuery } from '../protocol.js';
+import { loadScript } from '../scripts.js';
+import type { AntreaFacts, AntreaSettings } from '../types.js';
+import { parseJson } from '../wire.js';
+import { enablesScripts, listedScripts, withNewVersion, withScripts } from './ini.js';
+import type { Phase, PolicyScript } from './ini.js';
+import * as tree from './script-tree.js';
+
+/** From `%SystemRoot%`. */
+export const FILES = {
+  wrapper: 'wproxy\\antrea-shutdown.ps1',
+  settings: 'wproxy\\antrea-settings.json',
+  marker: 'wproxy\\antrea-last-run.json',
+  psScripts: 'System32\\GroupPolicy\\Machine\\Scripts\\psscripts.ini',
+  scripts: 'System32\\GroupPolicy\\Machine\\Scripts\\scripts.ini',
+  gpt: 'System32\\GroupPolicy\\gpt.ini',
+} as const;
+
+/** Tanzu registers its own wrapper or, in its first release, Antrea's script itself. */
+const CLEANUP_SCRIPTS = ['antrea_cleanup.ps1', 'clean-antreanetwork.ps1'];
+
+const marker = z.object({ boot: z.string(), error: z.string().nullable() });
+
+export function policyQuery(settings: AntreaSettings | null): ShutdownPolicyQuery {
+  return { script: settings?.script ?? null, files: Object.values(FILES), trees: tree.TREES };
+}
+
+export function antreaFacts(policy: ShutdownPolicy, settings: AntreaSettings): AntreaFacts {
+  const lastRun = fileOf(policy, FILES.marker);
+  const foreign = shutdownScripts(policy).find(
+    (script) => !isOurs(script) && runsCleanup(script, settings),
+  );
+  return {
+    scriptExists: policy.scriptExists,
+    registration: registration(policy, settings),
+    foreignScript: foreign?.path ?? null,
+    lastRun: lastRun && (marker.safeParse(parseJson(decodeText(lastRun))).data ?? null),
+  };
+}
+
+/** What to change so that our script is registered once, or with null settings not at all. */
+export function policyEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): PolicyEdits {
+  if (!settings && !hasTraces(policy)) return { files: [], keys: [] };
+  const wrapper = settings && `${policy.systemRoot}\\${FILES.wrapper}`;
+  const keys = tree.TREES.flatMap((root) => treeEdits(policy, root, wrapper));
+  const lists = listEdits(policy, wrapper);
+  const gpt = fileOf(policy, FILES.gpt);
+  const needsVersion = lists.length > 0 || (settings !== null && !enablesScripts(gpt));
+  const version = needsVersion ? fileEdits(policy, FILES.gpt, withNewVersion(gpt)) : [];
+  return { files: [...ownFileEdits(policy, settings), ...lists, ...version], keys };
+}
+
+/** Someone else's script that only the registry holds is no fault of our registration. */
+function registration(
+  policy: ShutdownPolicy,
+  settings: AntreaSettings,
+): AntreaFacts['registration'] {
+  if (!hasTraces(policy)) return 'absent';
+  const wrapper = `${policy.systemRoot}\\${FILES.wrapper}`;
+  const listed = listedScripts(fileOf(policy, FILES.psScripts), 'Shutdown').filter(isOurs);
+  const isCurrent =
+    ownFileEdits(policy, settings).length === 0 &&
+    tree.TREES.every((root) => treeEdits(policy, root, wrapper).length === 0) &&
+    listed.length === 1 &&
+    listed.every((script) => calls(script, wrapper)) &&
+    enablesScripts(fileOf(policy, FILES.gpt));
+  return isCurrent ? 'current' : 'outdated';
+}
+
+function hasTraces(policy: ShutdownPolicy): boolean {
+  return shutdownScripts(policy).some(isOurs) || ownFileEdits(policy, null).length > 0;
+}
+
+function ownFileEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): Edit<string>[] {
+  if (!settings) {
+    return [FILES.wrapper, FILES.settings, FILES.marker].flatMap((path) =>
+      fileEdits(policy, path, null),
+    );
+  }
+  // A list, sorted, so that the order in which the admin typed them is no drift.
+  const named = Object.entries(settings.arguments ?? {})
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, value]) => ({ name, value }));
+  const data = { script: settings.script, arguments: settings.arguments && named };
+  return [
+    ...fileEdits(policy, FILES.settings, Buffer.from(JSON.stringify(data))),
+    ...fileEdits(policy, FILES.wrapper, Buffer.from(loadScript('antrea-shutdown'))),
+  ];
+}
+
+/**
+ * A new version makes Windows rebuild the registry from the ini files. Local scripts that only
+ * the registry holds would be lost then, so they are listed too.
+ */
+function listEdits(policy: ShutdownPolicy, wrapper: string | null): Edit<string>[] {
+  return [FILES.scripts, FILES.psScripts].flatMap((path) => {
+    const isPowerShell = path === FILES.psScripts;
+    let file = fileOf(policy, path);
+    for (const phase of ['Startup', 'Shutdown'] as const) {
+      const unlisted = unlistedScripts(policy, phase).filter(
+        (script) => script.isPowerShell === isPowerShell,
+      );
+      const theirs = [...listedScripts(file, phase), ...unlisted].filter((one) => !isOurs(one));
+      const isOurList = wrapper !== null && isPowerShell && phase === 'Shutdown';
+      const ours = isOurList ? [{ path: wrapper, parameters: '' }] : [];
+      file = withScripts(file, phase, [...theirs, ...ours]);
+    }
+    return fileEdits(policy, path, file);
+  });
+}
+
+function unlistedScripts(policy: ShutdownPolicy, phase: Phase): ReturnType<typeof tree.toScript>[] {
+  const known = listedInEither(policy, phase);
+  return tree.TREES.flatMap((root) => tree.readSlots(policy.keys, root, phase))
+    .filter(tree.isLocal)
+    .flatMap(({ scripts }) => scripts.map(tree.toScript))
+    .filter(
+      (script, index, all) =>
+        script.path !== '' &&
+        ![...known, ...all.slice(0, index)].some((other) => isSame(other, script)),
+    );
+}
+
+function treeEdits(
+  policy: ShutdownPolicy,
+  root: string,
+  wrapper: string | null,
+): PolicyEdits['keys'] {
+  const slots = tree.readSlots(policy.keys, root, 'Shutdown');
+  const ours = slots.flatMap(({ scripts }) => scripts.map(tree.toScript)).filter(isOurs);
+  const isWhole = ours.every((one) => wrapper !== null && one.isPowerShell && calls(one, wrapper));
+  if (isWhole && ours.length === (wrapper === null ? 0 : 1)) {
+    return wrapper === null ? [] : tree.slotEdits(policy.keys, root, slots);
+  }
+  const theirs = slots.flatMap((slot) => {
+    const scripts = slot.scripts.filter((script) => !isOurs(tree.toScript(script)));
+    return scripts.length === 0 && slot.scripts.length > 0 ? [] : [{ ...slot, scripts }];
+  });
+  if (wrapper === null) return tree.slotEdits(policy.keys, root, theirs);
+  const local = theirs.find(tree.isLocal) ?? tree.localSlot(policy.systemRoot);
+  const joined = { ...local, scripts: [...local.scripts, tree.powerShellScript(wrapper)] };
+  const all = theirs.includes(local)
+    ? theirs.with(theirs.indexOf(local), joined)
+    : [...theirs, joined];
+  return tree.slotEdits(policy.keys, root, all);
+}
+
+function shutdownScripts(policy: ShutdownPolicy): PolicyScript[] {
+  const slots = tree.TREES.flatMap((root) => tree.readSlots(policy.keys, root, 'Shutdown'));
+  const registered = slots.flatMap(({ scripts }) => scripts.map(tree.toScript));
+  return [...registered, ...listedInEither(policy, 'Shutdown')];
+}
+
+function listedInEither(policy: ShutdownPolicy, phase: Phase): PolicyScript[] {
+  return [FILES.scripts, FILES.psScripts].flatMap((path) =>
+    listedScripts(fileOf(policy, path), phase),
+  );
+}
+
+function isOurs({ path }: PolicyScript): boolean {
+  return path.toLowerCase().endsWith(`\\${FILES.wrapper}`);
+}
+
+function calls(script: PolicyScript, wrapper: string): boolean {
+  return isSame(script, { path: wrapper, parameters: '' });
+}
+
+function isSame(a: PolicyScript, b: PolicyScript): boolean {
+  return a.path.toLowerCase() === b.path.toLowerCase() && a.parameters === b.parameters.trim();
+}
+
+function runsCleanup({ path, parameters }: PolicyScript, settings: AntreaSettings): boolean {
+  const command = `${path} ${parameters}`.toLowerCase();
+  const words = command.split(/[\s\\/"']/);
+  return (
+    CLEANUP_SCRIPTS.some((name) => words.includes(name)) ||
+    command.includes(win32.normalize(settings.script).toLowerCase())
+  );
+}
+
+function fileOf(policy: ShutdownPolicy, path: string): Buffer | null {
+  const file = policy.files.find((candidate) => candidate.path === path);
+  return file ? Buffer.from(file.content, 'base64') : null;
+}
+
+function fileEdits(policy: ShutdownPolicy, path: string, content: Buffer | null): Edit<string>[] {
+  const before = fileOf(policy, path)?.toString('base64') ?? null;
+  const after = content?.toString('base64') ?? null;
+  return before === after ? [] : [{ path, before, after }];
+}

@@ -1,0 +1,148 @@
+import type { ExecResult, SshDialer, SshSession, SshTarget } from '../ssh/types.js';
+import { withDeadline, type Clock } from '../support/clock.js';
+import { formatDuration } from '../support/duration.js';
+import { hasCode, messageOf, toProblem, WproxyError } from '../support/errors.js';
+import { noReply } from './failures.js';
+import type { Operation, Reply, Requests } from './protocol.js';
+import { bootstrapCommand, decodeReply, encodeCall } from './wire.js';
+
+/** A write is never sent twice, so it is not risked on a connection that has idled for longer. */
+const FRESH_MS = 30_000;
+
+const READS: ReadonlySet<Operation> = new Set(['observe', 'identify', 'probe']);
+
+export interface HostOptions {
+  readonly name: string;
+  readonly target: SshTarget;
+  readonly dialer: SshDialer;
+  readonly clock: Clock;
+  /** Told of each `connect` and each operation; the outcome is `ok` or an error's code. */
+  readonly onCall?: (call: string, ms: number, outcome: string) => void;
+}
+
+interface Limits {
+  readonly ms: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Runs operations on one host, keeping the SSH connection from one success to the next call. */
+export class Connection {
+  readonly #open = new Set<SshSession>();
+  #idle: { readonly session: SshSession; readonly since: number } | undefined;
+
+  constructor(private readonly options: HostOptions) {}
+
+  async connect(signal?: AbortSignal): Promise<void> {
+    if (!this.#idle) this.#keep(await this.#dial(signal));
+  }
+
+  async call<O extends Operation>(
+    operation: O,
+    request: Requests[O],
+    limits: Limits,
+  ): Promise<Reply<O>> {
+    const stdin = encodeCall(operation, request);
+    const kept = this.#takeIdle(READS.has(operation) ? Infinity : FRESH_MS);
+    if (kept) {
+      try {
+        return await this.#run(kept, operation, stdin, limits);
+      } catch (error) {
+        if (!READS.has(operation) || !hasCode(error, 'host-no-reply')) throw error;
+      }
+    }
+    return this.#run(await this.#dial(limits.signal), operation, stdin, limits);
+  }
+
+  close(): void {
+    this.#idle = undefined;
+    for (const session of this.#open) this.#drop(session);
+  }
+
+  #takeIdle(maxIdleMs: number): SshSession | undefined {
+    const idle = this.#idle;
+    this.#idle = undefined;
+    if (!idle || this.options.clock.now() - idle.since <= maxIdleMs) return idle?.session;
+    this.#drop(idle.session);
+    return undefined;
+  }
+
+  async #dial(signal: AbortSignal | undefined): Promise<SshSession> {
+    const { name, target, dialer, clock } = this.options;
+    const ms = target.connectTimeoutMs;
+    const expired = (): Error =>
+      new WproxyError(
+        'ssh-unreachable',
+        `No SSH connection to ${name} (${target.address}, port ${target.port}) within ${formatDuration(ms)}`,
+        'Check that the host is up, that sshd runs, and that no firewall is in the way.',
+      );
+    return this.#timed('connect', () =>
+      withDeadline(clock, { ms, expired, signal }, async (abandoned) => {
+        const session = await dialer.connect(target, abandoned);
+        if (abandoned.aborted) session.close();
+        else this.#open.add(session);
+        return session;
+      }),
+    );
+  }
+
+  async #run<O extends Operation>(
+    session: SshSession,
+    operation: O,
+    stdin: string,
+    { ms, signal }: Limits,
+  ): Promise<Reply<O>> {
+    const { clock } = this.options;
+    const expired = (): Error => noReply(operation, `nothing came within ${formatDuration(ms)}`);
+    try {
+      const reply = await this.#timed(operation, async () => {
+        const output = await withDeadline(clock, { ms, expired, signal }, (abandoned) =>
+          exec(session, operation, stdin, abandoned),
+        );
+        return decodeReply(operation, output);
+      });
+      this.#keep(session);
+      return reply;
+    } catch (error) {
+      this.#drop(session);
+      throw error;
+    }
+  }
+
+  async #timed<T>(call: string, work: () => Promise<T>): Promise<T> {
+    const { clock, onCall } = this.options;
+    const started = clock.now();
+    let outcome = 'ok';
+    try {
+      return await work();
+    } catch (error) {
+      outcome = toProblem(error).code;
+      throw error;
+    } finally {
+      onCall?.(call, clock.now() - started, outcome);
+    }
+  }
+
+  #keep(session: SshSession): void {
+    if (this.#idle || !this.#open.has(session)) this.#drop(session);
+    else this.#idle = { session, since: this.options.clock.now() };
+  }
+
+  #drop(session: SshSession): void {
+    if (this.#open.delete(session)) session.close();
+  }
+}
+
+/** Once the command may have left, a broken connection no longer means that nothing happened. */
+async function exec(
+  session: SshSession,
+  operation: Operation,
+  stdin: string,
+  signal: AbortSignal,
+): Promise<ExecResult> {
+  try {
+    return await session.exec(bootstrapCommand(), stdin, signal);
+  } catch (error) {
+    if (error instanceof WproxyError && error.code !== 'ssh-unreachable') throw error;
+    throw noReply(operation, messageOf(error));
+  }
+}

@@ -1,0 +1,36 @@
+import { antreaFacts, policyQuery } from './antrea/registration.js';
+import { badReply } from './failures.js';
+import { decodeLedger } from './ledger.js';
+import type { Reply, Requests } from './protocol.js';
+import { kubeletServer, serviceQuery, toServiceFacts } from './services.js';
+import type { AntreaFacts, HostFacts, ObserveRequest } from './types.js';
+
+export function observeRequest(request: ObserveRequest): Requests['observe'] {
+  return {
+    ...serviceQuery(request.services),
+    shutdownPolicy: request.antrea && policyQuery(request.antrea),
+  };
+}
+
+export function toHostFacts(request: ObserveRequest, reply: Reply<'observe'>): HostFacts {
+  const { machine, boot, computerName, bootId, powerShellVersion } = reply;
+  return {
+    machine,
+    boot,
+    computerName,
+    bootId,
+    powerShellVersion,
+    variables: new Map(reply.variables.map(({ name, ...stored }) => [name.toUpperCase(), stored])),
+    services: toServiceFacts(request.services, reply.services),
+    kubeletServer: kubeletServer(reply.services),
+    rootCertificates: new Set(reply.rootCertificates.map((print) => print.toUpperCase())),
+    antrea: antrea(request, reply),
+    ledger: reply.ledger === null ? null : decodeLedger(reply.ledger),
+  };
+}
+
+function antrea(request: ObserveRequest, reply: Reply<'observe'>): AntreaFacts | null {
+  if (!request.antrea) return null;
+  if (!reply.shutdownPolicy) throw badReply('observe', 'the shutdown scripts are missing');
+  return antreaFacts(reply.shutdownPolicy, request.antrea);
+}

@@ -1,0 +1,70 @@
+import { WproxyError } from '../support/errors.js';
+import type { Operation } from './protocol.js';
+
+/** Remedies for the codes that the scripts raise. */
+const HINTS = new Map(
+  Object.entries({
+    'not-administrator':
+      "Log in as a member of the host's Administrators group: set ssh.user in the inventory.",
+    'wrong-machine': 'Check that the address belongs to one machine only, then run again.',
+    'wrong-boot': 'Run again: wproxy observes the host anew.',
+    'host-busy': 'Wait for the other wproxy run to end, then run again.',
+    'write-failed':
+      'Look for a policy or security product that guards this setting, then run again.',
+    'certificate-not-removed':
+      'Group Policy or Active Directory also delivers this certificate. Withdraw it there, or keep it in the bundle.',
+    'shutdown-policy-changed': 'Run again: wproxy merges with what is there now.',
+    'restart-refused':
+      'Check that the account has the right to shut the system down, also from a remote system.',
+  }),
+);
+
+/** The bootstrap has no room for more than a code. */
+const REFUSALS = new Map<string, readonly [message: string, hint: string]>([
+  [
+    'constrained-language',
+    [
+      'PowerShell runs in Constrained Language Mode, which blocks the calls that wproxy needs',
+      'Exempt this account from the AppLocker or App Control script rules.',
+    ],
+  ],
+  [
+    'powershell-too-old',
+    ['PowerShell is older than 5.1', 'Install Windows Management Framework 5.1.'],
+  ],
+  [
+    'powershell-32-bit',
+    [
+      "PowerShell runs as a 32-bit process, which cannot read the services' environments",
+      'Use the 64-bit OpenSSH server, and keep SysWOW64 out of the PATH.',
+    ],
+  ],
+]);
+
+export function hostFailure(code: string, message: string): WproxyError {
+  const hint = HINTS.get(code) ?? 'Check the host for the cause named here, then run again.';
+  return new WproxyError(code, message, hint);
+}
+
+export function refusal(operation: Operation, code: string): WproxyError {
+  const known = REFUSALS.get(code);
+  return known
+    ? new WproxyError(code, ...known)
+    : noReply(operation, 'the request reached it incomplete');
+}
+
+export function noReply(operation: Operation, cause: string): WproxyError {
+  return new WproxyError(
+    'host-no-reply',
+    `The host did not answer the ${operation} call: ${cause}`,
+    'Check that the host is up and that powershell.exe starts over SSH, then run again.',
+  );
+}
+
+export function badReply(operation: Operation, cause: string): WproxyError {
+  return new WproxyError(
+    'host-bad-reply',
+    `Cannot read the host's reply to the ${operation} call: ${cause}`,
+    'Run again. If it stays so, please report it with the version of PowerShell on the host.',
+  );
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { WproxyError } from '../support/errors.js';
+import { decodeText } from '../support/files.js';
+import { OVERRIDE_LAYERS, type Ledger } from './types.js';
+import { parseJson } from './wire.js';
+
+const FORMAT_VERSION = 1;
+const LOCATION = '%SystemRoot%\\wproxy\\ledger.json';
+
+const stored = z.object({ value: z.string(), kind: z.string() }).nullable();
+const certificate = z.object({ thumbprint: z.string(), der: z.string() });
+
+const ownership = z.object({
+  variables: z.array(z.object({ name: z.string(), original: stored, secret: z.boolean() })),
+  certificates: z.array(certificate),
+});
+
+const values = z.object({
+  variables: z.array(z.object({ name: z.string(), stored })),
+  certificates: z.array(certificate.extend({ present: z.boolean() })),
+  overrides: z.array(
+    z.object({ service: z.string(), layer: z.enum(OVERRIDE_LAYERS), entries: z.array(z.string()) }),
+  ),
+});
+
+const ledger: z.ZodType<Ledger> = z.object({
+  owned: ownership,
+  change: z.object({
+    revision: z.string(),
+    at: z.string(),
+    boot: z.string(),
+    needsRestart: z.boolean(),
+    undone: z.boolean(),
+    previous: values,
+    previouslyOwned: ownership,
+  }),
+  restarts: z.object({ key: z.string(), count: z.number() }),
+});
+
+const versioned = z.object({ formatVersion: z.int().min(1) });
+
+/** The file's bytes, as base64. */
+export function encodeLedger(content: Ledger): string {
+  const text = JSON.stringify({ formatVersion: FORMAT_VERSION, ...content }, null, 2);
+  return Buffer.from(text).toString('base64');
+}
+
+export function decodeLedger(base64: string): Ledger {
+  const json = parseJson(decodeText(Buffer.from(base64, 'base64')));
+  if (json === undefined) throw damaged('it is not JSON');
+  const version = versioned.safeParse(json).data?.formatVersion;
+  if (version === undefined) throw damaged('it has no format version');
+  if (version > FORMAT_VERSION) {
+    throw new WproxyError(
+      'ledger-too-new',
+      `The ledger ${LOCATION} has format version ${version}, and this wproxy reads up to ${FORMAT_VERSION}`,
+      'Upgrade wproxy: a newer one has managed this host.',
+    );
+  }
+  const parsed = ledger.safeParse(json);
+  if (parsed.success) return parsed.data;
+  throw damaged(`${parsed.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
+}
+
+function damaged(cause: string): WproxyError {
+  return new WproxyError(
+    'ledger-damaged',
+    `The ledger ${LOCATION} is damaged: ${cause}`,
+    'Restore the file, or delete it. Without it, wproxy cannot roll back or remove what it added.',
+  );
+}

@@ -1,0 +1,117 @@
+/** What each script under `scripts/` takes and returns. Replies are raw facts; bytes are base64. */
+import { z } from 'zod';
+import { OVERRIDE_LAYERS, type HostIdentity, type HostValues } from './types.js';
+
+const identity = z.object({ machine: z.string().min(1), boot: z.string().min(1) });
+
+/** Arrays (REG_MULTI_SZ, REG_BINARY) are one item a line. */
+const registryValue = z.object({ name: z.string(), kind: z.string(), value: z.string() });
+
+const serviceProcess = z.object({
+  name: z.string(),
+  pid: z.number(),
+  launchedBy: z.array(z.string()),
+  environment: z.string().nullable(),
+  problem: z.string().nullable(),
+  /** Every `server` in the file that its `--kubeconfig` names. */
+  apiServers: z.array(z.string()),
+});
+
+const service = z.object({
+  name: z.string(),
+  automatic: z.boolean(),
+  running: z.boolean(),
+  usesNssm: z.boolean(),
+  overrides: z.array(z.object({ layer: z.enum(OVERRIDE_LAYERS), entries: z.array(z.string()) })),
+  processes: z.array(serviceProcess),
+});
+
+const shutdownPolicy = z.object({
+  systemRoot: z.string(),
+  scriptExists: z.boolean(),
+  files: z.array(z.object({ path: z.string(), content: z.string() })),
+  keys: z.array(z.object({ path: z.string(), values: z.array(registryValue) })),
+});
+
+const attemptResult = z.object({
+  /** How far it got. */
+  stage: z.enum(['connect', 'proxy', 'origin']),
+  /** The HTTP status at that stage; null when there was none, and `problem` says why. */
+  status: z.number().nullable(),
+  problem: z.string().nullable(),
+});
+
+export const REPLIES = {
+  observe: identity.extend({
+    computerName: z.string(),
+    bootId: z.string().nullable(),
+    powerShellVersion: z.string(),
+    variables: z.array(registryValue),
+    /** Only those that are installed. */
+    services: z.array(service),
+    rootCertificates: z.array(z.string()),
+    ledger: z.string().nullable(),
+    shutdownPolicy: shutdownPolicy.nullable(),
+  }),
+  identify: identity,
+  probe: z.object({ results: z.array(attemptResult) }),
+  write: z.object({}),
+  'shutdown-script': z.object({}),
+  restart: z.object({}),
+};
+
+export type Operation = keyof typeof REPLIES;
+export type Reply<O extends Operation> = z.infer<(typeof REPLIES)[O]>;
+export type RegistryValue = z.infer<typeof registryValue>;
+export type RawProcess = z.infer<typeof serviceProcess>;
+export type RawService = z.infer<typeof service>;
+export type ShutdownPolicy = z.infer<typeof shutdownPolicy>;
+export type AttemptResult = z.infer<typeof attemptResult>;
+
+export interface Requests {
+  readonly observe: {
+    readonly services: readonly string[];
+    /** Patterns for process names: those whose children are followed, and those never looked at. */
+    readonly wrappers: string;
+    readonly ignored: string;
+    readonly shutdownPolicy: ShutdownPolicyQuery | null;
+  };
+  readonly identify: Record<string, never>;
+  readonly probe: { readonly attempts: readonly Attempt[]; readonly timeoutMs: number };
+  readonly write: HostValues & {
+    readonly expect: HostIdentity;
+    readonly ledgerBefore: string;
+    readonly ledgerAfter: string;
+  };
+  readonly 'shutdown-script': PolicyEdits & { readonly expect: HostIdentity };
+  readonly restart: { readonly expect: HostIdentity };
+}
+
+/** Files are named from `%SystemRoot%`, and registry keys from HKLM. */
+export interface ShutdownPolicyQuery {
+  readonly script: string | null;
+  readonly files: readonly string[];
+  readonly trees: readonly string[];
+}
+
+/** Null is "does not exist". The host applies nothing unless every `before` still holds. */
+export interface Edit<T> {
+  readonly path: string;
+  readonly before: T | null;
+  readonly after: T | null;
+}
+
+export interface PolicyEdits {
+  readonly files: readonly Edit<string>[];
+  readonly keys: readonly Edit<readonly RegistryValue[]>[];
+}
+
+/** One connection to a proxy. */
+export interface Attempt {
+  readonly host: string;
+  readonly port: number;
+  readonly tls: boolean;
+  readonly request: string;
+  /** Sent over TLS once the proxy has accepted `request`, a CONNECT. */
+  readonly tunnel: { readonly host: string; readonly request: string } | null;
+}

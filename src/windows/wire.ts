@@ -1,0 +1,71 @@
+/** The format on the wire. `scripts/bootstrap.ps1` and `scripts/lib/operation.ps1` are its other end. */
+import { z } from 'zod';
+import type { ExecResult } from '../ssh/types.js';
+import { maskPasswordsIn } from '../support/secret.js';
+import { badReply, hostFailure, noReply, refusal } from './failures.js';
+import { REPLIES, type Operation, type Reply, type Requests } from './protocol.js';
+import { loadScript } from './scripts.js';
+
+const MAX_DIAGNOSTIC_LENGTH = 300;
+
+const envelope = z.union([
+  z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
+  z.object({ result: z.looseObject({}) }),
+]);
+
+/** The one command that wproxy runs. It holds nothing that cmd or PowerShell would interpret. */
+export function bootstrapCommand(): string {
+  const code = loadScript('bootstrap').replace(/^ *(#.*\n|\n)?/gm, '');
+  const encoded = Buffer.from(code, 'utf16le').toString('base64');
+  return `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${encoded}`;
+}
+
+/** Three ASCII lines: a header with the lengths of the other two, the script, and its data. */
+export function encodeCall<O extends Operation>(operation: O, request: Requests[O]): string {
+  const script = Buffer.from(loadScript(operation)).toString('base64');
+  const data = Buffer.from(JSON.stringify(request)).toString('base64');
+  return `${operation} ${script.length} ${data.length}\n${script}\n${data}\n`;
+}
+
+/** Trusts only the frame: shells print what they like around it, and exit codes get lost. */
+export function decodeReply<O extends Operation>(operation: O, output: ExecResult): Reply<O> {
+  const frame = /<wproxy>([A-Za-z\d+/=\s]+)<\/wproxy>/.exec(output.stdout)?.[1];
+  if (frame === undefined) {
+    const code = /<wproxy-refused>([a-z\d-]+)</.exec(output.stdout)?.[1];
+    throw code === undefined ? noReply(operation, whySilent(output)) : refusal(operation, code);
+  }
+  const { data } = envelope.safeParse(parseJson(Buffer.from(frame, 'base64').toString()));
+  if (!data) throw badReply(operation, 'it is not the JSON that wproxy sends');
+  if ('error' in data) throw hostFailure(data.error.code, maskPasswordsIn(data.error.message));
+  const reply = REPLIES[operation].safeParse(data.result);
+  if (reply.success) return reply.data as Reply<O>;
+  throw badReply(operation, `${reply.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
+}
+
+/** Undefined for bad JSON, whose error would quote the text and any password in it. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function whySilent({ stderr, exitCode }: ExecResult): string {
+  const ending =
+    exitCode === null ? 'the connection dropped' : `the command ended with exit code ${exitCode}`;
+  const said = readableErrors(stderr);
+  return said === '' ? ending : `${ending}: ${said}`;
+}
+
+function readableErrors(stderr: string): string {
+  const head = stderr.slice(0, 20_000);
+  const serialised = [...head.matchAll(/<S S="Error">([^<]*)<\/S>/g)].map(([, text]) => text);
+  const plain = head.replace(/#< CLIXML|<Objs[^]*?(<\/Objs>|$)/g, '');
+  const text = `${plain} ${serialised.join('')}`
+    .replace(/_x00[01][\dA-F]_|\p{Cc}/gu, ' ')
+    // A shell that mistook the data for commands would echo it.
+    .replace(/[A-Za-z\d+/=]{40,}/g, '…')
+    .replace(/\s+/g, ' ');
+  return maskPasswordsIn(text).trim().slice(0, MAX_DIAGNOSTIC_LENGTH);
+}

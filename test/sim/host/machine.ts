@@ -1,0 +1,92 @@
+/** What a simulated Windows machine stores, and what its services hold since the last boot. */
+import type { RegistryValue } from '../../../src/windows/protocol.js';
+import { OVERRIDE_LAYERS, type OverrideLayer } from '../../../src/windows/types.js';
+
+export const SYSTEM_ROOT = 'C:\\Windows';
+export const LEDGER = `${SYSTEM_ROOT}\\wproxy\\ledger.json`;
+export const ANTREA_SCRIPT = 'C:\\k\\antrea\\Clean-AntreaNetwork.ps1';
+
+const ANTREA_STAND_IN = Buffer.from("param($OVSRunMode = 'service')\r\n");
+
+export interface Service {
+  /** The wrappers in front of its program. */
+  launchedBy: string[];
+  overrides: Partial<Record<OverrideLayer, string[]>>;
+  /** `NAME=value`, as of the last boot. */
+  environment: string[];
+}
+
+export class Machine {
+  readonly variables = new Map<string, RegistryValue>();
+  readonly services = new Map<string, Service>([
+    ['kubelet', { launchedBy: ['nssm'], overrides: {}, environment: [] }],
+    ['containerd', { launchedBy: [], overrides: {}, environment: [] }],
+  ]);
+  readonly certificates = new Set<string>();
+  /** Group Policy's keys, by their path from HKLM. */
+  readonly keys = new Map<string, RegistryValue[]>();
+  readonly #files = new Map<string, Buffer>();
+
+  constructor() {
+    this.setVariable('OS', 'Windows_NT');
+    this.setVariable('Path', '%SystemRoot%\\system32;%SystemRoot%', 'ExpandString');
+    this.setFile(ANTREA_SCRIPT, ANTREA_STAND_IN);
+    this.startServices();
+  }
+
+  setVariable(name: string, value: string | null, kind = 'String'): void {
+    const key = name.toUpperCase();
+    if (value === null) this.variables.delete(key);
+    else this.variables.set(key, { name: this.variables.get(key)?.name ?? name, kind, value });
+  }
+
+  service(name: string): Service {
+    const service = this.services.get(name.toLowerCase());
+    if (!service) throw new Error(`There is no service ${name}`);
+    return service;
+  }
+
+  setOverride(name: string, layer: OverrideLayer, entries: readonly string[] | null): void {
+    const { overrides } = this.service(name);
+    if (entries) overrides[layer] = [...entries];
+    else delete overrides[layer];
+  }
+
+  file(path: string): Buffer | null {
+    return this.#files.get(fileKey(path)) ?? null;
+  }
+
+  setFile(path: string, content: Buffer | null): void {
+    if (content) this.#files.set(fileKey(path), content);
+    else this.#files.delete(fileKey(path));
+  }
+
+  startServices(): void {
+    const machine = [...this.variables.values()].map(
+      ({ name, kind, value }) => `${name}=${kind === 'ExpandString' ? this.#expand(value) : value}`,
+    );
+    for (const service of this.services.values()) {
+      let entries = machine;
+      for (const layer of OVERRIDE_LAYERS) {
+        const own = service.overrides[layer];
+        const applies = layer === 'Environment' || service.launchedBy.includes('nssm');
+        if (own?.length && applies)
+          entries = layer === 'AppEnvironment' ? own : [...entries, ...own];
+      }
+      const byName = new Map(entries.map((entry) => [entry.split('=')[0].toUpperCase(), entry]));
+      service.environment = [...byName.values()];
+    }
+  }
+
+  #expand(value: string): string {
+    return value.replace(/%([^%]+)%/g, (whole, name) =>
+      /^SystemRoot$/i.test(name)
+        ? SYSTEM_ROOT
+        : (this.variables.get(name.toUpperCase())?.value ?? whole),
+    );
+  }
+}
+
+function fileKey(path: string): string {
+  return path.toLowerCase().replaceAll('/', '\\');
+}

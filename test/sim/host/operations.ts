@@ -1,0 +1,97 @@
+/** What the scripts do, done to a Machine. */
+import { isDeepStrictEqual } from 'node:util';
+import type { PolicyEdits, Requests, ShutdownPolicyQuery } from '../../../src/windows/protocol.js';
+import { OVERRIDE_LAYERS } from '../../../src/windows/types.js';
+import { LEDGER, SYSTEM_ROOT, type Machine } from './machine.js';
+import { ScriptFailure } from './wire.js';
+
+export function observe(machine: Machine, request: Requests['observe'], apiServer: string) {
+  return {
+    powerShellVersion: '5.1.20348.2849',
+    variables: [...machine.variables.values()],
+    services: request.services
+      .filter((name) => machine.services.has(name.toLowerCase()))
+      .map((name, index) => observeService(machine, name, 1000 + 4 * index, apiServer)),
+    rootCertificates: [...machine.certificates],
+    ledger: base64(machine.file(LEDGER)),
+    shutdownPolicy: request.shutdownPolicy && observePolicy(machine, request.shutdownPolicy),
+  };
+}
+
+/** The write as its steps, so that it can break off between any two. */
+export function writeSteps(machine: Machine, request: Requests['write']): (() => void)[] {
+  const store = (ledger: string) => () => machine.setFile(LEDGER, Buffer.from(ledger, 'base64'));
+  return [
+    store(request.ledgerBefore),
+    ...request.variables.map(({ name, stored }) => () => {
+      machine.setVariable(name, stored?.value ?? null, stored?.kind);
+    }),
+    ...request.overrides.map(({ service, layer, entries }) => () => {
+      if (!machine.services.has(service.toLowerCase())) return;
+      machine.setOverride(service, layer, entries.length > 0 ? entries : null);
+    }),
+    ...request.certificates.map(({ thumbprint, present }) => () => {
+      machine.certificates[present ? 'add' : 'delete'](thumbprint);
+    }),
+    store(request.ledgerAfter),
+  ];
+}
+
+export function editPolicy(machine: Machine, { files, keys }: PolicyEdits): void {
+  const stale =
+    files.find(({ path, before }) => base64(machine.file(`${SYSTEM_ROOT}\\${path}`)) !== before) ??
+    keys.find(({ path, before }) => !isDeepStrictEqual(machine.keys.get(path) ?? null, before));
+  if (stale) {
+    throw new ScriptFailure('shutdown-policy-changed', `${stale.path} changed since it was read`);
+  }
+  for (const { path, after } of files) {
+    machine.setFile(
+      `${SYSTEM_ROOT}\\${path}`,
+      after === null ? null : Buffer.from(after, 'base64'),
+    );
+  }
+  for (const { path, after } of keys) {
+    if (after) machine.keys.set(path, [...after]);
+    else machine.keys.delete(path);
+  }
+}
+
+export function observePolicy(machine: Machine, query: ShutdownPolicyQuery) {
+  return {
+    systemRoot: SYSTEM_ROOT,
+    scriptExists: query.script !== null && machine.file(query.script) !== null,
+    files: query.files.flatMap((path) => {
+      const content = base64(machine.file(`${SYSTEM_ROOT}\\${path}`));
+      return content === null ? [] : [{ path, content }];
+    }),
+    keys: [...machine.keys].map(([path, values]) => ({ path, values })),
+  };
+}
+
+function observeService(machine: Machine, name: string, pid: number, apiServer: string) {
+  const { launchedBy, overrides, environment } = machine.service(name);
+  const program = name.toLowerCase();
+  return {
+    name,
+    automatic: true,
+    running: true,
+    usesNssm: launchedBy.includes('nssm'),
+    overrides: OVERRIDE_LAYERS.flatMap((layer) =>
+      overrides[layer] ? [{ layer, entries: overrides[layer] }] : [],
+    ),
+    processes: [
+      {
+        name: program,
+        pid,
+        launchedBy,
+        environment: base64(Buffer.from(`${environment.join('\0')}\0\0`, 'utf16le')),
+        problem: null,
+        apiServers: program === 'kubelet' ? [apiServer] : [],
+      },
+    ],
+  };
+}
+
+function base64(bytes: Buffer | null): string | null {
+  return bytes?.toString('base64') ?? null;
+}
