@@ -1,0 +1,44 @@
+import { isIPv6 } from 'node:net';
+import { parsePort } from './values.js';
+
+export interface Destination {
+  readonly address: string;
+  readonly user?: string;
+  readonly port?: number;
+}
+
+/** Parses `[user@]host[:port]`. A user may hold `@` or `\`, so it ends at the last `@`. */
+export function parseDestination(text: string): Destination | undefined {
+  const typed = text.replace(/^ssh:\/\//i, '');
+  const at = typed.lastIndexOf('@');
+  const user = at === -1 ? undefined : typed.slice(0, at);
+  if (user !== undefined && !isUserName(user)) return undefined;
+  const endpoint = parseEndpoint(typed.slice(at + 1));
+  return endpoint && user !== undefined ? { ...endpoint, user } : endpoint;
+}
+
+/** Windows allows no colon in a user's name: what follows one would be a password. */
+export function isUserName(text: string): boolean {
+  return /^[^\p{Cc}:,]{1,256}$/u.test(text);
+}
+
+export function isAddress(text: string): boolean {
+  if (text.length > 253) return false;
+  if (/^\d+(\.\d+){3}$/.test(text)) return text.split('.').every(isOctet);
+  return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(text) || isIPv6(text);
+}
+
+/** With a leading zero, a resolver would read it as octal and dial another machine. */
+function isOctet(text: string): boolean {
+  return String(Number(text)) === text && Number(text) <= 255;
+}
+
+function parseEndpoint(text: string): Destination | undefined {
+  if (isAddress(text)) return { address: text };
+  const [, bracketed, bare, typedPort] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(text) ?? [];
+  const address = bracketed ?? bare;
+  if (address === undefined || !isAddress(address)) return undefined;
+  if (typedPort === undefined) return { address };
+  const port = parsePort(typedPort);
+  return port === undefined ? undefined : { address, port };
+}

@@ -1,0 +1,51 @@
+import { WproxyError } from '../support/errors.js';
+import { nearest } from './spelling.js';
+import type { InventoryHost } from './types.js';
+
+/**
+ * The hosts that `--limit` selects, in their order: names or globs separated by commas, of which
+ * those that start with `!` exclude. Each is compared with name, address and Node, ignoring case.
+ */
+export function limitHosts(hosts: readonly InventoryHost[], pattern: string): InventoryHost[] {
+  const terms = pattern.split(',').flatMap((term) => term.trim() || []);
+  const select = (globs: readonly string[]): Set<InventoryHost> =>
+    new Set(globs.flatMap((glob) => hostsMatching(hosts, glob)));
+  const wanted = terms.filter((term) => !term.startsWith('!'));
+  const unwanted = terms.filter((term) => term.startsWith('!')).map((term) => term.slice(1).trim());
+  // An empty pattern is most likely an unset shell variable, and must not mean every host.
+  const included = wanted.length === 0 && unwanted.length > 0 ? new Set(hosts) : select(wanted);
+  const excluded = select(unwanted);
+  const selected = hosts.filter((host) => included.has(host) && !excluded.has(host));
+  if (selected.length > 0) return selected;
+  throw new WproxyError(
+    'limit-no-match',
+    `--limit "${pattern}" leaves no host`,
+    'Give names or globs separated by commas. `wproxy config` lists the hosts.',
+  );
+}
+
+function hostsMatching(hosts: readonly InventoryHost[], glob: string): InventoryHost[] {
+  const matching = hosts.filter(({ name, node = name, ssh }) =>
+    [name, node, ssh.address].some((label) => matches(glob.toLowerCase(), label.toLowerCase())),
+  );
+  if (matching.length > 0) return matching;
+  const names = hosts.map((host) => host.name);
+  throw new WproxyError(
+    'limit-no-match',
+    `--limit: "${glob}" matches no host`,
+    `The nearest names are ${nearest(glob, names, 3).join(', ')}.`,
+  );
+}
+
+/** Matches `*` and `?`. As a regular expression, a glob with many stars could take hours. */
+function matches(glob: string, text: string): boolean {
+  let [inGlob, inText, lastStar, starEnd] = [0, 0, -1, 0];
+  while (inText < text.length) {
+    if (glob[inGlob] === '*') [lastStar, starEnd] = [inGlob++, inText];
+    else if (glob[inGlob] === '?' || glob[inGlob] === text[inText])
+      [inGlob, inText] = [inGlob + 1, inText + 1];
+    else if (lastStar === -1) return false;
+    else [inGlob, inText] = [lastStar + 1, ++starEnd];
+  }
+  return /^\**$/.test(glob.slice(inGlob));
+}

@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import { readEnv } from './env.js';
+import { respell, unknownKeyRemedy } from './fields.js';
+import { readHostEntries } from './host-entries.js';
+import { refuseDuplicates } from './host-identity.js';
+import { refusal } from './mistakes.js';
+import { InventoryReader, UNKNOWN_KEY, type Environment } from './reader.js';
+import { resolveHosts, withSharedSsh, type HostList } from './resolve-hosts.js';
+import { sections } from './schema.js';
+import { readAntrea, readCluster, readProxy, readRollout, readServices } from './settings.js';
+import { readSsh } from './ssh-settings.js';
+import type { LoadedInventory } from './types.js';
+import { isMapping, readYamlFile } from './yaml-file.js';
+
+export interface LoadOptions {
+  /** Where `fromEnv` looks. */
+  readonly env: Environment;
+  /** What `proxy.source` may be. */
+  readonly sourceNames: readonly string[];
+}
+
+type Sections = Readonly<Record<string, unknown>>;
+
+/** Reads and validates an inventory. Its error lists every mistake that was found. */
+export async function loadInventory(path: string, options: LoadOptions): Promise<LoadedInventory> {
+  const file = await readYamlFile(path, 'the inventory');
+  const reader = new InventoryReader(path, file, options.env);
+  const data = readSections(reader, tidy(file.data));
+
+  const cluster = readCluster(reader, data.cluster);
+  const proxy = await readProxy(reader, data.proxy, options.sourceNames);
+  const env = await readEnv(reader, data.env);
+  const services = readServices(reader, data.services);
+  const overrides = reader.parse(sections.serviceOverrides, data.serviceOverrides, [
+    'serviceOverrides',
+  ]);
+  const antrea = readAntrea(reader, data.antrea);
+  const rollout = readRollout(reader, data.rollout);
+  const hostList = await readHostList(reader, data, cluster !== null);
+  if (reader.mistakes.any || cluster === undefined || !proxy || !overrides || !antrea || !rollout) {
+    throw reader.mistakes.toError();
+  }
+  return {
+    path: resolve(path),
+    cluster,
+    proxy,
+    env,
+    services,
+    serviceOverrides: overrides,
+    antrea,
+    rollout,
+    warnings: file.warnings,
+    resolveHosts: (openCluster) => resolveHosts(hostList, openCluster),
+  };
+}
+
+/** Trims every value, and makes an empty one null. */
+function tidy(value: unknown): unknown {
+  if (typeof value === 'string') return value.trim() || null;
+  if (Array.isArray(value)) return value.map(tidy);
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, tidy(item)]));
+}
+
+function readSections(reader: InventoryReader, data: unknown): Sections {
+  if (!isMapping(data)) {
+    throw refusal(
+      reader.where([]),
+      `the inventory ${data === null ? 'is empty' : 'is not a map of settings'}`,
+      'It needs at least proxy: and hosts:. `wproxy init` writes one.',
+    );
+  }
+  const known = ['proxy', ...Object.keys(sections)];
+  const respelled = respell(data, known);
+  for (const key of Object.keys(respelled)) {
+    if (known.includes(key) || key === '$schema') continue;
+    reader.refuse([key], UNKNOWN_KEY, unknownKeyRemedy(key, known));
+  }
+  return respelled;
+}
+
+async function readHostList(
+  reader: InventoryReader,
+  data: Sections,
+  hasCluster: boolean,
+): Promise<HostList> {
+  const ssh = await readSsh(reader, reader.parse(sections.ssh, data.ssh, ['ssh']) ?? {}, ['ssh']);
+  const entries = await readHostEntries(reader, data.hosts, hasCluster);
+  const written = entries.filter((entry) => entry.kind === 'host');
+  refuseDuplicates(withSharedSsh(written, ssh), reader.mistakes);
+  return { where: reader.where(['hosts']), entries, ssh };
+}

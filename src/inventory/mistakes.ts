@@ -1,0 +1,39 @@
+import { WproxyError } from '../support/errors.js';
+
+const INVALID = 'inventory-invalid';
+const MAX_LISTED = 50;
+
+/** One mistake, after which there is no reading on. */
+export function refusal(where: string, cause: string, remedy: string): WproxyError {
+  return new WproxyError(INVALID, `${where}: ${cause}`, remedy);
+}
+
+/** Gathers what is wrong with a file, so that one run reports all of it. */
+export class Mistakes {
+  private readonly listed: { message: string; remedy: string }[] = [];
+  private count = 0;
+
+  constructor(private readonly code = INVALID) {}
+
+  add(where: string, cause: string, remedy: string): void {
+    if (++this.count <= MAX_LISTED) this.listed.push({ message: `${where}: ${cause}`, remedy });
+  }
+
+  get any(): boolean {
+    return this.count > 0;
+  }
+
+  toError(): WproxyError {
+    const [first] = this.listed;
+    if (first && this.count === 1) return new WproxyError(this.code, first.message, first.remedy);
+    const lines = this.listed
+      .map(({ message, remedy }) => `  ${message}. ${remedy}`)
+      .sort(new Intl.Collator('en', { numeric: true }).compare);
+    if (this.count > MAX_LISTED) lines.push(`  … and ${this.count - MAX_LISTED} more.`);
+    return new WproxyError(
+      this.code,
+      [`Found ${this.count} mistakes:`, ...lines].join('\n'),
+      'Correct them, then check the result with `wproxy config`.',
+    );
+  }
+}

@@ -1,0 +1,122 @@
+import { dirname, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { WproxyError } from '../support/errors.js';
+import { readText, resolvePath } from '../support/files.js';
+import { Mistakes } from './mistakes.js';
+import type { SecretReference } from './schema.js';
+import { isPlainWord } from './spelling.js';
+import type { Located } from './types.js';
+import type { KeyPath, YamlFile } from './yaml-file.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Reads the values of one inventory. A method that finds a mistake notes it and gives undefined. */
+export class InventoryReader {
+  readonly mistakes = new Mistakes();
+  private readonly folder: string;
+
+  constructor(
+    path: string,
+    private readonly file: YamlFile,
+    private readonly env: Environment,
+  ) {
+    this.folder = dirname(resolve(path));
+  }
+
+  parse<T>(schema: z.ZodMiniType<T>, value: unknown, at: KeyPath): T | undefined {
+    const result = z.safeParse(schema, value, { reportInput: true });
+    for (const issue of result.error?.issues ?? []) this.explain(issue, at);
+    return result.data;
+  }
+
+  /** `cause` continues a sentence that starts with the key's name. */
+  refuse(at: KeyPath, cause: string, remedy: string): void {
+    this.mistakes.add(this.where(at), `${describe(at)} ${cause}`, remedy);
+  }
+
+  where(at: KeyPath): string {
+    return this.file.where(at);
+  }
+
+  locate<T>(value: T, at: KeyPath): Located<T> {
+    return { value, where: this.where(at) };
+  }
+
+  path(typed: string): string {
+    return resolvePath(this.folder, typed);
+  }
+
+  async secret({ fromEnv, fromFile }: SecretReference, at: KeyPath): Promise<string | undefined> {
+    if (fromEnv !== undefined && fromFile === undefined) return this.secretInEnv(fromEnv, at);
+    if (fromFile !== undefined && fromEnv === undefined) return this.secretInFile(fromFile, at);
+    this.refuse(at, 'needs one place to be read from', 'Give either fromEnv or fromFile.');
+    return undefined;
+  }
+
+  private secretInEnv(name: string, at: KeyPath): string | undefined {
+    const value = this.env[name];
+    if (typeof value === 'string' && value.trim() !== '') return value;
+    // What does not look like a variable's name may be the secret itself, put there by mistake.
+    const variable = /^[A-Z_][A-Z\d_]*$/.test(name) ? name : 'a variable';
+    this.refuse(
+      at,
+      `comes from ${variable}, which is ${value === undefined ? 'not set' : 'empty'}`,
+      'Give the bare name of a variable, and set it where wproxy runs. cron starts with almost none.',
+    );
+    return undefined;
+  }
+
+  private async secretInFile(typed: string, at: KeyPath): Promise<string | undefined> {
+    const path = this.path(typed);
+    try {
+      const text = await readText(path, 'the file');
+      const value = text.slice(0, text.search(/(?<!\n)\n*$/));
+      if (value.trim() !== '') return value;
+      this.refuse(at, `comes from ${path}, which is empty`, 'Put the value in that file.');
+    } catch (error) {
+      if (!(error instanceof WproxyError)) throw error;
+      this.refuse(at, `has no value. ${error.message}`, error.hint);
+    }
+    return undefined;
+  }
+
+  private explain(issue: z.core.$ZodIssue, parent: KeyPath): void {
+    const at = [...parent, ...(issue.path as KeyPath)];
+    if (issue.code === 'unrecognized_keys') {
+      const remedies = issue.message.split('\n');
+      issue.keys.forEach((key, i) => this.refuse([...at, key], UNKNOWN_KEY, remedies[i] ?? ''));
+      return;
+    }
+    const meant = issue.code === 'invalid_union' && issue.errors.find((it) => !isWrongKind(it));
+    if (meant) meant.forEach((inner) => this.explain(inner, at));
+    else this.refuse(at, causeOf(issue), issue.message);
+  }
+}
+
+export const UNKNOWN_KEY = 'is not a known key';
+
+/** Whether a union's option failed because the value is of another kind: a list, say, not a map. */
+function isWrongKind(issues: readonly z.core.$ZodIssue[]): boolean {
+  return issues.every(
+    (issue) =>
+      issue.path.length === 0 &&
+      (issue.code === 'invalid_union'
+        ? issue.errors.every(isWrongKind)
+        : issue.code === 'invalid_type'),
+  );
+}
+
+function causeOf({ code, input }: z.core.$ZodIssue): string {
+  if (input === undefined || input === null) return 'is missing';
+  if (typeof input !== 'string') return `cannot be a ${Array.isArray(input) ? 'list' : 'map'}`;
+  if (code !== 'custom') return 'cannot be plain text';
+  return /^([\w %./+-]{1,40}|\d{1,2}:\d\d)$/.test(input) ? `cannot be "${input}"` : 'is not valid';
+}
+
+/** `hosts[2].ssh.port`. */
+function describe(at: KeyPath): string {
+  const steps = at.map((step) =>
+    typeof step === 'number' ? `[${step}]` : `.${isPlainWord(step) ? step : '…'}`,
+  );
+  return steps.join('').slice(1) || 'the inventory';
+}

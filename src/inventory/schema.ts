@@ -1,0 +1,257 @@
+// The shape of the inventory file. inventory.schema.json is generated from it.
+import * as z from 'zod/mini';
+import { isUserName, parseDestination } from './address.js';
+import { choice, duration, flag, line, list, matching, optional } from './fields.js';
+import { parsed, section, withDefault } from './fields.js';
+import { parseDays, parseMinAvailable, parsePort, parseTimeOfDay } from './values.js';
+import { parseTimeZone } from './values.js';
+
+const path = line('a path');
+const name = line('a name');
+const namespace = matching(
+  /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
+  'Write the name of a namespace: lower-case letters, digits and dashes.',
+);
+const objectName = matching(
+  /^[a-z\d][a-z\d.-]{0,252}$/,
+  'Write the name of a Kubernetes object: lower-case letters, digits, dots and dashes.',
+);
+const timeout = duration('more than 0s, at most 7d', (ms) => ms > 0);
+
+const SECRET_FORMS = '{fromEnv: NAME} or {fromFile: path}';
+const variableName = line('the name of an environment variable');
+
+function secret(remedy: string): z.ZodMiniType<SecretReference> {
+  const fromEnv = optional(variableName, 'The environment variable that holds it.');
+  const fromFile = optional(path, 'The file that holds it.');
+  return section({ fromEnv, fromFile }, remedy);
+}
+
+export interface SecretReference {
+  readonly fromEnv?: string;
+  readonly fromFile?: string;
+}
+
+const cluster = z.union(
+  [
+    parsed('Write `none`, or a map.', (text) => (/^none$/i.test(text) ? null : undefined), {
+      enum: ['none'],
+    }),
+    section({
+      kubeconfig: optional(path, 'Default: KUBECONFIG, ~/.kube/config, then the pod’s account.'),
+      context: optional(name, 'Default: the kubeconfig’s current context.'),
+      expect: optional(name, 'The API server’s URL or the UID of kube-system. Others are refused.'),
+      lockNamespace: withDefault(namespace, 'kube-system', 'Where the lock’s Lease lives.'),
+      windowsOperator: withDefault(
+        choice(['defer', 'take-over']),
+        'defer',
+        'What to do on nodes that OpenShift’s Windows operator manages.',
+      ),
+    }),
+  ],
+  'Write `none`, or a map.',
+);
+
+const texts = list(z.string('Write text.'), 'Write a list, or one line of text.');
+const proxyUrl = z.union([z.string(), secret('')], `Write a URL, ${SECRET_FORMS}.`);
+
+const proxyKeys = {
+  httpProxy: optional(proxyUrl, 'HTTP_PROXY, for the static source.'),
+  httpsProxy: optional(proxyUrl, 'HTTPS_PROXY, for the static source.'),
+  noProxy: optional(texts, 'NO_PROXY, for the static source.'),
+  extraNoProxy: optional(texts, 'Entries added to the source’s NO_PROXY.'),
+  trustedCA: optional(
+    z.union(
+      [
+        path,
+        section({
+          configMap: objectName,
+          namespace: optional(namespace, 'The ConfigMap’s namespace.'),
+          key: optional(name, 'The key that holds the certificates.'),
+        }),
+      ],
+      'Write a path, or {configMap: name, namespace: name, key: name}.',
+    ),
+    'Certificates for the nodes to trust: a PEM or DER file, or a ConfigMap’s key.',
+  ),
+  checkUrls: optional(texts, 'URLs that a node must reach through the new proxy.'),
+  allowProxiedApiServer: withDefault(flag, false, 'Lets the kubelet’s API traffic be proxied.'),
+  name: optional(objectName, 'The object that the source reads.'),
+  namespace: optional(namespace, 'That object’s namespace.'),
+  file: optional(path, 'The file that the source reads.'),
+  kubeconfig: optional(path, 'Reads the source from another cluster.'),
+  context: optional(name, 'Reads the source from another context.'),
+};
+
+export type ProxyKeys = z.output<z.ZodMiniObject<typeof proxyKeys>> & { readonly source?: string };
+
+export function proxySchema(sourceNames: readonly string[]): z.ZodMiniType<ProxyKeys> {
+  const source = optional(choice(sourceNames), 'Where the settings come from. Default: static.');
+  return section({ source, ...proxyKeys });
+}
+
+export const envValue = z.union(
+  [z.string().register(z.globalRegistry, { type: ['string', 'number', 'boolean'] }), secret('')],
+  `Write text, ${SECRET_FORMS}.`,
+);
+
+const sshKeys = {
+  user: optional(
+    parsed("Write a user’s name, in single quotes if it holds a \\: 'CORP\\admin'.", (text) =>
+      isUserName(text) ? text : undefined,
+    ),
+    'An administrator of the host.',
+  ),
+  port: optional(
+    parsed('Write a port from 1 to 65535.', parsePort, {
+      type: 'integer',
+      minimum: 1,
+      maximum: 65_535,
+    }),
+    'The port of sshd.',
+  ),
+  privateKey: optional(line('the path of the key file'), 'The key file to log in with.'),
+  passphrase: optional(
+    secret(`Keep it out of the file: write passphraseEnv: NAME, or ${SECRET_FORMS}.`),
+    'Unlocks the key file.',
+  ),
+  passphraseEnv: optional(variableName, 'Short for passphrase: {fromEnv: NAME}.'),
+  password: optional(
+    secret(`Keep it out of the file: write passwordEnv: NAME, or ${SECRET_FORMS}.`),
+    'The user’s password.',
+  ),
+  passwordEnv: optional(variableName, 'Short for password: {fromEnv: NAME}.'),
+  knownHosts: optional(path, 'The file of trusted host keys.'),
+  hostKeyChecking: optional(
+    choice(['strict', 'accept-new'], { yes: 'strict', true: 'strict' }),
+    'Whether the key of an unknown host is refused or recorded.',
+  ),
+  proxyJump: optional(
+    parsed('Write [user@]host[:port], several separated by commas, or none.', parseJumps),
+    'Jump hosts, as for OpenSSH, or none.',
+  ),
+  config: optional(path, 'The OpenSSH client configuration, or none. Default: ~/.ssh/config.'),
+  connectTimeout: optional(timeout, 'How long connecting may take. Default: 20s.'),
+};
+const ssh = section(sshKeys);
+export type SshKeys = z.output<typeof ssh>;
+
+function parseJumps(text: string): string | undefined {
+  if (/^none$/i.test(text)) return 'none';
+  const hops = text.split(',').map((hop) => hop.trim());
+  return hops.every((hop) => parseDestination(hop)) ? hops.join(',') : undefined;
+}
+
+const antrea = section({
+  cleanup: withDefault(
+    // Tools that speak YAML 1.1 rewrite `off` as `false`.
+    choice(['auto', 'required', 'off', 'absent'], { false: 'off', no: 'off' }),
+    'auto',
+    'Whether Antrea’s cleanup is registered as a shutdown script.',
+  ),
+  script: withDefault(
+    matching(
+      /^[a-z]:[\\/][^\p{Cc}"<>|?*]+$/iu,
+      "Write a full path on the node: 'C:\\k\\clean.ps1'.",
+    ),
+    'C:\\k\\antrea\\Clean-AntreaNetwork.ps1',
+    'Antrea’s script, on the node.',
+  ),
+  arguments: optional(
+    z.record(
+      z.string(),
+      parsed('Write one line of text, true or false.', parseArgument, {
+        type: ['string', 'number', 'boolean'],
+      }),
+      'Write a map from parameter to value: {OVSRunMode: container}.',
+    ),
+    'The script’s parameters, by name.',
+  ),
+});
+
+function parseArgument(text: string): string | boolean | undefined {
+  if (/^\$?(true|false)$/i.test(text)) return /true/i.test(text);
+  return /\p{Cc}/u.test(text) ? undefined : text;
+}
+
+const DAYS = 'Write days such as mon, Saturday or mon-fri.';
+const timeOfDay = parsed('Write a time on the 24-hour clock, such as "22:00".', parseTimeOfDay);
+
+const rollout = section({
+  drainTimeout: withDefault(timeout, '10m', 'How long a drain may take.'),
+  rebootTimeout: withDefault(timeout, '20m', 'How long a node may take to come back.'),
+  settle: withDefault(
+    duration('at most 7d', () => true),
+    '30s',
+    'How long a restarted node is watched before it is uncordoned.',
+  ),
+  lockDuration: withDefault(
+    duration('whole seconds from 2s to 7d', (ms) => ms >= 2000 && ms % 1000 === 0),
+    '30s',
+    'How long the lock of a dead run lasts.',
+  ),
+  minAvailable: withDefault(
+    parsed('Write a whole number, or a percentage up to 100%.', parseMinAvailable, {
+      type: ['integer', 'string'],
+    }),
+    1,
+    'How many Windows nodes stay available: a number or a percentage.',
+  ),
+  window: optional(
+    section({
+      days: optional(list(parsed(DAYS, parseDays), DAYS), 'The days it opens on. Default: all.'),
+      start: timeOfDay,
+      end: timeOfDay,
+      timeZone: withDefault(
+        parsed('Write UTC or an IANA name, such as Europe/Berlin.', parseTimeZone),
+        'UTC',
+        'An IANA time zone.',
+      ),
+    }),
+    'When nodes may be restarted. Default: at any time.',
+  ),
+  deleteEmptyDirData: withDefault(flag, false, 'Lets a drain evict pods with emptyDir volumes.'),
+  evictUnmanagedPods: withDefault(flag, false, 'Lets a drain evict pods without a controller.'),
+  restartOnCaChange: withDefault(flag, true, 'Restarts a node whose certificates changed.'),
+});
+
+const DESTINATION =
+  "Write one host as [user@]host[:port], without a password. Quote IPv6: '[fd00::1]:22'.";
+const destination = parsed(DESTINATION, parseDestination);
+
+const hostMap = section({
+  name: optional(
+    matching(/^[^\p{Cc},:@]{1,253}$/u, 'Write a name without , : or @.'),
+    'Default: the address.',
+  ),
+  address: optional(destination, '[user@]host[:port]. Default: the name.'),
+  node: optional(matching(/^[\w.-]{1,253}$/, 'Write the Node’s name.'), 'The host’s Node.'),
+  selector: optional(line('a label selector'), 'Finds the Windows Nodes with these labels.'),
+  configMap: optional(objectName, 'Finds the hosts in OpenShift’s windows-instances ConfigMap.'),
+  namespace: optional(namespace, 'The namespace of configMap.'),
+  ansible: optional(path, 'Finds the hosts in an Ansible inventory.'),
+  group: optional(name, 'The Ansible group. Default: all.'),
+  ssh: optional(ssh, 'SSH settings for this entry. They may also stand in the entry itself.'),
+  ...sshKeys,
+});
+export type HostKeys = z.output<typeof hostMap>;
+export const hostEntry = z.union([destination, hostMap], DESTINATION);
+
+const SERVICES = 'Write the names of Windows services: [kubelet, containerd].';
+const services = list(matching(/^[^\p{Cc}\\/]{1,256}$/u, SERVICES), SERVICES);
+
+/** The top-level keys, except for `proxy`, whose schema depends on the sources. */
+export const sections = {
+  cluster: optional(cluster, 'How to reach Kubernetes, or none for hosts outside it.'),
+  env: optional(z.record(z.string(), envValue), 'Further machine variables to manage.'),
+  ssh: optional(ssh, 'How to reach every host. What is left out comes from ~/.ssh/config.'),
+  services: optional(services, 'The services to verify. Default: the well-known node services.'),
+  serviceOverrides: withDefault(
+    choice(['report', 'align']),
+    'report',
+    'What to do when a service’s own environment shadows the proxy variables.',
+  ),
+  antrea: optional(antrea, 'Antrea’s network cleanup at shutdown.'),
+  rollout: optional(rollout, 'How and when nodes are restarted.'),
+  hosts: list(hostEntry, DESTINATION),
+};

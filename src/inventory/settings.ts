@@ -1,0 +1,120 @@
+// From the sections as typed to the settings that the rest of wproxy uses.
+import type { InventoryReader } from './reader.js';
+import { proxySchema, sections, type ProxyKeys } from './schema.js';
+import type { AntreaPolicy, ClusterSettings, Located, ProxySettings } from './types.js';
+import type { RolloutSettings } from './types.js';
+
+const EVERY_DAY = [0, 1, 2, 3, 4, 5, 6];
+
+export function readCluster(
+  reader: InventoryReader,
+  data: unknown,
+): ClusterSettings | null | undefined {
+  const cluster = reader.parse(sections.cluster, data ?? {}, ['cluster']);
+  if (cluster?.kubeconfig === undefined) return cluster;
+  return { ...cluster, kubeconfig: reader.path(cluster.kubeconfig) };
+}
+
+export async function readProxy(
+  reader: InventoryReader,
+  data: unknown,
+  sourceNames: readonly string[],
+): Promise<ProxySettings | undefined> {
+  const keys = reader.parse(proxySchema(sourceNames), data ?? {}, ['proxy']);
+  if (!keys) return undefined;
+  if ((keys.source ?? keys.httpProxy ?? keys.httpsProxy) === undefined) {
+    reader.refuse(
+      ['proxy'],
+      data === undefined ? 'is missing or empty' : 'has neither a source nor a URL',
+      `Under proxy:, give httpProxy and httpsProxy, or a source: ${sourceNames.join(', ')}. ` +
+        'To remove the proxy from the nodes, write source: none.',
+    );
+    return undefined;
+  }
+  const locate = <T>(key: keyof ProxyKeys, value: T | undefined): Located<T> | undefined =>
+    value === undefined ? undefined : reader.locate(value, ['proxy', key]);
+  const items = (key: 'noProxy' | 'extraNoProxy' | 'checkUrls'): Located<string>[] | undefined =>
+    keys[key]?.flatMap((item, i) => (item === null ? [] : reader.locate(item, ['proxy', key, i])));
+  const url = async (key: 'httpProxy' | 'httpsProxy'): Promise<Located<string> | undefined> => {
+    const typed = keys[key];
+    const value = typeof typed === 'object' ? await reader.secret(typed, ['proxy', key]) : typed;
+    return locate(key, value?.trim());
+  };
+  const { trustedCA } = keys;
+  return withoutUnset({
+    source: reader.locate(keys.source ?? 'static', ['proxy', 'source']),
+    httpProxy: await url('httpProxy'),
+    httpsProxy: await url('httpsProxy'),
+    noProxy: items('noProxy'),
+    extraNoProxy: items('extraNoProxy') ?? [],
+    trustedCA: locate(
+      'trustedCA',
+      typeof trustedCA === 'string' ? { file: reader.path(trustedCA) } : trustedCA,
+    ),
+    checkUrls: items('checkUrls') ?? [],
+    allowProxiedApiServer: keys.allowProxiedApiServer,
+    name: locate('name', keys.name),
+    namespace: locate('namespace', keys.namespace),
+    file: locate('file', keys.file && reader.path(keys.file)),
+    kubeconfig: locate('kubeconfig', keys.kubeconfig && reader.path(keys.kubeconfig)),
+    context: locate('context', keys.context),
+  });
+}
+
+export function readServices(reader: InventoryReader, data: unknown): string[] | null {
+  const items = reader.parse(sections.services, data, ['services']);
+  if (!items) return null;
+  const byLowerCase = new Map<string, string>();
+  for (const typed of items.flatMap((item) => item?.split(',') ?? [])) {
+    const name = typed.trim();
+    if (name !== '' && !byLowerCase.has(name.toLowerCase())) {
+      byLowerCase.set(name.toLowerCase(), name);
+    }
+  }
+  if (byLowerCase.size === 0) {
+    reader.refuse(['services'], 'is empty', 'Name a service to verify, or remove the key.');
+  }
+  return [...byLowerCase.values()];
+}
+
+export function readAntrea(reader: InventoryReader, data: unknown): AntreaPolicy | undefined {
+  const antrea = reader.parse(sections.antrea, data ?? {}, ['antrea']);
+  if (!antrea?.arguments) return antrea && { ...antrea, arguments: null };
+  const seen = new Set<string>();
+  const named = Object.entries(antrea.arguments).map(([typed, value]) => {
+    const name = typed.replace(/^-/, '');
+    const at = ['antrea', 'arguments', typed];
+    if (!/^[a-z]\w*$/i.test(name)) {
+      reader.refuse(at, 'is not a parameter’s name', 'Use letters and digits, as in OVSRunMode.');
+    } else if (seen.has(name.toLowerCase())) {
+      reader.refuse(at, 'is given twice', 'Keep one: PowerShell ignores case.');
+    }
+    seen.add(name.toLowerCase());
+    return [name, value] as const;
+  });
+  return { ...antrea, arguments: Object.fromEntries(named) };
+}
+
+export function readRollout(reader: InventoryReader, data: unknown): RolloutSettings | undefined {
+  const keys = reader.parse(sections.rollout, data ?? {}, ['rollout']);
+  if (!keys) return undefined;
+  const { drainTimeout, rebootTimeout, settle, lockDuration, window, ...unchanged } = keys;
+  const named = window?.days?.flat() ?? EVERY_DAY;
+  const days = EVERY_DAY.filter((day) => named.includes(day));
+  if (days.length === 0) {
+    reader.refuse(['rollout', 'window', 'days'], 'is empty', 'Name a day, or remove the key.');
+  }
+  return {
+    ...unchanged,
+    drainTimeoutMs: drainTimeout,
+    rebootTimeoutMs: rebootTimeout,
+    settleMs: settle,
+    lockDurationMs: lockDuration,
+    window: window ? { ...window, days } : null,
+  };
+}
+
+/** Drops the keys that are undefined, so that spreading the result overrides nothing by accident. */
+export function withoutUnset<T extends object>(value: T): T {
+  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as T;
+}

@@ -1,0 +1,102 @@
+import { isScalar, Lexer, LineCounter, parseAllDocuments, type ParsedNode } from 'yaml';
+import { WproxyError } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import { Mistakes } from './mistakes.js';
+import { explainSyntaxError } from './yaml-syntax.js';
+import { YamlValues } from './yaml-values.js';
+
+export type KeyPath = readonly (string | number)[];
+
+export interface YamlFile {
+  /** Maps, lists, nulls and strings. Numbers and booleans are strings, exactly as typed. */
+  readonly data: unknown;
+  /** `file:line` of the value at `path`, or of the nearest thing around it that exists. */
+  where(path: KeyPath): string;
+  /** What was repaired while reading. */
+  readonly warnings: string[];
+}
+
+/** The parser needs about 0.5 kB a token, so a file well under 5 MB could exhaust memory. */
+const MAX_TOKENS = 200_000;
+
+/** `[fd00::1]:22` as a whole value, which YAML would take for a list. */
+const BRACKETED_ADDRESS = /^( *(?:- +\w+:|-|\w+:) +)(\[[\da-f:.]+\]:\d+)(?= *$| +#)/gim;
+
+/**
+ * Reads a YAML or JSON file however it was saved. `what` names it in errors, which never quote the
+ * file's text. A value with a tag is refused unless the tag is one of `tags`.
+ */
+export async function readYamlFile(
+  path: string,
+  what: string,
+  tags: readonly string[] = [],
+): Promise<YamlFile> {
+  return parseYaml(await readText(path, what), path, tags);
+}
+
+export function parseYaml(text: string, path: string, tags: readonly string[] = []): YamlFile {
+  refuseOversized(text, path);
+  const lines = new LineCounter();
+  const at = (offset: number): string => `${path}:${Math.max(lines.linePos(offset).line, 1)}`;
+  const source = text.replace(BRACKETED_ADDRESS, "$1'$2'");
+  const mistakes = new Mistakes('yaml-invalid');
+  const root = parseRoot(source, lines, (offset, cause, remedy) => {
+    mistakes.add(at(offset), cause, remedy);
+  });
+  if (mistakes.any) throw mistakes.toError();
+
+  const values = new YamlValues({ source, at, tags, mistakes });
+  const data = values.read(root);
+  if (mistakes.any) throw mistakes.toError();
+  return {
+    data,
+    where: (keys) => at(values.offsetOf(data, keys) ?? root?.range[0] ?? 0),
+    warnings: values.warnings,
+  };
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function refuseOversized(text: string, path: string): void {
+  const tokens = new Lexer().lex(text);
+  for (let count = 0; !tokens.next().done; count++) {
+    if (count > MAX_TOKENS) {
+      throw new WproxyError(
+        'file-too-large',
+        `${path} holds too much: the limit is 200,000 YAML tokens, and under 10,000 hosts`,
+        'Split it, or move what the hosts share to one place.',
+      );
+    }
+  }
+}
+
+function parseRoot(
+  source: string,
+  lineCounter: LineCounter,
+  refuse: (offset: number, cause: string, remedy: string) => void,
+): ParsedNode | null {
+  const documents = parseAllDocuments(source, {
+    lineCounter,
+    schema: 'failsafe',
+    resolveKnownTags: false,
+    prettyErrors: false,
+    // The library's check takes quadratic time. YamlValues makes its own.
+    uniqueKeys: false,
+  });
+  // Only the first error: the others follow from it. A no-break space misleads without causing one.
+  const [error] = documents.flatMap((document) => document.errors);
+  const oddSpace = /^ *-?[\u00a0\u2000-\u200b\u3000]/m.exec(source);
+  const [root, second] = documents
+    .map((document) => document.contents)
+    .filter((node) => node !== null && !(isScalar(node) && node.source === ''));
+  if (oddSpace) {
+    refuse(oddSpace.index, 'a no-break space indents this line', 'Indent with plain spaces.');
+  } else if (error) {
+    refuse(error.pos[0], ...explainSyntaxError(error, source));
+  } else if (second) {
+    refuse(second.range[0], 'a second YAML document starts here', 'Remove the --- above it.');
+  }
+  return root ?? null;
+}
