@@ -1,0 +1,46 @@
+import type { BaseResult } from '../rollout/results.js';
+import { describeDoctor, describeUrl } from './doctor.js';
+import { message, remedy, span, type Document, type Line, type Section } from './document.js';
+import { describeFleet } from './fleet.js';
+import { describeConfig, describeInit } from './setup.js';
+import { describeResume, describeStatus } from './status.js';
+import type { CommandResult } from './types.js';
+
+/** What there is to say about a result. Trouble comes last, where a terminal leaves it in view. */
+export function describe(result: CommandResult): Document {
+  const { sections, summary } = describeCommand(result);
+  return { sections: [...sections, ...troubleOf(result)], summary };
+}
+
+function describeCommand(result: CommandResult): Document {
+  switch (result.command) {
+    case 'sync':
+    case 'diff':
+    case 'verify':
+    case 'rollback':
+      return describeFleet(result);
+    case 'status':
+      return describeStatus(result);
+    case 'resume':
+      return describeResume(result);
+    case 'config':
+      return describeConfig(result);
+    case 'doctor':
+      return describeDoctor(result);
+    case 'doctor-url':
+      return describeUrl(result);
+    case 'init':
+      return describeInit(result);
+    case 'error':
+      return { sections: [], summary: null };
+  }
+}
+
+function troubleOf({ warnings, deferred, error }: BaseResult): Section[] {
+  const blocks: Line[][] = [
+    [...new Set(warnings)].map((warning) => message(span('Warning:', 'warn'), warning)),
+    deferred ? [message(span('Deferred:', 'warn'), deferred.message, remedy(deferred))] : [],
+    error ? [message(span('Error:', 'bad'), error.message, remedy(error))] : [],
+  ];
+  return blocks.filter((lines) => lines.length > 0).map((lines) => ({ title: [], lines }));
+}

@@ -1,0 +1,93 @@
+import type { Status } from '../rollout/results.js';
+import type { Problem } from '../support/errors.js';
+
+/** What a report says, before it is laid out as text or Markdown. Nothing in it is escaped yet. */
+export interface Document {
+  readonly sections: readonly Section[];
+  readonly summary: Span | null;
+}
+
+export interface Section {
+  readonly title: readonly Span[];
+  readonly lines: readonly Line[];
+}
+
+export interface Line {
+  readonly spans: readonly Span[];
+  /** Stands in front, and wrapped text hangs after it. */
+  readonly mark?: Span;
+  readonly details?: readonly Line[];
+  /** A long list, which is wrapped even where the width is unknown. */
+  readonly flows?: boolean;
+}
+
+export interface Span {
+  readonly text: string;
+  readonly tone: Tone;
+}
+
+export type Tone = 'plain' | 'dim' | 'strong' | 'good' | 'warn' | 'bad';
+
+export const STATUS: Readonly<Record<Status, Span>> = {
+  'in-sync': span('in sync', 'good'),
+  changed: span('changed', 'good'),
+  drift: span('drift', 'warn'),
+  deferred: span('deferred', 'warn'),
+  failed: span('failed', 'bad'),
+};
+
+export function span(text: string, tone: Tone = 'plain'): Span {
+  return { text, tone };
+}
+
+export function line(text: string, tone: Tone = 'plain'): Line {
+  return { spans: [span(text, tone)] };
+}
+
+export function marked(mark: Span, text: string, details: readonly Line[] = []): Line {
+  return { mark, spans: [span(text)], details };
+}
+
+/** No section at all when there is nothing to put in it. */
+export function section(title: string, lines: readonly Line[]): Section[] {
+  return lines.length === 0 ? [] : [{ title: [span(title, 'strong')], lines }];
+}
+
+/** Names and values in two columns. */
+export function table(rows: readonly (readonly [string, string | null])[]): Line[] {
+  const width = widest(rows.map(([name]) => name));
+  return rows.map(([name, value]) => ({
+    mark: span(name.padEnd(width + 1)),
+    spans: [value === null ? span('(not set)', 'dim') : span(value)],
+  }));
+}
+
+/** A message that may run over several lines, with more below it. */
+export function message(mark: Span, text: string, below: readonly Line[] = []): Line {
+  const [first = '', ...rest] = text.trim().split(/\r?\n/);
+  return marked(mark, first, [...rest.map((each) => line(each)), ...below]);
+}
+
+export function remedy({ hint }: Pick<Problem, 'hint'>): Line[] {
+  return hint === '' ? [] : [message(span('→', 'dim'), hint)];
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function widest(texts: readonly string[]): number {
+  return texts.reduce((width, text) => Math.max(width, text.length), 0);
+}
+
+/** Groups in the order of their first members. */
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}

@@ -1,0 +1,154 @@
+import type { FleetResult, HostResult, Status } from '../rollout/results.js';
+import { changeLine } from './changes.js';
+import {
+  count,
+  groupBy,
+  line,
+  marked,
+  message,
+  remedy,
+  section,
+  span,
+  STATUS,
+  table,
+  type Document,
+  type Line,
+  type Section,
+  type Span,
+} from './document.js';
+import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
+import { serviceTable, serviceTroubles } from './services.js';
+
+type Command = FleetResult['command'];
+type Hosts = readonly [HostResult, ...HostResult[]];
+
+/** From calm to urgent, so that the worst is nearest the prompt. */
+const ORDER: readonly Status[] = ['in-sync', 'changed', 'drift', 'deferred', 'failed'];
+const TITLE_LENGTH = 72;
+
+export function describeFleet(result: FleetResult): Document {
+  const { command } = result;
+  const hosts = ORDER.flatMap((status) => result.hosts.filter((host) => host.status === status));
+  const groups = groupBy(hosts, (host) => {
+    const problem = host.error ?? host.deferred;
+    return [host.status, findings(host, command), host.error?.step, problem?.code, problem?.hint];
+  });
+  return {
+    sections: [
+      ...(command === 'verify' ? heldValues(result) : []),
+      ...groups.map((group) => hostSection(group, command)),
+      ...section('Pods that block a drain', hosts.flatMap(blockerLines)),
+    ],
+    summary: summaryOf(result),
+  };
+}
+
+/** All that there is to say about one host. */
+export function hostDetails(host: HostResult, command: Command): Line[] {
+  return [...findings(host, command), ...problemLines([host]), ...blockerLines(host)];
+}
+
+function heldValues({ desired, hosts }: FleetResult): Section[] {
+  const anyCurrent = hosts.some((host) => host.services.some(({ state }) => state === 'current'));
+  const title = anyCurrent ? 'Values that every current service holds' : 'Wanted values';
+  return section(title, table(Object.entries(desired)));
+}
+
+function hostSection(hosts: Hosts, command: Command): Section {
+  const [{ status }] = hosts;
+  const lines = [...findings(hosts[0], command), ...problemLines(hosts)];
+  const items = hostItems(hosts);
+  const names = items.join(', ');
+  const title = (subject: string): Span[] => [span(`${subject}: `, 'strong'), STATUS[status]];
+  if (hosts.length === 1 || (hosts.length <= SHORT_LIST && names.length <= TITLE_LENGTH)) {
+    return { title: title(names), lines };
+  }
+  const hidden = status === 'in-sync' && items.length > SHORT_LIST;
+  const list = hidden ? `${items.slice(0, SHORT_LIST).join(', ')} and others` : names;
+  return {
+    title: title(count(hosts.length, 'host')),
+    lines: [{ ...line(list, 'dim'), flows: true }, ...lines],
+  };
+}
+
+function findings(host: HostResult, command: Command): Line[] {
+  return [
+    ...host.changes.map(changeLine),
+    ...(command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
+    ...outcomeLines(host, command),
+  ];
+}
+
+function outcomeLines(host: HostResult, command: Command): Line[] {
+  const reasons = host.restartReasons.join(', ');
+  if (host.restored) return [line('The previous values were put back.')];
+  if (host.status === 'changed') return [doneLine(host)];
+  if (host.restarted) return [line('Restarted.')];
+  if (willRestart(host, command)) return [line(`Will restart: ${reasons}.`, 'strong')];
+  if (reasons !== '') return [line(`Needs a restart: ${reasons}.`)];
+  const mendable = host.status === 'drift' && host.changes.length > 0;
+  return mendable ? [line('No restart needed.', 'dim')] : [];
+}
+
+function doneLine({ restarted, services }: HostResult): Line {
+  const verified = services.filter(({ state }) => state === 'current').map(({ name }) => name);
+  const how = restarted ? 'Restarted.' : 'Done without a restart.';
+  const proof = verified.length > 0 ? ` Verified in the running ${verified.join(', ')}.` : '';
+  return marked(span('✓', 'good'), how + proof);
+}
+
+function willRestart({ status, restartReasons, blockers }: HostResult, command: Command): boolean {
+  return (
+    command === 'diff' &&
+    status === 'drift' &&
+    restartReasons.length > 0 &&
+    blockers.every(({ temporary }) => temporary)
+  );
+}
+
+/** These hosts share a step and a remedy, but each cause may name its own host. */
+function problemLines(hosts: Hosts): Line[] {
+  const [{ error, deferred }] = hosts;
+  const problem = error ?? deferred;
+  if (problem === undefined) return [];
+  const mark = error ? span('✗', 'bad') : span('!', 'warn');
+  const lead = error ? `Failed at ${error.step}` : 'Deferred';
+  const causeOf = (host: HostResult): string => (host.error ?? host.deferred ?? problem).message;
+  const causes = groupBy(hosts, causeOf);
+  if (causes.length === 1) return [message(mark, `${lead}: ${problem.message}`, remedy(problem))];
+  const each = causes.map((group) =>
+    message(span('·', 'dim'), `${hostItems(group).join(', ')}: ${causeOf(group[0])}`),
+  );
+  return [marked(mark, `${lead}:`, [...each, ...remedy(problem)])];
+}
+
+function blockerLines(host: HostResult): Line[] {
+  return host.blockers.map((blocker) => {
+    const cause = blocker.message.includes(blocker.pod)
+      ? blocker.message
+      : `${blocker.pod}: ${blocker.message}`;
+    const note = blocker.temporary ? [line('The drain will wait for this to pass.', 'dim')] : [];
+    return message(span('!', 'warn'), `${hostLabel(host)}: ${cause}`, [
+      ...note,
+      ...remedy(blocker),
+    ]);
+  });
+}
+
+function summaryOf({ command, result, hosts, error, deferred }: FleetResult): Span | null {
+  if (hosts.length === 0) return (error ?? deferred) ? null : span('There are no hosts.');
+  const total = (test: (host: HostResult) => boolean): number => hosts.filter(test).length;
+  const statuses = ORDER.toReversed().flatMap((status) => {
+    const amount = total((host) => host.status === status);
+    return amount === 0 ? [] : `${amount} ${status === 'drift' ? 'drifted' : STATUS[status].text}`;
+  });
+  const coming = total((host) => willRestart(host, command));
+  const done = total(({ restarted }) => restarted);
+  const sentences = [
+    `${count(hosts.length, 'host')}: ${statuses.join(', ')}.`,
+    coming > 0 && `A sync will restart ${coming}${coming > 1 ? ', one at a time' : ''}.`,
+    done > 0 && `${done} restarted.`,
+    error !== undefined && 'The run failed.',
+  ];
+  return span(sentences.filter(Boolean).join(' '), STATUS[result].tone);
+}

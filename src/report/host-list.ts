@@ -1,0 +1,43 @@
+import type { HostSummary } from '../rollout/results.js';
+
+/** Up to this many hosts are each named. */
+export const SHORT_LIST = 10;
+const SHORTEST_RANGE = 4;
+
+export function hostLabel({ name, node }: Pick<HostSummary, 'name' | 'node'>): string {
+  return node === null || node === name ? name : `${name} (Node ${node})`;
+}
+
+/** In a long list, hosts numbered without a gap become one item: `win-1 to win-40`. */
+export function hostItems(hosts: readonly HostSummary[]): string[] {
+  const labels = hosts.map(hostLabel);
+  if (labels.length <= SHORT_LIST) return labels;
+  return runsOf(labels).flatMap((run) =>
+    run.length < SHORTEST_RANGE ? run : `${run[0] ?? ''} to ${run.at(-1) ?? ''}`,
+  );
+}
+
+function runsOf(labels: readonly string[]): string[][] {
+  const runs: { labels: string[]; step: string | null }[] = [];
+  for (const label of labels) {
+    const run = runs.at(-1);
+    const step = stepBetween(run?.labels.at(-1) ?? '', label);
+    if (run && step !== null && step === (run.step ?? step)) {
+      run.labels.push(label);
+      run.step = step;
+    } else {
+      runs.push({ labels: [label], step: null });
+    }
+  }
+  return runs.map((run) => run.labels);
+}
+
+/** Which of a label's numbers go up by one, or null if anything else differs. */
+function stepBetween(before: string, after: string): string | null {
+  if (before.replace(/\d+/g, '0') !== after.replace(/\d+/g, '0')) return null;
+  const earlier = before.match(/\d+/g) ?? [];
+  const steps = (after.match(/\d+/g) ?? []).map(
+    (digits, at) => Number(digits) - Number(earlier[at]),
+  );
+  return steps.includes(1) && steps.every((step) => step === 0 || step === 1) ? steps.join() : null;
+}

@@ -1,0 +1,31 @@
+import { describe } from './describe.js';
+import { renderJUnit } from './junit.js';
+import { renderMarkdown } from './markdown.js';
+import { printable } from './printable.js';
+import { renderText, type Terminal } from './text.js';
+import type { CommandResult, OutputFormat } from './types.js';
+
+/** The whole of what a command prints, with its last newline. */
+export function render(result: CommandResult, format: OutputFormat, terminal: Terminal): string {
+  switch (format) {
+    case 'text':
+      return renderText(describe(result), terminal);
+    case 'json':
+      return renderJson(result);
+    case 'markdown':
+      return renderMarkdown(nameOf(result), describe(result));
+    case 'junit':
+      return renderJUnit(nameOf(result), result);
+  }
+}
+
+function renderJson(result: CommandResult): string {
+  const json = JSON.stringify({ schemaVersion: 1, ...result }, null, 2);
+  // JSON leaves some controls as they are. Their escapes read back as the same text.
+  return `${json.split('\n').map(printable).join('\n')}\n`;
+}
+
+function nameOf({ command }: CommandResult): string {
+  if (command === 'error') return 'wproxy';
+  return command === 'doctor-url' ? 'wproxy doctor --url' : `wproxy ${command}`;
+}

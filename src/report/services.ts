@@ -1,0 +1,80 @@
+import type { ServiceDifference, ServiceVerdict } from '../plan/types.js';
+import type { HostResult } from '../rollout/results.js';
+import { shown } from './changes.js';
+import { groupBy, line, span, table, widest, type Line, type Span } from './document.js';
+
+const STATES: Readonly<Record<ServiceVerdict['state'], { mark: string; word: Span }>> = {
+  current: { mark: '✓', word: span('current', 'good') },
+  stale: { mark: '!', word: span('stale', 'warn') },
+  overridden: { mark: '!', word: span('overridden', 'warn') },
+  'not-running': { mark: '✗', word: span('not running', 'bad') },
+  unreadable: { mark: '✗', word: span('unreadable', 'bad') },
+};
+
+/** Every service, with the processes that were read. */
+export function serviceTable(services: readonly ServiceVerdict[]): Line[] {
+  const nameWidth = widest(services.map(({ name }) => name));
+  const stateWidth = widest(services.map(({ state }) => STATES[state].word.text));
+  return services.map((service) => {
+    const { mark, word } = STATES[service.state];
+    const processes = service.processes.map(({ name, pid }) => `${name} (pid ${pid})`);
+    return {
+      mark: span(mark, word.tone),
+      spans: [
+        span(service.name.padEnd(nameWidth + 2)),
+        span(word.text.padEnd(stateWidth + 2), word.tone),
+        span(processes.join(', '), 'dim'),
+      ],
+      details: explanation(service.detail, service.differences),
+    };
+  });
+}
+
+/** The services that are not current, without the differences that the host's changes explain. */
+export function serviceTroubles({ services, changes }: HostResult): Line[] {
+  const changing = new Set(changes.map(({ name }) => name.toUpperCase()));
+  const troubled = services
+    .filter(({ state }) => state !== 'current')
+    .map(({ name, state, detail, differences }) => {
+      const unexplained = differences.filter(
+        ({ variable, overriddenBy }) =>
+          overriddenBy !== undefined || !changing.has(variable.toUpperCase()),
+      );
+      return { name, state, details: explanation(detail, unexplained) };
+    });
+  return groupBy(troubled, ({ state, details }) => [state, details]).map((group) => {
+    const { mark, word } = STATES[group[0].state];
+    const names = group.map(({ name }) => name).join(', ');
+    return {
+      mark: span(mark, word.tone),
+      spans: [span(`${names}: `), word],
+      details: group[0].details,
+    };
+  });
+}
+
+function explanation(
+  detail: string | undefined,
+  differences: readonly ServiceDifference[],
+): Line[] {
+  const blamed = differences.some(({ overriddenBy }) => overriddenBy !== undefined);
+  return [
+    ...(detail === undefined ? [] : [line(detail)]),
+    ...differences.map(differenceLine),
+    ...(blamed ? [OVERRIDE_REMEDY] : []),
+  ];
+}
+
+const OVERRIDE_REMEDY: Line = {
+  mark: span('→', 'dim'),
+  spans: [span('No restart mends an override. Edit that value, or set serviceOverrides: align.')],
+};
+
+function differenceLine({ variable, holds, wanted, overriddenBy }: ServiceDifference): Line {
+  const rows: [string, string | null][] = [
+    ['holds', holds === null ? null : shown(holds)],
+    ['wanted', holds === wanted ? 'another password or secret' : wanted],
+  ];
+  if (overriddenBy !== undefined) rows.push(['set by', overriddenBy]);
+  return { spans: [span(variable)], details: table(rows) };
+}

@@ -1,0 +1,48 @@
+import type { HostSummary } from '../rollout/results.js';
+import { certificateDetails } from './changes.js';
+import { count, line, section, span, table, type Document } from './document.js';
+import type { ConfigResult, InitResult } from './types.js';
+
+export function describeConfig(result: ConfigResult): Document {
+  const { inventory, source, desired, certificates, settings, hosts } = result;
+  const authorities = certificates.map(({ subject, thumbprint, expires }) => ({
+    ...line(subject),
+    details: certificateDetails({ name: thumbprint, expires }),
+  }));
+  return {
+    sections: [
+      ...section(`Variables (source: ${source})`, table(Object.entries(desired))),
+      ...section('Trusted CAs', authorities),
+      ...section('Settings', table(Object.entries(settings))),
+      ...section('Hosts', table(hosts.map((host) => [host.name, login(host)]))),
+    ],
+    summary: result.error
+      ? null
+      : span(`${inventory} is valid: ${count(hosts.length, 'host')}.`, 'good'),
+  };
+}
+
+export function describeInit({ inventory, source, nodes, error }: InitResult): Document {
+  if (error) return { sections: [], summary: null };
+  const found = [
+    {
+      ...line(
+        `${count(nodes.length, 'Windows Node')}${nodes.length > 0 ? ': ' : ''}${nodes.join(', ')}`,
+      ),
+      flows: true,
+    },
+    line(`Proxy source: ${source}`),
+  ];
+  return {
+    sections: section('Found', found),
+    summary: span(
+      `Wrote ${inventory}. Check its ssh settings, then run "wproxy doctor" and "wproxy diff".`,
+      'good',
+    ),
+  };
+}
+
+function login({ name, user, address, port, node }: HostSummary): string {
+  const target = `${user}@${address.includes(':') ? `[${address}]` : address}:${port}`;
+  return node === null || node === name ? target : `${target} (Node ${node})`;
+}

@@ -1,0 +1,82 @@
+import { span, type Document, type Line, type Span } from './document.js';
+import { paint } from './paint.js';
+import { printable } from './printable.js';
+import { wrap } from './wrap.js';
+
+export interface Terminal {
+  readonly color: boolean;
+  /** Null when the output is not a terminal. */
+  readonly columns: number | null;
+}
+
+export const PLAIN: Terminal = { color: false, columns: null };
+
+const INDENT = 2;
+const FLOW_COLUMNS = 100;
+/** With less room than this beside a wide mark, the text goes below it. */
+const MIN_ROOM = 28;
+
+export function renderText({ sections, summary }: Document, terminal: Terminal): string {
+  const blocks = sections.map(({ title, lines }) =>
+    title.length > 0
+      ? [...layOut({ spans: title }, 0, terminal), ...layOutAll(lines, INDENT, terminal)]
+      : layOutAll(lines, 0, terminal),
+  );
+  if (summary) blocks.push(layOut({ spans: [summary] }, 0, terminal));
+  return `${blocks.map((rows) => rows.join('\n')).join('\n\n')}\n`;
+}
+
+export function layOutAll(lines: readonly Line[], indent: number, terminal: Terminal): string[] {
+  return lines.flatMap((line) => layOut(line, indent, terminal));
+}
+
+function layOut(line: Line, indent: number, terminal: Terminal): string[] {
+  const columns = columnsFor(line, terminal);
+  const mark = line.mark && span(printable(line.mark.text), line.mark.tone);
+  const hang = indent + (mark ? mark.text.length + 1 : 0);
+  const details = line.details ?? [];
+
+  if (mark && hang > indent + INDENT && columns - hang < MIN_ROOM) {
+    const below = [{ spans: line.spans }, ...details];
+    const oneRow = fill([mark, span(' '), ...line.spans], columns - indent, terminal);
+    return oneRow.length === 1
+      ? [...indented(oneRow, indent), ...layOutAll(details, indent + INDENT, terminal)]
+      : layOut({ spans: [mark], details: below }, indent, terminal);
+  }
+
+  const [first = '', ...rest] = fill(line.spans, columns - hang, terminal);
+  const lead = mark ? `${paint(mark, terminal.color)} ` : '';
+  return [
+    ...indented([lead + first], indent),
+    ...indented(rest, hang),
+    ...layOutAll(details, mark ? hang : indent + INDENT, terminal),
+  ];
+}
+
+function columnsFor({ flows }: Line, { columns }: Terminal): number {
+  // A terminal that does not know its size reports 0.
+  if (columns !== null && columns > 0) return columns;
+  return flows ? FLOW_COLUMNS : Infinity;
+}
+
+/** Wraps before painting, so that no colour code is counted or cut. */
+function fill(spans: readonly Span[], width: number, { color }: Terminal): string[] {
+  let whole = '';
+  const placed = spans.map(({ text, tone }) => {
+    const offset = whole.length;
+    whole += printable(text);
+    return { from: offset, to: whole.length, tone };
+  });
+  return wrap(whole, width).map(([start, end]) =>
+    placed
+      .map(({ from, to, tone }) =>
+        span(whole.slice(Math.max(from, start), Math.min(to, end)), tone),
+      )
+      .map((piece) => paint(piece, color))
+      .join(''),
+  );
+}
+
+function indented(rows: readonly string[], indent: number): string[] {
+  return rows.map((row) => (' '.repeat(indent) + row).trimEnd());
+}
