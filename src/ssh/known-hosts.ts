@@ -21,6 +21,7 @@ export type KeyVerdict =
 
 interface Entry extends KnownKey {
   readonly covers: (name: string) => boolean;
+  readonly hasExceptions: boolean;
 }
 
 /**
@@ -47,14 +48,15 @@ export class KnownHosts {
   static judge(files: readonly KnownHosts[], name: string, key: string): KeyVerdict {
     const [revoked] = files.flatMap((file) => file.#revoked.get(key) ?? []);
     if (revoked) return { kind: 'revoked', entry: revoked };
-    const isListed = (as: string): boolean =>
-      files.some((file) => file.#byKey.get(key)?.some((entry) => entry.covers(as)));
-    if (isListed(name)) return { kind: 'trusted' };
+    const listed = files.flatMap((file) => file.#byKey.get(key) ?? []);
+    if (listed.some((entry) => entry.covers(name))) return { kind: 'trusted' };
     const others = files.flatMap((file) => file.#entriesFor(name));
     const other = others.find(({ type }) => type === keyType(key)) ?? others[0];
     if (other) return { kind: 'changed', entry: other };
     // OpenSSH, too, falls back on the entry without a port.
-    if (isListed(name.replace(/^\[(.*)\]:\d+$/, '$1'))) return { kind: 'trusted' };
+    const bare = name.replace(/^\[(.*)\]:\d+$/, '$1');
+    if (listed.some((entry) => !entry.hasExceptions && entry.covers(bare)))
+      return { kind: 'trusted' };
     const authorities = files.flatMap((file) => file.#authorities);
     return { kind: 'unknown', authority: authorities.find((entry) => entry.covers(name)) };
   }
@@ -84,7 +86,7 @@ export class KnownHosts {
     const isHashed = hosts.startsWith('|');
     const patterns = hosts.toLowerCase().split(',');
     const covers = isHashed ? hashedName(hosts) : (name: string) => matchesList(patterns, name);
-    const entry = { type, key, path: this.path, line, covers };
+    const entry = { type, key, path: this.path, line, covers, hasExceptions: hosts.includes('!') };
     if (marker === '@revoked') this.#revoked.set(key, entry);
     if (marker === '@cert-authority') this.#authorities.push(entry);
     if (marker !== undefined) return;

@@ -14,6 +14,8 @@ export interface Misbehaviour {
   policyAtBoot?: Record<string, string | null>;
   /** Nothing listens on the SSH port. */
   sshDown?: boolean;
+  /** The SSH port accepts connections and never answers. Simulated fleet only. */
+  sshSilent?: boolean;
   /** Extra time that a restart keeps the host down. */
   downtimeMs?: number;
   /** A restart skips the shutdown scripts, as a hard reset does. */

@@ -1,0 +1,153 @@
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { userInfo } from 'node:os';
+import { expect } from 'chai';
+import { resolveTargets } from '../../src/ssh/targets.js';
+import type { SshRequest, SshTarget } from '../../src/ssh/types.js';
+import { Secret } from '../../src/support/secret.js';
+import { waitFor } from '../fleet/wait.js';
+import { failureOf, never, useSandbox } from '../unit/ssh/fixtures.js';
+
+describe('SSH against OpenSSH', () => {
+  const box = useSandbox();
+  const children: ChildProcess[] = [];
+  const user = userInfo().username;
+  const run = (program: string, args: string[], env = {}) =>
+    execFileSync(program, args, {
+      env: { PATH: process.env.PATH, ...env },
+      timeout: 30_000,
+      stdio: 'pipe',
+    }).toString();
+
+  afterEach(() => children.splice(0).forEach((child) => child.kill()));
+
+  function newKey(name: string, ...options: string[]): string {
+    run('ssh-keygen', ['-q', '-N', '', '-f', box.path(name), ...options]);
+    return box.path(name);
+  }
+
+  function authorize(...keys: string[]): void {
+    box.write('authorized_keys', keys.map((key) => readFileSync(`${key}.pub`, 'utf8')).join(''));
+  }
+
+  beforeEach(() => {
+    newKey('host_ed25519', '-t', 'ed25519');
+    newKey('host_ecdsa', '-t', 'ecdsa');
+    authorize(newKey('id', '-t', 'ed25519'));
+  });
+
+  async function startSshd(...settings: string[]) {
+    const probe = createServer().listen(0, '127.0.0.1');
+    await once(probe, 'listening');
+    const { port } = probe.address() as AddressInfo;
+    await new Promise((resolve) => probe.close(resolve));
+    const config = [
+      ...settings,
+      `ListenAddress 127.0.0.1:${port}`,
+      `HostKey ${box.path('host_ed25519')}`,
+      `HostKey ${box.path('host_ecdsa')}`,
+      `AuthorizedKeysFile ${box.path('authorized_keys')}`,
+      'AuthenticationMethods publickey',
+      'PermitOpen 127.0.0.1:*',
+      'PidFile none',
+      'StrictModes no',
+      'ForceCommand cat',
+    ];
+    if (process.getuid?.() === 0) mkdirSync('/run/sshd', { recursive: true });
+    const file = box.write(`sshd_config.${port}`, `${config.join('\n')}\n`);
+    const logFile = box.write(`sshd.${port}.log`, '');
+    children.push(spawn('/usr/sbin/sshd', ['-D', '-f', file, '-E', logFile], { stdio: 'ignore' }));
+    const log = () => readFileSync(logFile, 'utf8');
+    await waitFor('sshd to listen', () => log().includes('listening'), 30_000);
+    return { port, logins: () => log().match(/Accepted publickey/g)?.length ?? 0 };
+  }
+
+  async function targetOf(request: Partial<SshRequest>): Promise<SshTarget> {
+    const defaults = { address: '127.0.0.1', user, privateKey: box.path('id') };
+    const { targets } = await resolveTargets([
+      { ...defaults, hostKeyChecking: 'accept-new', connectTimeoutMs: 50_000, ...request },
+    ]);
+    return targets[0];
+  }
+
+  it('reaches 30 sessions through a chain from ~/.ssh/config, with one login a hop', async () => {
+    const outer = await startSshd('MaxStartups 1');
+    const inner = await startSshd('MaxStartups 1');
+    const node = await startSshd('MaxStartups 100');
+    box.write(
+      '.ssh/config',
+      `Host win-1\nPort ${node.port}\nProxyJump outer,inner\nHost outer\nPort ${outer.port}\n` +
+        `Host inner\nPort ${inner.port}\nHost *\nHostName 127.0.0.1\n`,
+    );
+    const target = await targetOf({ address: 'win-1' });
+    const dialer = box.dialer();
+    await Promise.all(Array.from({ length: 30 }, () => box.logIn(target, dialer)));
+    expect([outer, inner, node].map((sshd) => sshd.logins())).to.deep.equal([1, 1, 30]);
+  });
+
+  it('stays under MaxStartups when every node brings its own key to the jump host', async () => {
+    const [jump, node] = [await startSshd('MaxStartups 10'), await startSshd('MaxStartups 100')];
+    const dialer = box.dialer();
+    const logIn = async (_: unknown, n: number) => {
+      const privateKey = box.write(`id.${n}`, readFileSync(box.path('id')));
+      const proxyJump = `127.0.0.1:${jump.port}`;
+      await box.logIn(await targetOf({ port: node.port, privateKey, proxyJump }), dialer);
+    };
+    await Promise.all(Array.from({ length: 25 }, logIn));
+    expect(node.logins()).to.equal(25);
+  });
+
+  it('tells a jump host that forbids forwarding from a node that is down', async () => {
+    const [open, shut] = [await startSshd(), await startSshd('AllowTcpForwarding no')];
+    const { port } = await box.listen((socket) => socket.resetAndDestroy());
+    const codeThrough = async (jump: { port: number }) => {
+      const target = await targetOf({ port, proxyJump: `127.0.0.1:${jump.port}` });
+      return (await failureOf(box.dialer().connect(target, never()))).code;
+    };
+    expect(await codeThrough(open)).to.equal('ssh-unreachable');
+    expect(await codeThrough(shut)).to.equal('ssh-jump-refused');
+  });
+
+  it("trusts what ssh-keygen hashed, though it is not the host's best key", async () => {
+    const { port } = await startSshd();
+    const scanned = run('ssh-keyscan', ['-t', 'ecdsa', '-p', String(port), '127.0.0.1']);
+    const knownHosts = box.write('hosts', scanned);
+    run('ssh-keygen', ['-H', '-f', knownHosts]);
+    expect(readFileSync(knownHosts, 'utf8')).to.match(/^\|1\|/);
+    await box.logIn(await targetOf({ port, knownHosts, hostKeyChecking: 'strict' }));
+  });
+
+  it('records new keys so that ssh-keygen finds them', async () => {
+    const { port } = await startSshd();
+    await box.logIn(await targetOf({ port }));
+    const args = ['-F', `[127.0.0.1]:${port}`, '-f', box.path('.ssh/known_hosts')];
+    const key = readFileSync(box.path('host_ed25519.pub'), 'utf8').split(' ')[1];
+    expect(run('ssh-keygen', args)).to.include(key);
+  });
+
+  it('logs in with encrypted keys of each type, from files and from ssh-agent', async () => {
+    const { port } = await startSshd();
+    const env = { SSH_AUTH_SOCK: box.path('agent') };
+    children.push(spawn('ssh-agent', ['-D', '-a', env.SSH_AUTH_SOCK], { stdio: 'ignore' }));
+    await waitFor('the agent', () => existsSync(env.SSH_AUTH_SOCK), 30_000);
+    for (const [type, format] of [['ed25519'], ['ecdsa'], ['rsa', 'PEM']]) {
+      const privateKey = newKey(type, '-t', type);
+      authorize(privateKey);
+      run('ssh-add', [privateKey], env);
+      const encrypt = ['-p', '-P', '', '-N', 'passphrase', '-f', privateKey];
+      run('ssh-keygen', format ? [...encrypt, '-m', format] : encrypt);
+      await box.logIn(await targetOf({ port, privateKey, passphrase: new Secret('passphrase') }));
+      await box.logIn(await targetOf({ port, privateKey }), box.dialer(env));
+    }
+  });
+
+  it('reports too many attempts as a refused login', async () => {
+    const { port } = await startSshd('MaxAuthTries 1');
+    const target = await targetOf({ port, privateKey: newKey('other', '-t', 'ed25519') });
+    const error = await failureOf(box.logIn(target));
+    expect(error.code).to.equal('ssh-auth-failed');
+    expect(error.message).to.include('Too many authentication failures');
+  });
+});

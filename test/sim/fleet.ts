@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { systemClock } from '../../src/support/clock.js';
+import { hostAddress, newKeyPair, writeFleetFiles } from '../fleet/files.js';
+import type { FleetLogEntry, Misbehaviour, StartFleet } from '../fleet/types.js';
+import { SimCluster } from './cluster/cluster.js';
+import { serveCluster } from './cluster/server.js';
+import { SimHost, type SimHostOptions } from './host.js';
+import { loopbackProbe } from './proxy-probe.js';
+import { startProxyServer } from './proxy-server.js';
+import { startSshServer, type PortState } from './ssh-server.js';
+
+const USER = 'Administrator';
+
+/** Every host listens on 127.0.0.1, the only loopback address that macOS has, on its own port. */
+export const startSimFleet: StartFleet = async (dir, nodes) => {
+  const entries: FleetLogEntry[] = [];
+  const log = (entry: FleetLogEntry) => void entries.push(entry);
+  const [clock, token, clientKey] = [systemClock, randomUUID(), newKeyPair()];
+
+  const hosts = Array.from({ length: nodes }, (_, index) => {
+    const options = {
+      name: `win-${index + 1}`,
+      clock,
+      log,
+      probe: loopbackProbe,
+      // Read late: the cluster is made from the hosts, and has no address until then.
+      get apiServer(): string {
+        return api.url;
+      },
+    };
+    return new NetworkedHost(options, hostAddress(index + 1));
+  });
+  const proxy = await startProxyServer();
+  const cluster = new SimCluster({ clock, hosts, log, proxyUrl: proxy.url });
+  const api = await serveCluster(cluster, { token });
+  const sshds = await Promise.all(hosts.map((host) => serveHost(host, clientKey.public, log)));
+  await writeFleetFiles(dir, {
+    user: USER,
+    clientKey,
+    hosts: sshds.map(({ endpoint }) => endpoint),
+    api: { server: api.url, token },
+  });
+
+  return {
+    host(name) {
+      const host = hosts.find((candidate) => candidate.name === name);
+      if (!host) throw new Error(`The fleet has no host ${name}`);
+      return host;
+    },
+    log: async () => [...entries],
+    /** Beyond the shared calls: what the API server was asked since the last reset. */
+    apiRequests: async () => [...cluster.requests],
+    async reset() {
+      for (const { server } of sshds) server.dropConnections();
+      for (const host of hosts) host.reset();
+      cluster.reset();
+      entries.length = 0;
+    },
+    async stop() {
+      for (const host of hosts) host.stop();
+      cluster.stop();
+      await Promise.all([api.close(), proxy.stop(), ...sshds.map(({ server }) => server.stop())]);
+    },
+  };
+};
+
+class NetworkedHost extends SimHost {
+  #isSilent = false;
+
+  /** `address` is what its Node shows; nothing listens there. */
+  constructor(
+    options: SimHostOptions,
+    readonly address: string,
+  ) {
+    super(options);
+  }
+
+  get portState(): PortState {
+    if (this.#isSilent) return 'silent';
+    return this.acceptsSsh ? 'open' : 'down';
+  }
+
+  override misbehave(how: Misbehaviour): Promise<void> {
+    this.#isSilent = how.sshSilent ?? false;
+    return super.misbehave(how);
+  }
+
+  override reset(): void {
+    this.#isSilent = false;
+    super.reset();
+  }
+}
+
+async function serveHost(host: NetworkedHost, clientKey: string, log: SimHostOptions['log']) {
+  const hostKey = newKeyPair();
+  const server = await startSshServer({
+    hostKey: hostKey.private,
+    user: USER,
+    clientKey,
+    state: () => host.portState,
+    onLogin: () => log({ at: Date.now(), host: host.name, event: 'ssh-connection' }),
+    exec: (command, stdin) => host.exec(command, stdin),
+  });
+  host.onPower((up) => up || server.dropConnections());
+  return {
+    server,
+    endpoint: { name: host.name, address: '127.0.0.1', port: server.port, hostKey },
+  };
+}

@@ -1,0 +1,154 @@
+import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { expect } from 'chai';
+import { resolveTargets } from '../../../src/ssh/targets.js';
+import type { SshRequest, SshTarget } from '../../../src/ssh/types.js';
+import { Secret } from '../../../src/support/secret.js';
+import { failureOf, SAVED_AS, useSandbox } from './fixtures.js';
+
+describe('resolveTargets', () => {
+  const box = useSandbox();
+  const request = (more: Partial<SshRequest> = {}) => ({
+    address: 'win-1',
+    connectTimeoutMs: 1000,
+    ...more,
+  });
+  const route = ({ user, address, port, jump }: SshTarget): string =>
+    `${user}@${address}:${port}${jump ? ` via ${route(jump)}` : ''}`;
+
+  async function resolve(config: string | Buffer, more?: Partial<SshRequest>) {
+    box.write('.ssh/config', config);
+    const { targets, warnings } = await resolveTargets([request(more)]);
+    return { target: targets[0], warnings };
+  }
+
+  it('falls back on the defaults, and on those default keys that exist', async () => {
+    const key = box.write('.ssh/id_rsa', '');
+    const { targets, warnings } = await resolveTargets([request()]);
+    expect(route(targets[0])).to.equal('Administrator@win-1:22');
+    expect(targets[0]).to.deep.include({
+      privateKeys: [key],
+      knownHosts: [box.path('.ssh/known_hosts')],
+      hostKeyChecking: 'strict',
+    });
+    expect(warnings).to.deep.equal([]);
+  });
+
+  const routes: [string, string, string][] = [
+    ['the first value', 'Host WIN-?\nport=2\nHost *\nPort 3\nUser b # c', 'b@win-1:2'],
+    ['negation', 'Host win-* !win-1\nPort 2', 'Administrator@win-1:22'],
+    ['HostName tokens', 'Host a win-1\nHostname %h.example', 'Administrator@win-1.example:22'],
+    ['domain accounts', 'User "CORP\\\\a b"', 'CORP\\a b@win-1:22'],
+    ['Match host', 'HostName x.example\nMatch host *.example !user b\nUser c', 'c@x.example:22'],
+    ['Match as it stood', 'Match host win-1\nHostName x\nInclude no\nUser c', 'c@x:22'],
+    ['options it has no use for', 'LocalCommand "open\nCompression\nUser c', 'c@win-1:22'],
+    [
+      'chains of jump hosts',
+      'Host win-1\nProxyJump a,ssh://u@[fd00::1]:2\nHost a\nHostName a.example\nProxyJump z:3\nHost *\nUser c',
+      'c@win-1:22 via u@fd00::1:2 via c@a.example:22 via c@z:3',
+    ],
+  ];
+  for (const [what, config, expected] of routes) {
+    it(`understands ${what}`, async () => {
+      expect(route((await resolve(config)).target)).to.equal(expected);
+    });
+  }
+
+  for (const [format, save] of Object.entries(SAVED_AS)) {
+    it(`reads a configuration saved as ${format}`, async () => {
+      const { target } = await resolve(save('Host win-1\nUser b\nPort 2\n'));
+      expect(route(target)).to.equal('b@win-1:2');
+    });
+  }
+
+  const everything =
+    'User b\nPort 2\nIdentitiesOnly yes\nIdentityFile ~/%r-%n\nIdentityFile "%d/100%% b"\n' +
+    'UserKnownHostsFile ~/%p ~/second\nHost win-1\nProxyJump a';
+
+  it('expands ~ and tokens in paths', async () => {
+    expect((await resolve(everything)).target).to.deep.include({
+      identitiesOnly: true,
+      privateKeys: [box.path('b-win-1'), box.path('100% b')],
+      knownHosts: [box.path('2'), box.path('second')],
+    });
+  });
+
+  it('lets the request win', async () => {
+    const own = { user: 'c', port: 3, privateKey: 'key', knownHosts: 'hosts', proxyJump: 'none' };
+    const { target } = await resolve(everything, own);
+    expect(route(target)).to.equal('c@win-1:3');
+    expect(target).to.deep.include({ privateKeys: ['key'], knownHosts: ['hosts'] });
+  });
+
+  it('reads no configuration when told so, and misses one that is named', async () => {
+    expect((await resolve('Port 2', { config: null })).target.port).to.equal(22);
+    expect((await failureOf(resolve('', { config: box.path('no') }))).code).to.equal(
+      'file-missing',
+    );
+  });
+
+  it("gives a jump host the key, but neither the nodes' password nor their user", async () => {
+    const password = new Secret('secret');
+    const { target } = await resolve('', { password, user: 'c', privateKey: 'k', proxyJump: 'a' });
+    expect(target.password).to.equal(password);
+    expect(target.jump).to.deep.include({ user: userInfo().username, privateKeys: ['k'] });
+    expect(target.jump).not.to.have.property('password');
+  });
+
+  it('follows Include through globs and nesting, under the Host line around it', async () => {
+    box.write('.ssh/conf.d/2.conf', 'Port 3');
+    box.write('.ssh/conf.d/1.conf', 'Include ~/nested\nHost other\nUser wrong');
+    box.write('.ssh/conf.d/.hidden.conf', 'Port 4');
+    box.write('nested', 'Port 2');
+    box.write('elsewhere', 'Host *\nHostName wrong');
+    const config = 'Include no/* c*.d/*.conf\nUser b\nHost other\nInclude ~/elsewhere';
+    expect(route((await resolve(config)).target)).to.equal('b@win-1:2');
+  });
+
+  const refusals = [
+    ['Include config', 'config:1: Include nests'],
+    ['\nPort 70000', 'config:2: Port is not a number'],
+    ['Host\nUser b', 'config:1: Host has no value'],
+    ['User "b', 'unclosed quote'],
+    ['IdentityFile %z', 'no value for %z'],
+    ['ProxyJump a', 'loop'],
+    ['ProxyJump u:secret@a', 'config:1: ProxyJump is not a list'],
+  ];
+  for (const [config, message] of refusals) {
+    it(`refuses ${JSON.stringify(config)}`, async () => {
+      const error = await failureOf(resolve(config));
+      expect(error.message).to.include(message).and.not.include('secret');
+    });
+  }
+
+  it('runs no command, and warns of what it cannot honour for this host', async () => {
+    const { target, warnings } = await resolve(
+      [
+        `Match exec "echo > ${box.path('ran')}"`,
+        'Port 2',
+        'Match host other exec true',
+        'Port 3',
+        'Host win-1',
+        `ProxyCommand echo > ${box.path('ran')}`,
+        'ProxyJump a',
+        'CanonicalizeHostName yes',
+      ].join('\n'),
+    );
+    expect(route(target)).to.equal('Administrator@win-1:22');
+    expect(existsSync(box.path('ran'))).to.equal(false);
+    expect(warnings.map((warning) => /config:(\d+)/.exec(warning)?.[1]).join()).to.equal('1,6,8');
+  });
+
+  it('keeps 10,000 hosts in order, and warns of each thing once', async () => {
+    const ports = Array.from({ length: 10_000 }, (_, n) => n + 1);
+    const blocks = ports.map((n) => `Host win-${n}\nPort ${n}\n`).join('');
+    const config = box.write('config', `ProxyCommand x\nIdentityFile ~/key\n${blocks}`);
+    const { targets, warnings } = await resolveTargets(
+      ports.map((n) => request({ address: `win-${n}`, config })),
+    );
+    expect(targets.map(({ port }) => port)).to.deep.equal(ports);
+    expect(warnings).to.have.length(2);
+    expect(warnings[0]).to.include('(win-1 and 9999 more)');
+    expect(warnings[1]).to.equal(`Cannot find the SSH key ${box.path('key')}`);
+  });
+});
