@@ -11,6 +11,7 @@ import { Wine } from './wine.js';
 
 export const POWERSHELL = 'C:\\Windows\\System32\\WindowsPowerShell\\v1.0\\powershell.exe';
 export const SHELL = 'C:\\lab\\shell.exe';
+export const DESKTOP = 'C:\\lab\\desktop.exe';
 export const SLEEPER = 'C:\\lab\\sleeper.exe';
 export const NSSM = 'C:\\k\\nssm.exe';
 export const KUBELET_KUBECONFIG = 'C:\\k\\kubeconfig';
@@ -25,6 +26,7 @@ const PROGRAMS = [
   { source: 'shell.c', subsystem: 'console', paths: [SHELL] },
   { source: 'powershell.c', subsystem: 'console', paths: [POWERSHELL] },
   { source: 'shutdown.c', subsystem: 'console', paths: ['C:\\Windows\\System32\\shutdown.exe'] },
+  { source: 'desktop.c', subsystem: 'windows', paths: [DESKTOP] },
   { source: 'nssm.c', subsystem: 'windows', paths: [NSSM] },
   {
     source: 'sleeper.c',

@@ -7,7 +7,9 @@ import { machineGuid } from '../fleet/objects.js';
 import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
 import { eventually } from '../fleet/wait.js';
 import { runShutdownScripts } from './group-policy.js';
-import { KUBELET_KUBECONFIG } from './image.js';
+import { DESKTOP, KUBELET_KUBECONFIG } from './image.js';
+import { WINE } from './install.js';
+import { startServer } from './processes.js';
 import { ENVIRONMENT_KEY, writeRegistry } from './registry.js';
 import { Sshd } from './sshd.js';
 import { Wine } from './wine.js';
@@ -87,6 +89,7 @@ export class Machine {
   }
 
   async misbehave(how: Misbehaviour): Promise<void> {
+    if (how.sshSilent) throw new Error('Only the simulated fleet has sshSilent');
     await this.change(async () => {
       this.misbehaviour = how;
       await this.#openOrCloseSsh();
@@ -151,6 +154,7 @@ export class Machine {
         MachineGuid: machineGuid(access.hosts.indexOf(this.host) + 1),
       },
     });
+    startServer(dir, `${this.host.name}-desktop`, [WINE, DESKTOP], wine.env);
     // Not fatal: without its kubelet a host is still up, and its Node just goes stale.
     await eventually(() => this.environmentOf('kubelet'), SERVICE_START_MS);
     this.record('boot');

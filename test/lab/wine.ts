@@ -8,7 +8,7 @@ import { attempt, run, startServer, type Outcome, type Server } from './processe
 const LINKED = ['windows', 'Program Files'];
 const COPIED = [
   'drive_c',
-  'dosdevices',
+  'dosdevices/c:',
   'system.reg',
   'user.reg',
   'userdef.reg',
@@ -26,6 +26,8 @@ export class Wine {
       HOME: prefix,
       TMPDIR: prefix,
       LANG: 'C.UTF-8',
+      // Windows PowerShell writes no colour codes.
+      NO_COLOR: '1',
       WINEPREFIX: prefix,
       WINESERVER: WINE_SERVER,
       WINEDEBUG: '-all',
