@@ -111,7 +111,10 @@ export class Connection implements SshSession {
       // Deferred, so that output which arrived just before the end is still read.
       void this.#ended.then(() => setImmediate(() => finish()));
       this.#client.exec(command, (error, channel) => {
-        if (error) return reject(this.#isOpen ? commandRefused(this.target) : lost());
+        if (error) {
+          reject(this.#isOpen ? commandRefused(this.target) : lost());
+          return;
+        }
         const output = collect(channel, () => {
           reject(tooMuchOutput(this.target, MAX_OUTPUT_MB));
           this.close();

@@ -20,7 +20,7 @@ const UNSUPPORTED: readonly (readonly [RegExp, string, string])[] = [
   [
     /^-----BEGIN (ENCRYPTED )?PRIVATE KEY/,
     'it is in PKCS#8 format',
-    "Convert a copy to OpenSSH's format with: ssh-keygen -p -f COPY",
+    'Convert a copy with "ssh-keygen -p -f COPY". If that fails, as it can for Ed25519, make a new key with ssh-keygen.',
   ],
   [/^PuTTY-User-Key-File-3/, 'it is in PuTTY format version 3 (PPK 3)', FROM_PUTTY],
   [/^PuTTY-User-Key-File-2: (?!ssh-rsa)/, 'of PuTTY keys only RSA is supported', FROM_PUTTY],
