@@ -1,0 +1,31 @@
+# Everything that wproxy needs to know about a host, in one process. Writes nothing.
+# This runs on every host at every check, so it loads no module and leaves judging to the caller.
+. "$PSScriptRoot\lib\operation.ps1"
+. "$PSScriptRoot\lib\identity.ps1"
+. "$PSScriptRoot\lib\services.ps1"
+. "$PSScriptRoot\lib\certificates.ps1"
+. "$PSScriptRoot\lib\files.ps1"
+
+function Read-ShutdownPolicy($Query) {
+    @{
+        systemRoot   = $SystemRoot
+        scriptExists = [IO.File]::Exists("$($Query.script)")
+        keys         = @(foreach ($tree in $Query.trees) { Read-RegistryTree $tree })
+        files        = @(foreach ($path in $Query.files) {
+                $content = Read-FileContent "$SystemRoot\$path"
+                if ($null -ne $content) { @{ path = $path; content = $content } }
+            })
+    }
+}
+
+Invoke-Operation $args[0] {
+    param($Request)
+    $facts = Get-HostIdentity
+    $facts['powerShellVersion'] = "$($PSVersionTable['PSVersion'])"
+    $facts['variables'] = @(Read-RegistryValues $Hklm.OpenSubKey($EnvironmentKey))
+    $facts['services'] = @(Get-ServiceFacts $Request)
+    $facts['rootCertificates'] = @(Get-RootThumbprint)
+    $facts['ledger'] = Read-FileContent $LedgerFile
+    $facts['shutdownPolicy'] = if ($Request.shutdownPolicy) { Read-ShutdownPolicy $Request.shutdownPolicy } else { $null }
+    $facts
+}

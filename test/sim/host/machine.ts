@@ -21,6 +21,7 @@ export class Machine {
   readonly services = new Map<string, Service>([
     ['kubelet', { launchedBy: ['nssm'], overrides: {}, environment: [] }],
     ['containerd', { launchedBy: [], overrides: {}, environment: [] }],
+    ['antrea-agent', { launchedBy: [], overrides: {}, environment: [] }],
   ]);
   readonly certificates = new Set<string>();
   /** Group Policy's keys, by their path from HKLM. */

@@ -1,0 +1,12 @@
+# Every change runs behind this fence, so that a late, repeated or misdirected call does no harm.
+. "$PSScriptRoot\identity.ps1"
+
+function Assert-HostIdentity($Expected) {
+    $actual = Get-HostIdentity
+    if ($actual.machine -ne $Expected.machine) {
+        throw (New-Failure 'wrong-machine' "This is $($actual.machine), not $($Expected.machine)")
+    }
+    if ($actual.boot -ne $Expected.boot) {
+        throw (New-Failure 'wrong-boot' 'The host has restarted since it was observed')
+    }
+}

@@ -1,0 +1,57 @@
+# Replaces files whole, and keeps wproxy's own folder to administrators and to one writer at a time.
+. "$PSScriptRoot\files.ps1"
+. "$PSScriptRoot\native.ps1"
+
+$Mover = Import-NativeFunction (, @('kernel32.dll', 'MoveFileExW', [int], @([string], [string], [int])))
+
+# A call whose connection was cut may still be running when the next one arrives.
+function Invoke-Exclusively([scriptblock] $Work) {
+    Protect-OwnFolder
+    $lock = $null
+    for ($tries = 60; $null -eq $lock; $tries--) {
+        if ($tries -eq 0) { throw (New-Failure 'host-busy' 'Another wproxy call is still changing this host') }
+        try { $lock = [IO.File]::Open("$OwnFolder\lock", 'OpenOrCreate', 'Write', 'None') }
+        catch [IO.IOException] {
+            $sharingViolation = 0x80070020
+            if ($_.Exception.GetBaseException().HResult -ne $sharingViolation) { throw }
+            [Threading.Thread]::Sleep(500)
+        }
+    }
+    try { & $Work } finally { $lock.Dispose() }
+}
+
+function Protect-OwnFolder {
+    $null = [IO.Directory]::CreateDirectory($OwnFolder)
+    $acl = [Security.AccessControl.DirectorySecurity]::new()
+    # Full control for SYSTEM and Administrators, and nothing inherited.
+    $acl.SetSecurityDescriptorSddlForm('D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)', 'Access')
+    Set-Acl -LiteralPath $OwnFolder -AclObject $acl
+}
+
+# $Content is base64, or $null to delete. A crash leaves either the old file or the new one.
+function Write-FileContent([string] $Path, $Content) {
+    if ($null -eq $Content) { return [IO.File]::Delete($Path) }
+    $null = [IO.Directory]::CreateDirectory([IO.Path]::GetDirectoryName($Path))
+    $draft = "$Path.new"
+    $bytes = [Convert]::FromBase64String($Content)
+    [IO.File]::Delete($draft)
+    $stream = [IO.File]::Create($draft)
+    try {
+        $stream.Write($bytes, 0, $bytes.Length)
+        $stream.Flush($true)
+    }
+    finally { $stream.Dispose() }
+    if ([IO.File]::Exists($Path)) {
+        [IO.File]::SetAttributes($draft, [IO.File]::GetAttributes($Path) -band [IO.FileAttributes]::Hidden)
+    }
+
+    # A reader or a virus scanner may hold the file for a moment.
+    $replaceAndFlush = 0x9
+    for ($tries = 20; $Mover::MoveFileExW($draft, $Path, $replaceAndFlush) -eq 0; $tries--) {
+        if ($tries -eq 0) {
+            [IO.File]::Delete($draft)
+            throw (New-Failure 'write-failed' "Cannot replace ${Path}: it is read-only or in use")
+        }
+        [Threading.Thread]::Sleep(100)
+    }
+}

@@ -1,0 +1,44 @@
+# Reads what another process was started with. Nothing else shows it: a new login gets the
+# registry's values, and Process.StartInfo gets the caller's.
+. "$PSScriptRoot\native.ps1"
+
+$Memory = Import-NativeFunction @(
+    @('kernel32.dll', 'OpenProcess', [long], @([int], [int], [int])),
+    @('ntdll.dll', 'RtlAdjustPrivilege', [int], @([int], [int], [int], [byte[]])),
+    @('ntdll.dll', 'NtQueryInformationProcess', [int], @([long], [int], [byte[]], [int], [long])),
+    @('ntdll.dll', 'NtReadVirtualMemory', [int], @([long], [long], [byte[]], [long], [long]))
+)
+
+# Returns the raw environment block, and the command line and directory. Throws what stopped it.
+function Read-ProcessParameters([int] $Id) {
+    $seDebugPrivilege = 20
+    $queryAndRead = 0x0410
+    $null = $Memory::RtlAdjustPrivilege($seDebugPrivilege, 1, 0, [byte[]]::new(1))
+    $process = $Memory::OpenProcess($queryAndRead, 0, $Id)
+    if ($process -eq 0) { throw [IO.IOException]::new('Windows refused to open the process, or it has just ended') }
+
+    # On x64: PROCESS_BASIC_INFORMATION, then the PEB, then RTL_USER_PROCESS_PARAMETERS.
+    $basics = [byte[]]::new(48)
+    $null = $Memory::NtQueryInformationProcess($process, 0, $basics, 48, 0)
+    $peb = Read-Memory $process ([BitConverter]::ToInt64($basics, 0x08)) 0x28
+    $parameters = Read-Memory $process ([BitConverter]::ToInt64($peb, 0x20)) 0x3F8
+    @{
+        directory   = Read-UnicodeString $process $parameters 0x38
+        commandLine = Read-UnicodeString $process $parameters 0x70
+        environment = Read-Memory $process ([BitConverter]::ToInt64($parameters, 0x80)) ([BitConverter]::ToInt64($parameters, 0x3F0))
+    }
+}
+
+function Read-UnicodeString([long] $Process, [byte[]] $Structure, [int] $Offset) {
+    $length = [BitConverter]::ToInt64($Structure, $Offset) -band 0xFFFF
+    if ($length -eq 0) { return '' }
+    [Text.Encoding]::Unicode.GetString((Read-Memory $Process ([BitConverter]::ToInt64($Structure, $Offset + 8)) $length))
+}
+
+function Read-Memory([long] $Process, [long] $Address, [long] $Size) {
+    if ($Size -le 0 -or $Size -gt 4MB) { throw [IO.IOException]::new('the memory of the process is not laid out as expected') }
+    $bytes = [byte[]]::new([int] $Size)
+    $status = $Memory::NtReadVirtualMemory($Process, $Address, $bytes, $Size, 0)
+    if ($status -ne 0) { throw [IO.IOException]::new('Windows refused to read the memory of the process (status 0x{0:X8})' -f $status) }
+    , $bytes
+}
