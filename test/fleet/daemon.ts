@@ -14,7 +14,7 @@ import type { RunningFleet } from './types.js';
 
 const { kind, dir, nodes, temporary }: DaemonOptions = JSON.parse(process.argv[2]);
 const originals = new Map<string, Buffer>();
-let fleet: RunningFleet | undefined;
+let fleet: RunningFleet | undefined = undefined;
 let stopping: Promise<void> | undefined;
 
 recordProcess(dir, process.pid);
