@@ -50,7 +50,7 @@ export async function hostsInConfigMap(
     }
     return { where, address, ssh: { user } };
   });
-  if (mistakes.any) throw mistakes.toError();
+  mistakes.throwIfAny();
   return { hosts, warnings: [] };
 }
 

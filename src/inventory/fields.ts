@@ -1,5 +1,6 @@
 // The building blocks of the schema. Every scalar arrives as text, and every error is a remedy.
 import * as z from 'zod/mini';
+import { MAX_LISTED } from './mistakes.js';
 import { findSpelling, nearest } from './spelling.js';
 import { parseBoolean, parseDuration } from './values.js';
 import { isMapping } from './yaml-file.js';
@@ -19,8 +20,7 @@ export function withDefault<T>(
   description: string,
 ): Schema<T> {
   const defaulted = z.prefault(schema, String(fallback));
-  // JSON Schema drops a `default` that belongs to a transform, so it stands on a plain wrapper.
-  return defaulted.register(z.globalRegistry, { description, fallback }) as Schema<T>;
+  return defaulted.register(z.globalRegistry, { description, typedDefault: fallback }) as Schema<T>;
 }
 
 /** A scalar that `parse` turns into a value. `json` says how editors should check it. */
@@ -79,9 +79,13 @@ export function section<S extends Shape>(
   remedy?: string,
 ): Schema<z.output<z.ZodMiniObject<S, z.core.$strict>>> {
   const known = Object.keys(shape);
+  // Zod gives all of a map's unknown keys one message, so it gets a line for each.
   const error = (issue: z.core.$ZodRawIssue): string =>
     issue.code === 'unrecognized_keys'
-      ? issue.keys.map((key) => unknownKeyRemedy(key, known)).join('\n')
+      ? issue.keys
+          .slice(0, MAX_LISTED)
+          .map((key) => unknownKeyRemedy(key, known))
+          .join('\n')
       : (remedy ?? `Write a map. Its keys are ${known.join(', ')}.`);
   return z.pipe(
     z.transform((value) => (isMapping(value) ? respell(value, known) : value)),

@@ -2,15 +2,17 @@
 import type { ListedHost } from './host-entries.js';
 import type { Mistakes } from './mistakes.js';
 
+export type NamedHost = ListedHost & { readonly name: string };
+
 export function refuseDuplicates(hosts: readonly ListedHost[], mistakes: Mistakes): void {
   const seen = new Map<string, ListedHost>();
-  for (const host of hosts) {
+  for (const host of withNames(hosts)) {
     const keys = identitiesOf(host);
     const first = keys.map((key) => seen.get(key)).find((other) => other !== undefined);
     if (first) {
       mistakes.add(
         host.where,
-        `${host.name ?? host.address} is listed twice: ${first.where} has the same name, address or Node`,
+        `${host.name} is listed twice: ${first.where} has the same name, address or Node`,
         'Keep one of the two, or tell them apart.',
       );
     }
@@ -19,11 +21,15 @@ export function refuseDuplicates(hosts: readonly ListedHost[], mistakes: Mistake
 }
 
 /** Gives a host without a name its address, with the port where several hosts share the address. */
-export function withNames(hosts: readonly ListedHost[]): (ListedHost & { name: string })[] {
-  const byAddress = indexBy(hosts, (host) => [canonical(host.address)]);
+export function withNames(hosts: readonly ListedHost[]): NamedHost[] {
+  const ports = new Map<string, Set<number>>();
+  for (const { address, ssh } of hosts) {
+    const key = canonical(address);
+    ports.set(key, (ports.get(key) ?? new Set<number>()).add(ssh.port ?? 22));
+  }
   return hosts.map((host) => {
     const { address, ssh } = host;
-    const isShared = (byAddress.get(canonical(address))?.length ?? 0) > 1;
+    const isShared = ports.get(canonical(address))?.size !== 1;
     const endpoint = `${address.includes(':') ? `[${address}]` : address}:${ssh.port ?? 22}`;
     return { ...host, name: host.name ?? (isShared ? endpoint : address) };
   });
@@ -37,10 +43,12 @@ export function alsoWrittenOut(
   const byLabel = indexBy(found, labelsOf);
   const byShortName = indexBy(found, (host) => labelsOf(host).map(shortName));
   const matchesOf = (host: ListedHost): ListedHost[] => {
-    const exact = labelsOf(host).flatMap((label) => byLabel.get(label) ?? []);
-    if (exact.length > 0) return exact.filter((other) => !areApart(host, other));
-    const short = host.node ? [] : labelsOf(host).flatMap((label) => byShortName.get(label) ?? []);
-    return new Set(short).size === 1 ? short.filter((other) => !areApart(host, other)) : [];
+    const labels = labelsOf(host);
+    const exact = labels.flatMap((label) => byLabel.get(label) ?? []);
+    // `win-1` and `win-1.example` are taken for one host only where there is no other candidate.
+    const loose = labels.flatMap((it) => byShortName.get(it) ?? byLabel.get(shortName(it)) ?? []);
+    const matches = exact.length === 0 && new Set(loose).size === 1 ? loose : exact;
+    return matches.filter((other) => !areApart(host, other));
   };
   return new Set(written.flatMap(matchesOf));
 }
@@ -54,9 +62,11 @@ function areApart(a: ListedHost, b: ListedHost): boolean {
   return differ(a.node, b.node) || differ(a.ssh.port, b.ssh.port);
 }
 
-function identitiesOf({ name, node, address, ssh }: ListedHost): string[] {
-  const keys = [`address ${canonical(address)} ${ssh.port ?? 22} ${ssh.proxyJump ?? 'none'}`];
-  if (name !== undefined) keys.push(`name ${canonical(name)}`);
+function identitiesOf({ name, node, address, ssh }: NamedHost): string[] {
+  const keys = [
+    `name ${canonical(name)}`,
+    `address ${canonical(address)} ${ssh.port ?? 22} ${ssh.proxyJump ?? 'none'}`,
+  ];
   if (node !== undefined) keys.push(`node ${canonical(node)}`);
   return keys;
 }

@@ -37,8 +37,9 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   const antrea = readAntrea(reader, data.antrea);
   const rollout = readRollout(reader, data.rollout);
   const hostList = await readHostList(reader, data, cluster !== null);
-  if (reader.mistakes.any || cluster === undefined || !proxy || !overrides || !antrea || !rollout) {
-    throw reader.mistakes.toError();
+  reader.mistakes.throwIfAny();
+  if (cluster === undefined || !proxy || !overrides || !antrea || !rollout) {
+    throw new Error('A section of the inventory was refused without a reason');
   }
   return {
     path: resolve(path),

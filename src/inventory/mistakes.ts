@@ -1,7 +1,7 @@
 import { WproxyError } from '../support/errors.js';
 
 const INVALID = 'inventory-invalid';
-const MAX_LISTED = 50;
+export const MAX_LISTED = 50;
 
 /** One mistake, after which there is no reading on. */
 export function refusal(where: string, cause: string, remedy: string): WproxyError {
@@ -19,8 +19,8 @@ export class Mistakes {
     if (++this.count <= MAX_LISTED) this.listed.push({ message: `${where}: ${cause}`, remedy });
   }
 
-  get any(): boolean {
-    return this.count > 0;
+  throwIfAny(): void {
+    if (this.count > 0) throw this.toError();
   }
 
   toError(): WproxyError {

@@ -2,7 +2,7 @@ import { WproxyError } from '../support/errors.js';
 import { hostsBySelector, hostsInConfigMap, type Found } from './cluster-hosts.js';
 import { HOST_LIMIT, TOO_MANY_HOSTS } from './host-entries.js';
 import type { HostEntry, ListedHost, LookUp } from './host-entries.js';
-import { alsoWrittenOut, refuseDuplicates, withNames } from './host-identity.js';
+import { alsoWrittenOut, refuseDuplicates, withNames, type NamedHost } from './host-identity.js';
 import { Mistakes } from './mistakes.js';
 import { withoutUnset } from './settings.js';
 import type { SshSettings } from './ssh-settings.js';
@@ -76,10 +76,10 @@ function refuseUnusable(hosts: readonly ListedHost[], where: string): void {
   const [cause, remedy] = TOO_MANY_HOSTS;
   if (hosts.length >= HOST_LIMIT) mistakes.add(where, `hosts ${cause}`, remedy);
   else refuseDuplicates(hosts, mistakes);
-  if (mistakes.any) throw mistakes.toError();
+  mistakes.throwIfAny();
 }
 
-function toInventoryHost(host: ListedHost & { name: string }): InventoryHost {
+function toInventoryHost(host: NamedHost): InventoryHost {
   const { name, node, address } = host;
   const ssh = { address, connectTimeoutMs: DEFAULT_CONNECT_TIMEOUT_MS, ...host.ssh };
   return withoutUnset({ name, node, ssh });

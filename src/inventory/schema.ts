@@ -21,7 +21,7 @@ const timeout = duration('more than 0s, at most 7d', (ms) => ms > 0);
 const SECRET_FORMS = '{fromEnv: NAME} or {fromFile: path}';
 const variableName = line('the name of an environment variable');
 
-function secret(remedy: string): z.ZodMiniType<SecretReference> {
+function secret(remedy?: string): z.ZodMiniType<SecretReference> {
   const fromEnv = optional(variableName, 'The environment variable that holds it.');
   const fromFile = optional(path, 'The file that holds it.');
   return section({ fromEnv, fromFile }, remedy);
@@ -38,14 +38,14 @@ const cluster = z.union(
       enum: ['none'],
     }),
     section({
-      kubeconfig: optional(path, 'Default: KUBECONFIG, ~/.kube/config, then the pod’s account.'),
-      context: optional(name, 'Default: the kubeconfig’s current context.'),
-      expect: optional(name, 'The API server’s URL or the UID of kube-system. Others are refused.'),
-      lockNamespace: withDefault(namespace, 'kube-system', 'Where the lock’s Lease lives.'),
+      kubeconfig: optional(path, "Default: KUBECONFIG, ~/.kube/config, then the pod's account."),
+      context: optional(name, "Default: the kubeconfig's current context."),
+      expect: optional(name, "The API server's URL or the UID of kube-system. Others are refused."),
+      lockNamespace: withDefault(namespace, 'kube-system', "Where the lock's Lease lives."),
       windowsOperator: withDefault(
         choice(['defer', 'take-over']),
         'defer',
-        'What to do on nodes that OpenShift’s Windows operator manages.',
+        "What to do on nodes that OpenShift's Windows operator manages.",
       ),
     }),
   ],
@@ -53,31 +53,31 @@ const cluster = z.union(
 );
 
 const texts = list(z.string('Write text.'), 'Write a list, or one line of text.');
-const proxyUrl = z.union([z.string(), secret('')], `Write a URL, ${SECRET_FORMS}.`);
+const proxyUrl = z.union([z.string(), secret()], `Write a URL, ${SECRET_FORMS}.`);
 
 const proxyKeys = {
   httpProxy: optional(proxyUrl, 'HTTP_PROXY, for the static source.'),
   httpsProxy: optional(proxyUrl, 'HTTPS_PROXY, for the static source.'),
   noProxy: optional(texts, 'NO_PROXY, for the static source.'),
-  extraNoProxy: optional(texts, 'Entries added to the source’s NO_PROXY.'),
+  extraNoProxy: optional(texts, "Entries added to the source's NO_PROXY."),
   trustedCA: optional(
     z.union(
       [
         path,
         section({
           configMap: objectName,
-          namespace: optional(namespace, 'The ConfigMap’s namespace.'),
+          namespace: optional(namespace, "The ConfigMap's namespace."),
           key: optional(name, 'The key that holds the certificates.'),
         }),
       ],
       'Write a path, or {configMap: name, namespace: name, key: name}.',
     ),
-    'Certificates for the nodes to trust: a PEM or DER file, or a ConfigMap’s key.',
+    "Certificates for the nodes to trust: a PEM or DER file, or a ConfigMap's key.",
   ),
   checkUrls: optional(texts, 'URLs that a node must reach through the new proxy.'),
-  allowProxiedApiServer: withDefault(flag, false, 'Lets the kubelet’s API traffic be proxied.'),
+  allowProxiedApiServer: withDefault(flag, false, "Lets the kubelet's API traffic be proxied."),
   name: optional(objectName, 'The object that the source reads.'),
-  namespace: optional(namespace, 'That object’s namespace.'),
+  namespace: optional(namespace, "That object's namespace."),
   file: optional(path, 'The file that the source reads.'),
   kubeconfig: optional(path, 'Reads the source from another cluster.'),
   context: optional(name, 'Reads the source from another context.'),
@@ -91,13 +91,13 @@ export function proxySchema(sourceNames: readonly string[]): z.ZodMiniType<Proxy
 }
 
 export const envValue = z.union(
-  [z.string().register(z.globalRegistry, { type: ['string', 'number', 'boolean'] }), secret('')],
+  [z.string().register(z.globalRegistry, { type: ['string', 'number', 'boolean'] }), secret()],
   `Write text, ${SECRET_FORMS}.`,
 );
 
 const sshKeys = {
   user: optional(
-    parsed("Write a user’s name, in single quotes if it holds a \\: 'CORP\\admin'.", (text) =>
+    parsed("Write a user\'s name, in single quotes if it holds a \\: 'CORP\\admin'.", (text) =>
       isUserName(text) ? text : undefined,
     ),
     'An administrator of the host.',
@@ -118,7 +118,7 @@ const sshKeys = {
   passphraseEnv: optional(variableName, 'Short for passphrase: {fromEnv: NAME}.'),
   password: optional(
     secret(`Keep it out of the file: write passwordEnv: NAME, or ${SECRET_FORMS}.`),
-    'The user’s password.',
+    "The user's password.",
   ),
   passwordEnv: optional(variableName, 'Short for password: {fromEnv: NAME}.'),
   knownHosts: optional(path, 'The file of trusted host keys.'),
@@ -147,7 +147,7 @@ const antrea = section({
     // Tools that speak YAML 1.1 rewrite `off` as `false`.
     choice(['auto', 'required', 'off', 'absent'], { false: 'off', no: 'off' }),
     'auto',
-    'Whether Antrea’s cleanup is registered as a shutdown script.',
+    "Whether Antrea's cleanup is registered as a shutdown script.",
   ),
   script: withDefault(
     matching(
@@ -155,7 +155,7 @@ const antrea = section({
       "Write a full path on the node: 'C:\\k\\clean.ps1'.",
     ),
     'C:\\k\\antrea\\Clean-AntreaNetwork.ps1',
-    'Antrea’s script, on the node.',
+    "Antrea's script, on the node.",
   ),
   arguments: optional(
     z.record(
@@ -165,7 +165,7 @@ const antrea = section({
       }),
       'Write a map from parameter to value: {OVSRunMode: container}.',
     ),
-    'The script’s parameters, by name.',
+    "The script's parameters, by name.",
   ),
 });
 
@@ -225,9 +225,9 @@ const hostMap = section({
     'Default: the address.',
   ),
   address: optional(destination, '[user@]host[:port]. Default: the name.'),
-  node: optional(matching(/^[\w.-]{1,253}$/, 'Write the Node’s name.'), 'The host’s Node.'),
+  node: optional(matching(/^[\w.-]{1,253}$/, "Write the Node's name."), "The host's Node."),
   selector: optional(line('a label selector'), 'Finds the Windows Nodes with these labels.'),
-  configMap: optional(objectName, 'Finds the hosts in OpenShift’s windows-instances ConfigMap.'),
+  configMap: optional(objectName, "Finds the hosts in OpenShift's windows-instances ConfigMap."),
   namespace: optional(namespace, 'The namespace of configMap.'),
   ansible: optional(path, 'Finds the hosts in an Ansible inventory.'),
   group: optional(name, 'The Ansible group. Default: all.'),
@@ -249,9 +249,9 @@ export const sections = {
   serviceOverrides: withDefault(
     choice(['report', 'align']),
     'report',
-    'What to do when a service’s own environment shadows the proxy variables.',
+    "What to do when a service's own environment shadows the proxy variables.",
   ),
-  antrea: optional(antrea, 'Antrea’s network cleanup at shutdown.'),
+  antrea: optional(antrea, "Antrea's network cleanup at shutdown."),
   rollout: optional(rollout, 'How and when nodes are restarted.'),
-  hosts: list(hostEntry, DESTINATION),
+  hosts: z.nonoptional(optional(list(hostEntry, DESTINATION), 'Hosts, and where to find more.')),
 };

@@ -85,7 +85,7 @@ export function readAntrea(reader: InventoryReader, data: unknown): AntreaPolicy
     const name = typed.replace(/^-/, '');
     const at = ['antrea', 'arguments', typed];
     if (!/^[a-z]\w*$/i.test(name)) {
-      reader.refuse(at, 'is not a parameter’s name', 'Use letters and digits, as in OVSRunMode.');
+      reader.refuse(at, "is not a parameter's name", 'Use letters and digits, as in OVSRunMode.');
     } else if (seen.has(name.toLowerCase())) {
       reader.refuse(at, 'is given twice', 'Keep one: PowerShell ignores case.');
     }

@@ -1,4 +1,11 @@
-import { isScalar, Lexer, LineCounter, parseAllDocuments, type ParsedNode } from 'yaml';
+import {
+  isScalar,
+  Lexer,
+  LineCounter,
+  parseAllDocuments,
+  type Document,
+  type ParsedNode,
+} from 'yaml';
 import { WproxyError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { Mistakes } from './mistakes.js';
@@ -34,6 +41,7 @@ export async function readYamlFile(
   return parseYaml(await readText(path, what), path, tags);
 }
 
+/** As `readYamlFile`, for text that is already decoded. */
 export function parseYaml(text: string, path: string, tags: readonly string[] = []): YamlFile {
   refuseOversized(text, path);
   const lines = new LineCounter();
@@ -43,11 +51,11 @@ export function parseYaml(text: string, path: string, tags: readonly string[] = 
   const root = parseRoot(source, lines, (offset, cause, remedy) => {
     mistakes.add(at(offset), cause, remedy);
   });
-  if (mistakes.any) throw mistakes.toError();
+  mistakes.throwIfAny();
 
   const values = new YamlValues({ source, at, tags, mistakes });
   const data = values.read(root);
-  if (mistakes.any) throw mistakes.toError();
+  mistakes.throwIfAny();
   return {
     data,
     where: (keys) => at(values.offsetOf(data, keys) ?? root?.range[0] ?? 0),
@@ -60,15 +68,35 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 }
 
 function refuseOversized(text: string, path: string): void {
-  const tokens = new Lexer().lex(text);
-  for (let count = 0; !tokens.next().done; count++) {
+  let count = 0;
+  for (const token of new Lexer().lex(text)) {
+    // Each line and each escape inside a value costs the parser as much as a token.
+    count += token.length > 1 ? token.split(/[\n\\]/, MAX_TOKENS + 1).length : 1;
     if (count > MAX_TOKENS) {
       throw new WproxyError(
         'file-too-large',
-        `${path} holds too much: the limit is 200,000 YAML tokens, and under 10,000 hosts`,
+        `${path} holds too much: the limits are 200,000 YAML tokens and 9,999 hosts`,
         'Split it, or move what the hosts share to one place.',
       );
     }
+  }
+}
+
+function parseDocuments(source: string, lineCounter: LineCounter): Document.Parsed[] {
+  // The parser makes an Error of every stray token, and their stacks can take seconds to capture.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return parseAllDocuments(source, {
+      lineCounter,
+      schema: 'failsafe',
+      resolveKnownTags: false,
+      prettyErrors: false,
+      // The library's check takes quadratic time. YamlValues makes its own.
+      uniqueKeys: false,
+    });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
@@ -77,14 +105,7 @@ function parseRoot(
   lineCounter: LineCounter,
   refuse: (offset: number, cause: string, remedy: string) => void,
 ): ParsedNode | null {
-  const documents = parseAllDocuments(source, {
-    lineCounter,
-    schema: 'failsafe',
-    resolveKnownTags: false,
-    prettyErrors: false,
-    // The library's check takes quadratic time. YamlValues makes its own.
-    uniqueKeys: false,
-  });
+  const documents = parseDocuments(source, lineCounter);
   // Only the first error: the others follow from it. A no-break space misleads without causing one.
   const [error] = documents.flatMap((document) => document.errors);
   const oddSpace = /^ *-?[\u00a0\u2000-\u200b\u3000]/m.exec(source);

@@ -37,7 +37,7 @@ export async function hostsInAnsible(lookUp: AnsibleLookUp): Promise<Found> {
     ];
     return converter.convert(host, new Map(layers.flatMap((layer) => [...(layer ?? [])])));
   });
-  if (converter.mistakes.any) throw converter.mistakes.toError();
+  converter.mistakes.throwIfAny();
   return { hosts, warnings };
 }
 
@@ -119,7 +119,7 @@ class HostConverter {
       return false;
     }
     if (variables.has('ansible_port') && !('port' in this.lookUp.ssh) && this.isNews(connection)) {
-      this.warnings.push(`${connection.where}: ansible_port is WinRM’s here, so it is not used.`);
+      this.warnings.push(`${connection.where}: ansible_port is WinRM's here, so it is not used.`);
     }
     return true;
   }

@@ -23,7 +23,7 @@ export function parseIni(text: string, path: string): AnsibleInventory {
       if (kind !== 'vars') declared.add(name);
     } else if (line.startsWith('[') && line.endsWith(']')) {
       const remedy = 'Write [group], [group:vars] or [group:children], without spaces.';
-      throw refusal(where, 'this is not a section’s header', remedy);
+      throw refusal(where, "this is not a section's header", remedy);
     } else if (kind === 'vars') readGroupVariable(group, line, where);
     else if (kind === 'children') inventory.group(childName(line, where), where).parents.add(group);
     else readHostLine(inventory, group, line, where);
@@ -60,7 +60,7 @@ function readGroupVariable(group: Group, line: string, where: string): void {
 function childName(line: string, where: string): string {
   const name = /^([^:\]\s=]+)\s*(?:#.*)?$/.exec(line)?.[1];
   if (name !== undefined) return name;
-  throw refusal(where, 'this is not a group’s name', 'Write one group a line under :children.');
+  throw refusal(where, "this is not a group's name", 'Write one group a line under :children.');
 }
 
 function splitAssignment(text: string, where: string): [name: string, value: string] {

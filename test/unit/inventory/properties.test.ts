@@ -1,0 +1,180 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { parseDestination } from '../../../src/inventory/address.js';
+import { expandRanges } from '../../../src/inventory/ansible/ranges.js';
+import { limitHosts } from '../../../src/inventory/limit.js';
+import * as values from '../../../src/inventory/values.js';
+import { WproxyError } from '../../../src/support/errors.js';
+import { formatDuration } from '../../../src/support/duration.js';
+import { generateJsonSchema } from './json-schema.js';
+import { isExpected, PROXY, useFolder } from './support.js';
+
+const settings = { seed: 20_240, numRuns: 300 };
+const textOf = (...pieces: string[]) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength: 30, size: 'max' }).map((it) => it.join(''));
+
+async function succeedsOrExplains(work: Promise<unknown>) {
+  await work.catch((error: unknown) => {
+    if (!isExpected(error)) throw error;
+    expect(error.message).to.match(/(inventory\.yaml|hosts):\d/);
+    expect(error.hint).not.to.equal('');
+  });
+}
+
+describe("the inventory's parsers, on any input", () => {
+  const { write, load, resolve } = useFolder();
+  const yamlLike = textOf(
+    ...[
+      '\n',
+      '\n  ',
+      '\t',
+      '- ',
+      ': ',
+      ':',
+      ',',
+      '[',
+      ']',
+      '{',
+      '}',
+      '"',
+      "'",
+      '“',
+      '\\',
+      '#',
+      '? ',
+    ],
+    ...[
+      '&a ',
+      '*a',
+      '*.x',
+      '!',
+      '<<',
+      '|',
+      '---',
+      '~',
+      'all',
+      'hosts',
+      'vars',
+      'children',
+      'h',
+      '1',
+    ],
+  );
+
+  it('load or refuse any bytes', async () => {
+    const content = fc.oneof(
+      yamlLike,
+      fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+    );
+    await fc.assert(
+      fc.asyncProperty(content, (text) => succeedsOrExplains(load(text))),
+      { ...settings, numRuns: 600 },
+    );
+  });
+
+  it('load or refuse any value under any key', async () => {
+    const paths: string[][] = [];
+    const collect = (schema: unknown, at: string[]) => {
+      const { properties = {}, anyOf = [], items } = schema as Record<string, never>;
+      for (const inner of [...anyOf, ...(items ? [items] : [])]) collect(inner, at);
+      for (const [key, inner] of Object.entries(properties)) {
+        paths.push([...at, key]);
+        collect(inner, [...at, key]);
+      }
+    };
+    collect(generateJsonSchema(), []);
+    await fc.assert(
+      fc.asyncProperty(fc.constantFrom(...paths), fc.jsonValue({ maxDepth: 2 }), (keys, value) => {
+        const nested = keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value);
+        const inventory = { proxy: { source: 'none' }, hosts: 'h', ...(nested as object) };
+        return succeedsOrExplains(load(JSON.stringify(inventory)));
+      }),
+      { ...settings, numRuns: 1000 },
+    );
+  });
+
+  it('read or refuse any Ansible file', async () => {
+    const iniLike = textOf(
+      ...['\n', '\n', ' ', '[', ']', ':', '=', '"', "'", '\\', '#', '{{', '}}', 'a', 'b', '0', '9'],
+      ...['\n[a]\n', '\n[a:children]\n', '\n[all:children]\n', '\n[a:vars]\n', 'all', '[1:3]'],
+      ...[' ansible_host=', ' ansible_port=', ' ansible_user='],
+    );
+    await fc.assert(
+      fc.asyncProperty(
+        fc.oneof(
+          iniLike,
+          yamlLike.map((text) => `all:\n  ${text}`),
+        ),
+        (text) => {
+          write('hosts', text);
+          return succeedsOrExplains(resolve(`${PROXY}hosts: {ansible: hosts}`));
+        },
+      ),
+      { ...settings, numRuns: 600 },
+    );
+  });
+
+  it('give single values in range, or nothing', () => {
+    const text = textOf('0', '1', '24', '9', '.', ':', ' ', '-', ',', '%', 's', 'd', 'mon', 'sun');
+    fc.assert(
+      fc.property(
+        text.chain((it) => fc.nat(8).map((end) => it.slice(0, end))),
+        (typed) => {
+          expect(values.parseDuration(typed) ?? 0).to.be.within(0, 2 ** 31 - 1);
+          expect(values.parsePort(typed) ?? 1).to.be.within(1, 65_535);
+          expect(values.parseTimeOfDay(typed) ?? 0).to.be.within(0, 1439);
+          for (const day of values.parseDays(typed) ?? []) expect(day).to.be.within(0, 6);
+        },
+      ),
+      { ...settings, numRuns: 3000 },
+    );
+  });
+
+  it('read back a duration that wproxy prints', () => {
+    fc.assert(
+      fc.property(fc.nat(3599), (seconds) => {
+        expect(values.parseDuration(formatDuration(seconds * 1000))).to.equal(seconds * 1000);
+      }),
+      settings,
+    );
+  });
+
+  it('split a destination into the parts it was made of', () => {
+    const parts = fc.record({
+      user: textOf('a', '@', '\\', '.', ' ').filter((user) => user !== ''),
+      address: fc.oneof(fc.ipV4(), fc.ipV6(), fc.stringMatching(/^[a-z][a-z\d.-]{0,20}$/)),
+      port: fc.integer({ min: 1, max: 65_535 }),
+    });
+    fc.assert(
+      fc.property(parts, ({ user, address, port }) => {
+        const host = address.includes(':') ? `[${address}]` : address;
+        expect(parseDestination(`${user}@${host}:${port}`)).to.eql({ user, address, port });
+      }),
+      settings,
+    );
+  });
+
+  it('expand a range to each of its numbers', () => {
+    fc.assert(
+      fc.property(fc.nat(50), fc.nat(50), (first, more) => {
+        const expected = Array.from({ length: more + 1 }, (_, i) => `w${first + i}`);
+        expect(expandRanges(`w[${first}:${first + more}]`, '')).to.eql(expected);
+      }),
+      settings,
+    );
+  });
+
+  it('match a glob as a regular expression would', () => {
+    const globs = fc.stringMatching(/^[ab*?]{1,6}$/);
+    fc.assert(
+      fc.property(globs, fc.stringMatching(/^[ab]{1,6}$/), (glob, name) => {
+        const select = () =>
+          limitHosts([{ name, ssh: { address: name, connectTimeoutMs: 1 } }], glob);
+        const expression = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`);
+        if (expression.test(name)) expect(select()).to.have.length(1);
+        else expect(select).to.throw(WproxyError);
+      }),
+      settings,
+    );
+  });
+});
