@@ -29,7 +29,7 @@ export class ApiRefusal extends WproxyError {
 
 export function refusal(server: string, call: Call, httpStatus: number, body: string): ApiRefusal {
   const status = { ...parseStatus(body), code: httpStatus };
-  const said = maskPasswordsIn((status.message ?? '').slice(0, MAX_CAUSE_LENGTH));
+  const said = maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH);
   const cause = said === '' ? `HTTP ${httpStatus}` : `${said} (HTTP ${httpStatus})`;
   const [code, hint] = classify(call, httpStatus);
   return new ApiRefusal(code, cannot(server, call, cause), hint, status);

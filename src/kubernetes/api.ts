@@ -22,7 +22,7 @@ export interface ApiOptions {
 
 interface Page<T> {
   readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
-  readonly items: readonly T[];
+  readonly items?: T[];
 }
 
 /** Gives requests their deadline, retries and errors. */
@@ -39,6 +39,10 @@ export class Api {
     this.#transport = transport;
     this.#onCall = onCall;
     setMaxListeners(0, this.#closed.signal);
+  }
+
+  get closed(): boolean {
+    return this.#closed.signal.aborted;
   }
 
   /** Repeats after passing faults, so a write must carry a precondition. */
@@ -67,7 +71,8 @@ export class Api {
       const query = { ...collection.query, limit: String(PAGE_SIZE), continue: next };
       const call: Call = { ...collection, verb: 'list', query, timeoutMs: PAGE_TIMEOUT_MS };
       const page = await this.call<Page<never>>(call);
-      if (!Array.isArray(page.items as unknown)) throw notKubernetes(this.server, call);
+      // Anything else taken for an empty list would pass for a drained node.
+      if (!Array.isArray(page.items)) throw notKubernetes(this.server, call);
       items.push(...page.items.map((item) => keep(item)));
       next = page.metadata.continue;
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ExecFileException } from 'node:child_process';
 import { z } from 'zod';
 import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
@@ -76,11 +76,8 @@ export class ExecPlugin {
     return new Promise((resolve, reject) => {
       const child = execFile(command, args ?? [], options, (error, stdout, stderr) => {
         child.kill('SIGKILL');
-        if (!error) return resolve(stdout);
-        if (hasCode(error, 'ENOENT')) return reject(this.#failure('is not installed'));
-        // Not the error's own message, which repeats the arguments and any secret among them.
-        const said = maskPasswordsIn(stderr.trim().slice(-MAX_STDERR_SHOWN));
-        reject(this.#failure(`failed: ${said || String(error.code ?? error.signal)}`));
+        if (error) reject(this.#failure(describeExit(error, stderr)));
+        else resolve(stdout);
       });
       child.stdin?.end();
     });
@@ -112,4 +109,11 @@ export class ExecPlugin {
         'Log in first, so that `kubectl get nodes` works without asking anything.',
     );
   }
+}
+
+/** Never the error's own message, which repeats the arguments and any secret among them. */
+function describeExit(error: ExecFileException, stderr: string): string {
+  if (hasCode(error, 'ENOENT')) return 'is not installed';
+  const said = maskPasswordsIn(stderr.trim()).slice(-MAX_STDERR_SHOWN);
+  return `failed: ${said || `it ended with ${String(error.code ?? error.signal)}`}`;
 }

@@ -113,6 +113,7 @@ export class HeldLease implements HeldLock {
         return;
       } catch (error) {
         signal.throwIfAborted();
+        if (this.api.closed) throw this.#lose('the connection was closed');
         if (change && hasCode(error, 'api-error')) throw error;
         if (hasCode(error, 'api-not-found')) throw this.#lose('the Lease was deleted');
         this.#lastFault = `. ${messageOf(error)}`;

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { parse, YAMLParseError } from 'yaml';
+import { parseAllDocuments, YAMLParseError, type ErrorCode } from 'yaml';
 import { z } from 'zod';
 import { WproxyError } from '../support/errors.js';
 import { readText } from '../support/files.js';
@@ -7,6 +7,11 @@ import { readText } from '../support/files.js';
 export type Kubeconfig = z.output<ReturnType<typeof kubeconfigSchema>>;
 export type ClusterEntry = z.output<ReturnType<typeof clusterSchema>>;
 export type UserEntry = z.output<ReturnType<typeof userSchema>>;
+
+const YAML_FAULTS: Partial<Record<ErrorCode, string>> = {
+  DUPLICATE_KEY: 'repeats a key',
+  TAB_AS_INDENT: 'is indented with a tab',
+};
 
 const text = z.string().trim().nullish();
 
@@ -21,14 +26,23 @@ export async function readKubeconfig(path: string): Promise<Kubeconfig> {
   const source = await readText(path, 'the kubeconfig');
   let document: unknown;
   try {
-    document = parse(source, { logLevel: 'error', merge: true, uniqueKeys: false });
+    document = firstDocument(source);
   } catch (error) {
-    const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
-    throw invalid(line === undefined ? 'it is not YAML' : `line ${line} is not YAML`);
+    if (!(error instanceof YAMLParseError)) throw invalid('it is not YAML');
+    const fault = YAML_FAULTS[error.code] ?? 'is not YAML';
+    throw invalid(`line ${error.linePos?.[0].line ?? 1} ${fault}`);
   }
   const result = kubeconfigSchema(dirname(path)).safeParse(document ?? {});
   if (result.success) return result.data;
   throw invalid(`${result.error.issues[0]?.path.join('.') || 'its top level'} has the wrong type`);
+}
+
+/** kubectl ignores any further one. */
+function firstDocument(source: string): unknown {
+  const [document] = parseAllDocuments(source, { logLevel: 'error', merge: true });
+  const [error] = document?.errors ?? [];
+  if (error) throw error;
+  return document?.toJS();
 }
 
 /* eslint-disable @typescript-eslint/explicit-function-return-type -- the schemas define the types */

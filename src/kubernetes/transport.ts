@@ -1,6 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
+import { checkServerIdentity } from 'node:tls';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { systemClock, type Clock } from '../support/clock.js';
 import { messageOf, WproxyError } from '../support/errors.js';
@@ -28,6 +29,8 @@ export async function openTransport(options: TransportOptions): Promise<ApiTrans
   const provider = context.user['auth-provider'] ? client : null;
   return new HttpTransport({ context, url, credentials, provider, agent, closed });
 }
+
+type ClientOptions = Omit<https.RequestOptions, 'headers'> & { headers?: http.OutgoingHttpHeaders };
 
 interface Connection {
   readonly context: KubeContext;
@@ -98,12 +101,12 @@ class HttpTransport implements ApiTransport {
       path: prefixOf(url) + path,
       timeout: IDLE_MS,
       rejectUnauthorized: !insecure,
-      ...(context.cluster['tls-server-name'] && { servername: context.cluster['tls-server-name'] }),
+      ...expectedName(context, url),
       headers: {
         Accept: 'application/json',
         'Content-Type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
         'User-Agent': 'wproxy',
-        ...(trusted && { ...headers, ...(provider && (await providerHeaders(provider))) }),
+        ...(trusted && { ...headers, ...(provider && (await optionsFrom(provider)).headers) }),
       },
     };
   }
@@ -122,6 +125,14 @@ function serverUrl({ cluster: { server } }: KubeContext): URL {
 /** Gateways such as Rancher serve the API below a path. */
 function prefixOf(url: URL): string {
   return url.pathname.replace(/\/+$/, '');
+}
+
+function expectedName({ cluster }: KubeContext, url: URL): https.RequestOptions {
+  if (cluster['tls-server-name']) return { servername: cluster['tls-server-name'] };
+  if (!cluster['proxy-url']?.startsWith('socks')) return {};
+  // The SOCKS agent drops the host, so a server known by its address would be checked as localhost.
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  return { checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate) };
 }
 
 function direct(url: URL): http.Agent {
@@ -152,9 +163,9 @@ async function clientFor({ cluster, user }: KubeContext, url: URL): Promise<Kube
 }
 
 async function proxyAgent(client: KubeConfig): Promise<http.Agent> {
-  const options: https.RequestOptions = {};
-  await client.applyToHTTPSOptions(options);
-  const agent = options.agent as http.Agent & { options: Record<string, unknown> };
+  const agent = (await optionsFrom(client)).agent as http.Agent & {
+    options: Record<string, unknown>;
+  };
   // An agent's own options beat those of a request, even the ones that the client left undefined.
   agent.options = Object.fromEntries(
     Object.entries(agent.options).filter(([, value]) => value !== undefined),
@@ -162,8 +173,8 @@ async function proxyAgent(client: KubeConfig): Promise<http.Agent> {
   return Object.assign(agent, { keepAlive: true });
 }
 
-async function providerHeaders(client: KubeConfig): Promise<http.OutgoingHttpHeaders> {
-  const options: https.RequestOptions = {};
+async function optionsFrom(client: KubeConfig): Promise<ClientOptions> {
+  const options: ClientOptions = {};
   try {
     await client.applyToHTTPSOptions(options);
   } catch (error) {
@@ -173,7 +184,7 @@ async function providerHeaders(client: KubeConfig): Promise<http.OutgoingHttpHea
       'Log in again, so that `kubectl get nodes` works.',
     );
   }
-  return options.headers as http.OutgoingHttpHeaders;
+  return options;
 }
 
 async function* linesOf(response: http.IncomingMessage): AsyncIterable<string> {

@@ -81,7 +81,7 @@ export interface LockHolder {
 
 export interface LockState {
   readonly holder: LockHolder | null;
-  /** The Lease's annotations under `wproxy/`: state that outlives a run. */
+  /** The Lease's annotations under `wproxy/`, without that prefix: state that outlives a run. */
   readonly notes: Readonly<Record<string, string>>;
 }
 
@@ -143,7 +143,8 @@ export interface ClusterReader {
   allows(permission: Permission): Promise<boolean>;
   /**
    * Calls `onChange` when the object is created, changed or deleted, or when the set of Windows
-   * Nodes changes, and once when the watch is first in place. Reconnects until the signal aborts.
+   * Nodes changes, and once when the watch is first in place. Reconnects until the signal aborts,
+   * and then resolves. `onError` hears of a lasting fault once.
    */
   watch(
     target: ObjectRef | 'windows-nodes',

@@ -29,6 +29,7 @@ export class Watch {
   readonly #mark: (metadata: ObjectMeta) => string;
   #marks: Map<string, string> | null = null;
   #resourceVersion: string | null = null;
+  #pause = FIRST_PAUSE_MS;
   #lastError = '';
 
   constructor(
@@ -51,14 +52,15 @@ export class Watch {
   async run(): Promise<void> {
     const { clock } = this.api;
     const { signal } = this.options;
-    let pause = FIRST_PAUSE_MS;
-    while (!signal.aborted) {
-      const started = clock.now();
+    while (!this.#isStopped()) {
       await this.#follow().catch((error: unknown) => this.#recover(error));
-      if (clock.now() - started > LONGEST_PAUSE_MS) pause = FIRST_PAUSE_MS;
-      await clock.sleep(pause, signal).catch(() => undefined);
-      pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
+      await clock.sleep(this.#pause, signal).catch(() => undefined);
+      this.#pause = Math.min(this.#pause * 2, LONGEST_PAUSE_MS);
     }
+  }
+
+  #isStopped(): boolean {
+    return this.options.signal.aborted || this.api.closed;
   }
 
   async #follow(): Promise<void> {
@@ -71,8 +73,16 @@ export class Watch {
       timeoutSeconds: String(WATCH_SECONDS),
     };
     const call: Call = { ...this.#collection, verb: 'watch', query, timeoutMs: SILENCE_MS };
-    await this.api.stream(call, (event: WatchEvent) => this.#take(call, event));
-    this.#lastError = '';
+    const started = this.api.clock.now();
+    try {
+      await this.api.stream(call, (event: WatchEvent) => this.#take(call, event));
+    } finally {
+      // A watch that lasted ends the back-off. One that merely opened does not.
+      if (this.api.clock.now() - started > LONGEST_PAUSE_MS) {
+        this.#pause = FIRST_PAUSE_MS;
+        this.#lastError = '';
+      }
+    }
   }
 
   async #list(): Promise<string> {
@@ -105,7 +115,7 @@ export class Watch {
   #recover(error: unknown): void {
     this.#resourceVersion = null;
     const expired = error instanceof ApiRefusal && error.status.code === GONE;
-    if (expired || this.options.signal.aborted || messageOf(error) === this.#lastError) return;
+    if (expired || this.#isStopped() || messageOf(error) === this.#lastError) return;
     this.#lastError = messageOf(error);
     this.options.onError(error);
   }

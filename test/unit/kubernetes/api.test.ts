@@ -1,0 +1,121 @@
+import { expect } from 'chai';
+import { createCluster } from '../../../src/kubernetes/cluster.js';
+import { requiredPermissions } from '../../../src/kubernetes/permissions.js';
+import type { Permission } from '../../../src/kubernetes/types.js';
+import { drainOptions, hold, PROXY, watching } from '../../support/cluster.js';
+import { STRICT } from '../../support/workloads.js';
+import { World } from './world.js';
+
+describe('API calls', () => {
+  let world: World;
+  beforeEach(() => (world = new World()));
+
+  for (const fault of [500, 503, 429, 'hang', 'lost'] as const) {
+    it(`gets past a passing ${fault}`, async () => {
+      world.failNext('GET', fault, fault);
+      expect(await world.run(world.cluster.node('win-1'))).to.include({ name: 'win-1' });
+    });
+  }
+
+  for (const [fault, attempts, cause] of [
+    [500, 5, 'HTTP 500'],
+    ['hang', 3, 'no answer within 10s'],
+  ] as const) {
+    it(`gives up on a lasting ${fault}`, async () => {
+      world.intercept = () => fault;
+      const error = await world.refusal(world.cluster.node('win-1'), 'api-unavailable');
+      expect(error.message).to.equal(
+        `Cannot get nodes "win-1" at https://api.cluster.example:6443: ${cause}`,
+      );
+      expect(world.sent).to.have.length(attempts);
+    });
+  }
+
+  for (const [status, code] of [
+    [400, 'api-error'],
+    [401, 'api-unauthorized'],
+    [403, 'api-forbidden'],
+    [404, 'api-not-found'],
+    [200, 'api-error'],
+  ] as const) {
+    it(`does not repeat a call answered with a web page and ${status}`, async () => {
+      world.intercept = () => status;
+      await world.refusal(world.cluster.getObject(PROXY), code);
+      expect(world.sent).to.have.length(1);
+    });
+  }
+
+  it('names the missing permission', async () => {
+    world.sim.authorize = () => false;
+    const { hint } = await world.refusal(world.cluster.getObject(PROXY), 'api-forbidden');
+    expect(hint).to.include('get proxies.config.openshift.io "cluster"');
+  });
+
+  it('does not take an answer without items for an empty list', async () => {
+    const transport = { ...world.sim.transport(), send: async () => ({ status: 200, body: '{}' }) };
+    const cluster = createCluster({ transport, clock: world.clock });
+    await world.refusal(cluster.drain('win-1', drainOptions()), 'api-error');
+  });
+
+  it('keeps a name from reaching another path', async () => {
+    await world.refusal(world.cluster.getObject({ ...PROXY, name: 'cluster?x' }), 'api-not-found');
+  });
+
+  it('reports each request with its time and outcome', async () => {
+    const calls: unknown[] = [];
+    world = new World(1, (...call) => calls.push(call));
+    world.failNext('GET', 'hang');
+    await world.run(world.cluster.node('win-1'));
+    expect(calls).to.deep.equal([
+      ['GET /api/v1/nodes/win-1', 10_000, 'no answer within 10s'],
+      ['GET /api/v1/nodes/win-1', 0, '200'],
+    ]);
+  });
+
+  it('ends calls, watches and renewals when closed', async () => {
+    const held = await world.run(hold(world.cluster, 'run'));
+    watching(world.cluster, PROXY);
+    world.intercept = () => 'hang';
+    const pending = world.cluster.node('win-1');
+    world.cluster.close();
+    await world.refusal(pending, 'api-error');
+    world.sim.stop();
+    const idle = await world.run(new Promise(() => {})).catch((error) => error.message);
+    expect(idle).to.include('no timer is left');
+    expect(held.lost.aborted).to.equal(true);
+  });
+
+  it('tries an Event once, and masks passwords in it', async () => {
+    const node = { name: 'win-1', uid: 'u' };
+    const event = { type: 'Normal', reason: 'Set', message: 'to http://a:pw@p.example' } as const;
+    world.failNext('POST', 500);
+    await world.refusal(world.cluster.recordEvent(node, event), 'api-unavailable');
+    await world.run(world.cluster.recordEvent(node, event));
+    const { items } = world.admin('GET', '/api/v1/events');
+    expect(items).to.have.length(1);
+    expect(items[0].message).to.equal('to http://a:***@p.example');
+  });
+
+  it('uses each permission that it asks for, and no other', async () => {
+    const { cluster } = world;
+    const wanted = requiredPermissions('kube-system');
+    const used = new Set<Permission | undefined>();
+    world.sim.authorize = (asked) => {
+      const grant = wanted.find(
+        ({ verb, group, resource, subresource, namespace = asked.namespace, name = asked.name }) =>
+          JSON.stringify({ verb, group, resource, subresource, namespace, name }) ===
+          JSON.stringify(asked),
+      );
+      used.add(grant);
+      return grant !== undefined;
+    };
+    const watch = watching(cluster, 'windows-nodes');
+    await world.run(Promise.all([cluster.identity(), cluster.drainBlockers(['win-1'], STRICT)]));
+    const held = await world.run(hold(cluster, 'run'));
+    const node = await world.run(cluster.updateNode('win-1', () => ({ unschedulable: true })));
+    await world.run(cluster.drain('win-1', drainOptions()));
+    await world.run(cluster.recordEvent(node, { type: 'Normal', reason: 'Done', message: 'done' }));
+    await world.run(Promise.all([held.release(), watch.stop()]));
+    expect([...used]).to.have.members(wanted);
+  });
+});

@@ -1,0 +1,100 @@
+import { expect } from 'chai';
+import * as pods from '../../support/workloads.js';
+import { World } from './world.js';
+
+const { BUDGETS, EMPTY_DIR, LENIENT, PODS, STRICT, budgetFor, ownedBy, podObject, podStatus } =
+  pods;
+
+describe('drain blockers', () => {
+  let world: World;
+  beforeEach(() => (world = new World()));
+
+  async function causes(policy = STRICT) {
+    const found = await world.run(world.cluster.drainBlockers(['win-1'], policy));
+    return found.get('win-1')?.map(({ cause, temporary }) => cause + (temporary ? ' for now' : ''));
+  }
+
+  const orphan = ownedBy('DaemonSet', 'gone', 'apps/v1');
+  const mirror = { annotations: { 'kubernetes.io/config.mirror': 'hash' } };
+  for (const [what, pod, cause] of [
+    ['a managed pod', podObject('a'), null],
+    ['a bare pod', podObject('a', {}), 'unmanaged'],
+    ['emptyDir', podObject('a', ownedBy(), EMPTY_DIR), 'empty-dir'],
+    ['a bare pod with emptyDir', podObject('a', {}, EMPTY_DIR), 'empty-dir'],
+    ['a mirror pod', podObject('a', mirror, EMPTY_DIR), null],
+    ["a lost DaemonSet's pod", podObject('a', orphan), 'orphaned-daemonset'],
+    ["another API group's DaemonSet", podObject('a', ownedBy('DaemonSet')), null],
+  ] as const) {
+    it(`judges ${what}: ${cause ?? 'no blocker'}, and none once allowed or finished`, async () => {
+      await world.start(pod);
+      expect(await causes()).to.deep.equal(cause ? [cause] : []);
+      expect(await causes(LENIENT)).to.deep.equal([]);
+      world.admin('PATCH', `${PODS}/a/status`, podStatus('Succeeded'));
+      expect(await causes()).to.deep.equal([]);
+    });
+  }
+
+  const expression = (key: string, operator: string, ...values: string[]) => ({
+    matchLabels: { app: 'a' },
+    matchExpressions: [{ key, operator, values }],
+  });
+  for (const [selector, covered] of [
+    [expression('app', 'In', 'a', 'b'), true],
+    [expression('app', 'In', 'b'), false],
+    [expression('app', 'NotIn', 'a'), false],
+    [expression('tier', 'NotIn', 'a'), true],
+    [expression('app', 'Exists'), true],
+    [expression('constructor', 'Exists'), false],
+    [expression('app', 'DoesNotExist'), false],
+    [undefined, false],
+  ] as const) {
+    it(`matches the selector ${JSON.stringify(selector?.matchExpressions)}`, async () => {
+      await world.start(podObject('a'));
+      world.admin('POST', BUDGETS, budgetFor('a', { selector, minAvailable: 1 }));
+      expect(await causes()).to.deep.equal(covered ? ['budget'] : []);
+    });
+  }
+
+  it('takes an empty selector to cover its own namespace only', async () => {
+    const all = budgetFor('all', { selector: {}, minAvailable: 0 });
+    world.admin('POST', BUDGETS.replace('default', 'kube-system'), all);
+    expect(await causes()).to.deep.equal([]);
+    world.admin('POST', BUDGETS, all);
+    expect(await causes()).to.deep.equal(['several-budgets']);
+  });
+
+  it('calls a budget temporary while a pod elsewhere is unhealthy', async () => {
+    const [other] = world.admin('GET', `${PODS}?labelSelector=app=web`).items.slice(-1);
+    world.admin('PATCH', `${PODS}/${other.metadata.name}/status`, podStatus('Running'));
+    expect(await causes()).to.deep.equal(['budget for now']);
+  });
+
+  it('lets pending and terminating pods past a budget', async () => {
+    world.admin('POST', BUDGETS, budgetFor('a'));
+    world.admin('POST', PODS, podObject('a'));
+    expect(await causes()).to.deep.equal([]);
+    await world.clock.advance(1000);
+    expect(await causes()).to.deep.equal(['budget']);
+    world.admin('DELETE', `${PODS}/a`);
+    expect(await causes()).to.deep.equal([]);
+  });
+
+  it('finds no budgets without the right to list them', async () => {
+    await world.start(podObject('a', {}));
+    world.admin('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable: 0 } });
+    expect(await causes()).to.have.members(['unmanaged', 'budget']);
+    world.sim.authorize = ({ resource }) => resource !== 'poddisruptionbudgets';
+    expect(await causes()).to.deep.equal(['unmanaged']);
+  });
+
+  it('checks 200 nodes in three requests, and none in none', async () => {
+    world = new World(201);
+    await world.start(podObject('a', {}), podObject('b', {}, { nodeName: 'win-201' }));
+    const names = world.hosts.slice(0, 200).map(({ name }) => name);
+    await world.run(world.cluster.drainBlockers([], STRICT));
+    const found = await world.run(world.cluster.drainBlockers(names, STRICT));
+    expect([...found.keys()]).to.deep.equal(names);
+    expect([...found.values()].flat().map(({ pod }) => pod)).to.deep.equal(['default/a']);
+    expect(world.sent).to.have.length(3);
+  });
+});

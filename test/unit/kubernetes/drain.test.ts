@@ -1,0 +1,143 @@
+import { expect } from 'chai';
+import type { DrainOptions } from '../../../src/kubernetes/types.js';
+import type { Json } from '../../sim/cluster/resources.js';
+import { drainOptions } from '../../support/cluster.js';
+import {
+  BUDGETS,
+  budgetFor,
+  EMPTY_DIR,
+  ownedBy,
+  podObject,
+  PODS,
+} from '../../support/workloads.js';
+import { World } from './world.js';
+
+describe('drain', () => {
+  let world: World;
+  beforeEach(() => {
+    world = new World();
+    world.admin('PATCH', '/api/v1/nodes/win-1', { spec: { unschedulable: true } });
+  });
+
+  const drain = (options?: Partial<DrainOptions>) =>
+    world.cluster.drain('win-1', drainOptions(options));
+  const left = () =>
+    world
+      .admin('GET', `${PODS}?fieldSelector=spec.nodeName=win-1`)
+      .items.map((pod: Json) => pod.metadata.labels.app);
+  const evictions = () => world.count('POST', /eviction$/);
+
+  it('evicts by UID, once, and leaves the grace period to the pod', async () => {
+    await world.start(podObject('a'));
+    const { uid } = world.admin('GET', `${PODS}/a`).metadata;
+    await world.run(drain());
+    expect(left()).to.deep.equal(['node-agent']);
+    const sent = world.sent.filter(({ path }) => path.endsWith('/a/eviction'));
+    expect(sent.map(({ body }: Json) => body.deleteOptions)).to.deep.equal([
+      { preconditions: { uid } },
+    ]);
+  });
+
+  it('evicts nothing when any pod is refused, and names them all', async () => {
+    await world.start(podObject('bare', {}), podObject('cache', ownedBy(), EMPTY_DIR));
+    const { message, hint } = await world.refusal(drain(), 'drain-blocked');
+    expect(message).to.include('default/bare').and.include('default/cache');
+    expect(hint).to.include('evictUnmanagedPods').and.include('deleteEmptyDirData');
+    expect(evictions()).to.equal(0);
+  });
+
+  it('does not let a refused or unanswered eviction hold up the others', async () => {
+    await world.start(podObject('a'));
+    world.intercept = ({ path }) =>
+      path.endsWith('/a/eviction') && left().includes('web') ? 'hang' : undefined;
+    await world.run(drain());
+    expect(left()).to.deep.equal(['node-agent']);
+  });
+
+  it('outwaits a budget, and says once what it waits for', async () => {
+    await world.start(podObject('a'));
+    world.admin('POST', BUDGETS, budgetFor('a'));
+    const progress: string[] = [];
+    const drained = drain({ onProgress: (detail) => progress.push(detail) });
+    await world.clock.advance(30_000);
+    world.admin('DELETE', `${BUDGETS}/a`);
+    await world.run(drained);
+    const held =
+      'Pod default/a cannot be evicted: the disruption budget a needs 1 healthy pods and has 1 currently';
+    expect(progress).to.deep.equal([
+      `${held} (and 1 more)`,
+      held,
+      'Pod default/a is still terminating',
+    ]);
+  });
+
+  it('names every pod and budget at the one deadline', async () => {
+    const stuck = podObject('stuck', { ...ownedBy(), finalizers: ['tests.example/hold'] });
+    await world.start(podObject('a'), podObject('b'), stuck);
+    world.admin('POST', BUDGETS, budgetFor('a', undefined, 'guard-a'));
+    world.admin('POST', BUDGETS, budgetFor('b', undefined, 'guard-b'));
+    const started = world.clock.now();
+    const { message } = await world.refusal(drain(), 'drain-timeout');
+    expect(message).to.match(/default\/a .*guard-a.*default\/b .*guard-b.*stuck is still termin/);
+    expect(world.clock.now() - started).to.equal(60_000);
+  });
+
+  it('fails at once when evictions are forbidden', async () => {
+    world.sim.authorize = ({ subresource }) => subresource !== 'eviction';
+    const { message, hint } = await world.refusal(drain(), 'drain-failed');
+    expect(message).to.include('Pod default/web-');
+    expect(hint).to.include('create pods/eviction');
+    expect(evictions()).to.equal(1);
+  });
+
+  it('still explains several budgets when it may not list them', async () => {
+    world.admin('POST', BUDGETS, budgetFor('web', undefined, 'second'));
+    world.sim.authorize = ({ resource }) => resource !== 'poddisruptionbudgets';
+    const { message } = await world.refusal(drain(), 'drain-failed');
+    expect(message).to.match(/default\/web-.* has several PodDisruptionBudgets/);
+  });
+
+  for (const fault of [500, 429, 409, 404, 'hang', 'lost'] as const) {
+    it(`gets past an eviction that meets ${fault}`, async () => {
+      world.failNext('POST', fault);
+      await world.run(drain());
+      expect(left()).to.deep.equal(['node-agent']);
+    });
+  }
+
+  it('rides out an outage of the API server, and blames one that lasts', async () => {
+    world.intercept = () => 503;
+    expect((await world.refusal(drain(), 'drain-timeout')).message).to.include('HTTP 503');
+    const drained = drain();
+    await world.clock.advance(45_000);
+    world.intercept = () => {};
+    await world.run(drained);
+    expect(left()).to.deep.equal(['node-agent']);
+  });
+
+  it('evicts a pod that arrives meanwhile, even under the name of one that left', async () => {
+    await world.start(podObject('a'));
+    const drained = drain();
+    await world.clock.advance(300);
+    world.admin('POST', PODS, podObject('a'));
+    await world.run(drained);
+    expect(left()).to.deep.equal(['node-agent']);
+  });
+
+  it('waits for a dead kubelet only if the node counts as Ready', async () => {
+    world.hosts[0].power(false);
+    await world.run(drain({ nodeReady: false }));
+    expect(evictions()).to.equal(1);
+    await world.refusal(drain(), 'drain-timeout');
+  });
+
+  it('sends no further eviction once aborted', async () => {
+    await world.start(...Array.from({ length: 40 }, (_, n) => podObject(`pod-${n}`)));
+    const stop = new AbortController();
+    const reason = new Error('lock lost');
+    world.intercept = () => void (evictions() === 3 && stop.abort(reason));
+    expect(await world.run(drain({ signal: stop.signal })).catch((e) => e)).to.equal(reason);
+    await world.clock.advance(60_000);
+    expect(evictions()).to.equal(3);
+  });
+});
