@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIP, isIPv4, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
 import { goEntries, isCidr, splitPort } from './no-proxy.js';
@@ -74,15 +74,24 @@ function isAddress(text: string): Test {
 
 function inRange(cidr: string): Test {
   const [text = '', bits] = cidr.split('/');
-  const network = addressOf(text);
-  return (_target, address) => {
-    if (!address || network?.kind() !== address.kind()) return false;
-    // An IPv4 network written as IPv6 counts 96 bits more.
-    const length = Number(bits) - (network.kind() === 'ipv4' && text.includes(':') ? 96 : 0);
-    return length >= 0 && address.match(network, length);
-  };
+  let network = parseAddress(text);
+  let length = Number(bits);
+  if (network instanceof ipaddr.IPv6 && network.isIPv4MappedAddress() && length >= 96) {
+    [network, length] = [network.toIPv4Address(), length - 96];
+  }
+  return (_target, address) =>
+    address !== null && network?.kind() === address.kind() && address.match(network, length);
 }
 
+/** An IPv4 address written as IPv6 counts as IPv4. */
 function addressOf(text: string): Address | null {
-  return isIP(text) !== 0 && ipaddr.isValid(text) ? ipaddr.process(text) : null;
+  const address = parseAddress(text);
+  return address && ipaddr.process(address.toString());
+}
+
+function parseAddress(text: string): Address | null {
+  if (isIPv4(text)) return ipaddr.parse(text);
+  // In hexadecimal first, because ipaddr.js takes ::10.0.0.1 for ::ffff:10.0.0.1.
+  const host = isIPv6(text) ? URL.parse(`http://[${text}]`)?.hostname : undefined;
+  return host === undefined ? null : ipaddr.parse(host.slice(1, -1));
 }

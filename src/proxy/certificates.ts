@@ -138,7 +138,7 @@ function describe(certificate: X509Certificate): Certificate {
 }
 
 function damaged(where: string, cause: string): WproxyError {
-  return new WproxyError('invalid-ca', `${where} ${cause}`, EXPORT_AGAIN);
+  return new WproxyError('ca-invalid', `${where} ${cause}`, EXPORT_AGAIN);
 }
 
 function privateKey(where: string): WproxyError {

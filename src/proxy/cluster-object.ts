@@ -22,7 +22,7 @@ export async function readObject(
   const root = new Field(json, (path) => (path.length > 0 ? `${name}, ${path.join('.')}` : name));
   if (root.get('metadata').get('name').text().value !== ref.name) {
     throw new WproxyError(
-      'invalid-source',
+      'source-invalid',
       `${cluster.server} answered with something other than the ${name}`,
       'Check that the kubeconfig points at the API server itself.',
     );

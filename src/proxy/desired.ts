@@ -38,7 +38,7 @@ function chooseSource(settings: ProxySettings): Source {
   const source = SOURCES.get(name);
   if (source === undefined) {
     throw new WproxyError(
-      'invalid-inventory',
+      'inventory-invalid',
       `${settings.source.where}: there is no source named ${name}`,
       `Use one of ${SOURCE_NAMES.join(', ')}.`,
     );
@@ -48,7 +48,7 @@ function chooseSource(settings: ProxySettings): Source {
     if (given === undefined) continue;
     const takers = SOURCE_NAMES.filter((other) => SOURCES.get(other)?.keys.includes(key));
     throw new WproxyError(
-      'invalid-inventory',
+      'inventory-invalid',
       `${given.where}: source ${name} does not take proxy.${key}`,
       key === 'noProxy'
         ? "Use proxy.extraNoProxy to add to the source's entries."

@@ -1,7 +1,7 @@
 import type { Located } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
 
-export type Path = readonly (string | number)[];
+type Path = readonly (string | number)[];
 
 /**
  * A place in a document that nobody has validated. An absent value reads as empty, but one of the
@@ -63,7 +63,7 @@ export class Field {
 
   private wrongType(expected: string): WproxyError {
     return new WproxyError(
-      'invalid-source',
+      'source-invalid',
       `${this.where}: expected ${expected}`,
       'Correct the value, or check that the inventory names the right source.',
     );

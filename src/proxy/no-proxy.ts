@@ -116,5 +116,5 @@ function quote(entry: string): string {
 }
 
 function refusal({ where }: Located<string>, cause: string, hint: string): WproxyError {
-  return new WproxyError('invalid-no-proxy', `${where}: NO_PROXY ${cause}`, hint);
+  return new WproxyError('no-proxy-invalid', `${where}: NO_PROXY ${cause}`, hint);
 }

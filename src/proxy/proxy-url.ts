@@ -33,7 +33,7 @@ export function readProxyUrl(
     addressFault(rest.slice(at + 1));
   if (fault) {
     throw new WproxyError(
-      'invalid-proxy-url',
+      'proxy-url-invalid',
       `${typed.where}: ${name} ${fault.cause}`,
       fault.hint,
     );
@@ -55,7 +55,7 @@ export function readCheckUrl({ value, where }: Located<string>): string {
   const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
   if (url === null || url.username !== '' || url.password !== '') {
     throw new WproxyError(
-      'invalid-url',
+      'url-invalid',
       `${where}: a URL to check must be an http:// or https:// URL without credentials`,
       'Write it like https://registry.example/v2/.',
     );

@@ -42,7 +42,7 @@ export function targetOf(url: string): Target & { readonly secure: boolean } {
   const parsed = /^\s*https?:\/\//i.test(url) ? URL.parse(url) : null;
   if (parsed === null) {
     throw new WproxyError(
-      'invalid-url',
+      'url-invalid',
       'The URL to look up is not a valid http:// or https:// URL',
       'Write it like https://registry.example/v2/.',
     );

@@ -34,7 +34,7 @@ export function bundleInConfigMap({ root }: ClusterObject, wanted?: string): Cer
   const section = sections.find((each) => each.keys().includes(key));
   if (section === undefined) {
     throw new WproxyError(
-      'invalid-ca',
+      'ca-invalid',
       `${root.where} has no key ${key} (it has ${keys.join(', ') || 'none'})`,
       'Put the certificates under that key, or name another with proxy.trustedCA.key.',
     );

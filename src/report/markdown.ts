@@ -1,8 +1,8 @@
 import type { Document, Line, Span } from './document.js';
 import { escapeMarkup, printable } from './printable.js';
 
-/** With the colon of links and emoji, and the dot that makes `www.` a link. */
-const INLINE_SYNTAX = /[\\`*_[\]|~#$]|:(?=[/\w+-])|(?<=www)\./gi;
+/** With the colon and the dot that make `http://` and `www.` links. */
+const INLINE_SYNTAX = /[\\`*_[\]|~#$]|:(?=\/)|(?<=www)\./gi;
 const LIST_START = /^[-+=]|(?<=^\d{1,9})[.)](?= |$)/;
 
 /** For a pull request or a job summary, so the summary comes first. */
@@ -11,7 +11,8 @@ export function renderMarkdown(heading: string, { sections, summary }: Document)
     `## ${escape(heading)}`,
     summary ? `**${inline([summary])}**` : '',
     ...sections.flatMap(({ title, lines }) => [
-      title.length > 0 ? `### ${inline(title)}` : '',
+      // The rule keeps a list without a title from joining the one before it.
+      title.length > 0 ? `### ${inline(title)}` : '---',
       lines.flatMap((line) => listItem(line, '')).join('\n'),
     ]),
   ];
@@ -34,6 +35,6 @@ function escape(text: string): string {
   const escaped = escapeMarkup(printable(text).trim())
     .replace(INLINE_SYNTAX, '\\$&')
     .replace(LIST_START, '\\$&');
-  // GitHub looks for mentions and issue numbers after it has undone the escapes.
-  return escaped.replace(/@(?=\w)|#(?=\d)/g, '$&<!-- -->');
+  // GitHub looks for mentions, issue numbers and emoji after it has undone the escapes.
+  return escaped.replace(/@(?=\w)|#(?=\d)|:(?=[\w+-]{1,40}:)/g, '$&<!-- -->');
 }

@@ -8,6 +8,8 @@ import { required, type Source, type SourceValues } from './source.js';
 import { tanzuAdditions } from './tanzu.js';
 
 const OTHER_SOURCE = 'Use source static, configmap or tkg for this cluster.';
+/** In JSON: `httpProxy` with a value, or another key about a proxy with a URL or `http` in it. */
+const PROXY_SETTING = /https?_?proxy":"[^"]|proxy\w{0,20}":(\{[^{}]{0,1000})?"http/i;
 
 /** The `proxy` and `trust` topology variables of a Cluster API Cluster, as Tanzu defines them. */
 export const capi: Source = {
@@ -17,7 +19,7 @@ export const capi: Source = {
     const spec = object.root.get('spec');
     if (spec.get('topology').absent) {
       throw new WproxyError(
-        'invalid-source',
+        'source-invalid',
         `${object.root.where} has no spec.topology, so it does not say which proxy it uses`,
         OTHER_SOURCE,
       );
@@ -78,7 +80,7 @@ function proxyOf(variables: Field, spec: Field): SourceValues {
   const foreign = variables.items().find(looksLikeProxy);
   if (foreign === undefined) return {};
   throw new WproxyError(
-    'invalid-source',
+    'source-invalid',
     `${foreign.where}: the variable ${foreign.get('name').text().value} seems to set a proxy, but not as proxy.httpProxy and proxy.httpsProxy`,
     OTHER_SOURCE,
   );
@@ -86,8 +88,8 @@ function proxyOf(variables: Field, spec: Field): SourceValues {
 
 /** Each ClusterClass names its own variables, and another's proxy must not be read as none. */
 function looksLikeProxy(variable: Field): boolean {
-  const json = JSON.stringify(variable.value);
-  return /proxy/i.test(json) && /https?:\/\//i.test(json);
+  const json = JSON.stringify({ [variable.get('name').text().value]: variable.get('value').value });
+  return PROXY_SETTING.test(json);
 }
 
 function additions(spec: Field): Located<string>[] {

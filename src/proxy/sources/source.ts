@@ -47,7 +47,7 @@ export function required(settings: ProxySettings, key: 'name' | 'file', meaning:
   const value = settings[key]?.value;
   if (value) return value;
   throw new WproxyError(
-    'invalid-inventory',
+    'inventory-invalid',
     `${settings.source.where}: source ${settings.source.value} needs proxy.${key}`,
     `Set it to ${meaning}.`,
   );

@@ -1,4 +1,5 @@
 import type { Located } from '../../inventory/types.js';
+import { parseBoolean } from '../../inventory/values.js';
 import { readYamlFile } from '../../inventory/yaml-file.js';
 import { WproxyError } from '../../support/errors.js';
 import { Field } from '../field.js';
@@ -44,7 +45,7 @@ async function readConfiguration(path: string, warn: Warn): Promise<Field> {
   const file = new Field(yaml.data, (keys) => (keys.length > 0 ? yaml.where(keys) : path));
   if (TELLTALE_KEYS.some((key) => lookUp(file, key))) return file;
   throw new WproxyError(
-    'invalid-source',
+    'source-invalid',
     `${path} is no Tanzu cluster configuration: it has none of ${TELLTALE_KEYS.join(', ')}`,
     'Point proxy.file at the flat file of variables. For a Cluster object, use source capi.',
   );
@@ -56,18 +57,18 @@ function setting(file: Field, key: string): Field {
 
 /** Tanzu's templates go by TKG_HTTP_PROXY alone, whatever TKG_HTTP_PROXY_ENABLED says. */
 function checkSwitch(file: Field, warn: Warn): void {
-  const enabled = setting(file, 'TKG_HTTP_PROXY_ENABLED');
-  const says = (word: string): boolean => String(enabled.value).trim().toLowerCase() === word;
+  const enabled = setting(file, 'TKG_HTTP_PROXY_ENABLED').text();
+  const on = parseBoolean(enabled.value);
   const https = setting(file, 'TKG_HTTPS_PROXY').text();
   if (setting(file, 'TKG_HTTP_PROXY').text().value !== '') {
-    if (!says('false')) return;
+    if (on !== false) return;
     warn(
       `${enabled.where}: TKG_HTTP_PROXY_ENABLED is false, but Tanzu uses TKG_HTTP_PROXY whenever it is set, and so does wproxy.`,
     );
-  } else if (says('true') || https.value !== '') {
+  } else if (on === true || https.value !== '') {
     throw new WproxyError(
-      'invalid-source',
-      `${says('true') ? enabled.where : https.where}: a proxy is asked for, but TKG_HTTP_PROXY is empty`,
+      'source-invalid',
+      `${on ? enabled.where : https.where}: a proxy is asked for, but TKG_HTTP_PROXY is empty`,
       'Set TKG_HTTP_PROXY. For no proxy, empty TKG_HTTPS_PROXY too and set TKG_HTTP_PROXY_ENABLED to false.',
     );
   }

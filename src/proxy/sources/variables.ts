@@ -18,7 +18,7 @@ export function lookUp(map: Field, name: string): Field | undefined {
   const filled = keys.filter((key) => !map.get(key).absent);
   if (filled.length > 1 && new Set(filled.map((key) => map.get(key).text().value)).size > 1) {
     throw new WproxyError(
-      'invalid-source',
+      'source-invalid',
       `${map.where}: ${filled.join(' and ')} differ`,
       'Give them the same value, or keep only one.',
     );
