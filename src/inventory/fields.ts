@@ -20,7 +20,7 @@ export function withDefault<T>(
   description: string,
 ): Schema<T> {
   const defaulted = z.prefault(schema, String(fallback));
-  return defaulted.register(z.globalRegistry, { description, typedDefault: fallback }) as Schema<T>;
+  return defaulted.register(z.globalRegistry, { description, typedDefault: fallback });
 }
 
 /** A scalar that `parse` turns into a value. `json` says how editors should check it. */

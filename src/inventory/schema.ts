@@ -97,7 +97,7 @@ export const envValue = z.union(
 
 const sshKeys = {
   user: optional(
-    parsed("Write a user\'s name, in single quotes if it holds a \\: 'CORP\\admin'.", (text) =>
+    parsed("Write a user's name, in single quotes if it holds a \\: 'CORP\\admin'.", (text) =>
       isUserName(text) ? text : undefined,
     ),
     'An administrator of the host.',

@@ -9,7 +9,7 @@ import {
 import { WproxyError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { Mistakes } from './mistakes.js';
-import { explainSyntaxError } from './yaml-syntax.js';
+import { explainSyntaxError, findDebris } from './yaml-syntax.js';
 import { YamlValues } from './yaml-values.js';
 
 export type KeyPath = readonly (string | number)[];
@@ -106,14 +106,14 @@ function parseRoot(
   refuse: (offset: number, cause: string, remedy: string) => void,
 ): ParsedNode | null {
   const documents = parseDocuments(source, lineCounter);
-  // Only the first error: the others follow from it. A no-break space misleads without causing one.
+  // Only the first error: the others follow from it.
   const [error] = documents.flatMap((document) => document.errors);
-  const oddSpace = /^ *-?[\u00a0\u2000-\u200b\u3000]/m.exec(source);
+  const debris = findDebris(source);
   const [root, second] = documents
     .map((document) => document.contents)
     .filter((node) => node !== null && !(isScalar(node) && node.source === ''));
-  if (oddSpace) {
-    refuse(oddSpace.index, 'a no-break space indents this line', 'Indent with plain spaces.');
+  if (debris) {
+    refuse(debris.offset, ...debris.explanation);
   } else if (error) {
     refuse(error.pos[0], ...explainSyntaxError(error, source));
   } else if (second) {

@@ -42,6 +42,24 @@ const BY_CODE: Partial<Record<ErrorCode, Explanation>> = {
   RESOURCE_EXHAUSTION: TOO_DEEP,
 };
 
+const DEBRIS: readonly (readonly [RegExp, Explanation])[] = [
+  [
+    /^ *(?:- +)?(?:[\w.-]+:|-)?[\u00a0\u2000-\u200b\u3000]/m,
+    ['a no-break space stands where YAML needs a plain one', 'Retype the spaces on this line.'],
+  ],
+  [/^```/m, ['this is the fence of a Markdown code block', 'Remove it.']],
+  [/^\/\//m, ['// does not start a comment in YAML or JSON', 'Use #, or remove the line.']],
+];
+
+/** Finds what pasting leaves behind, which YAML would misread or blame on something else. */
+export function findDebris(source: string): { offset: number; explanation: Explanation } | null {
+  for (const [pattern, explanation] of DEBRIS) {
+    const offset = source.search(pattern);
+    if (offset !== -1) return { offset, explanation };
+  }
+  return null;
+}
+
 /** Says what is wrong in our own words, because the library's can quote a password. */
 export function explainSyntaxError(error: YAMLError, source: string): Explanation {
   const [offset] = error.pos;

@@ -35,8 +35,10 @@ export interface Host {
   readonly groups: Set<Group>;
 }
 
-export function isUsed(variable: string): boolean {
-  return USED.has(variable);
+export function isUsed(variable: string, where: string): boolean {
+  const meant = variable.toLowerCase();
+  if (meant === variable || !USED.has(meant)) return USED.has(variable);
+  throw refusal(where, `Ansible ignores ${variable}, which has capitals`, `Write ${meant}.`);
 }
 
 /** The hosts and groups of one Ansible inventory, whichever format it is in. */

@@ -83,7 +83,10 @@ class HostConverter {
   ) {}
 
   convert({ name, where }: Host, variables: Variables): ListedHost {
-    const read = <T>(key: keyof typeof SPELLINGS, parse: (text: string) => T | undefined) =>
+    const read = <T>(
+      key: keyof typeof SPELLINGS,
+      parse: (text: string) => T | undefined,
+    ): T | undefined =>
       key in this.lookUp.ssh ? undefined : this.read(variables, SPELLINGS[key], parse);
     const ssh = withoutUnset({
       user: read('user', (text) => (isUserName(text) ? text : undefined)),

@@ -45,16 +45,17 @@ function readHostLine(
   const variables: Variables = new Map();
   for (const assignment of assignments) {
     const [name, value] = splitAssignment(assignment, where);
-    if (isUsed(name)) variables.set(name, { value: unquote(value), where });
+    if (isUsed(name, where)) variables.set(name, { value: unquote(value), where });
   }
   inventory.addHosts(group, pattern, where, variables);
 }
 
 function readGroupVariable(group: Group, line: string, where: string): void {
   const [name, typed] = splitAssignment(line, where);
-  // Ansible evaluates the value as Python, which drops a comment after a number or a quoted string.
-  const value = /^(\d+|"[^"]*"|'[^']*')\s*#/.exec(typed)?.[1] ?? typed;
-  if (isUsed(name)) group.variables.set(name, { value: unquote(value), where });
+  const [, quoted] = /^("[^"]*"|'[^']*')\s*[#;]/.exec(typed) ?? [];
+  const [beforeComment = ''] = typed.split(/\s[#;]/, 1);
+  const value = quoted ?? (/^["']/.test(typed) ? typed : beforeComment.trim());
+  if (isUsed(name, where)) group.variables.set(name, { value: unquote(value), where });
 }
 
 function childName(line: string, where: string): string {

@@ -49,8 +49,8 @@ export function readYamlInventory(file: YamlFile, path: string): AnsibleInventor
 export function readVariables(file: YamlFile, data: unknown, at: KeyPath): Variables {
   return new Map(
     entriesOf(file, data, at)
-      .filter(([name]) => isUsed(name))
-      .map(([name, value]) => [name, { value, where: file.where([...at, name]) }]),
+      .map(([name, value]) => [name, { value, where: file.where([...at, name]) }] as const)
+      .filter(([name, { where }]) => isUsed(name, where)),
   );
 }
 

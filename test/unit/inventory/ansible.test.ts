@@ -14,7 +14,7 @@ green
 [linux]
 db.example ansible_user={{ lookup('env', 'USER') }}
 [all:vars]
-ansible_user=everyone
+ansible_user=everyone  # by default
 [windows:vars]
 ansible_user = "windows"
 ansible_port=22 # as usual
@@ -130,6 +130,7 @@ describe('hosts from an Ansible inventory', () => {
     ['h ansible_port=ssh', '1: ansible_port is not valid'],
     ['h ansible_password=a hunter2', '1: this line has something other than a variable'],
     ["h ansible_password='hunter2", '1: a quote is left open'],
+    ['h Ansible_User=a', '1: Ansible ignores Ansible_User'],
     ['u:hunter2@h', '1: this is not a host'],
     ['[a b]', "1: this is not a section's header"],
     ['h\n[typo:vars]\na=b', '2: there is no group typo'],
