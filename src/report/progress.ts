@@ -67,35 +67,39 @@ function narrator(display: Display, clock: Clock): Reporter {
     switch (event.type) {
       case 'activity': {
         const tally = event.total === undefined ? undefined : `${event.done ?? 0}/${event.total}`;
-        return display.show(event.text, { tally });
+        display.show(event.text, { tally });
+        break;
       }
       case 'step': {
         const { host, restoring } = event.turn;
         const work = `${position(event.turn)}: ${restoring ? 'putting it back, ' : ''}${STEPS[event.step]}`;
         turn = { host, work, since: current(host)?.since ?? clock.now() };
-        return display.show(work);
+        display.show(work);
+        break;
       }
       case 'step-detail': {
         const work = current(event.turn.host)?.work ?? position(event.turn);
-        return display.show(work, { detail: event.detail });
+        display.show(work, { detail: event.detail });
+        break;
       }
       case 'turn-ended': {
         const since = current(event.turn.host)?.since;
         turn = null;
         display.clear();
-        return display.print([
+        display.print([
           event.ok ? span('✓ ', 'good') : span('✗ ', 'bad'),
           span(`${position(event.turn)}: ${event.text}`),
           span(since === undefined ? '' : ` (${formatDuration(clock.now() - since)})`, 'dim'),
         ]);
+        break;
       }
       case 'notice':
-        return display.print([span(event.text, 'warn')]);
+        display.print([span(event.text, 'warn')]);
+        break;
       case 'remote-call': {
         const { target, call, outcome, ms } = event;
-        return display.print([
-          span(`${target} ${call}: ${outcome} (${formatDuration(ms)})`, 'dim'),
-        ]);
+        display.print([span(`${target} ${call}: ${outcome} (${formatDuration(ms)})`, 'dim')]);
+        break;
       }
     }
   };

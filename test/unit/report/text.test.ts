@@ -211,6 +211,12 @@ describe('text on a terminal', () => {
     );
   });
 
+  it('cuts a long URL at a joint, not inside its port', () => {
+    expect(text(fleet('diff', 'drift', [drifted('win-1')]), 38)).to.include(
+      '***@\n      proxy.example:3128\n',
+    );
+  });
+
   it('counts wide characters twice', () => {
     const output = text(fleet('diff', 'failed', [failed('win-1', '接続'.repeat(30))]), 30);
     const widths = output.split('\n').map((row) => row.replace(/[接続]/g, '..').length);
