@@ -3,8 +3,17 @@
 . "$PSScriptRoot\lib\operation.ps1"
 . "$PSScriptRoot\lib\identity.ps1"
 . "$PSScriptRoot\lib\services.ps1"
-. "$PSScriptRoot\lib\certificates.ps1"
 . "$PSScriptRoot\lib\files.ps1"
+
+# The keys that make up LocalMachine\Root. Opening it as an X509Store would parse every certificate.
+function Get-RootThumbprint {
+    $stores = 'Microsoft\SystemCertificates\Root', 'Microsoft\SystemCertificates\AuthRoot',
+        'Microsoft\EnterpriseCertificates\Root', 'Policies\Microsoft\SystemCertificates\Root'
+    foreach ($store in $stores) {
+        $key = $Hklm.OpenSubKey("SOFTWARE\$store\Certificates")
+        if ($null -ne $key) { $key.GetSubKeyNames() -join ' ' }
+    }
+}
 
 function Read-ShutdownPolicy($Query) {
     @{
@@ -24,7 +33,7 @@ Invoke-Operation $args[0] {
     $facts['powerShellVersion'] = "$($PSVersionTable['PSVersion'])"
     $facts['variables'] = @(Read-RegistryValues $Hklm.OpenSubKey($EnvironmentKey))
     $facts['services'] = @(Get-ServiceFacts $Request)
-    $facts['rootCertificates'] = @(Get-RootThumbprint)
+    $facts['rootCertificates'] = @(Get-RootThumbprint) -join ' '
     $facts['ledger'] = Read-FileContent $LedgerFile
     $facts['shutdownPolicy'] = if ($Request.shutdownPolicy) { Read-ShutdownPolicy $Request.shutdownPolicy } else { $null }
     $facts

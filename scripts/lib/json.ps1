@@ -22,18 +22,16 @@ function Read-JsonValue($Reader) {
         elseif ($type -eq 'array') { $items += , (Read-JsonValue $Reader) }
         else { $text += $Reader.Value }
     }
-    switch ($type) {
-        'object' { $members }
-        'array' { , $items }
-        'string' { $text }
-        'number' { [long] $text }
-        'boolean' { $text -eq 'true' }
-        'null' { $null }
-    }
+    if ($type -eq 'string') { $text }
+    elseif ($type -eq 'object') { $members }
+    elseif ($type -eq 'array') { , $items }
+    elseif ($type -eq 'number') { [long] $text }
+    elseif ($type -eq 'boolean') { $text -eq 'true' }
+    else { $null }
 }
 
 function Format-Json($Value) {
-    $json = Format-JsonValue $Value
+    $json = (Format-JsonValue $Value).Replace("`n", '\n')
     while ($json -match '[\x00-\x1f]') {
         $json = $json.Replace($Matches[0], ('\u{0:x4}' -f [int] [char] $Matches[0]))
     }

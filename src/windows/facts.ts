@@ -23,7 +23,7 @@ export function toHostFacts(request: ObserveRequest, reply: Reply<'observe'>): H
     variables: new Map(reply.variables.map(({ name, ...stored }) => [name.toUpperCase(), stored])),
     services: toServiceFacts(request.services, reply.services),
     kubeletServer: kubeletServer(reply.services),
-    rootCertificates: new Set(reply.rootCertificates.map((print) => print.toUpperCase())),
+    rootCertificates: new Set(reply.rootCertificates.toUpperCase().match(/\S+/g)),
     antrea: antrea(request, reply),
     ledger: reply.ledger === null ? null : decodeLedger(reply.ledger),
   };

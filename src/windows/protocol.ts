@@ -49,7 +49,8 @@ export const REPLIES = {
     variables: z.array(registryValue),
     /** Only those that are installed. */
     services: z.array(service),
-    rootCertificates: z.array(z.string()),
+    /** Thumbprints, with spaces between. */
+    rootCertificates: z.string(),
     ledger: z.string().nullable(),
     shutdownPolicy: shutdownPolicy.nullable(),
   }),

@@ -15,6 +15,11 @@ export function loadScript(name: string): string {
   return script;
 }
 
+/** Without comment lines and indentation: PowerShell is slow to read its standard input. */
+export function loadCompactScript(name: string): string {
+  return loadScript(name).replace(/^ *(#.*\n|\n)?/gm, '');
+}
+
 function inline(file: URL, seen: Set<string>): string {
   if (seen.has(file.href)) return '';
   seen.add(file.href);

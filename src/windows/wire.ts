@@ -4,7 +4,7 @@ import type { ExecResult } from '../ssh/types.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { badReply, hostFailure, noReply, refusal } from './failures.js';
 import { REPLIES, type Operation, type Reply, type Requests } from './protocol.js';
-import { loadScript } from './scripts.js';
+import { loadCompactScript } from './scripts.js';
 
 const MAX_DIAGNOSTIC_LENGTH = 300;
 
@@ -15,14 +15,13 @@ const envelope = z.union([
 
 /** The one command that wproxy runs. It holds nothing that cmd or PowerShell would interpret. */
 export function bootstrapCommand(): string {
-  const code = loadScript('bootstrap').replace(/^ *(#.*\n|\n)?/gm, '');
-  const encoded = Buffer.from(code, 'utf16le').toString('base64');
+  const encoded = Buffer.from(loadCompactScript('bootstrap'), 'utf16le').toString('base64');
   return `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${encoded}`;
 }
 
 /** Three ASCII lines: a header with the lengths of the other two, the script, and its data. */
 export function encodeCall<O extends Operation>(operation: O, request: Requests[O]): string {
-  const script = Buffer.from(loadScript(operation)).toString('base64');
+  const script = Buffer.from(loadCompactScript(operation)).toString('base64');
   const data = Buffer.from(JSON.stringify(request)).toString('base64');
   return `${operation} ${script.length} ${data.length}\n${script}\n${data}\n`;
 }

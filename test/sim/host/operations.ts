@@ -12,7 +12,7 @@ export function observe(machine: Machine, request: Requests['observe'], apiServe
     services: request.services
       .filter((name) => machine.services.has(name.toLowerCase()))
       .map((name, index) => observeService(machine, name, 1000 + 4 * index, apiServer)),
-    rootCertificates: [...machine.certificates],
+    rootCertificates: [...machine.certificates].join(' '),
     ledger: base64(machine.file(LEDGER)),
     shutdownPolicy: request.shutdownPolicy && observePolicy(machine, request.shutdownPolicy),
   };
