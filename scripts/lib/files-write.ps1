@@ -17,7 +17,7 @@ function Invoke-Exclusively([scriptblock] $Work) {
             [Threading.Thread]::Sleep(500)
         }
     }
-    try { & $Work } finally { $lock.Dispose() }
+    try { $null = & $Work } finally { $lock.Dispose() }
 }
 
 function Protect-OwnFolder {

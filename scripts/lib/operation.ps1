@@ -40,6 +40,7 @@ function Get-SafeCause($Record) {
     $cause = $Record.Exception.GetBaseException()
     $isFromSystem = $cause -is [IO.IOException] -or $cause -is [UnauthorizedAccessException] -or
         $cause -is [Security.SecurityException] -or $cause -is [ComponentModel.Win32Exception] -or
-        $cause -is [Security.Cryptography.CryptographicException] -or $cause.Data.Contains('wproxy')
+        $cause -is [Security.Cryptography.CryptographicException] -or
+        $cause -is [Security.Authentication.AuthenticationException] -or $cause.Data.Contains('wproxy')
     if ($isFromSystem) { $cause.Message } else { "$($cause.GetType().Name), $($Record.FullyQualifiedErrorId)" }
 }

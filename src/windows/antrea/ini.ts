@@ -1,4 +1,5 @@
 /** Local Group Policy's ini files. An edit keeps every line that it is not about. */
+import { isDeepStrictEqual } from 'node:util';
 import { decodeText } from '../../support/files.js';
 
 const SCRIPTS_EXTENSION = '{42B5FAAE-6536-11D2-AE5A-0000F87571E3}';
@@ -34,15 +35,21 @@ export function withScripts(
   phase: Phase,
   scripts: readonly PolicyScript[],
 ): Buffer | null {
+  if (isDeepStrictEqual(listedScripts(file, phase), scripts) && !hasGap(file, phase)) return file;
   const { before, body, after } = section(scriptLines(file), phase);
   const entries = scripts.flatMap(({ path, parameters }, index) => [
     `${index}CmdLine=${path}`,
     `${index}Parameters=${parameters}`,
   ]);
-  const listed = body.filter((line) => ENTRY.test(line));
-  if (listed.join('\n') === entries.join('\n')) return file;
   const others = body.filter((line) => !ENTRY.test(line));
   return encode([...before, ...entries, ...others, ...after], 'utf16le');
+}
+
+/** Whether some entry is out of Windows' reach. */
+export function hasGap(file: Buffer | null, phase: Phase): boolean {
+  const { body } = section(scriptLines(file), phase);
+  const count = listedScripts(file, phase).length;
+  return body.some((line) => Number(ENTRY.exec(line)?.[1]) >= count);
 }
 
 /** Whether gpt.ini makes Windows process the local policy's scripts at all. */

@@ -1,4 +1,4 @@
-/** Judges and plans the Antrea shutdown script from a snapshot of the host's policy. No I/O on hosts. */
+/** Judges and plans the Antrea shutdown script from a snapshot of the host's policy. */
 import { win32 } from 'node:path';
 import { z } from 'zod';
 import { decodeText } from '../../support/files.js';
@@ -6,7 +6,7 @@ import type { Edit, PolicyEdits, ShutdownPolicy, ShutdownPolicyQuery } from '../
 import { loadScript } from '../scripts.js';
 import type { AntreaFacts, AntreaSettings } from '../types.js';
 import { parseJson } from '../wire.js';
-import { enablesScripts, listedScripts, withNewVersion, withScripts } from './ini.js';
+import { enablesScripts, hasGap, listedScripts, withNewVersion, withScripts } from './ini.js';
 import type { Phase, PolicyScript } from './ini.js';
 import * as tree from './script-tree.js';
 
@@ -65,6 +65,7 @@ function registration(
   const isCurrent =
     ownFileEdits(policy, settings).length === 0 &&
     tree.TREES.every((root) => treeEdits(policy, root, wrapper).length === 0) &&
+    !hasGap(fileOf(policy, FILES.psScripts), 'Shutdown') &&
     listed.length === 1 &&
     listed.every((script) => calls(script, wrapper)) &&
     enablesScripts(fileOf(policy, FILES.gpt));

@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect } from 'chai';
+import { loadScript } from '../../../src/windows/scripts.js';
+import { bootstrapCommand, decodeReply, encodeCall } from '../../../src/windows/wire.js';
+import { failureOf, variable } from '../../support/windows-host.js';
+
+const SCRIPTS = new URL('../../../scripts/', import.meta.url);
+const IDENTITY = { machine: 'WIN-1/guid', boot: '41' };
+
+const frame = (reply: unknown) =>
+  `<wproxy>${Buffer.from(JSON.stringify(reply)).toString('base64')}</wproxy>`;
+const decode = (stdout: string, stderr = '', exitCode: number | null = 0) =>
+  decodeReply('identify', { stdout, stderr, exitCode });
+
+describe('the wire format', () => {
+  it('has a command line that any shell passes on, in under half of what cmd allows', () => {
+    expect(bootstrapCommand()).to.match(/^powershell\.exe [A-Za-z\d +/=-]+$/);
+    expect(bootstrapCommand().length).to.be.below(8191 / 2);
+  });
+
+  it('sends values as data only, with lengths to check', () => {
+    const variables = [variable('A', 'PlantedHeron7 ‘ü’')];
+    const values = { variables, certificates: [], overrides: [] };
+    const request = { expect: IDENTITY, ledgerBefore: '', ledgerAfter: '', ...values };
+    const [header, script, data, end] = encodeCall('write', request).split('\n');
+    expect([header, end]).to.eql([`write ${script.length} ${data.length}`, '']);
+    expect(atob(script)).not.to.include('PlantedHeron7');
+    expect(JSON.parse(Buffer.from(data, 'base64').toString())).to.eql(request);
+  });
+
+  it('finds the reply amid noise, across line breaks, whatever the exit code', () => {
+    const wrapped = frame({ result: IDENTITY }).replace(/(?<=>.{20})/, '\r\n');
+    expect(decode(`Welcome <wproxy>\r\n${wrapped}\r\nBye`, '#< CLIXML', 1)).to.eql(IDENTITY);
+  });
+
+  const failures = [
+    ['success without a frame', 'Welcome', 'host-no-reply'],
+    ['half a frame', frame({ result: IDENTITY }).slice(0, -12), 'host-no-reply'],
+    ['a request cut short', '<wproxy-refused>incomplete</wproxy-refused>', 'host-no-reply'],
+    ['32 bits', '<wproxy-refused>powershell-32-bit</wproxy-refused>', 'powershell-32-bit'],
+    ['a frame without JSON', '<wproxy>AAAA</wproxy>', 'host-bad-reply'],
+    ['a missing field', frame({ result: { machine: 'x' } }), 'host-bad-reply'],
+    ['an empty boot', frame({ result: { ...IDENTITY, boot: '' } }), 'host-bad-reply'],
+    ["a script's failure", frame({ error: { code: 'wrong-boot', message: 'x' } }), 'wrong-boot'],
+  ];
+  for (const [what, stdout, code] of failures) {
+    it(`reports ${what} as ${code}`, async () => {
+      expect((await failureOf(() => decode(stdout))).code).to.equal(code);
+    });
+  }
+
+  it('quotes errors from CLIXML, without progress records, passwords or echoed data', async () => {
+    const stderr =
+      '#< CLIXML\r\n<Objs><Obj S="progress"><AV>Preparing</AV></Obj>' +
+      `<S S="Error">No route to http://svc:Heron7@proxy.example_x000D__x000A_${'QUJD'.repeat(20)}</S></Objs>`;
+    const { message } = await failureOf(() => decode('', stderr, 1));
+    expect(message).to.match(/exit code 1: No route to http:\/\/svc:\*\*\*@proxy\.example …$/);
+  });
+});
+
+describe('the scripts', () => {
+  const files = readdirSync(SCRIPTS, { recursive: true, encoding: 'utf8' }).filter((file) =>
+    file.endsWith('.ps1'),
+  );
+
+  it('are ASCII, for 5.1, and have no block that dropping comment lines would damage', () => {
+    expect(files).not.to.be.empty;
+    for (const file of files) {
+      const text = readFileSync(new URL(file, SCRIPTS), 'utf8');
+      expect(text, file).not.to.match(/[^\r\n -~]|<#|@["']\r?\n/);
+    }
+  });
+
+  it('arrive with each library once', () => {
+    const script = loadScript('observe');
+    expect(script).not.to.include('$PSScriptRoot');
+    expect(script.match(/^function Import-NativeFunction/gm)).to.have.length(1);
+  });
+});
