@@ -47,8 +47,11 @@ function Test-Service([string] $Name) {
 }
 
 function Write-Marker($Problem) {
-    $marker = @{ boot = (Get-HostIdentity).boot; error = $Problem }
-    [IO.File]::WriteAllText("$PSScriptRoot\antrea-last-run.json", (Format-Json $marker))
+    try {
+        $marker = @{ boot = (Get-HostIdentity).boot; error = $Problem }
+        [IO.File]::WriteAllText("$PSScriptRoot\antrea-last-run.json", (Format-Json $marker))
+    }
+    catch { return } # A full disk must not keep the cleanup from running. wproxy misses the marker.
 }
 
 # Stands if Windows ends this script for taking too long.

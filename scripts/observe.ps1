@@ -1,5 +1,6 @@
 # Everything that wproxy needs to know about a host, in one process. Writes nothing.
 # This runs on every host at every check, so it loads no module and leaves judging to the caller.
+# It writes $table['key'] because PowerShell compiles code for each new $table.key that it meets.
 . "$PSScriptRoot\lib\operation.ps1"
 . "$PSScriptRoot\lib\identity.ps1"
 . "$PSScriptRoot\lib\services.ps1"
@@ -18,9 +19,9 @@ function Get-RootThumbprint {
 function Read-ShutdownPolicy($Query) {
     @{
         systemRoot   = $SystemRoot
-        scriptExists = [IO.File]::Exists("$($Query.script)")
-        keys         = @(foreach ($tree in $Query.trees) { Read-RegistryTree $tree })
-        files        = @(foreach ($path in $Query.files) {
+        scriptExists = [IO.File]::Exists([string] $Query['script'])
+        keys         = @(foreach ($tree in $Query['trees']) { Read-RegistryTree $tree })
+        files        = @(foreach ($path in $Query['files']) {
                 $content = Read-FileContent "$SystemRoot\$path"
                 if ($null -ne $content) { @{ path = $path; content = $content } }
             })
@@ -35,6 +36,6 @@ Invoke-Operation $args[0] {
     $facts['services'] = @(Get-ServiceFacts $Request)
     $facts['rootCertificates'] = @(Get-RootThumbprint) -join ' '
     $facts['ledger'] = Read-FileContent $LedgerFile
-    $facts['shutdownPolicy'] = if ($Request.shutdownPolicy) { Read-ShutdownPolicy $Request.shutdownPolicy } else { $null }
+    $facts['shutdownPolicy'] = if ($Request['shutdownPolicy']) { Read-ShutdownPolicy $Request['shutdownPolicy'] } else { $null }
     $facts
 }

@@ -15,7 +15,7 @@ function Get-ServiceFacts($Query) {
     $manager = $ServiceManager::OpenSCManagerW(0, 0, $connect)
     if ($manager -eq 0) { throw [IO.IOException]::new('Cannot open the service manager') }
     $processes = Get-ProcessList
-    foreach ($name in $Query.services) {
+    foreach ($name in $Query['services']) {
         $key = $Hklm.OpenSubKey((Get-OverrideKey $name 'Environment'))
         if ($null -eq $key -or $null -eq $key.GetValue('ImagePath')) { continue }
         $parameters = $key.OpenSubKey('Parameters')
@@ -31,7 +31,7 @@ function Get-ServiceFacts($Query) {
                 Read-Override $parameters 'AppEnvironmentExtra'
             )
             processes = @(foreach ($process in $processes) {
-                    if ($id -ne 0 -and $process.id -eq $id) { Find-Worker $process @() $processes $Query }
+                    if ($id -ne 0 -and $process['id'] -eq $id) { Find-Worker $process @() $processes $Query }
                 })
         }
     }
@@ -56,35 +56,35 @@ function Read-Override($Key, [string] $Layer) {
 }
 
 function Find-Worker($Process, $LaunchedBy, $Processes, $Query) {
-    if ($Process.name -notmatch $Query.wrappers) { return Read-Worker $Process $LaunchedBy }
+    if ($Process['name'] -notmatch $Query['wrappers']) { return Read-Worker $Process $LaunchedBy }
     foreach ($child in $Processes) {
         # Ids are reused: a process older than its "parent" belonged to an earlier one.
-        if ($child.parent -eq $Process.id -and $child.created -ge $Process.created -and $child.name -notmatch $Query.ignored) {
-            Find-Worker $child ($LaunchedBy + $Process.name) $Processes $Query
+        if ($child['parent'] -eq $Process['id'] -and $child['created'] -ge $Process['created'] -and $child['name'] -notmatch $Query['ignored']) {
+            Find-Worker $child ($LaunchedBy + $Process['name']) $Processes $Query
         }
     }
 }
 
 function Read-Worker($Process, $LaunchedBy) {
-    $worker = @{ name = $Process.name; pid = $Process.id; launchedBy = $LaunchedBy; environment = $null; problem = $null; apiServers = @() }
+    $worker = @{ name = $Process['name']; pid = $Process['id']; launchedBy = $LaunchedBy; environment = $null; problem = $null; apiServers = @() }
     # Twice, because a process that sets a variable may move its block while it is being read.
-    try { $started = Read-ProcessParameters $Process.id }
+    try { $started = Read-ProcessParameters $Process['id'] }
     catch {
-        try { $started = Read-ProcessParameters $Process.id }
+        try { $started = Read-ProcessParameters $Process['id'] }
         catch {
             $worker['problem'] = Get-SafeCause $_
             return $worker
         }
     }
-    $worker['environment'] = [Convert]::ToBase64String($started.environment)
-    if ($Process.name -match 'kubelet') { $worker['apiServers'] = @(Read-ApiServer $started) }
+    $worker['environment'] = [Convert]::ToBase64String($started['environment'])
+    if ($Process['name'] -match 'kubelet') { $worker['apiServers'] = @(Read-ApiServer $started) }
     $worker
 }
 
 # Only the addresses leave the host: the kubeconfig also holds the kubelet's credentials.
 function Read-ApiServer($Started) {
-    if ($Started.commandLine -notmatch '"--kubeconfig=(?<path>[^"]+)"|--kubeconfig(=|\s+)("(?<path>[^"]+)"|(?<path>[^\s"]+))') { return }
-    try { $kubeconfig = [IO.File]::ReadAllText([IO.Path]::Combine($Started.directory, $Matches['path'])) }
+    if ($Started['commandLine'] -notmatch '"--kubeconfig=(?<path>[^"]+)"|--kubeconfig(=|\s+)("(?<path>[^"]+)"|(?<path>[^\s"]+))') { return }
+    try { $kubeconfig = [IO.File]::ReadAllText([IO.Path]::Combine($Started['directory'], $Matches['path'])) }
     catch { return } # The kubelet writes this file only once it has joined.
     foreach ($line in $kubeconfig -split '[\n,]') {
         if ($line -match '^[^#]*(?<![\w-])server"?\s*:\s*["'']?(?<url>https?://[^\s"''}]+)') { $Matches['url'] }

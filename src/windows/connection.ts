@@ -28,6 +28,8 @@ interface Limits {
 /** Runs operations on one host, keeping the SSH connection from one success to the next call. */
 export class Connection {
   readonly #open = new Set<SshSession>();
+  /** Counts calls to `close`, which also binds the work that is under way. */
+  #closings = 0;
   #idle: { readonly session: SshSession; readonly since: number } | undefined;
 
   constructor(private readonly options: HostOptions) {}
@@ -44,16 +46,19 @@ export class Connection {
     const stdin = encodeCall(operation, request);
     const kept = this.#takeIdle(READS.has(operation) ? Infinity : FRESH_MS);
     if (kept) {
+      const closings = this.#closings;
       try {
         return await this.#run(kept, operation, stdin, limits);
       } catch (error) {
-        if (!READS.has(operation) || !hasCode(error, 'host-no-reply')) throw error;
+        const wasDead = hasCode(error, 'host-no-reply') && closings === this.#closings;
+        if (!wasDead || !READS.has(operation)) throw error;
       }
     }
     return this.#run(await this.#dial(limits.signal), operation, stdin, limits);
   }
 
   close(): void {
+    this.#closings++;
     this.#idle = undefined;
     for (const session of this.#open) this.#drop(session);
   }
@@ -69,6 +74,7 @@ export class Connection {
   async #dial(signal: AbortSignal | undefined): Promise<SshSession> {
     const { name, target, dialer, clock } = this.options;
     const ms = target.connectTimeoutMs;
+    const closings = this.#closings;
     const expired = (): Error =>
       new WproxyError(
         'ssh-unreachable',
@@ -78,7 +84,7 @@ export class Connection {
     return this.#timed('connect', () =>
       withDeadline(clock, { ms, expired, signal }, async (abandoned) => {
         const session = await dialer.connect(target, abandoned);
-        if (abandoned.aborted) session.close();
+        if (abandoned.aborted || closings !== this.#closings) session.close();
         else this.#open.add(session);
         return session;
       }),

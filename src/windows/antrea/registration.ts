@@ -137,7 +137,7 @@ function treeEdits(
   if (isWhole && ours.length === (wrapper === null ? 0 : 1)) {
     return wrapper === null ? [] : tree.slotEdits(policy.keys, root, slots);
   }
-  const theirs = slots.flatMap((slot) => {
+  const theirs = slots.flatMap((slot): tree.Slot[] => {
     const scripts = slot.scripts.filter((script) => !isOurs(tree.toScript(script)));
     return scripts.length === 0 && slot.scripts.length > 0 ? [] : [{ ...slot, scripts }];
   });
@@ -163,7 +163,7 @@ function listedInEither(policy: ShutdownPolicy, phase: Phase): PolicyScript[] {
 }
 
 function isOurs({ path }: PolicyScript): boolean {
-  return path.toLowerCase().endsWith(`\\${FILES.wrapper}`);
+  return bare(path).endsWith(`\\${FILES.wrapper}`);
 }
 
 function calls(script: PolicyScript, wrapper: string): boolean {
@@ -171,7 +171,12 @@ function calls(script: PolicyScript, wrapper: string): boolean {
 }
 
 function isSame(a: PolicyScript, b: PolicyScript): boolean {
-  return a.path.toLowerCase() === b.path.toLowerCase() && a.parameters === b.parameters.trim();
+  return bare(a.path) === bare(b.path) && bare(a.parameters) === bare(b.parameters);
+}
+
+/** An ini file may quote what the registry holds without quotes. */
+function bare(text: string): string {
+  return text.trim().replaceAll('"', '').toLowerCase();
 }
 
 function runsCleanup({ path, parameters }: PolicyScript, settings: AntreaSettings): boolean {

@@ -93,11 +93,11 @@ describe("Antrea's shutdown script", () => {
     const machine = plant(new Machine(), 'Shutdown\\0', 'LocalGPO', ['a.ps1', 'b.cmd', 'c.cmd']);
     plant(machine, 'Startup\\0', 'LocalGPO', ['up.ps1']);
     plant(machine, 'Shutdown\\1', 'cn={1}', ['domain.ps1']);
-    setFile(machine, FILES.scripts, '[Shutdown]\n0CmdLine=b.cmd\n0Parameters=');
+    setFile(machine, FILES.scripts, '[Shutdown]\n0CmdLine="b.cmd"\n0Parameters=""');
     apply(machine, ANTREA);
     expect(listed(machine, FILES.psScripts, 'Shutdown')).to.eql(['a.ps1', WRAPPER]);
     expect(listed(machine, FILES.psScripts, 'Startup')).to.eql(['up.ps1']);
-    expect(listed(machine, FILES.scripts, 'Shutdown')).to.eql(['b.cmd', 'c.cmd']);
+    expect(listed(machine, FILES.scripts, 'Shutdown')).to.eql(['"b.cmd"', 'c.cmd']);
   });
 
   it('is not written over a script that arrived after the snapshot', () => {

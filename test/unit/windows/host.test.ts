@@ -95,6 +95,19 @@ describe('the connection to a host', () => {
     expect(closed()).to.eql([true]);
   });
 
+  it('stays closed when it is closed during a dial or a read', async () => {
+    const { clock, host, sessions, closed } = setUp(100);
+    const dialling = host.connect();
+    host.close();
+    await clock.run(dialling);
+    await clock.run(host.connect());
+    sessions[1].exec = FAULTS.drops;
+    const reading = failureOf(host.identify());
+    host.close();
+    expect((await clock.run(reading)).code).to.equal('host-no-reply');
+    expect(closed()).to.eql([true, true]);
+  });
+
   it('leaves none open after calls side by side', async () => {
     const { clock, host, closed } = setUp();
     await clock.run(Promise.all([host.identify(), host.identify()]));

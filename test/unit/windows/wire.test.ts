@@ -64,7 +64,7 @@ describe('the scripts', () => {
   );
 
   it('are ASCII, for 5.1, and have no block that dropping comment lines would damage', () => {
-    expect(files).not.to.be.empty;
+    expect(files).to.include('observe.ps1');
     for (const file of files) {
       const text = readFileSync(new URL(file, SCRIPTS), 'utf8');
       expect(text, file).not.to.match(/[^\r\n -~]|<#|@["']\r?\n/);
