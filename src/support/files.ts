@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { open, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { hasCode, messageOf, WproxyError } from './errors.js';
@@ -64,4 +65,26 @@ function decode(bytes: Buffer): string {
 
 export async function readText(path: string, what: string): Promise<string> {
   return decodeText(await readBytes(path, what));
+}
+
+/** Replaces a file so that a reader, or a crash, finds the old text or the new and nothing between. */
+export async function writeAtomically(path: string, text: string): Promise<void> {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    const file = await open(temporary, 'w');
+    try {
+      await file.writeFile(text);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(temporary, path);
+  } catch (error) {
+    await rm(temporary, { force: true }).catch(() => undefined);
+    throw new WproxyError(
+      'file-unwritable',
+      `Cannot write ${path}: ${messageOf(error)}`,
+      'Check that its folder exists and may be written.',
+    );
+  }
 }

@@ -1,4 +1,4 @@
-const MASK = '***';
+export const MASK = '***';
 
 /** A password or passphrase. Printing or serialising it shows only a mask. */
 export class Secret {

@@ -1,0 +1,135 @@
+import type { HostFacts, HostValues, Ledger, Ownership, WriteRequest } from '../windows/types.js';
+import { awaitsRestart, type HostPlan, needsRestart } from './plan.js';
+import { heldBy } from './services.js';
+import { ownedOn, storedIn } from './target.js';
+import { sameName } from './values.js';
+
+export interface ChangeStamp {
+  readonly revision: string;
+  /** Restarts are counted for as long as this stays the same. */
+  readonly restartKey: string;
+  readonly at: Date;
+}
+
+/** The write that carries out `plan`, with the ledger that allows it to be undone. */
+export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeStamp): WriteRequest {
+  const earlier = unfinishedChange(facts, stamp.revision);
+  const replaced = replacedValues(plan, facts);
+  const startsRestart = needsRestart(plan) && !awaitsRestart(facts);
+  return request(plan, facts, {
+    owned: plan.target.owned,
+    change: {
+      revision: stamp.revision,
+      at: stamp.at.toISOString(),
+      boot: facts.boot,
+      needsRestart: needsRestart(plan),
+      undone: false,
+      previous: earlier ? mergeValues(earlier.previous, replaced) : replaced,
+      previouslyOwned: earlier?.previouslyOwned ?? ownedOn(facts),
+    },
+    restarts: {
+      key: stamp.restartKey,
+      count: restartsFor(facts, stamp.restartKey) + (startsRestart ? 1 : 0),
+    },
+  });
+}
+
+/** The write that puts the previous values back; `plan` leads to them. */
+export function undoRequest(plan: HostPlan, facts: HostFacts, ledger: Ledger): WriteRequest {
+  // A change that no boot has seen needs none to be undone, and has cost no restart.
+  const neverActive = awaitsRestart(facts) && !ledger.change.undone;
+  return request(plan, facts, {
+    owned: plan.target.owned,
+    change: {
+      ...ledger.change,
+      boot: facts.boot,
+      needsRestart: needsRestart(plan) && !neverActive,
+      undone: true,
+    },
+    restarts: {
+      ...ledger.restarts,
+      count: Math.max(0, ledger.restarts.count - Number(neverActive)),
+    },
+  });
+}
+
+export function restartsFor({ ledger }: HostFacts, key: string): number {
+  return ledger?.restarts.key === key ? ledger.restarts.count : 0;
+}
+
+function request(plan: HostPlan, facts: HostFacts, ledgerAfter: Ledger): WriteRequest {
+  // Until the write has finished, wproxy owns both what is coming and what is going.
+  const owned = mergeOwnership(ledgerAfter.owned, ownedOn(facts));
+  return {
+    expect: { machine: facts.machine, boot: facts.boot },
+    ledgerBefore: { ...ledgerAfter, owned },
+    values: plan.values,
+    ledgerAfter,
+  };
+}
+
+/** A change that this write continues. Its previous values are the ones the host has run on. */
+function unfinishedChange(facts: HostFacts, revision: string): Ledger['change'] | null {
+  const change = facts.ledger?.change;
+  if (change?.boot !== facts.boot || change.undone) return null;
+  return change.needsRestart || change.revision === revision ? change : null;
+}
+
+function replacedValues(plan: HostPlan, facts: HostFacts): HostValues {
+  const written = plan.values.variables.map(({ name }) => ({
+    name,
+    stored: storedIn(facts, name),
+  }));
+  return {
+    variables: mergeBy(written, staleValues(plan, facts), ({ name }) => name),
+    certificates: plan.values.certificates.map((root) => ({ ...root, present: !root.present })),
+    overrides: plan.overrideEdits.map(({ service, found: { layer, entries } }) => ({
+      service,
+      layer,
+      entries,
+    })),
+  };
+}
+
+/** Where the registry is right and a service is stale, the value known to work is the service's. */
+function staleValues(plan: HostPlan, facts: HostFacts): HostValues['variables'] {
+  return plan.services.flatMap(({ name: service, differences }) => {
+    const { processes, overrides } =
+      facts.services.find(({ name }) => sameName(name, service)) ?? {};
+    const process = processes?.[0];
+    if (!process || overrides?.length) return [];
+    return differences.map(({ variable: name }) => {
+      const value = heldBy(process, name);
+      return { name, stored: value === null ? null : { value, kind: 'String' } };
+    });
+  });
+}
+
+function mergeValues(first: HostValues, second: HostValues): HostValues {
+  return {
+    variables: mergeBy(first.variables, second.variables, ({ name }) => name),
+    certificates: mergeBy(first.certificates, second.certificates, (root) => root.thumbprint),
+    overrides: mergeBy(
+      first.overrides,
+      second.overrides,
+      (each) => `${each.service}/${each.layer}`,
+    ),
+  };
+}
+
+function mergeOwnership(first: Ownership, second: Ownership): Ownership {
+  return {
+    variables: mergeBy(first.variables, second.variables, ({ name }) => name),
+    certificates: mergeBy(first.certificates, second.certificates, (root) => root.thumbprint),
+  };
+}
+
+/** The first item of each key, whatever its letter case. */
+function mergeBy<T>(first: readonly T[], second: readonly T[], keyOf: (item: T) => string): T[] {
+  const merged = new Map<string, T>();
+  for (const item of [...first, ...second]) {
+    const key = keyOf(item).toUpperCase();
+    if (!merged.has(key)) merged.set(key, item);
+  }
+  return [...merged.values()];
+}

@@ -1,0 +1,33 @@
+import { scryptSync } from 'node:crypto';
+import { goEntries } from '../proxy/no-proxy.js';
+import type { Desired } from './desired.js';
+
+const REVISION_BYTES = 6;
+const known = new WeakMap<Desired, string>();
+
+/**
+ * A short name for the desired settings: equal whenever they would leave hosts the same. Halts and
+ * ledgers store it, so how it is computed must not change.
+ */
+export function revisionOf(desired: Desired): string {
+  // Whoever can read Nodes sees the revision. A slow hash keeps them from guessing passwords with it.
+  const revision =
+    known.get(desired) ??
+    scryptSync(canonical(desired), 'wproxy revision', REVISION_BYTES).toString('hex');
+  known.set(desired, revision);
+  return revision;
+}
+
+export function sameSettings(a: Desired, b: Desired): boolean {
+  return canonical(a) === canonical(b);
+}
+
+function canonical({ variables, certificates, alignOverrides }: Desired): string {
+  const assignments = variables.flatMap(({ name, value }) => {
+    if (value === null) return [];
+    const text = name === 'NO_PROXY' ? goEntries(value).toSorted().join(',') : value;
+    return `${name.toUpperCase()}=${text}`;
+  });
+  const thumbprints = certificates.map(({ thumbprint }) => thumbprint);
+  return JSON.stringify([assignments.sort(), thumbprints.sort(), alignOverrides]);
+}
