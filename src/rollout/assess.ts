@@ -1,0 +1,124 @@
+import type { Inventory } from '../inventory/types.js';
+import { type HostPlan, needsRestart, planHost } from '../plan/plan.js';
+import { NOT_INSTALLED } from '../plan/services.js';
+import { missingAntreaScript, planShutdownScript } from '../plan/shutdown-script.js';
+import type { Target } from '../plan/target.js';
+import type { ServiceVerdict, ShutdownScriptChange } from '../plan/types.js';
+import type { Problem } from '../support/errors.js';
+import type { HostReader } from '../windows/types.js';
+import { leftAlone } from './neighbours.js';
+import type { Observed } from './observe.js';
+import type { HostProblem, HostResult } from './results.js';
+
+/** A host with its plan, and whatever stands in the way of that plan. */
+export interface Assessed<Windows extends HostReader = HostReader> extends Observed<Windows> {
+  readonly plan: HostPlan;
+  readonly script: ShutdownScriptChange | null;
+  /** A fault that has to be mended before wproxy will touch the host. */
+  readonly refusal: Problem | null;
+  readonly leftAlone: Problem | null;
+}
+
+export function assess<Windows extends HostReader>(
+  observed: Observed<Windows>,
+  target: Target,
+  inventory: Inventory,
+): Assessed<Windows> {
+  const { facts, node } = observed;
+  const plan = planHost(target, facts, inventory.rollout);
+  const unprovable = plan.services.filter(
+    ({ state, detail }) => state === 'unreadable' || detail === NOT_INSTALLED,
+  );
+  return {
+    ...observed,
+    plan,
+    script: planShutdownScript(inventory.antrea, facts.antrea),
+    refusal: missingAntreaScript(inventory.antrea, facts.antrea) ?? serviceProblem(unprovable),
+    leftAlone: leftAlone(node, inventory.cluster),
+  };
+}
+
+/** Whether wproxy has something to do on this host, and may. */
+export function hasWork(host: Assessed): boolean {
+  return !host.refusal && !host.leftAlone && hasDifferences(host);
+}
+
+export function willRestart(host: Assessed): boolean {
+  return hasWork(host) && needsRestart(host.plan);
+}
+
+/** The host as `diff` and `verify` report it. */
+export function asFound(host: Assessed): Partial<HostResult> {
+  const { plan, script, node } = host;
+  const stopped = plan.services.filter(({ state }) => state === 'not-running');
+  const problem = host.refusal ?? serviceProblem(stopped);
+  const drifted = hasDifferences(host) || plan.services.some(({ state }) => state !== 'current');
+  return {
+    node: node?.name ?? null,
+    status: problem ? 'failed' : drifted ? 'drift' : 'in-sync',
+    changes: script ? [...plan.changes, script] : plan.changes,
+    services: plan.services,
+    restartReasons: willRestart(host) ? plan.restartReasons : [],
+    ...(drifted && host.leftAlone && { deferred: host.leftAlone }),
+    ...(problem && { error: { step: 'observe', ...problem } }),
+  };
+}
+
+/** The host as a run that writes reports it, until its turn comes. */
+export function asQueued(host: Assessed): Partial<HostResult> {
+  const found = asFound(host);
+  if (hasWork(host)) return { ...found, status: 'drift', error: undefined };
+  if (found.status !== 'drift') return found;
+  if (host.leftAlone) return { ...found, status: 'deferred' };
+  return { ...found, ...verdictOn(host.plan.services, 'in-sync') };
+}
+
+/** The host once wproxy has done all it can: failed if some service still cannot be vouched for. */
+export function verdictOn(
+  services: readonly ServiceVerdict[],
+  success: 'in-sync' | 'changed',
+): Partial<HostResult> {
+  const problem = serviceProblem(services);
+  const error: HostProblem | undefined = problem ? { step: 'verify', ...problem } : undefined;
+  return { status: error ? 'failed' : success, services, restartReasons: [], error };
+}
+
+export function serviceProblem(services: readonly ServiceVerdict[]): Problem | null {
+  const service = services.find(({ state }) => state !== 'current');
+  if (!service) return null;
+  const { name, state, differences } = service;
+  const detail = service.detail === undefined ? '' : ` (${service.detail})`;
+  const variables = differences.map(({ variable }) => variable).join(', ');
+  const blamed = new Set(differences.flatMap(({ overriddenBy }) => overriddenBy ?? []));
+  const code = `service-${state}`;
+  switch (state) {
+    case 'not-running':
+      return {
+        code,
+        message: `${name} is not running${detail}`,
+        hint: 'Start it, or list the services to check under services in the inventory.',
+      };
+    case 'unreadable':
+      return {
+        code,
+        message: `The environment of ${name} cannot be read${detail}`,
+        hint: 'Let administrators read its memory (security software may forbid it), or list the other services under services in the inventory.',
+      };
+    case 'overridden':
+      return {
+        code,
+        message: `${name} takes ${variables} from ${[...blamed].join(' and ')}, which no restart changes`,
+        hint: 'Edit that registry value. For proxy variables, serviceOverrides: align does it for you.',
+      };
+    default:
+      return {
+        code,
+        message: `${name} holds other values of ${variables} than the registry`,
+        hint: 'Look for a launcher script that sets them for the service.',
+      };
+  }
+}
+
+function hasDifferences({ plan, script }: Assessed): boolean {
+  return plan.changes.length > 0 || needsRestart(plan) || script !== null;
+}

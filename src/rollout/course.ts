@@ -1,0 +1,169 @@
+/** The order of a turn's steps, and what follows from each way that one can fail. */
+import { awaitsRestart, type HostPlan, needsRestart, planHost } from '../plan/plan.js';
+import { cleanupWarning } from '../plan/shutdown-script.js';
+import { hasCode, messageOf } from '../support/errors.js';
+import type { HostFacts } from '../windows/types.js';
+import { verdictOn } from './assess.js';
+import { Comeback, type Proof } from './comeback.js';
+import { haltError, restartKey } from './halts.js';
+import { backward, type Objective } from './objective.js';
+import { Deferral, throwIfStopped } from './run.js';
+import { isTransient, persistently } from './transient.js';
+import { endingBoot, type Turn } from './turn.js';
+import { Unhealthy } from './verification.js';
+
+/** A whole turn, from the cordon on. */
+export async function takeTurn(turn: Turn, objective: Objective, facts: HostFacts): Promise<void> {
+  const { run } = turn.rollout;
+  try {
+    await turn.cordonAndDrain(run.stop);
+    throwIfStopped(run);
+    await turn.update({ phase: 'writing' });
+  } catch (error) {
+    await turn.release();
+    throwIfStopped(run);
+    throw error;
+  }
+  await writeAndRestart(turn, objective, facts);
+}
+
+/** The rest of a turn whose node is drained. */
+export async function writeAndRestart(
+  turn: Turn,
+  objective: Objective,
+  facts: HostFacts,
+): Promise<void> {
+  let confirmed: boolean;
+  try {
+    await write(turn, objective, facts);
+    confirmed = await turn.restart();
+  } catch (error) {
+    // Without the API server or the lock, the record has to stay for the next run to finish.
+    if (turn.record.goal !== 'sync' || isClusterFailure(error)) throw error;
+    turn.rollout.tally.fail(turn.host, turn.step, error);
+    // A host that refuses would otherwise be drained in vain by every run.
+    if (!isTransient(error) && !hasCode(error, 'wrong-boot')) await turn.halt(error);
+    await backOut(turn);
+    throw error;
+  }
+  await conclude(turn, objective, confirmed);
+}
+
+/** The rest of a turn whose restart may have begun. */
+export async function conclude(
+  turn: Turn,
+  objective: Pick<Objective, 'targetFor'>,
+  restartConfirmed: boolean,
+): Promise<void> {
+  let proof: Proof;
+  try {
+    const comeback = new Comeback(turn, (facts) => plan(turn, objective, facts), restartConfirmed);
+    proof = await comeback.prove();
+  } catch (error) {
+    if (isClusterFailure(error) && !hasCode(error, 'node-gone')) throw error;
+    return giveUp(turn, error);
+  }
+  await succeed(turn, proof);
+}
+
+export async function succeed(turn: Turn, { facts, plan: { services } }: Proof): Promise<void> {
+  const { tally } = turn.rollout;
+  await turn.release();
+  const warning = cleanupWarning(facts.antrea, turn.record.boot);
+  if (warning !== null) tally.warn(`${turn.host.name}: ${warning}`);
+  if (turn.record.goal === 'restore') {
+    tally.amend(turn.host, { restored: true });
+    return;
+  }
+  // An override is no fault of a rollback: it was part of what the host held before.
+  const counted = services.filter(
+    ({ state }) => turn.record.goal === 'sync' || state !== 'overridden',
+  );
+  tally.amend(turn.host, { ...verdictOn(counted, 'changed'), services, blockers: [] });
+}
+
+/** Takes back a write that no boot has seen, and releases the node without a restart. */
+export async function backOut(turn: Turn): Promise<void> {
+  await turn.update({ phase: 'writing' });
+  const facts = await observe(turn);
+  const change = facts.ledger?.change;
+  if (change?.revision === turn.record.revision && (awaitsRestart(facts) || isHalfUndone(facts))) {
+    await write(turn, backward(change.revision), facts);
+  }
+  await turn.release();
+}
+
+/** Brings the host back to the values that it had before the turn, with a restart if need be. */
+export async function putBack(turn: Turn, facts: HostFacts): Promise<void> {
+  const objective = backward(turn.record.revision);
+  const goal = turn.record.goal === 'sync' ? 'restore' : turn.record.goal;
+  if (!needsRestart(plan(turn, objective, facts))) {
+    await turn.update({ goal });
+    return conclude(turn, objective, false);
+  }
+  await turn.update({ goal, phase: 'writing', ...endingBoot(facts, await turn.site.node()) });
+  await turn.cordonAndDrain();
+  await writeAndRestart(turn, objective, facts);
+}
+
+/** Runs a turn and reports how it ended. */
+export async function attend(turn: Turn, course: () => Promise<string>): Promise<void> {
+  try {
+    turn.end(true, await course());
+  } catch (error) {
+    const known = hasCode(error, 'halted') || error instanceof Deferral;
+    if (!known) turn.rollout.tally.fail(turn.host, turn.step, error);
+    turn.end(false, messageOf(error));
+    throw error;
+  } finally {
+    turn.host.windows.close();
+  }
+}
+
+export function observe(turn: Turn): Promise<HostFacts> {
+  return persistently(turn.rollout.run.clock, () => turn.observe());
+}
+
+export function plan(
+  turn: Turn,
+  objective: Pick<Objective, 'targetFor'>,
+  facts: HostFacts,
+): HostPlan {
+  return planHost(objective.targetFor(facts), facts, turn.rollout.run.inventory.rollout);
+}
+
+/** The halt is stored first, so that it holds even if this run dies while putting the node back. */
+async function giveUp(turn: Turn, error: unknown): Promise<never> {
+  const { tally } = turn.rollout;
+  const { goal } = turn.record;
+  if (goal === 'restore') tally.warn(`${turn.host.name} was not put back: ${messageOf(error)}`);
+  tally.fail(turn.host, turn.step, error);
+  const halt = await turn.halt(error);
+  if (hasCode(error, 'node-gone')) throw haltError(halt);
+
+  const returned = error instanceof Unhealthy && !hasCode(error, 'host-not-back');
+  if (goal === 'sync' && returned) await putBack(turn, await observe(turn));
+  else await turn.update({ phase: 'stuck' });
+  throw haltError(halt);
+}
+
+function write(turn: Turn, objective: Objective, facts: HostFacts): Promise<void> {
+  return turn.write(
+    objective.requestFor(plan(turn, objective, facts), facts, {
+      restartKey: restartKey(turn.lock.notes(), objective.revision),
+      at: turn.rollout.run.clock.date(),
+    }),
+  );
+}
+
+function isHalfUndone({ ledger, boot }: HostFacts): boolean {
+  return ledger?.change.boot === boot && ledger.change.undone;
+}
+
+function isClusterFailure(error: unknown): boolean {
+  return (
+    hasCode(error, 'lock-lost', 'turn-taken', 'node-gone') ||
+    hasCode(error, 'api-unavailable', 'api-conflict', 'api-error') ||
+    hasCode(error, 'api-forbidden', 'api-unauthorized', 'api-not-found')
+  );
+}

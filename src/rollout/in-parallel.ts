@@ -1,0 +1,56 @@
+import pLimit from 'p-limit';
+import type { HostReader } from '../windows/types.js';
+import type { Member, ReadOnlyRun } from './run.js';
+
+/** A host that has not connected by now gives up its place, and takes another when it does. */
+const PATIENCE_MS = 1000;
+/** How many may wait like that. With the default of 32 at work, this stays within 256 open files. */
+const MAX_WAITING = 160;
+
+export type Attempt<Host, T> =
+  { readonly host: Host; readonly value: T } | { readonly host: Host; readonly error: unknown };
+
+/** Reads from many hosts at once. One's failure, or silence, does not hold up the others. */
+export function inParallel<Host extends Member<HostReader>, T>(
+  run: Pick<ReadOnlyRun, 'parallel' | 'clock' | 'report'>,
+  activity: string,
+  hosts: readonly Host[],
+  read: (host: Host) => Promise<T>,
+): Promise<Attempt<Host, T>[]> {
+  const working = pLimit(run.parallel);
+  let done = 0;
+  const progress = (): void =>
+    run.report({ type: 'activity', text: activity, done, total: hosts.length });
+
+  async function connectAndRead(host: Host): Promise<T> {
+    const { reading } = await working(async () => {
+      const connected = host.windows.connect();
+      if (await settlesSoon(connected)) return { reading: await read(host) };
+      return { reading: connected.then(() => working(read, host)) };
+    });
+    return reading;
+  }
+
+  async function settlesSoon(promise: Promise<void>): Promise<boolean> {
+    const timer = new AbortController();
+    try {
+      const patience = run.clock.sleep(PATIENCE_MS, timer.signal).then(() => false);
+      return await Promise.race([promise.then(() => true), patience]);
+    } finally {
+      timer.abort(null);
+    }
+  }
+
+  progress();
+  return pLimit(run.parallel + MAX_WAITING).map(hosts, async (host) => {
+    try {
+      return { host, value: await connectAndRead(host) };
+    } catch (error) {
+      return { host, error };
+    } finally {
+      host.windows.close();
+      done += 1;
+      progress();
+    }
+  });
+}

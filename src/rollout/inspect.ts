@@ -1,0 +1,38 @@
+import { type Desired, showDesired } from '../plan/desired.js';
+import { desiredTarget } from '../plan/target.js';
+import { asFound, assess } from './assess.js';
+import { forecast } from './forecast.js';
+import { describeHalt, haltsIn, haltsOf } from './halts.js';
+import { observeFleet } from './observe.js';
+import { apiServerProblems } from './preflight.js';
+import type { FleetResult } from './results.js';
+import type { ReadOnlyRun } from './run.js';
+import { Tally } from './tally.js';
+import { describeTurn, openTurns } from './turn-record.js';
+
+/** `diff` and `verify`. Only `diff` also says what a sync would run into. */
+export function inspect(
+  command: 'diff' | 'verify',
+  run: ReadOnlyRun,
+  desired: Desired,
+): Promise<FleetResult> {
+  const tally = new Tally(command, showDesired(desired), run.hosts);
+  return tally.conclude(async () => {
+    const fleet = await observeFleet(run, tally);
+    const hosts = fleet.hosts.map((host) =>
+      assess(host, desiredTarget(desired, host.facts), run.inventory),
+    );
+    for (const host of hosts) tally.observed(host.host, asFound(host));
+    if (command === 'verify') return;
+
+    await forecast(run, hosts, desired, tally);
+    const { notes } = await run.lock.read();
+    tally.warn(
+      ...apiServerProblems(run, hosts, desired).map(
+        ({ message, hint }) => `A sync would be refused. ${message}. ${hint}`,
+      ),
+      ...openTurns(fleet.nodes, notes).map(describeTurn),
+      ...haltsOf(desired, haltsIn(notes)).map(describeHalt),
+    );
+  });
+}

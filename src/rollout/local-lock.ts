@@ -1,0 +1,119 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { check, lock as lockFile } from 'proper-lockfile';
+import * as z from 'zod/mini';
+import type { HeldLock, Lock, LockHolder, LockState } from '../kubernetes/types.js';
+import type { Clock } from '../support/clock.js';
+import { hasCode, messageOf, WproxyError } from '../support/errors.js';
+import { readText, writeAtomically } from '../support/files.js';
+import { deserialise, serialise } from './stored-state.js';
+
+const POLL_MS = 250;
+
+const schema = z.object({
+  holder: z.nullable(z.object({ identity: z.string(), since: z.string(), pid: z.number() })),
+  notes: z.record(z.string(), z.string()),
+});
+type Stored = z.infer<typeof schema>;
+
+/** Stands in for the Lease outside Kubernetes. It only keeps out runs that share its folder. */
+export class LocalLock implements Lock {
+  readonly #file: string;
+
+  constructor(
+    private readonly folder: string,
+    private readonly durationMs: number,
+    private readonly clock: Clock,
+  ) {
+    this.#file = join(folder, 'state.json');
+  }
+
+  async read(): Promise<LockState> {
+    const { holder, notes } = await this.#load();
+    const held = holder && (await check(this.#file, this.#options()));
+    return { holder: held ? { identity: holder.identity, since: holder.since } : null, notes };
+  }
+
+  async acquire(
+    identity: string,
+    { signal, onWait }: Parameters<Lock['acquire']>[1],
+  ): Promise<{ held: HeldLock } | { heldBy: LockHolder }> {
+    const giveUpAt = this.clock.now() + 2 * this.durationMs;
+    for (let announced = false; ; announced = true) {
+      const held = await this.#tryLock(identity);
+      if (held) return { held };
+      const { holder } = await this.#load();
+      const heldBy = { identity: holder?.identity ?? 'unknown', since: holder?.since ?? 'unknown' };
+      if ((holder && isRunning(holder.pid)) || this.clock.now() > giveUpAt) return { heldBy };
+      if (!announced) onWait(heldBy);
+      await this.clock.sleep(POLL_MS, signal);
+    }
+  }
+
+  async #tryLock(identity: string): Promise<HeldLock | null> {
+    const lost = new AbortController();
+    const onCompromised = (): void =>
+      lost.abort(new WproxyError('lock-lost', 'This run has lost the lock', 'Run wproxy again.'));
+    let unlock: () => Promise<void>;
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      unlock = await lockFile(this.#file, { ...this.#options(), onCompromised });
+    } catch (error) {
+      if (hasCode(error, 'ELOCKED')) return null;
+      throw new WproxyError(
+        'lock-unavailable',
+        `Cannot keep a lock in ${this.folder}: ${messageOf(error)}`,
+        'Set WPROXY_STATE_DIR to a folder that this user can write.',
+      );
+    }
+
+    const holder = { identity, since: this.clock.date().toISOString(), pid: process.pid };
+    let { notes } = await this.#load();
+    await this.#store({ holder, notes });
+    const confirm = async (): Promise<void> => {
+      if ((await this.#load()).holder?.identity !== identity) onCompromised();
+      lost.signal.throwIfAborted();
+    };
+    return {
+      lost: lost.signal,
+      confirm,
+      notes: () => notes,
+      setNote: async (key, value) => {
+        await confirm();
+        const others = Object.entries(notes).filter(([name]) => name !== key);
+        notes = Object.fromEntries(value === null ? others : [...others, [key, value]]);
+        await this.#store({ holder, notes });
+      },
+      release: () =>
+        confirm()
+          .then(() => this.#store({ holder: null, notes }))
+          .then(unlock)
+          .catch(() => undefined),
+    };
+  }
+
+  async #load(): Promise<Stored> {
+    try {
+      return deserialise(await readText(this.#file, 'the lock'), schema, this.#file);
+    } catch (error) {
+      if (hasCode(error, 'file-missing')) return { holder: null, notes: {} };
+      throw error;
+    }
+  }
+
+  #store(state: Stored): Promise<void> {
+    return writeAtomically(this.#file, serialise(state));
+  }
+
+  #options(): { stale: number; realpath: boolean } {
+    return { stale: this.durationMs, realpath: false };
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return hasCode(error, 'EPERM');
+  }
+}

@@ -1,0 +1,90 @@
+import type { Inventory } from '../inventory/types.js';
+import type { ClusterNode } from '../kubernetes/types.js';
+import { WproxyError } from '../support/errors.js';
+import type { HostFacts, HostReader, ObserveRequest } from '../windows/types.js';
+import { inParallel } from './in-parallel.js';
+import { NodeMatcher } from './match.js';
+import { exclusion } from './neighbours.js';
+import type { Member, ReadOnlyRun } from './run.js';
+import type { Tally } from './tally.js';
+
+export interface Observed<Windows extends HostReader = HostReader> {
+  readonly host: Member<Windows>;
+  readonly facts: HostFacts;
+  /** Null outside Kubernetes. */
+  readonly node: ClusterNode | null;
+}
+
+export interface ObservedFleet<Windows extends HostReader> {
+  /** Those that answered and were matched. The others are in the tally. */
+  readonly hosts: readonly Observed<Windows>[];
+  /** Every Windows Node, in the inventory or not. */
+  readonly nodes: readonly ClusterNode[];
+}
+
+export function observeRequest({ services, antrea }: Inventory): ObserveRequest {
+  const { script, arguments: parameters } = antrea;
+  return { services, antrea: antrea.cleanup === 'off' ? null : { script, arguments: parameters } };
+}
+
+export async function observeFleet<Windows extends HostReader>(
+  run: ReadOnlyRun<Windows>,
+  tally: Tally,
+): Promise<ObservedFleet<Windows>> {
+  const request = observeRequest(run.inventory);
+  const nodes = (await run.cluster?.windowsNodes()) ?? [];
+  const attempts = await inParallel(run, 'Observing hosts', run.hosts, ({ windows }) =>
+    windows.observe(request),
+  );
+
+  const matcher = new NodeMatcher(nodes);
+  const hosts = attempts.flatMap(({ host, ...attempt }) => {
+    if ('error' in attempt) {
+      recordUnobserved(tally, host, matcher.guess(host), attempt.error);
+      return [];
+    }
+    const facts = attempt.value;
+    try {
+      return { host, facts, node: run.cluster && matcher.match(host, facts.computerName) };
+    } catch (error) {
+      tally.fail(host, 'match', error);
+      return [];
+    }
+  });
+  refuseTwins(hosts, 'machine', ({ facts }) => facts.machine);
+  refuseTwins(hosts, 'Node', ({ node }) => node?.name);
+  return { hosts, nodes };
+}
+
+/** An excluded node may well be switched off, and that is no failure. */
+function recordUnobserved(
+  tally: Tally,
+  host: Member<HostReader>,
+  node: ClusterNode | null,
+  error: unknown,
+): void {
+  const deferred = node && exclusion(node);
+  tally.observed(host, deferred ? { status: 'deferred', deferred } : {});
+  if (!deferred) tally.fail(host, 'observe', error);
+}
+
+function refuseTwins(
+  hosts: readonly Observed[],
+  what: string,
+  identify: (host: Observed) => string | undefined,
+): void {
+  const seen = new Map<string, string>();
+  for (const observed of hosts) {
+    const identity = identify(observed);
+    if (identity === undefined) continue;
+    const twin = seen.get(identity);
+    if (twin !== undefined) {
+      throw new WproxyError(
+        'duplicate-host',
+        `The hosts ${twin} and ${observed.host.name} are the same ${what}`,
+        'Remove one of them from the inventory, or correct its address.',
+      );
+    }
+    seen.set(identity, observed.host.name);
+  }
+}

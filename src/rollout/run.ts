@@ -1,0 +1,56 @@
+import type { Inventory } from '../inventory/types.js';
+import type { Cluster, ClusterReader, Lock, LockReader } from '../kubernetes/types.js';
+import type { Clock } from '../support/clock.js';
+import { WproxyError } from '../support/errors.js';
+import type { HostReader, WindowsHost } from '../windows/types.js';
+import type { Reporter } from './events.js';
+import type { FleetResult, HostSummary } from './results.js';
+
+/** A host of the inventory. Its `node` is only what the inventory claims. */
+export interface Member<Windows extends HostReader = WindowsHost> extends HostSummary {
+  readonly windows: Windows;
+}
+
+/** All that a dry run is given. Nothing in it can write. */
+export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
+  readonly inventory: Inventory;
+  /** Those that `--limit` leaves. */
+  readonly hosts: readonly Member<Windows>[];
+  readonly cluster: ClusterReader | null;
+  readonly lock: LockReader;
+  readonly parallel: number;
+  readonly clock: Clock;
+  readonly report: Reporter;
+}
+
+/** What it takes to hold the lock. */
+export interface LockingRun {
+  readonly cluster: Cluster | null;
+  readonly lock: Lock;
+  /** Unique to this run, and readable by whoever finds it on the lock. */
+  readonly identity: string;
+  /** Asks the run to end at the next safe point. */
+  readonly stop: AbortSignal;
+  readonly clock: Clock;
+  readonly report: Reporter;
+}
+
+export interface Run extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock'>, LockingRun {
+  /** An unfinished turn comes first even when `--limit` leaves its host out. */
+  readonly allHosts: readonly Member[];
+  readonly maxRestarts: number;
+  /** Absent where nobody can be asked. */
+  readonly confirm?: (question: string, preview: FleetResult) => Promise<boolean>;
+}
+
+/** Thrown when nothing is wrong, but the work has to wait for a later run. */
+export class Deferral extends WproxyError {}
+
+export function throwIfStopped({ stop }: Pick<LockingRun, 'stop'>): void {
+  if (!stop.aborted) return;
+  throw new Deferral(
+    'interrupted',
+    'Stopped on request, with no node left cordoned by this run',
+    'Run wproxy again to carry on.',
+  );
+}

@@ -1,0 +1,120 @@
+import type { Cluster, ClusterNode, DrainOptions, HeldLock } from '../kubernetes/types.js';
+import { WproxyError } from '../support/errors.js';
+import { AUTOSCALER_HOLD } from './neighbours.js';
+import { serialise } from './stored-state.js';
+import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from './turn-record.js';
+
+/** The cluster's side of a turn: where the record is kept, and the workloads are moved. */
+export interface Site {
+  /** Cordons and stores the record in one step. Returns it with what wproxy added noted. */
+  cordon(record: TurnRecord): Promise<TurnRecord>;
+  /** Replaces the record, provided that nobody else has taken it from `owner`. */
+  save(owner: string, record: TurnRecord): Promise<void>;
+  /** Removes the record, and what it says that wproxy added. */
+  release(owner: string): Promise<void>;
+  drain(options: DrainOptions): Promise<void>;
+  /** Null outside Kubernetes. */
+  node(): Promise<ClusterNode | null>;
+}
+
+export function siteOf(cluster: Cluster | null, node: ClusterNode | null, lock: HeldLock): Site {
+  return cluster && node ? new NodeSite(cluster, node) : standaloneSite(lock);
+}
+
+function standaloneSite(lock: HeldLock): Site {
+  return {
+    cordon: (record) => lock.setNote(TURN_NOTE, serialise(record)).then(() => record),
+    save: (_owner, record) => lock.setNote(TURN_NOTE, serialise(record)),
+    release: () => lock.setNote(TURN_NOTE, null),
+    drain: () => Promise.resolve(),
+    node: () => Promise.resolve(null),
+  };
+}
+
+class NodeSite implements Site {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly known: ClusterNode,
+  ) {}
+
+  async cordon(record: TurnRecord): Promise<TurnRecord> {
+    let stored = record;
+    await this.cluster.updateNode(this.known.name, (node) => {
+      const earlier = this.#record(node, [record.owner]);
+      const held = AUTOSCALER_HOLD in node.annotations;
+      stored = {
+        ...record,
+        cordoned: !!earlier?.cordoned || !node.unschedulable,
+        holdsAutoscaler: !!earlier?.holdsAutoscaler || !held,
+      };
+      return {
+        unschedulable: true,
+        annotations: {
+          [TURN_ANNOTATION]: serialise(stored),
+          ...(!held && { [AUTOSCALER_HOLD]: 'true' }),
+        },
+      };
+    });
+    return stored;
+  }
+
+  async save(owner: string, record: TurnRecord): Promise<void> {
+    await this.cluster.updateNode(this.known.name, (node) => {
+      const earlier = this.#record(node, [owner, record.owner]);
+      if (earlier === null) throw turnTaken(node);
+      if (earlier.phase === 'draining' && record.phase === 'writing' && !node.unschedulable) {
+        throw new WproxyError(
+          'cordon-lifted',
+          `Someone uncordoned ${node.name} while it was being drained`,
+          'Run wproxy again when the node may be restarted.',
+        );
+      }
+      return { annotations: { [TURN_ANNOTATION]: serialise(record) } };
+    });
+  }
+
+  async release(owner: string): Promise<void> {
+    await this.cluster.updateNode(this.known.name, (node) => {
+      const record = this.#record(node, [owner]);
+      if (record === null) return null;
+      return {
+        ...(record.cordoned && { unschedulable: false }),
+        annotations: {
+          [TURN_ANNOTATION]: null,
+          ...(record.holdsAutoscaler && { [AUTOSCALER_HOLD]: null }),
+        },
+      };
+    });
+  }
+
+  drain(options: DrainOptions): Promise<void> {
+    return this.cluster.drain(this.known.name, options);
+  }
+
+  async node(): Promise<ClusterNode> {
+    return sameNode(this.known, await this.cluster.node(this.known.name));
+  }
+
+  #record(node: ClusterNode, owners: readonly string[]): TurnRecord | null {
+    const record = turnOn(sameNode(this.known, node));
+    if (record !== null && !owners.includes(record.owner)) throw turnTaken(node);
+    return record;
+  }
+}
+
+export function sameNode(known: ClusterNode, found: ClusterNode | null | undefined): ClusterNode {
+  if (found?.uid === known.uid) return found;
+  throw new WproxyError(
+    'node-gone',
+    `The Node ${known.name} ${found ? 'was replaced by another of that name' : 'has vanished'}`,
+    'Look for a machine health check or an autoscaler that removed it.',
+  );
+}
+
+function turnTaken({ name }: ClusterNode): WproxyError {
+  return new WproxyError(
+    'turn-taken',
+    `The turn of ${name} no longer belongs to this run`,
+    'See wproxy status for who has it now.',
+  );
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod/mini';
+import { WproxyError } from '../support/errors.js';
+
+const FORMAT_VERSION = 1;
+const versioned = z.object({ version: z.number() });
+
+export function serialise(state: object): string {
+  return JSON.stringify({ version: FORMAT_VERSION, ...state });
+}
+
+/** Reads what an earlier run stored. What cannot be read is never taken to mean "nothing". */
+export function deserialise<T>(text: string, schema: z.ZodMiniType<T>, what: string): T {
+  const json = parseJson(text);
+  const version = versioned.safeParse(json).data?.version;
+  if (version !== undefined && version > FORMAT_VERSION) {
+    throw new WproxyError(
+      'newer-format',
+      `${what} has format version ${version}, and this wproxy reads up to ${FORMAT_VERSION}`,
+      'Upgrade wproxy.',
+    );
+  }
+  const parsed = schema.safeParse(json);
+  if (version === FORMAT_VERSION && parsed.success) return parsed.data;
+  throw new WproxyError(
+    'damaged-state',
+    `${what} is damaged`,
+    'Check by hand that no node is cordoned or down on its account, then remove it.',
+  );
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

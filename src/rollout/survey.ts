@@ -1,0 +1,39 @@
+import type { ClusterNode } from '../kubernetes/types.js';
+import type { Desired } from '../plan/desired.js';
+import type { WindowsHost } from '../windows/types.js';
+import { asQueued, type Assessed, willRestart } from './assess.js';
+import { type Observed, observeFleet } from './observe.js';
+import { finishOpenTurns } from './recovery.js';
+import type { Rollout } from './rollout.js';
+
+export interface Survey {
+  readonly hosts: readonly Assessed<WindowsHost>[];
+  readonly nodes: readonly ClusterNode[];
+  /** Names of the hosts whose turns an earlier run had left open. */
+  readonly interrupted: readonly string[];
+}
+
+/** The state of the fleet once no turn is open. */
+export async function survey(
+  rollout: Rollout,
+  desired: Desired | null,
+  assessAll: (hosts: readonly Observed<WindowsHost>[]) => Assessed<WindowsHost>[],
+): Promise<Survey> {
+  const look = async (): Promise<Omit<Survey, 'interrupted'>> => {
+    const { hosts: observed, nodes } = await observeFleet(rollout.run, rollout.tally);
+    const hosts = assessAll(observed);
+    for (const host of hosts) rollout.tally.observed(host.host, asQueued(host));
+    return { hosts, nodes };
+  };
+  // Looking first means that every host is reported even when a turn cannot be finished.
+  const first = await look();
+  const interrupted = await finishOpenTurns(rollout, first.nodes, desired);
+  return { ...(interrupted.length > 0 ? await look() : first), interrupted };
+}
+
+export function question(verb: string, hosts: readonly Assessed[]): string {
+  const restarts = hosts.filter(willRestart).length;
+  const count = `${hosts.length} ${hosts.length === 1 ? 'host' : 'hosts'}`;
+  if (restarts === 0) return `${verb} ${count}, with no restart?`;
+  return `${verb} ${count} and restart ${restarts}${restarts > 1 ? ', one at a time' : ''}?`;
+}

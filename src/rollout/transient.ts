@@ -1,0 +1,22 @@
+import type { Clock } from '../support/clock.js';
+import { hasCode } from '../support/errors.js';
+
+const ATTEMPTS = 3;
+const PAUSE_MS = 2000;
+
+/** The host gave no answer, so the call may or may not have been carried out. */
+export function isTransient(error: unknown): boolean {
+  return hasCode(error, 'ssh-unreachable', 'host-no-reply');
+}
+
+/** Tries a few times. Only for calls that are safe to repeat. */
+export async function persistently<T>(clock: Clock, call: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt += 1) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isTransient(error) || attempt === ATTEMPTS) throw error;
+      await clock.sleep(PAUSE_MS);
+    }
+  }
+}

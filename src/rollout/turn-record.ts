@@ -1,0 +1,68 @@
+import * as z from 'zod/mini';
+import type { ClusterNode, LockState } from '../kubernetes/types.js';
+import type { TurnSummary } from './results.js';
+import { deserialise } from './stored-state.js';
+
+export const TURN_ANNOTATION = 'wproxy/turn';
+/** Outside Kubernetes there is no Node, so the record goes on the lock. */
+export const TURN_NOTE = 'turn';
+
+const schema = z.object({
+  host: z.string(),
+  goal: z.enum(['sync', 'restore', 'rollback']),
+  /**
+   * Stored before the step that it names. In `draining` the host is untouched; in `writing` no
+   * restart has been asked for; from `restarting` on, the node may go down at any moment.
+   */
+  phase: z.enum(['draining', 'writing', 'restarting', 'stuck']),
+  owner: z.string(),
+  since: z.string(),
+  revision: z.string(),
+  machine: z.string(),
+  /** The boot that the restart is to end. */
+  boot: z.string(),
+  /** What the Node's `bootID` may show while its status is still from before the restart. */
+  staleBootIds: z.array(z.string()),
+  /** Asked for by name after the restart, so that one that fails to start is not overlooked. */
+  services: z.array(z.string()),
+  /** A node or service that was down before the turn is not held against the turn. */
+  wasReady: z.boolean(),
+  stoppedServices: z.array(z.string()),
+  /** What wproxy added to the Node, and so takes away again. */
+  cordoned: z.boolean(),
+  holdsAutoscaler: z.boolean(),
+});
+
+/** A turn in progress, with all that another run on another machine needs to finish it. */
+export type TurnRecord = Readonly<z.infer<typeof schema>>;
+
+export interface OpenTurn {
+  readonly record: TurnRecord;
+  readonly node: ClusterNode | null;
+}
+
+export function turnOn({ name, annotations }: ClusterNode): TurnRecord | null {
+  const text = annotations[TURN_ANNOTATION];
+  if (text === undefined) return null;
+  return deserialise(text, schema, `The annotation ${TURN_ANNOTATION} on Node ${name}`);
+}
+
+export function openTurns(nodes: readonly ClusterNode[], notes: LockState['notes']): OpenTurn[] {
+  const note = notes[TURN_NOTE];
+  if (note !== undefined) {
+    return [{ record: deserialise(note, schema, 'The turn noted on the lock'), node: null }];
+  }
+  return nodes.flatMap((node) => {
+    const record = turnOn(node);
+    return record ? { record, node } : [];
+  });
+}
+
+export function summariseTurn({ record, node }: OpenTurn): TurnSummary {
+  const { host, goal, phase, owner, since, cordoned } = record;
+  return { host, node: node?.name ?? null, goal, phase, owner, since, cordoned };
+}
+
+export function describeTurn({ record: { host, phase, owner, since } }: OpenTurn): string {
+  return `The turn of ${host} is unfinished (${phase}; begun on ${since}, last held by ${owner})`;
+}
