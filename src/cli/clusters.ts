@@ -1,0 +1,88 @@
+import type { ClusterSettings } from '../inventory/types.js';
+import type { Cluster } from '../kubernetes/types.js';
+import { WproxyError } from '../support/errors.js';
+import type { Context } from './context.js';
+
+export interface ClusterChoice {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+}
+
+/** Opens each cluster when it is first needed, and once. */
+export class Clusters {
+  readonly #opened = new Map<string, Promise<Cluster>>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly settings: ClusterSettings | null,
+  ) {}
+
+  /** The inventory's cluster. Null for `cluster: none`. */
+  async own(): Promise<Cluster | null> {
+    const { settings } = this;
+    if (settings === null) return null;
+    return this.#once('own', async () => {
+      const cluster = await connect(this.context, settings);
+      await checkIdentity(cluster, settings.expect).catch((error: unknown) => {
+        cluster.close();
+        throw error;
+      });
+      return cluster;
+    });
+  }
+
+  /** The cluster that a source names, or else the inventory's. */
+  async open({ kubeconfig, context }: ClusterChoice = {}): Promise<Cluster> {
+    if (kubeconfig !== undefined || context !== undefined) {
+      const choice = { kubeconfig: kubeconfig ?? this.settings?.kubeconfig, context };
+      return this.#once(JSON.stringify(choice), () => connect(this.context, choice));
+    }
+    const own = await this.own();
+    if (own) return own;
+    throw new WproxyError(
+      'no-cluster',
+      'The proxy settings are read from a cluster, but the inventory says cluster: none',
+      'Name a kubeconfig under proxy, or choose another source.',
+    );
+  }
+
+  async close(): Promise<void> {
+    for (const opened of await Promise.allSettled(this.#opened.values())) {
+      if (opened.status === 'fulfilled') opened.value.close();
+    }
+  }
+
+  #once(key: string, open: () => Promise<Cluster>): Promise<Cluster> {
+    const cluster = this.#opened.get(key) ?? open();
+    this.#opened.set(key, cluster);
+    return cluster;
+  }
+}
+
+async function connect({ env, clock, terminal }: Context, choice: ClusterChoice): Promise<Cluster> {
+  const [{ openTransport }, { createCluster }] = await Promise.all([
+    import('../kubernetes/transport.js'),
+    import('../kubernetes/cluster.js'),
+  ]);
+  return createCluster({
+    transport: await openTransport({ kubeconfig: choice.kubeconfig, context: choice.context, env }),
+    clock,
+    onCall: (call, ms, outcome) =>
+      terminal.report({ type: 'remote-call', target: 'API', call, ms, outcome }),
+  });
+}
+
+async function checkIdentity(cluster: Cluster, expected: string | undefined): Promise<void> {
+  if (expected === undefined) return;
+  const actual = expected.includes('://') ? cluster.server : await cluster.identity();
+  if (comparable(actual) === comparable(expected)) return;
+  throw new WproxyError(
+    'wrong-cluster',
+    `The kubeconfig leads to the cluster ${actual}, and the inventory expects ${expected}`,
+    'Switch to the right context, or correct cluster.expect.',
+  );
+}
+
+function comparable(identity: string): string {
+  return identity.toLowerCase().replace(/\/+$/, '');
+}

@@ -1,0 +1,61 @@
+import type { Inventory } from '../../inventory/types.js';
+import { showDesired } from '../../plan/desired.js';
+import type { ConfigResult } from '../../report/types.js';
+import { describeWindow } from '../../rollout/window.js';
+import { formatDuration } from '../../support/duration.js';
+import type { Handler } from '../context.js';
+import { Workspace } from '../workspace.js';
+
+export const configCommand: Handler = (context) =>
+  Workspace.use(context, async (workspace): Promise<ConfigResult> => {
+    const { inventory } = workspace;
+    const desired = await workspace.desired();
+    const hosts = await workspace.hosts();
+    return {
+      command: 'config',
+      result: 'in-sync',
+      warnings: [],
+      inventory: inventory.path,
+      source: inventory.proxy.source.value,
+      desired: showDesired(desired),
+      certificates: desired.certificates.map(({ thumbprint, subject, expires }) => ({
+        thumbprint,
+        subject,
+        expires,
+      })),
+      settings: settingsOf(inventory),
+      hosts: hosts.filter(({ selected }) => selected).map(({ summary }) => summary),
+    };
+  });
+
+function settingsOf(inventory: Inventory): Record<string, string> {
+  const { cluster, services, serviceOverrides, antrea, rollout } = inventory;
+  const { minAvailable, window } = rollout;
+  const settings = {
+    ...(cluster === null && { cluster: 'none' }),
+    'cluster.kubeconfig': cluster?.kubeconfig,
+    'cluster.context': cluster?.context,
+    'cluster.expect': cluster?.expect,
+    'cluster.lockNamespace': cluster?.lockNamespace,
+    'cluster.windowsOperator': cluster?.windowsOperator,
+    services: services?.join(', ') ?? 'the well-known node services',
+    serviceOverrides,
+    'antrea.cleanup': antrea.cleanup,
+    'antrea.script': antrea.script,
+    'rollout.drainTimeout': formatDuration(rollout.drainTimeoutMs),
+    'rollout.rebootTimeout': formatDuration(rollout.rebootTimeoutMs),
+    'rollout.settle': formatDuration(rollout.settleMs),
+    'rollout.lockDuration': formatDuration(rollout.lockDurationMs),
+    'rollout.minAvailable':
+      'count' in minAvailable ? minAvailable.count : `${minAvailable.percent}%`,
+    'rollout.window': window ? describeWindow(window) : 'always open',
+    'rollout.deleteEmptyDirData': rollout.deleteEmptyDirData,
+    'rollout.evictUnmanagedPods': rollout.evictUnmanagedPods,
+    'rollout.restartOnCaChange': rollout.restartOnCaChange,
+  };
+  return Object.fromEntries(
+    Object.entries(settings).flatMap(([key, value]) =>
+      value === undefined ? [] : [[key, String(value)]],
+    ),
+  );
+}

@@ -1,0 +1,15 @@
+import { inspect } from '../../rollout/inspect.js';
+import type { Handler } from '../context.js';
+import { withRun } from '../wiring.js';
+import { Workspace } from '../workspace.js';
+
+export const diffCommand = inspectCommand('diff');
+export const verifyCommand = inspectCommand('verify');
+
+function inspectCommand(command: 'diff' | 'verify'): Handler {
+  return (context) =>
+    Workspace.use(context, async (workspace) => {
+      const desired = await workspace.desired();
+      return withRun(workspace, (run) => inspect(command, run, desired));
+    });
+}

@@ -1,0 +1,14 @@
+import type { CommandResult } from '../report/types.js';
+import type { Clock } from '../support/clock.js';
+import type { Flags } from './options.js';
+import type { Terminal } from './terminal.js';
+
+/** What a command is given of the process that it runs in. */
+export interface Context {
+  readonly flags: Flags;
+  readonly env: NodeJS.ProcessEnv;
+  readonly clock: Clock;
+  readonly terminal: Terminal;
+}
+
+export type Handler = (context: Context) => Promise<CommandResult>;

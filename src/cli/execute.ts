@@ -1,0 +1,37 @@
+import type { CommandResult } from '../report/types.js';
+import { Deferral } from '../rollout/run.js';
+import { systemClock } from '../support/clock.js';
+import { toProblem } from '../support/errors.js';
+import type { Context, Handler } from './context.js';
+import { EXIT_CODES } from './exit-code.js';
+import { writeMetrics } from './metrics-file.js';
+import type { Invocation } from './program.js';
+import { Terminal } from './terminal.js';
+
+export async function execute({ flags, load }: Invocation): Promise<number> {
+  const terminal = await Terminal.open(flags, process.env, systemClock);
+  const context = { flags, env: process.env, clock: systemClock, terminal };
+  const result = await runAndReport(context, async () => (await load())(context));
+  terminal.close();
+  return EXIT_CODES[result.result];
+}
+
+/** Whatever the handler does, there is one result, printed and counted. */
+export async function runAndReport(context: Context, handler: Handler): Promise<CommandResult> {
+  const started = context.clock.now();
+  const outcome = await handler(context).catch((error: unknown) => failure(context, error));
+  const result = await writeMetrics(context, outcome, context.clock.now() - started);
+  context.terminal.print(result);
+  return result;
+}
+
+function failure({ flags, terminal }: Context, error: unknown): CommandResult {
+  const problem = toProblem(error);
+  if (flags.verbose && problem.code === 'internal' && error instanceof Error) {
+    terminal.report({ type: 'notice', text: error.stack ?? error.message });
+  }
+  const empty = { command: 'error', desired: {}, warnings: [], hosts: [] } as const;
+  return error instanceof Deferral
+    ? { ...empty, result: 'deferred', deferred: problem }
+    : { ...empty, result: 'failed', error: problem };
+}

@@ -1,0 +1,39 @@
+import { CommanderError } from 'commander';
+import { OUTPUT_FORMATS } from '../report/types.js';
+import { WproxyError } from '../support/errors.js';
+import { EXIT_CODES } from './exit-code.js';
+import { DEFAULT_FLAGS } from './options.js';
+import { createProgram, type Invocation } from './program.js';
+
+/** Runs a command line and returns the exit code. */
+export async function main(args: readonly string[]): Promise<number> {
+  // A reader that has gone away, as `head` does, must not end a rollout halfway.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+  const invocation = parse(args);
+  if (typeof invocation === 'number') return invocation;
+  const { execute } = await import('./execute.js');
+  return execute(invocation);
+}
+
+/** Returns an exit code when there is nothing to run, as after `--help`. */
+function parse(args: readonly string[]): Invocation | number {
+  const chosen: Invocation[] = [];
+  const program = createProgram((invocation) => chosen.push(invocation));
+  try {
+    program.parse(args, { from: 'user' });
+    return chosen[0] ?? EXIT_CODES.failed;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0 || error.code === 'commander.help') return error.exitCode;
+    return usageFailure(args, error.message.replace(/^error: /, ''));
+  }
+}
+
+/** Bad flags are reported like any other failure, so that `-o json` still gives a document. */
+function usageFailure(args: readonly string[], message: string): Invocation {
+  const asked = /(?:^| )(?:-o ?|--output[ =])(\w+)/.exec(args.join(' '))?.[1];
+  const output = OUTPUT_FORMATS.find((format) => format === asked) ?? DEFAULT_FLAGS.output;
+  const error = new WproxyError('usage', message, 'See wproxy --help.');
+  return { flags: { ...DEFAULT_FLAGS, output }, load: () => Promise.reject(error) };
+}

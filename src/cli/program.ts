@@ -1,0 +1,119 @@
+import { readFileSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import type { Handler } from './context.js';
+import {
+  type Flags,
+  globalOptions,
+  maxRestartsOption,
+  metricsOption,
+  yesOption,
+} from './options.js';
+
+/** A parsed command line. Its code is loaded only now, so that `--help` stays quick. */
+export interface Invocation {
+  readonly flags: Flags;
+  readonly load: () => Promise<Handler>;
+}
+
+interface CommandSpec {
+  readonly name: string;
+  readonly description: string;
+  readonly options: readonly Option[];
+  readonly examples: readonly string[];
+  readonly load: () => Promise<Handler>;
+}
+
+const COMMANDS: readonly CommandSpec[] = [
+  {
+    name: 'diff',
+    description: 'show what a sync would change, and which nodes it would restart',
+    options: [metricsOption()],
+    examples: ['wproxy diff', 'wproxy diff -o markdown >> "$GITHUB_STEP_SUMMARY"'],
+    load: async () => (await import('./commands/inspect.js')).diffCommand,
+  },
+  {
+    name: 'sync',
+    description: 'bring the hosts in line, draining and restarting one node at a time',
+    options: [
+      new Option('--dry-run', 'the same as wproxy diff'),
+      yesOption(),
+      maxRestartsOption(),
+      metricsOption(),
+    ],
+    examples: ['wproxy sync --limit win-1', 'wproxy sync --quiet --max-restarts 2'],
+    load: async () => (await import('./commands/rollout.js')).syncCommand,
+  },
+  {
+    name: 'verify',
+    description: "show what each service's running process holds",
+    options: [metricsOption()],
+    examples: ['wproxy verify', 'wproxy verify --limit "win-*,!win-3" -o json'],
+    load: async () => (await import('./commands/inspect.js')).verifyCommand,
+  },
+  {
+    name: 'config',
+    description: 'validate the inventory and show the resolved settings; dials no host',
+    options: [],
+    examples: ['wproxy config -i prod.yaml'],
+    load: async () => (await import('./commands/config.js')).configCommand,
+  },
+  {
+    name: 'status',
+    description: 'show the lock, any halt and any turn in progress',
+    options: [],
+    examples: ['wproxy status'],
+    load: async () => (await import('./commands/status.js')).statusCommand,
+  },
+  {
+    name: 'resume',
+    description: 'lift a halt, so that the next sync goes on',
+    options: [new Option('--abandon <host>', "give up this host's turn; its node stays cordoned")],
+    examples: ['wproxy resume', 'wproxy resume --abandon win-2'],
+    load: async () => (await import('./commands/status.js')).resumeCommand,
+  },
+  {
+    name: 'rollback',
+    description: 'return hosts to their values before the last change, and halt that change',
+    options: [yesOption(), maxRestartsOption(), metricsOption()],
+    examples: ['wproxy rollback', 'wproxy rollback --limit win-1 --yes'],
+    load: async () => (await import('./commands/rollout.js')).rollbackCommand,
+  },
+];
+
+const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];
+
+const EXIT_HELP = `
+Exit codes:
+  0  in sync, or changed and verified
+  1  something failed or could not be verified
+  2  diff or verify found drift
+  3  deferred: nothing is wrong, and a later run carries on`;
+
+export function createProgram(choose: (invocation: Invocation) => void): Command {
+  const program = new Command('wproxy')
+    .description("Keeps Windows Kubernetes nodes on the cluster's proxy settings.")
+    .version(packageVersion())
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('after', `${examplesHelp(EXAMPLES)}\n${EXIT_HELP}`);
+  for (const option of globalOptions()) program.addOption(option);
+
+  for (const { name, description, options, examples, load } of COMMANDS) {
+    const command = program.command(name).description(description);
+    for (const option of options) command.addOption(option);
+    command
+      .addHelpText('after', examplesHelp(examples))
+      .action(() => choose({ flags: command.optsWithGlobals<Flags>(), load }));
+  }
+  return program;
+}
+
+function examplesHelp(examples: readonly string[]): string {
+  return ['\nExamples:', ...examples].join('\n  ');
+}
+
+function packageVersion(): string {
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
+}

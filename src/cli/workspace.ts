@@ -1,0 +1,77 @@
+import { limitHosts } from '../inventory/limit.js';
+import { loadInventory } from '../inventory/load.js';
+import type { LoadedInventory } from '../inventory/types.js';
+import { combineDesired, type Desired } from '../plan/desired.js';
+import { resolveDesiredProxy } from '../proxy/desired.js';
+import { SOURCE_NAMES } from '../proxy/sources/table.js';
+import type { BaseResult, HostSummary } from '../rollout/results.js';
+import { resolveTargets } from '../ssh/targets.js';
+import type { SshTarget } from '../ssh/types.js';
+import { Clusters } from './clusters.js';
+import type { Context } from './context.js';
+
+export interface ResolvedHost {
+  readonly summary: HostSummary;
+  readonly target: SshTarget;
+  /** False for one that `--limit` leaves out. */
+  readonly selected: boolean;
+}
+
+/** An inventory, and what it points at, each read only when a command asks for it. */
+export class Workspace {
+  readonly clusters: Clusters;
+  readonly #warnings: Set<string>;
+
+  private constructor(
+    readonly context: Context,
+    readonly inventory: LoadedInventory,
+  ) {
+    this.clusters = new Clusters(context, inventory.cluster);
+    this.#warnings = new Set(inventory.warnings);
+  }
+
+  /** Runs `work`, closes what it opened, and adds the warnings from reading to its result. */
+  static async use<Result extends BaseResult>(
+    context: Context,
+    work: (workspace: Workspace) => Promise<Result>,
+  ): Promise<Result> {
+    const options = { env: context.env, sourceNames: SOURCE_NAMES };
+    const workspace = new Workspace(context, await loadInventory(context.flags.inventory, options));
+    try {
+      const result = await work(workspace);
+      return { ...result, warnings: [...new Set([...workspace.#warnings, ...result.warnings])] };
+    } finally {
+      await workspace.clusters.close();
+    }
+  }
+
+  /** Reads the source afresh at each call. */
+  async desired(): Promise<Desired> {
+    const proxy = await resolveDesiredProxy(this.inventory.proxy, {
+      openCluster: (other) => this.clusters.open(other),
+      env: this.context.env,
+      now: this.context.clock.date(),
+    });
+    this.warn(proxy.warnings);
+    return combineDesired(this.inventory, proxy);
+  }
+
+  async hosts(): Promise<ResolvedHost[]> {
+    const { hosts, warnings } = await this.inventory.resolveHosts(() => this.clusters.open());
+    const { limit } = this.context.flags;
+    const selected = new Set(limit === undefined ? hosts : limitHosts(hosts, limit));
+    const resolved = await resolveTargets(hosts.map(({ ssh }) => ssh));
+    this.warn([...warnings, ...resolved.warnings]);
+    return hosts.flatMap((host, index) => {
+      const target = resolved.targets[index];
+      if (!target) throw new Error(`No SSH target was resolved for ${host.name}`);
+      const { address, port, user } = target;
+      const summary = { name: host.name, address, port, user, node: host.node ?? null };
+      return { summary, target, selected: selected.has(host) };
+    });
+  }
+
+  warn(warnings: readonly string[]): void {
+    for (const warning of warnings) this.#warnings.add(warning);
+  }
+}
