@@ -22,6 +22,13 @@ export default defineConfig(
         { considerDefaultExhaustiveForUnions: true },
       ],
       'no-console': 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "ImportDeclaration[source.value=/^zod/] > ImportSpecifier[imported.name='z']",
+          message: 'Use `import * as z`, which lets the bundler leave out what is unused.',
+        },
+      ],
     },
   },
   {

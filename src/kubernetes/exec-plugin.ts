@@ -1,5 +1,5 @@
 import { execFile, type ExecFileException } from 'node:child_process';
-import { z } from 'zod';
+import * as z from 'zod';
 import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, WproxyError } from '../support/errors.js';

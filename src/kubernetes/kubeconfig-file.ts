@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { parseAllDocuments, YAMLParseError, type ErrorCode } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { WproxyError } from '../support/errors.js';
 import { readText } from '../support/files.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { WproxyError } from '../support/errors.js';
 import { decodeText } from '../support/files.js';
 import { OVERRIDE_LAYERS, type Ledger } from './types.js';

@@ -1,5 +1,5 @@
 /** What each script under `scripts/` takes and returns. Replies are raw facts; bytes are base64. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { OVERRIDE_LAYERS, type HostIdentity, type HostValues } from './types.js';
 
 const identity = z.object({ machine: z.string().min(1), boot: z.string().min(1) });

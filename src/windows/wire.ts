@@ -1,5 +1,5 @@
 /** The format on the wire. `scripts/bootstrap.ps1` and `scripts/lib/operation.ps1` are its other end. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ExecResult } from '../ssh/types.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { badReply, hostFailure, noReply, refusal } from './failures.js';

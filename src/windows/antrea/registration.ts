@@ -1,6 +1,6 @@
 /** Judges and plans the Antrea shutdown script from a snapshot of the host's policy. */
 import { win32 } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { decodeText } from '../../support/files.js';
 import type { Edit, PolicyEdits, ShutdownPolicy, ShutdownPolicyQuery } from '../protocol.js';
 import { loadScript } from '../scripts.js';

@@ -1,0 +1,86 @@
+// Bundles src/ into dist/. Loading a few chunks takes a fraction of the time that loading the
+// hundreds of modules in them does, and cron pays that time at every run.
+import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const ROOT = dirname(fileURLToPath(import.meta.url));
+const DIST = join(ROOT, 'dist');
+const ENTRY = join(DIST, 'cli', 'main.js');
+const forPackage = process.argv.includes('--package');
+
+if (forPackage) installToolsIfMissing();
+const { outputFiles, metafile } = await bundle();
+const files = [
+  { path: join(DIST, 'THIRD-PARTY-NOTICES.txt'), text: await noticesFor(metafile.inputs) },
+  // The entry goes last, so that it never names a chunk that is not there yet.
+  ...outputFiles.toSorted((a, b) => Number(a.path === ENTRY) - Number(b.path === ENTRY)),
+];
+for (const file of files) await writeAtomically(file);
+// Other builds leave older chunks alone: a wproxy that is running may yet load one.
+if (forPackage) await removeAllBut(files.map(({ path }) => path));
+
+/** `npm install --global` from git runs `prepare` without installing the devDependencies. */
+function installToolsIfMissing() {
+  if (existsSync(join(ROOT, 'node_modules', 'esbuild'))) return;
+  execSync('npm ci --global=false --include=dev --ignore-scripts', { cwd: ROOT, stdio: 'inherit' });
+}
+
+async function bundle() {
+  const { build } = await import('esbuild');
+  return build({
+    absWorkingDir: ROOT,
+    entryPoints: ['src/cli/main.ts'],
+    // As deep as a module in src/*/, so that paths relative to import.meta.url still hold.
+    outdir: dirname(ENTRY),
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    // One has a native addon, and the other is huge and seldom needed.
+    external: ['ssh2', '@kubernetes/client-node'],
+    // Inlined CommonJS libraries require Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
+    },
+    // Stack traces keep their function names, and a comment above each module names its source.
+    minify: false,
+    metafile: true,
+    write: false,
+  });
+}
+
+async function noticesFor(inputs) {
+  const folders = Object.keys(inputs).flatMap(
+    (input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
+  );
+  const notices = await Promise.all([...new Set(folders)].sort().map(noticeOf));
+  const heading = 'The files in this folder contain the following libraries.';
+  return `${[heading, ...notices].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+}
+
+async function noticeOf(folder) {
+  const read = (name) => readFile(join(ROOT, folder, name), 'utf8');
+  const { name, version } = JSON.parse(await read('package.json'));
+  const licence = (await readdir(join(ROOT, folder))).find((file) => /^licen[cs]e/i.test(file));
+  if (!licence) throw new Error(`${name} has no licence file to pass on: list it as external`);
+  return `${name} ${version}\n\n${(await read(licence)).trim()}`;
+}
+
+async function writeAtomically({ path, text }) {
+  const temporary = `${path}.${process.pid}.tmp`;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(temporary, text);
+  await rename(temporary, path);
+}
+
+async function removeAllBut(paths) {
+  const kept = new Set([...paths, ...paths.map(dirname)]);
+  for (const name of await readdir(DIST, { recursive: true })) {
+    const path = join(DIST, name);
+    if (!kept.has(path)) await rm(path, { recursive: true, force: true });
+  }
+}
