@@ -7,7 +7,7 @@ import { parseDocument } from 'yaml';
 import type { FleetResult } from '../../src/rollout/results.js';
 import { waitFor } from '../fleet/wait.js';
 
-const BIN =
+export const BIN =
   process.env.WPROXY_BIN ?? fileURLToPath(new URL('../../bin/wproxy.js', import.meta.url));
 const LONGEST_RUN_MS = 5 * 60_000;
 

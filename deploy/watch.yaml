@@ -1,0 +1,43 @@
+# A sync at each change, in place of the CronJob. Set the image first, and create the ConfigMap and
+# the Secret named wproxy, as docs/scheduling.md shows.
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: wproxy, namespace: wproxy }
+spec:
+  replicas: 1
+  strategy: { type: Recreate }
+  selector:
+    matchLabels: { app.kubernetes.io/name: wproxy }
+  template:
+    metadata:
+      labels: { app.kubernetes.io/name: wproxy }
+    spec:
+      serviceAccountName: wproxy-sync
+      # Never on a node that it may drain.
+      os: { name: linux }
+      nodeSelector: { kubernetes.io/os: linux }
+      # After SIGTERM a node that is past its drain is finished. That can take two restarts, if it
+      # has to be put back: keep this above twice rollout.rebootTimeout and rollout.settle.
+      terminationGracePeriodSeconds: 2700
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: wproxy
+          image: registry.example/wproxy:0.1.0
+          args: [watch, --inventory, /etc/wproxy/inventory.yaml]
+          resources:
+            requests: { cpu: 100m, memory: 128Mi }
+            limits: { memory: 512Mi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: config, mountPath: /etc/wproxy, readOnly: true }
+      volumes:
+        - name: config
+          projected:
+            sources:
+              - configMap: { name: wproxy }
+              - secret: { name: wproxy }

@@ -1,0 +1,88 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'chai';
+import { readKubeconfig } from '../fleet/api.js';
+import { kubeconfig } from '../fleet/files.js';
+import { useFleet } from '../fleet/mocha.js';
+import { waitFor } from '../fleet/wait.js';
+import { kubectl } from '../lab/kubectl.js';
+import { editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
+import { admin, LEASE, PROXY_PATH } from '../support/cluster.js';
+
+const DEPLOY = fileURLToPath(new URL('../../deploy', import.meta.url));
+
+describe('the manifests in deploy/', () => {
+  const fleet = useFleet({ reset: 'once' });
+
+  async function mustKubectl(...args: string[]): Promise<string> {
+    const { ok, output } = await kubectl(fleet(), ...args);
+    expect(ok, output).to.equal(true);
+    return output;
+  }
+
+  /** Points the inventory at a kubeconfig that holds nothing but this account's token. */
+  async function logInAs(account: string): Promise<void> {
+    const { dir } = fleet();
+    const token = (await mustKubectl('create', 'token', account, '-n', 'wproxy')).trim();
+    const access = { ...(await readKubeconfig(join(dir, 'kubeconfig'))), token };
+    await writeFile(join(dir, 'account.kubeconfig'), kubeconfig(access));
+    await editInventory(fleet(), { 'cluster.kubeconfig': './account.kubeconfig' });
+  }
+
+  const disruptions = async () =>
+    (await fleet().log())
+      .filter(({ event }) => ['cordon', 'boot', 'uncordon'].includes(event))
+      .map(({ host, event }) => `${host} ${event}`);
+
+  before('apply them', async () => {
+    // It is there on OpenShift. A reset may have left it, so a conflict is fine.
+    await fleet().api('POST', '/api/v1/namespaces', { metadata: { name: 'openshift-config' } });
+    const files = ['rbac', 'source-openshift', 'source-configmap', 'cronjob', 'watch'];
+    // Pod Security reports a template that is not `restricted` as a warning.
+    const flags = files.flatMap((name) => ['-f', join(DEPLOY, `${name}.yaml`)]);
+    await mustKubectl('apply', '--validate=strict', '--warnings-as-errors', ...flags);
+    const { uid } = (await admin(fleet(), 'GET', '/api/v1/namespaces/kube-system')).metadata;
+    await editInventory(fleet(), { 'cluster.expect': uid });
+  });
+
+  after('delete them', () => mustKubectl('delete', '--ignore-not-found', '-f', DEPLOY));
+
+  it('let wproxy-read find the drift', async () => {
+    await logInAs('wproxy-read');
+    const { code, json } = await wproxyJson(fleet(), ['diff']);
+    expect(json.hosts.map(({ status }) => status)).to.eql(['drift', 'drift', 'drift']);
+    expect(json.warnings).to.eql([]);
+    expect(code).to.equal(2);
+  });
+
+  it('keep wproxy-read from syncing', async () => {
+    await logInAs('wproxy-read');
+    const { code, json } = await wproxyJson(fleet(), ['sync', '--limit', 'win-1']);
+    expect(json.error?.code).to.equal('api-forbidden');
+    expect(code).to.equal(1);
+    expect(await disruptions()).to.eql([]);
+    expect(await fleet().host('win-1').shutdownScripts()).to.eql([]);
+    expect(await fleet().host('win-1').machineVariables()).not.to.have.property('HTTPS_PROXY');
+  });
+
+  it('let wproxy-sync drain, restart and verify a node, with Events', async () => {
+    await logInAs('wproxy-sync');
+    const { code, json, stderr } = await wproxyJson(fleet(), ['sync', '--limit', 'win-1']);
+    expect(code, stderr + JSON.stringify(json)).to.equal(0);
+    expect(json.warnings).to.eql([]);
+    expect(await disruptions()).to.eql(['win-1 cordon', 'win-1 boot', 'win-1 uncordon']);
+    const { httpsProxy } = (await admin(fleet(), 'GET', PROXY_PATH)).status;
+    const held = await fleet().host('win-1').serviceEnvironment('kubelet');
+    expect(held).to.include({ HTTPS_PROXY: httpsProxy });
+    expect(await mustKubectl('get', 'events', '-n', 'default')).to.include('ProxyDone');
+  });
+
+  it("keep the lock's notes when they are applied again", async () => {
+    await logInAs('wproxy-sync');
+    await mustKubectl('annotate', 'lease', 'wproxy', '-n', 'kube-system', 'wproxy/resumed=now');
+    const before = await admin(fleet(), 'GET', LEASE);
+    await mustKubectl('apply', '-f', join(DEPLOY, 'rbac.yaml'));
+    expect(await admin(fleet(), 'GET', LEASE)).to.eql(before);
+  });
+});

@@ -1,0 +1,123 @@
+/** Installs wproxy in each way that the README names. Needs git and an npm registry. */
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect } from 'chai';
+import { useFleet } from '../fleet/mocha.js';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const TIMEOUT_MS = 10 * 60_000;
+const STALE_CHUNK = 'dist/cli/chunk-STALE.js';
+const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
+
+/** `npm run` puts this checkout's tools on PATH, and a user's install has none of them. */
+const PATH = (process.env.PATH ?? '')
+  .split(delimiter)
+  .filter((folder) => !folder.includes('node_modules'))
+  .join(delimiter);
+
+async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
+  const env = {
+    ...process.env,
+    PATH,
+    npm_config_audit: 'false',
+    npm_config_prefer_offline: 'true',
+  };
+  return (await promisify(execFile)(command, args, { cwd, env, timeout: TIMEOUT_MS })).stdout;
+}
+
+/** A repository of the files as they are now, committed or not. */
+async function copyCheckout(copy: string): Promise<void> {
+  const listed = await run(ROOT, 'git', 'ls-files', '-z', '-co', '--exclude-standard');
+  for (const file of listed.split('\0')) {
+    if (file && existsSync(join(ROOT, file))) await cp(join(ROOT, file), join(copy, file));
+  }
+  const settings = ['user.name=test', 'user.email=test@wproxy.example', 'commit.gpgSign=false'];
+  await run(copy, 'git', 'init');
+  await run(copy, 'git', 'add', '.');
+  await run(
+    copy,
+    'git',
+    ...settings.flatMap((setting) => ['-c', setting]),
+    'commit',
+    '-qm',
+    'Copy',
+  );
+}
+
+describe('the package', function () {
+  this.timeout(TIMEOUT_MS);
+  const fleet = useFleet();
+  let scratch: string, gitUrl: string, tarball: string, packed: string[];
+
+  before('pack a copy of the checkout', async () => {
+    scratch = await mkdtemp(join(tmpdir(), 'wproxy-package-'));
+    const copy = join(scratch, 'checkout');
+    await copyCheckout(copy);
+    gitUrl = `git+${pathToFileURL(copy).href}`;
+    await run(copy, 'npm', 'ci', '--ignore-scripts');
+    await mkdir(dirname(join(copy, STALE_CHUNK)), { recursive: true });
+    await writeFile(join(copy, STALE_CHUNK), '');
+    const name = await run(copy, 'npm', 'pack', '--silent', '--pack-destination', scratch);
+    tarball = join(scratch, name.trim());
+    const entries = await run(scratch, 'tar', '-tzf', tarball);
+    packed = entries
+      .trim()
+      .replace(/^package\//gm, '')
+      .split('\n');
+  });
+
+  after(() => rm(scratch, { recursive: true, force: true }));
+
+  async function installInProject(spec: string): Promise<string> {
+    const project = await mkdtemp(join(scratch, 'project-'));
+    await writeFile(join(project, 'package.json'), '{}');
+    await run(project, 'npm', 'install', spec);
+    return join(project, 'node_modules', '.bin', 'wproxy');
+  }
+
+  async function expectToWork(wproxy: string): Promise<void> {
+    const { dir } = fleet();
+    const { version } = JSON.parse(read(ROOT, 'package.json'));
+    expect(await run(dir, wproxy, '--version')).to.equal(`${version}\n`);
+    await run(dir, wproxy, 'sync', '--inventory', 'inventory.yaml', '--limit', 'win-1');
+    const held = await fleet().host('win-1').serviceEnvironment('kubelet');
+    expect(held.HTTPS_PROXY).to.match(/^http:\/\/.*127\.0\.0\./);
+  }
+
+  it('holds the product and its docs, and no test or fleet', () => {
+    expect([...new Set(packed.map((file) => file.split('/')[0]))]).to.have.members([
+      ...['LICENSE', 'README.md', 'package.json', 'bin', 'dist', 'scripts', 'deploy', 'docs'],
+      ...['inventory.example.yaml', 'inventory.schema.json'],
+    ]);
+    expect(packed).not.to.include(STALE_CHUNK);
+  });
+
+  it('passes on the licence of each library that it inlines', async () => {
+    const unpack = (file: string) => run(scratch, 'tar', '-xzOf', tarball, `package/${file}`);
+    const notices = await unpack('dist/THIRD-PARTY-NOTICES.txt');
+    for (const library of ['chalk', 'commander', 'ora', 'p-limit', 'yaml', 'zod']) {
+      expect(notices).to.match(new RegExp(`^${library} \\d.*\\n\\n(.*\\n){0,4}.*Copyright`, 'm'));
+    }
+  });
+
+  it('syncs when installed from the tarball', async () => {
+    await expectToWork(await installInProject(tarball));
+  });
+
+  it('syncs when installed from git', async () => {
+    await expectToWork(await installInProject(gitUrl));
+  });
+
+  it("syncs when installed from git globally, with the README's flags", async () => {
+    const flags = /^npm install (--global .*?) "?git\+file:/m.exec(read(ROOT, 'README.md'))?.[1];
+    if (!flags) expect.fail('The README has no global install from git.');
+    const prefix = join(scratch, 'global');
+    await run(scratch, 'npm', 'install', ...flags.split(' '), '--prefix', prefix, gitUrl);
+    await expectToWork(join(prefix, 'bin', 'wproxy'));
+  });
+});
