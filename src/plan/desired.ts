@@ -34,6 +34,6 @@ export function combineDesired(
 
 export function showDesired(desired: Desired): Record<string, string | null> {
   return Object.fromEntries(
-    desired.variables.map(({ name, value, secret }) => [name, shown(value, secret)]),
+    desired.variables.map(({ name, value, secret }) => [name, shown(name, value, secret)]),
   );
 }

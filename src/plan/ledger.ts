@@ -1,8 +1,8 @@
 import type { HostFacts, HostValues, Ledger, Ownership, WriteRequest } from '../windows/types.js';
+import { shadowOf } from './overrides.js';
 import { awaitsRestart, type HostPlan, needsRestart } from './plan.js';
-import { heldBy } from './services.js';
+import { heldBy, holds } from './services.js';
 import { ownedOn, storedIn } from './target.js';
-import { sameName } from './values.js';
 
 export interface ChangeStamp {
   readonly revision: string;
@@ -15,7 +15,8 @@ export interface ChangeStamp {
 export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeStamp): WriteRequest {
   const earlier = unfinishedChange(facts, stamp.revision);
   const replaced = replacedValues(plan, facts);
-  const startsRestart = needsRestart(plan) && !awaitsRestart(facts);
+  const restarts = restartsFor(facts, stamp.restartKey);
+  const isCounted = restarts > 0 && awaitsRestart(facts);
   return request(plan, facts, {
     owned: plan.target.owned,
     change: {
@@ -29,7 +30,7 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
     },
     restarts: {
       key: stamp.restartKey,
-      count: restartsFor(facts, stamp.restartKey) + (startsRestart ? 1 : 0),
+      count: restarts + Number(needsRestart(plan) && !isCounted),
     },
   });
 }
@@ -38,12 +39,13 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
 export function undoRequest(plan: HostPlan, facts: HostFacts, ledger: Ledger): WriteRequest {
   // A change that no boot has seen needs none to be undone, and has cost no restart.
   const neverActive = awaitsRestart(facts) && !ledger.change.undone;
+  const isResumed = ledger.change.undone && ledger.change.boot === facts.boot;
   return request(plan, facts, {
     owned: plan.target.owned,
     change: {
       ...ledger.change,
       boot: facts.boot,
-      needsRestart: needsRestart(plan) && !neverActive,
+      needsRestart: isResumed ? ledger.change.needsRestart : needsRestart(plan) && !neverActive,
       undone: true,
     },
     restarts: {
@@ -91,17 +93,19 @@ function replacedValues(plan: HostPlan, facts: HostFacts): HostValues {
   };
 }
 
-/** Where the registry is right and a service is stale, the value known to work is the service's. */
+/**
+ * Where the registry was edited since the boot, the value known to work is the one that services
+ * hold. One service that differs from the others says nothing of the registry: its launcher set it.
+ */
 function staleValues(plan: HostPlan, facts: HostFacts): HostValues['variables'] {
-  return plan.services.flatMap(({ name: service, differences }) => {
-    const { processes, overrides } =
-      facts.services.find(({ name }) => sameName(name, service)) ?? {};
-    const process = processes?.[0];
-    if (!process || overrides?.length) return [];
-    return differences.map(({ variable: name }) => {
-      const value = heldBy(process, name);
-      return { name, stored: value === null ? null : { value, kind: 'String' } };
-    });
+  return plan.target.variables.flatMap(({ name, stored }) => {
+    const heirs = facts.services
+      .filter(({ overrides }) => !shadowOf(name, overrides))
+      .flatMap(({ processes }) => processes.filter(({ environment }) => environment !== null));
+    const [first] = heirs;
+    if (!first || heirs.some((process) => holds(process, name, stored))) return [];
+    const value = heldBy(first, name);
+    return { name, stored: value === null ? null : { value, kind: 'String' } };
   });
 }
 

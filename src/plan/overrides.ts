@@ -1,7 +1,7 @@
 import { type DesiredProxy, PROXY_VARIABLES } from '../proxy/types.js';
 import type { HostValues, ServiceFacts, ServiceOverride } from '../windows/types.js';
 import type { OverrideChange } from './types.js';
-import { actionFor, sameName, sameValue, shown } from './values.js';
+import { actionFor, sameEffect, sameName, sameValue, shown } from './values.js';
 
 type TargetOverrides = HostValues['overrides'];
 
@@ -12,18 +12,18 @@ export interface OverrideEdit {
   readonly entries: readonly string[];
 }
 
-/** What a service would be given for `name` at the next boot, and which layer has the last word. */
-export function layered(
-  name: string,
-  machineValue: string | null,
-  layers: readonly ServiceOverride[],
-): { value: string | null; decidedBy?: ServiceOverride } {
-  const decidedBy = layers.findLast(
-    (layer) => replacesEverything(layer) || valueIn(layer.entries, name) !== null,
+/** A value that a service gets in place of the machine's, and the registry value that it is from. */
+export interface Shadow {
+  readonly value: string | null;
+  readonly from: string;
+}
+
+/** What the layer with the last word on `name` gives, if any layer has a word on it. */
+export function shadowOf(name: string, layers: readonly ServiceOverride[]): Shadow | undefined {
+  const layer = layers.findLast(
+    (each) => replacesEverything(each) || valueIn(each.entries, name) !== null,
   );
-  return decidedBy
-    ? { value: valueIn(decidedBy.entries, name), decidedBy }
-    : { value: machineValue };
+  return layer && { value: valueIn(layer.entries, name), from: layer.registryValue };
 }
 
 /** Each layer with its proxy entries, and no others, brought in line with the machine's. */
@@ -50,12 +50,11 @@ export function overrideEdits(
   return target.flatMap(({ service, layer, entries }) => {
     const facts = services.find(({ name }) => sameName(name, service));
     if (!facts) return [];
-    // Emptying a layer may delete its registry value; putting the entries back creates it again.
-    const found = facts.overrides.find((override) => override.layer === layer) ?? {
-      layer,
-      registryValue: `${service}'s ${layer}`,
-      entries: [],
-    };
+    const present = facts.overrides.find((override) => override.layer === layer);
+    // wproxy deletes a layer only by emptying it. One that held more was deleted by someone else,
+    // and an AppEnvironment created again with the proxy alone would take PATH from the service.
+    if (!present && withProxyEntries(entries, []).length > 0) return [];
+    const found = present ?? { layer, registryValue: `${service}'s ${layer}`, entries: [] };
     const edit = { service: facts.name, found, entries: withProxyEntries(found.entries, entries) };
     return describeOverride(edit).length > 0 ? edit : [];
   });
@@ -66,12 +65,13 @@ export function describeOverride({ service, found, entries }: OverrideEdit): Ove
     const before = valueIn(found.entries, name);
     const after = valueIn(entries, name);
     if (sameValue(name, before, after)) return [];
+    const masked = { before: shown(name, before, false), after: shown(name, after, false) };
     return {
       kind: 'service-override',
       name,
       action: actionFor(before, after),
-      before: shown(before, false),
-      after: shown(after, false),
+      ...masked,
+      ...(masked.before === masked.after && { reason: 'credentials changed' }),
       service,
       registryValue: found.registryValue,
     };
@@ -92,7 +92,7 @@ export function layersAfter(
 function aligned(override: ServiceOverride, name: string, value: string | null): readonly string[] {
   const found = valueIn(override.entries, name);
   const needsEntry = found !== null || replacesEverything(override);
-  if (!needsEntry || sameValue(name, found, value)) return override.entries;
+  if (!needsEntry || sameEffect(name, found, value)) return override.entries;
   return withEntry(override.entries, name, value);
 }
 

@@ -4,7 +4,7 @@ import { describeOverride, layersAfter, type OverrideEdit, overrideEdits } from 
 import { holdsStaleValues, judgeService } from './services.js';
 import { storedIn, type Target } from './target.js';
 import type { CertificateChange, Change, ServiceVerdict } from './types.js';
-import { describeVariable, valueDiffers, variableDiffers } from './variables.js';
+import { describeVariable, effectDiffers, variableDiffers } from './variables.js';
 
 /** The way from what a host holds to its target. */
 export interface HostPlan {
@@ -30,12 +30,13 @@ export function planHost(target: Target, facts: HostFacts, policy: RestartPolicy
     ({ thumbprint, present }) => facts.rootCertificates.has(thumbprint) !== present,
   );
   const edits = overrideEdits(target.overrides, facts.services);
+  const machine = { variables: target.variables, others: facts.variables };
   const services = facts.services.map((service) =>
-    judgeService(service, layersAfter(service, edits), target.variables),
+    judgeService({ ...service, overrides: layersAfter(service, edits) }, machine),
   );
 
   const changeReasons = [
-    variables.some((variable) => valueDiffers(variable, storedIn(facts, variable.name))) &&
+    variables.some((variable) => effectDiffers(variable, storedIn(facts, variable.name))) &&
       'variables change',
     certificates.length > 0 && policy.restartOnCaChange && 'trusted certificates change',
     edits.length > 0 && 'service overrides change',

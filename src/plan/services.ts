@@ -1,16 +1,22 @@
 import { goEntries } from '../proxy/no-proxy.js';
-import type { ServiceFacts, ServiceOverride, ServiceProcess } from '../windows/types.js';
-import { layered } from './overrides.js';
+import type { HostFacts, ServiceFacts, ServiceProcess, StoredValue } from '../windows/types.js';
+import { type Shadow, shadowOf } from './overrides.js';
 import type { TargetVariable } from './target.js';
 import type { ServiceDifference, ServiceVerdict } from './types.js';
-import { sameName, sameValue, shown } from './values.js';
+import { sameEffect, sameName, shown } from './values.js';
 
-/** Judges what a service's processes hold. `layers` are its overrides as they are going to be. */
-export function judgeService(
-  service: ServiceFacts,
-  layers: readonly ServiceOverride[],
-  variables: readonly TargetVariable[],
-): ServiceVerdict {
+export const NOT_INSTALLED = 'no such service';
+
+const ENVIRONMENT_KEY = 'HKLM\\SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Environment';
+
+/** The machine's variables as they are going to be: the target's, and the others as found. */
+interface Machine {
+  readonly variables: readonly TargetVariable[];
+  readonly others: HostFacts['variables'];
+}
+
+/** Judges what a service's processes hold, given its overrides as they are going to be. */
+export function judgeService(service: ServiceFacts, machine: Machine): ServiceVerdict {
   const processes = service.processes.map(({ name, pid }) => ({ name, pid }));
   const verdict = { name: service.name, processes, differences: [] };
   if (processes.length === 0) {
@@ -23,7 +29,7 @@ export function judgeService(
   const unreadable = service.processes.find(({ environment }) => environment === null);
   if (unreadable) return { ...verdict, state: 'unreadable', detail: unreadable.unreadableBecause };
 
-  const differences = variables.flatMap((variable) => differenceIn(service, layers, variable));
+  const differences = machine.variables.flatMap((each) => differenceIn(service, each, machine));
   if (differences.length === 0) return { ...verdict, state: 'current' };
   const overridden = differences.some(({ overriddenBy }) => overriddenBy !== undefined);
   return { ...verdict, state: overridden ? 'overridden' : 'stale', differences };
@@ -35,38 +41,53 @@ export function holdsStaleValues({ differences }: ServiceVerdict): boolean {
 }
 
 export function heldBy(process: ServiceProcess, name: string): string | null {
-  return emptyAsUnset(process.environment?.get(name.toUpperCase()) ?? null);
+  const value = process.environment?.get(name.toUpperCase()) ?? '';
+  return value === '' ? null : value;
 }
 
-export const NOT_INSTALLED = 'no such service';
+export function holds(process: ServiceProcess, name: string, stored: StoredValue | null): boolean {
+  // Only a restored value can be of this kind, and what Windows expands it to is not known here.
+  if (stored?.kind === 'ExpandString' && stored.value.includes('%')) return true;
+  const held = heldBy(process, name);
+  if (sameName(name, 'NO_PROXY') && process.launchedBy.includes('rke2')) {
+    // RKE2 appends the cluster's networks and domain.
+    const entries = new Set(goEntries(held ?? ''));
+    return goEntries(stored?.value ?? '').every((entry) => entries.has(entry));
+  }
+  return sameEffect(name, held, stored?.value ?? null);
+}
 
 function differenceIn(
   service: ServiceFacts,
-  layers: readonly ServiceOverride[],
   { name, stored, secret }: TargetVariable,
+  machine: Machine,
 ): ServiceDifference | [] {
-  const wanted = emptyAsUnset(stored?.value ?? null);
-  const difference = { variable: name, wanted: shown(wanted, secret) };
-  const { value, decidedBy } = layered(name, wanted, layers);
-  if (decidedBy && !sameValue(name, emptyAsUnset(value), wanted)) {
-    return { ...difference, holds: shown(value, secret), overriddenBy: decidedBy.registryValue };
-  }
-  // Only a restored value can be of this kind, and what Windows expands it to is not known here.
-  if (stored?.kind === 'ExpandString' && stored.value.includes('%')) return [];
-  const stale = service.processes.find((process) => !holds(process, name, wanted));
-  return stale ? { ...difference, holds: shown(heldBy(stale, name), secret) } : [];
+  const wanted = stored?.value ?? null;
+  const holding = (value: string | null): ServiceDifference => ({
+    variable: name,
+    holds: shown(name, value, secret),
+    wanted: shown(name, wanted, secret),
+  });
+  const shadow = [shadowOf(name, service.overrides), rke2Shadow(service, name, machine)].find(
+    (each) => each && !sameEffect(name, each.value, wanted),
+  );
+  if (shadow) return { ...holding(shadow.value), overriddenBy: shadow.from };
+  const stale = service.processes.find((process) => !holds(process, name, stored));
+  return stale ? holding(heldBy(stale, name)) : [];
 }
 
-function holds(process: ServiceProcess, name: string, wanted: string | null): boolean {
-  const held = heldBy(process, name);
-  if (sameName(name, 'NO_PROXY') && [...process.launchedBy, process.name].includes('rke2')) {
-    // RKE2 appends the cluster's networks and domain.
-    const entries = new Set(goEntries(held ?? ''));
-    return goEntries(wanted ?? '').every((entry) => entries.has(entry));
-  }
-  return sameValue(name, held, wanted);
-}
-
-function emptyAsUnset(value: string | null): string | null {
-  return value === '' ? null : value;
+/** RKE2 hands CONTAINERD_NAME to its containerd as NAME. */
+function rke2Shadow(service: ServiceFacts, name: string, machine: Machine): Shadow | undefined {
+  const applies = service.processes.some(
+    (process) => process.name === 'containerd' && process.launchedBy.includes('rke2'),
+  );
+  if (!applies) return undefined;
+  const prefixed = `CONTAINERD_${name.toUpperCase()}`;
+  const managed = machine.variables.find((variable) => sameName(variable.name, prefixed));
+  const stored = managed ? managed.stored : machine.others.get(prefixed);
+  const { value, from } = shadowOf(prefixed, service.overrides) ?? {
+    value: stored?.value ?? null,
+    from: ENVIRONMENT_KEY,
+  };
+  return value === null ? undefined : { value, from: `${prefixed} in ${from}` };
 }

@@ -50,11 +50,12 @@ export function desiredTarget(desired: Desired, facts: HostFacts): Target {
 
 /** What the host held before wproxy's last change. */
 export function previousTarget({ owned, change }: Ledger): Target {
+  const recorded = [...owned.variables, ...change.previouslyOwned.variables];
   return {
     ...change.previous,
     variables: change.previous.variables.map((variable) => ({
       ...variable,
-      secret: [owned, change.previouslyOwned].some((each) => isOwnedSecret(variable.name, each)),
+      secret: mayBeSecret(variable.name, recorded),
     })),
     owned: change.previouslyOwned,
   };
@@ -79,13 +80,20 @@ function isOwnedSecret(name: string, owned: Ownership): boolean {
   return owned.variables.some((variable) => variable.secret && sameName(variable.name, name));
 }
 
+/** The ledger says so only of what wproxy owns, and the inventory may no longer say at all. */
+function mayBeSecret(name: string, recorded: Ownership['variables']): boolean {
+  const records = recorded.filter((variable) => sameName(variable.name, name));
+  return !isProxyVariable(name) && (records.length === 0 || records.some(({ secret }) => secret));
+}
+
 /** A variable that already had the right value was someone else's work, and stays theirs. */
 function ownedVariables(desired: Desired, facts: HostFacts): Ownership['variables'] {
   return desired.variables
     .filter(({ name }) => !isProxyVariable(name))
     .flatMap(({ name, value, secret }) => {
       const known = ownedOn(facts).variables.find((variable) => sameName(variable.name, name));
-      if (known) return { ...known, secret };
+      // Once secret, always: services and the ledger may still hold the secret value.
+      if (known) return { ...known, secret: secret || known.secret };
       const original = storedIn(facts, name);
       return sameValue(name, original?.value ?? null, value) ? [] : { name, original, secret };
     });

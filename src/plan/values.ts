@@ -17,12 +17,24 @@ export function sameValue(name: string, a: string | null, b: string | null): boo
   return sameName(name, 'NO_PROXY') ? sameNoProxy(a, b) : a === b;
 }
 
-export function shown(value: string | null, secret: boolean): string | null {
+/** Whether a program would see no difference: to it, an empty variable is an unset one. */
+export function sameEffect(name: string, a: string | null, b: string | null): boolean {
+  return sameValue(name, a ?? '', b ?? '');
+}
+
+export function shown(name: string, value: string | null, secret: boolean): string | null {
   if (value === null) return null;
-  return secret ? MASK : maskPassword(value);
+  if (secret) return MASK;
+  return /^https?_proxy$/i.test(name) ? maskNonPort(maskPassword(value)) : maskPassword(value);
 }
 
 export function actionFor(before: unknown, after: unknown): ChangeAction {
   if (before === null) return 'add';
   return after === null ? 'remove' : 'update';
+}
+
+/** A mistyped URL can hold its password where the port belongs: `svc:pw%40proxy`, `proxy:80:svc:pw`. */
+function maskNonPort(url: string): string {
+  const host = /^(.*@|[^:]*:\/\/)?(\[[^\]]*\]|[^:]*)/s.exec(url)?.[0] ?? '';
+  return /^(:\d*)?[/\s"']*$/.test(url.slice(host.length)) ? url : `${host}:${MASK}`;
 }

@@ -2,15 +2,18 @@ import { goEntries } from '../proxy/no-proxy.js';
 import type { StoredValue } from '../windows/types.js';
 import type { TargetVariable } from './target.js';
 import type { VariableChange } from './types.js';
-import { actionFor, sameName, sameValue, shown } from './values.js';
+import { actionFor, sameEffect, sameName, sameValue, shown } from './values.js';
 
 const REGISTRY_TYPES: Readonly<Record<string, string>> = {
   String: 'REG_SZ',
   ExpandString: 'REG_EXPAND_SZ',
 };
 
-export function valueDiffers({ name, stored }: TargetVariable, found: StoredValue | null): boolean {
-  return !sameValue(name, found?.value ?? null, stored?.value ?? null);
+export function effectDiffers(
+  { name, stored }: TargetVariable,
+  found: StoredValue | null,
+): boolean {
+  return !sameEffect(name, found?.value ?? null, stored?.value ?? null);
 }
 
 export function variableDiffers(variable: TargetVariable, found: StoredValue | null): boolean {
@@ -22,8 +25,8 @@ export function describeVariable(
   found: StoredValue | null,
 ): VariableChange {
   const { name, stored, secret } = variable;
-  const before = shown(found?.value ?? null, secret);
-  const after = shown(stored?.value ?? null, secret);
+  const before = shown(name, found?.value ?? null, secret);
+  const after = shown(name, stored?.value ?? null, secret);
   const change = { kind: 'env', name, action: actionFor(found, stored), before, after } as const;
   if (found && stored && !valueDiffers(variable, found)) {
     return { ...change, reason: `stored as ${REGISTRY_TYPES[found.kind] ?? found.kind}` };
@@ -32,6 +35,10 @@ export function describeVariable(
     return { ...change, reason: secret ? 'secret value changed' : 'credentials changed' };
   }
   return sameName(name, 'NO_PROXY') ? { ...change, entries: entryChanges(before, after) } : change;
+}
+
+function valueDiffers({ name, stored }: TargetVariable, found: StoredValue | null): boolean {
+  return !sameValue(name, found?.value ?? null, stored?.value ?? null);
 }
 
 function entryChanges(before: string | null, after: string | null): VariableChange['entries'] {

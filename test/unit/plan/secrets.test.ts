@@ -1,0 +1,106 @@
+import { expect } from 'chai';
+import { showDesired } from '../../../src/plan/desired.js';
+import { type HostPlan, planHost } from '../../../src/plan/plan.js';
+import { storedTarget } from '../../../src/plan/target.js';
+import {
+  change,
+  desired,
+  edit,
+  expandable,
+  host,
+  NEW,
+  plan,
+  PLANTED,
+  RESTARTS,
+  synced,
+  undo,
+  undoPlan,
+} from './support.js';
+
+const URL = `http://svc:${PLANTED}@proxy.example:3128`;
+const SECRET = { secrets: { TOKEN: PLANTED } };
+const PLAIN = { env: { TOKEN: 'plain' } };
+const holdingSecret = () => synced(host(), SECRET);
+
+const PLANS: Record<string, () => HostPlan> = {
+  'a new password': () => plan({ HTTP_PROXY: URL }, host()),
+  'an old password': () => plan({}, host({ registry: { HTTP_PROXY: URL } })),
+  'a password in a variable of env': () => plan({ env: { PIP_PROXY: URL } }, host()),
+  'a password in an override': () =>
+    plan({}, host({ layers: { Environment: [`http_proxy=${URL}`] } })),
+  'a password in an override that is aligned': () =>
+    plan({ align: true }, host({ layers: { Environment: [`http_proxy=${URL}`] } })),
+  'a password pasted into NO_PROXY': () =>
+    plan({}, host({ registry: { NO_PROXY: `.svc,${URL}` } })),
+  'a new secret': () => plan(SECRET, host()),
+  'the old value of a secret': () => plan({ secrets: { TOKEN: 'next' } }, holdingSecret()),
+  'a secret taken out of env': () => plan({}, holdingSecret()),
+  'a secret that a plain value replaces': () => plan(PLAIN, holdingSecret()),
+  'that secret, while services still hold it': () => plan(PLAIN, change(holdingSecret(), PLAIN)),
+  'a secret that was there first, given back': () =>
+    plan({}, synced(host({ registry: { TOKEN: PLANTED } }), { secrets: { TOKEN: 'next' } }, PLAIN)),
+  'a secret that is rolled back': () => undoPlan(holdingSecret()),
+  'a secret that a rollback brings back': () => undoPlan(synced(holdingSecret(), {})),
+  'a rolled-back secret that services still hold': () => undoPlan(undo(holdingSecret())),
+  'a secret that wproxy only restarted for, rolled back': () =>
+    undoPlan(synced(edit(host(), { TOKEN: PLANTED }), SECRET)),
+  'a secret that wproxy only retyped, rolled back': () =>
+    undoPlan(synced(host({ registry: { TOKEN: expandable(PLANTED) } }), SECRET)),
+  'a secret of settings that are no longer known': () => {
+    const facts = change(host(), SECRET);
+    return planHost(storedTarget(facts), facts, RESTARTS);
+  },
+};
+
+const FOUND_URLS = {
+  [`svc:${PLANTED}@proxy.example:3128`]: 'svc:***@proxy.example:3128',
+  [`http://svc:1#/@ ${PLANTED}@proxy.example`]: 'http://svc:***@proxy.example',
+  [`http://CORP\\svc:${PLANTED}@proxy.example`]: 'http://CORP\\svc:***@proxy.example',
+  [`http://me@corp.example:${PLANTED}@proxy.example`]: 'http://me@corp.example:***@proxy.example',
+  [`http//svc:${PLANTED}@proxy.example`]: 'http//svc:***@proxy.example',
+  [`http://svc:${PLANTED}%40proxy.example:3128`]: 'http://svc:***',
+  [`proxy.example:3128:svc:${PLANTED}`]: 'proxy.example:***',
+  [`http://proxy.example:3128@svc:${PLANTED}`]: 'http://proxy.example:***@svc:***',
+  '"http://proxy.example:3128/" ': '"http://proxy.example:3128/" ',
+  'http://[fd00::8]:3128': 'http://[fd00::8]:3128',
+  'proxy.example': 'proxy.example',
+};
+
+describe('what a plan shows', () => {
+  for (const [title, make] of Object.entries(PLANS)) {
+    it(`masks ${title}`, () => {
+      const { changes, services, restartReasons } = make();
+      const text = JSON.stringify({ changes, services, restartReasons }).toLowerCase();
+      expect(text).to.include('***').and.not.to.include(PLANTED.toLowerCase());
+    });
+  }
+
+  for (const [found, before] of Object.entries(FOUND_URLS)) {
+    it(`is ${before} for a node's ${found}`, () => {
+      const { changes, services } = plan(
+        { HTTP_PROXY: NEW },
+        host({ registry: { HTTP_PROXY: found } }),
+      );
+      expect([changes[0].before, services[0].differences[0].holds]).to.eql([before, before]);
+    });
+  }
+
+  it('says that a secret changed', () => {
+    const [{ reason }] = plan({ secrets: { TOKEN: 'next' } }, holdingSecret()).changes;
+    expect(reason).to.equal('secret value changed');
+  });
+
+  it('includes plain values in a rollback', () => {
+    expect(undoPlan(synced(host(), PLAIN)).changes[0].before).to.equal('plain');
+  });
+
+  it('has the desired values masked', () => {
+    expect(showDesired(desired({ HTTP_PROXY: URL, env: { MODE: 'a:b' }, ...SECRET }))).to.eql({
+      HTTP_PROXY: 'http://svc:***@proxy.example:3128',
+      HTTPS_PROXY: null,
+      NO_PROXY: null,
+      MODE: 'a:b',
+      TOKEN: '***',
+    });
+  });
+});

@@ -1,0 +1,134 @@
+import { expect } from 'chai';
+import type { ServiceFacts } from '../../../src/windows/types.js';
+import {
+  change,
+  edit,
+  host,
+  launchKubelet,
+  type Layers,
+  NEW,
+  OLD,
+  plan,
+  restart,
+  service,
+  type Values,
+} from './support.js';
+
+const WANTED = { HTTP_PROXY: NEW, NO_PROXY: '.svc,a.test' };
+const STALE = ['services hold old values'];
+
+function judge(found: ServiceFacts, registry: Values = {}) {
+  const facts = { ...host({ registry: { ...WANTED, ...registry } }), services: [found] };
+  const { services, restartReasons, changes } = plan(WANTED, facts);
+  expect(changes).to.eql([]);
+  return { ...services[0], restartReasons };
+}
+
+describe('judging a service', () => {
+  it('finds a stale process behind a right registry, and restarts for it', () => {
+    const made = plan(
+      { HTTP_PROXY: NEW },
+      edit(host({ registry: { HTTP_PROXY: OLD } }), { HTTP_PROXY: NEW }),
+    );
+    expect(made).to.deep.include({ changes: [], restartReasons: STALE });
+    expect(made.services[0]).to.eql({
+      name: 'kubelet',
+      state: 'stale',
+      processes: [{ name: 'kubelet', pid: 4 }],
+      differences: [{ variable: 'HTTP_PROXY', holds: OLD, wanted: NEW }],
+    });
+  });
+
+  const held: [string, Record<string, string>, string][] = [
+    ['NO_PROXY in another order', { ...WANTED, NO_PROXY: 'A.test,.svc' }, 'current'],
+    ['an empty variable that should be unset', { ...WANTED, HTTPS_PROXY: '' }, 'current'],
+    ['a variable that should be unset', { ...WANTED, HTTPS_PROXY: OLD }, 'stale'],
+    ['more NO_PROXY entries', { ...WANTED, NO_PROXY: '.svc,a.test,10.42.0.0/16' }, 'stale'],
+    ['nothing', {}, 'stale'],
+  ];
+  for (const [title, values, state] of held) {
+    it(`calls one that holds ${title} ${state}`, () => {
+      expect(judge(launchKubelet(host(), values).services[0]).state).to.equal(state);
+    });
+  }
+
+  it('neither passes nor restarts one that cannot be read', () => {
+    const processes = [
+      { name: 'kubelet', pid: 4, launchedBy: [], environment: null, unreadableBecause: 'denied' },
+    ];
+    expect(judge({ ...service('kubelet'), processes })).to.deep.include({
+      state: 'unreadable',
+      detail: 'denied',
+      restartReasons: [],
+    });
+  });
+
+  it('tells a stopped one from a missing one, and restarts for neither', () => {
+    const stopped = { ...service('kubelet'), processes: [] };
+    const verdict = { state: 'not-running', restartReasons: [] };
+    expect(judge(stopped)).to.deep.include(verdict).and.not.to.have.property('detail');
+    expect(judge({ ...stopped, installed: false })).to.deep.include({
+      ...verdict,
+      detail: 'no such service',
+    });
+  });
+
+  it('restarts for a write that no service can show', () => {
+    const written = change({ ...host(), services: [] }, WANTED);
+    expect(plan(WANTED, written).restartReasons).to.eql(['an earlier change is not yet in effect']);
+    expect(plan(WANTED, restart(written)).restartReasons).to.eql([]);
+  });
+});
+
+describe("judging RKE2's children", () => {
+  const MACHINE = 'HKLM\\SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Environment';
+
+  function rke2(containerd: Record<string, string>, layers?: Layers): ServiceFacts {
+    const child = (name: string, values: object) => ({
+      name,
+      pid: 4,
+      launchedBy: ['rke2'],
+      environment: new Map(Object.entries({ ...WANTED, ...values })),
+    });
+    return {
+      ...service('rke2', layers),
+      processes: [child('kubelet', {}), child('containerd', containerd)],
+    };
+  }
+
+  const held: [string, Record<string, string>, string][] = [
+    [
+      'accepts additions to NO_PROXY',
+      { NO_PROXY: '.svc,a.test,10.42.0.0/16,.cluster.local' },
+      'current',
+    ],
+    ['misses no wanted entry', { NO_PROXY: '.svc,10.42.0.0/16' }, 'stale'],
+    ['accepts no other URL, in any child', { HTTP_PROXY: OLD }, 'stale'],
+  ];
+  for (const [title, values, state] of held) {
+    it(title, () => expect(judge(rke2(values)).state).to.equal(state));
+  }
+
+  const prefixed: [string, Values, Layers][] = [
+    [MACHINE, { CONTAINERD_HTTP_PROXY: OLD }, {}],
+    ['rke2\\Environment', {}, { Environment: [`CONTAINERD_HTTP_PROXY=${OLD}`] }],
+  ];
+  for (const [from, registry, layers] of prefixed) {
+    it(`blames CONTAINERD_HTTP_PROXY in ${from}, and does not restart in vain`, () => {
+      const overriddenBy = `CONTAINERD_HTTP_PROXY in ${from}`;
+      expect(judge(rke2({ HTTP_PROXY: OLD }, layers), registry)).to.deep.include({
+        state: 'overridden',
+        differences: [{ variable: 'HTTP_PROXY', holds: OLD, wanted: NEW, overriddenBy }],
+        restartReasons: [],
+      });
+    });
+  }
+
+  it('ignores that prefix where containerd is a service of its own', () => {
+    const { services } = plan(
+      WANTED,
+      host({ registry: { ...WANTED, CONTAINERD_HTTP_PROXY: OLD } }),
+    );
+    expect(services.map(({ state }) => state)).to.eql(['current', 'current']);
+  });
+});
