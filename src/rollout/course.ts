@@ -111,8 +111,7 @@ export async function attend(turn: Turn, course: () => Promise<string>): Promise
   try {
     turn.end(true, await course());
   } catch (error) {
-    const known = hasCode(error, 'halted') || error instanceof Deferral;
-    if (!known) turn.rollout.tally.fail(turn.host, turn.step, error);
+    if (!(error instanceof Deferral)) turn.rollout.tally.fail(turn.host, turn.step, error);
     turn.end(false, messageOf(error));
     throw error;
   } finally {

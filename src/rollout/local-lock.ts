@@ -87,7 +87,7 @@ export class LocalLock implements Lock {
       release: () =>
         confirm()
           .then(() => this.#store({ holder: null, notes }))
-          .then(unlock)
+          .then(() => unlock())
           .catch(() => undefined),
     };
   }

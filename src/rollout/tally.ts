@@ -31,8 +31,10 @@ export class Tally {
     this.#hosts.set(host.name, { ...(this.#hosts.get(host.name) ?? blank(host)), ...result });
   }
 
+  /** The first failure stands: later ones come from clearing up after it. */
   fail(host: HostSummary, step: Step, error: unknown): void {
-    this.amend(host, { status: 'failed', error: { step, ...toProblem(error) } });
+    const first = this.#hosts.get(host.name)?.error;
+    this.amend(host, { status: 'failed', error: first ?? { step, ...toProblem(error) } });
   }
 
   /** Runs `work`, and turns whatever stops it into part of the result. */
