@@ -9,6 +9,7 @@ import {
   expectNothingLeft,
   HOSTS,
   leaseOf,
+  LEDGER,
   logOf,
   nodeOf,
   stored,
@@ -58,7 +59,7 @@ describe('three drifted nodes', () => {
     for (const name of HOSTS) {
       expect(await stored(fleet(), name)).to.deep.equal({});
       expect(await fleet().host(name).shutdownScripts()).to.deep.equal([]);
-      expect(await fleet().host(name).readFile('C:\\Windows\\wproxy\\ledger.json')).to.equal(null);
+      expect(await fleet().host(name).readFile(LEDGER)).to.equal(null);
     }
   });
 
