@@ -71,6 +71,8 @@ export function observePolicy(machine: Machine, query: ShutdownPolicyQuery) {
 function observeService(machine: Machine, name: string, pid: number, apiServer: string) {
   const { launchedBy, overrides, environment } = machine.service(name);
   const program = name.toLowerCase();
+  const kubeconfig = machine.file('C:\\k\\kubeconfig')?.toString() ?? '';
+  const server = /server: (\S+)/.exec(kubeconfig)?.[1] ?? apiServer;
   return {
     name,
     automatic: true,
@@ -86,7 +88,7 @@ function observeService(machine: Machine, name: string, pid: number, apiServer: 
         launchedBy,
         environment: base64(Buffer.from(`${environment.join('\0')}\0\0`, 'utf16le')),
         problem: null,
-        apiServers: program === 'kubelet' ? [apiServer] : [],
+        apiServers: program === 'kubelet' ? [server] : [],
       },
     ],
   };
