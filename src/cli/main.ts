@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { OUTPUT_FORMATS } from '../report/types.js';
+import { OUTPUT_FORMATS, type OutputFormat } from '../report/types.js';
 import { WproxyError } from '../support/errors.js';
 import { EXIT_CODES } from './exit-code.js';
 import { DEFAULT_FLAGS } from './options.js';
@@ -9,6 +9,9 @@ import { createProgram, type Invocation } from './program.js';
 export async function main(args: readonly string[]): Promise<number> {
   // A reader that has gone away, as `head` does, must not end a rollout halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+  // CI systems set a variable that has no value to the empty string.
+  if (process.env.WPROXY_INVENTORY === '') delete process.env.WPROXY_INVENTORY;
 
   const invocation = parse(args);
   if (typeof invocation === 'number') return invocation;
@@ -25,15 +28,23 @@ function parse(args: readonly string[]): Invocation | number {
     return chosen[0] ?? EXIT_CODES.failed;
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0 || error.code === 'commander.help') return error.exitCode;
-    return usageFailure(args, error.message.replace(/^error: /, ''));
+    if (error.exitCode === 0) return 0;
+    const output = formatAskedFor(args);
+    if (error.code !== 'commander.help') {
+      return usageFailure(output, error.message.replace(/^error: /, ''));
+    }
+    // The help is on stderr by now, which is answer enough for a person.
+    return output === 'text' ? error.exitCode : usageFailure(output, 'no known command was given');
   }
 }
 
+function formatAskedFor(args: readonly string[]): OutputFormat {
+  const asked = /(?:^| )(?:-[qvy]*o ?|--output[ =])(\w+)/.exec(args.join(' '))?.[1];
+  return OUTPUT_FORMATS.find((format) => format === asked) ?? DEFAULT_FLAGS.output;
+}
+
 /** Bad flags are reported like any other failure, so that `-o json` still gives a document. */
-function usageFailure(args: readonly string[], message: string): Invocation {
-  const asked = /(?:^| )(?:-o ?|--output[ =])(\w+)/.exec(args.join(' '))?.[1];
-  const output = OUTPUT_FORMATS.find((format) => format === asked) ?? DEFAULT_FLAGS.output;
+function usageFailure(output: OutputFormat, message: string): Invocation {
   const error = new WproxyError('usage', message, 'See wproxy --help.');
   return { flags: { ...DEFAULT_FLAGS, output }, load: () => Promise.reject(error) };
 }

@@ -1,5 +1,5 @@
 import { createProgress, type Progress } from '../report/progress.js';
-import { render } from '../report/render.js';
+import { type Format, render } from '../report/render.js';
 import type { CommandResult } from '../report/types.js';
 import type { Reporter } from '../rollout/events.js';
 import type { FleetResult } from '../rollout/results.js';
@@ -42,17 +42,22 @@ export class Terminal {
     this.progress.pause();
     // Other formats are read by programs, which expect a document every time.
     if (output === 'text' && quiet && result.result === 'in-sync') return;
-    const stream =
-      output === 'text' && result.command === 'error' ? process.stderr : process.stdout;
-    stream.write(render(result, output, this.#shapeOf(stream)));
+    this.#write(result, output);
+  }
+
+  /** One result of many. In JSON it takes one line. */
+  append(result: CommandResult): void {
+    this.progress.pause();
+    this.#write(result, this.flags.output === 'json' ? 'json-line' : this.flags.output);
   }
 
   /** Anything but a clear yes is a no, Ctrl-C and end of input included. */
-  async confirm(question: string, preview: FleetResult): Promise<boolean> {
+  async confirm(question: string, preview: FleetResult, stop: AbortSignal): Promise<boolean> {
     const { stdin: input, stderr: output } = process;
     this.progress.pause();
     output.write(`${render({ ...preview, command: 'diff' }, 'text', this.#shapeOf(output))}\n`);
-    const prompt = (await import('node:readline')).createInterface({ input, output });
+    const { createInterface } = await import('node:readline');
+    const prompt = createInterface({ input, output, signal: stop });
     const answer = await new Promise<string | null>((resolve) => {
       prompt.once('close', () => resolve(null));
       prompt.question(`${question} [y/N] `, resolve);
@@ -66,10 +71,23 @@ export class Terminal {
     this.progress.stop();
   }
 
+  #write(result: CommandResult, format: Format): void {
+    const stream =
+      format === 'text' && result.command === 'error' ? process.stderr : process.stdout;
+    const shown = format === 'text' && stream.isTTY ? withoutDeclinedPlan(result) : result;
+    stream.write(render(shown, format, this.#shapeOf(stream)));
+  }
+
   #shapeOf(stream: Stream): { color: boolean; columns: number | null } {
     const columns = stream.isTTY && stream.columns > 0 ? stream.columns : null;
     return { color: wantsColor(stream, this.env), columns };
   }
+}
+
+/** The plan is still on the screen, above the question. */
+function withoutDeclinedPlan(result: CommandResult): CommandResult {
+  const declined = result.deferred?.code === 'declined' && 'hosts' in result;
+  return declined ? { ...result, hosts: [], warnings: [] } : result;
 }
 
 function wantsColor(stream: Stream, { NO_COLOR, FORCE_COLOR, TERM }: NodeJS.ProcessEnv): boolean {

@@ -7,14 +7,38 @@ import type { Workspace } from './workspace.js';
 const NEVER = new AbortController().signal;
 
 /** Connects the layers for one pass over the fleet, and hangs up afterwards. */
-export async function withRun<T>(
+export function withRun<T>(
   workspace: Workspace,
   work: (run: Run) => Promise<T>,
   stop = NEVER,
 ): Promise<T> {
   const { flags, env, clock, terminal } = workspace.context;
+  const confirm: Run['confirm'] = (question, preview) =>
+    terminal.confirm(question, workspace.withWarnings(preview), stop);
+  return withHosts(workspace, async (members) =>
+    work({
+      ...members,
+      inventory: workspace.inventory,
+      cluster: await workspace.clusters.own(),
+      lock: await lockOf(workspace),
+      identity: newIdentity(env),
+      parallel: flags.parallel,
+      maxRestarts: flags.maxRestarts ?? Infinity,
+      confirm: terminal.canAsk && !flags.yes ? confirm : undefined,
+      stop,
+      clock,
+      report: terminal.report,
+    }),
+  );
+}
+
+/** The hosts alone, which can be reached even when the cluster cannot. */
+export async function withHosts<T>(
+  workspace: Workspace,
+  work: (members: Pick<Run, 'hosts' | 'allHosts'>) => Promise<T>,
+): Promise<T> {
+  const { env, clock, terminal } = workspace.context;
   const resolved = await workspace.hosts();
-  const cluster = await workspace.clusters.own();
   const dialer = createDialer({ env });
   const allHosts = resolved.map(({ summary, target }): Member => {
     const onCall = (call: string, ms: number, outcome: string): void =>
@@ -23,20 +47,8 @@ export async function withRun<T>(
     return { ...summary, windows };
   });
   try {
-    return await work({
-      inventory: workspace.inventory,
-      hosts: allHosts.filter((_, index) => resolved[index]?.selected),
-      allHosts,
-      cluster,
-      lock: await lockOf(workspace),
-      identity: newIdentity(env),
-      parallel: flags.parallel,
-      maxRestarts: flags.maxRestarts ?? Infinity,
-      confirm: terminal.canAsk && !flags.yes ? terminal.confirm.bind(terminal) : undefined,
-      stop,
-      clock,
-      report: terminal.report,
-    });
+    const hosts = allHosts.filter((_, index) => resolved[index]?.selected);
+    return await work({ hosts, allHosts });
   } finally {
     for (const { windows } of allHosts) windows.close();
     dialer.close();

@@ -38,8 +38,7 @@ export class Workspace {
     const options = { env: context.env, sourceNames: SOURCE_NAMES };
     const workspace = new Workspace(context, await loadInventory(context.flags.inventory, options));
     try {
-      const result = await work(workspace);
-      return { ...result, warnings: [...new Set([...workspace.#warnings, ...result.warnings])] };
+      return workspace.withWarnings(await work(workspace));
     } finally {
       await workspace.clusters.close();
     }
@@ -69,6 +68,10 @@ export class Workspace {
       const summary = { name: host.name, address, port, user, node: host.node ?? null };
       return { summary, target, selected: selected.has(host) };
     });
+  }
+
+  withWarnings<Result extends BaseResult>(result: Result): Result {
+    return { ...result, warnings: [...new Set([...this.#warnings, ...result.warnings])] };
   }
 
   warn(warnings: readonly string[]): void {

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { useFleet } from '../fleet/mocha.js';
 import { editInventory, startWproxy, wproxy } from '../support/cli.js';
-import { logOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1 } from '../support/scenes.js';
+import { leaseOf, logOf } from '../support/evidence.js';
+import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
 
 const ESCAPE = '\u001B[';
 const ONLY_WIN_2 = ['--limit', 'win-2'];
@@ -81,6 +81,20 @@ describe('output for cron and CI', () => {
     const diff = await wproxy(fleet(), ['diff', '-q', '--metrics-file', file, ...ONLY_WIN_1]);
     expectExit(diff, 1);
     expect(diff.stdout).to.include(`Cannot write ${file}`);
+  });
+
+  it('on a terminal shows the plan and its warnings once, and takes no answer for no', async () => {
+    const asTerminal = 'for(const s of[process.stdin,process.stdout,process.stderr])s.isTTY=true';
+    const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(asTerminal)}`;
+    const { HTTP_PROXY } = await wanted(fleet());
+    await editInventory(fleet(), { proxy: { httpProxy: HTTP_PROXY, noProxy: '127.0.0.0/8' } });
+    const sync = await wproxy(fleet(), ['sync', ...ONLY_WIN_1], { NODE_OPTIONS, TERM: 'dumb' });
+    await editInventory(fleet(), { proxy: { source: 'none' } });
+
+    expectExit(sync, 3);
+    expect(sync.stderr).to.match(/\+ HTTP_PROXY.*image pulls.*restart 1\? \[y\/N\]/s);
+    expect(sync.stdout).to.include('Not confirmed').and.not.to.include('HTTP_PROXY');
+    expect(await leaseOf(fleet())).to.equal(undefined);
   });
 
   it('finishes its work when its readers have gone', async () => {
