@@ -12,3 +12,8 @@ export interface Context {
 }
 
 export type Handler = (context: Context) => Promise<CommandResult>;
+
+/** A command that reports many results itself, and goes on until it is asked to stop. */
+export interface Service {
+  readonly serve: (context: Context) => Promise<void>;
+}

@@ -11,17 +11,26 @@ import { Terminal } from './terminal.js';
 export async function execute({ flags, load }: Invocation): Promise<number> {
   const terminal = await Terminal.open(flags, process.env, systemClock);
   const context = { flags, env: process.env, clock: systemClock, terminal };
-  const result = await runAndReport(context, async () => (await load())(context));
-  terminal.close();
-  return EXIT_CODES[result.result];
+  const command = await load().catch((error: Error) => () => Promise.reject(error));
+  try {
+    if (!('serve' in command)) return EXIT_CODES[(await runAndReport(context, command)).result];
+    await command.serve(context);
+    return 0;
+  } finally {
+    terminal.close();
+  }
 }
 
 /** Whatever the handler does, there is one result, printed and counted. */
-export async function runAndReport(context: Context, handler: Handler): Promise<CommandResult> {
+export async function runAndReport(
+  context: Context,
+  handler: Handler,
+  print = (result: CommandResult): void => context.terminal.print(result),
+): Promise<CommandResult> {
   const started = context.clock.now();
   const outcome = await handler(context).catch((error: unknown) => failure(context, error));
   const result = await writeMetrics(context, outcome, context.clock.now() - started);
-  context.terminal.print(result);
+  print(result);
   return result;
 }
 

@@ -1,4 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { isUserName } from '../inventory/address.js';
+import { parseDuration } from '../inventory/values.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../report/types.js';
 
 /** The flags of all commands, as parsed. */
@@ -14,9 +16,18 @@ export interface Flags {
   readonly yes?: boolean;
   readonly maxRestarts?: number;
   readonly abandon?: string;
+  readonly url?: string;
+  /** In milliseconds. */
+  readonly interval?: number;
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly user?: string;
+  readonly privateKey?: string;
 }
 
 export const DEFAULT_FLAGS: Flags = { inventory: 'inventory.yaml', output: 'text', parallel: 32 };
+
+export const DEFAULT_INTERVAL_MS = 600_000;
 
 /** Accepted before or after any command. */
 export function globalOptions(): Option[] {
@@ -46,6 +57,39 @@ export const metricsOption = (): Option =>
 
 export const maxRestartsOption = (): Option =>
   new Option('--max-restarts <n>', 'restart at most this many nodes').argParser(wholeNumber(0));
+
+export const intervalOption = (): Option =>
+  new Option('--interval <duration>', 'also sync this often, to mend drift')
+    .argParser(duration)
+    .default(DEFAULT_INTERVAL_MS, '10m');
+
+export function initOptions(): Option[] {
+  return [
+    new Option('--kubeconfig <file>', "default: kubectl's").argParser(notBlank),
+    new Option('--context <name>', 'default: the current one').argParser(notBlank),
+    new Option('--user <name>', 'the administrator to log in as').argParser(userName),
+    new Option('--private-key <file>', 'the key to log in with').argParser(notBlank),
+  ];
+}
+
+function duration(text: string): number {
+  const ms = parseDuration(text.trim());
+  if (ms) return ms;
+  throw new InvalidArgumentError(
+    'It needs a unit, as in 30s or 10m, and must be over 0 and at most 7d.',
+  );
+}
+
+/** An unset shell variable must not pass for "use the default". */
+function notBlank(text: string): string {
+  if (text.trim() !== '') return text;
+  throw new InvalidArgumentError('It is empty.');
+}
+
+function userName(text: string): string {
+  if (isUserName(notBlank(text))) return text;
+  throw new InvalidArgumentError('Write it as user, DOMAIN\\user or user@domain.');
+}
 
 function wholeNumber(least: number): (text: string) => number {
   return (text) => {

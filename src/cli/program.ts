@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import type { Handler } from './context.js';
+import type { Handler, Service } from './context.js';
 import {
   type Flags,
   globalOptions,
+  initOptions,
+  intervalOption,
   maxRestartsOption,
   metricsOption,
   yesOption,
@@ -12,7 +14,7 @@ import {
 /** A parsed command line. Its code is loaded only now, so that `--help` stays quick. */
 export interface Invocation {
   readonly flags: Flags;
-  readonly load: () => Promise<Handler>;
+  readonly load: () => Promise<Handler | Service>;
 }
 
 interface CommandSpec {
@@ -20,10 +22,24 @@ interface CommandSpec {
   readonly description: string;
   readonly options: readonly Option[];
   readonly examples: readonly string[];
-  readonly load: () => Promise<Handler>;
+  readonly load: () => Promise<Handler | Service>;
 }
 
 const COMMANDS: readonly CommandSpec[] = [
+  {
+    name: 'init',
+    description: "write a first inventory, from the cluster's Windows Nodes and proxy settings",
+    options: initOptions(),
+    examples: ['wproxy init', 'wproxy init -i prod.yaml --context prod --user capi'],
+    load: async () => (await import('./commands/init.js')).initCommand,
+  },
+  {
+    name: 'doctor',
+    description: 'check every precondition, and give the remedy for each that fails',
+    options: [new Option('--url <url>', 'only say whether Go, .NET and curl would proxy this URL')],
+    examples: ['wproxy doctor', 'wproxy doctor --url https://registry.example/v2/'],
+    load: async () => (await import('./commands/doctor.js')).doctorCommand,
+  },
   {
     name: 'diff',
     description: 'show what a sync would change, and which nodes it would restart',
@@ -42,6 +58,13 @@ const COMMANDS: readonly CommandSpec[] = [
     ],
     examples: ['wproxy sync --limit win-1', 'wproxy sync --quiet --max-restarts 2'],
     load: async () => (await import('./commands/rollout.js')).syncCommand,
+  },
+  {
+    name: 'watch',
+    description: 'sync whenever the source or the set of Windows Nodes changes; never asks',
+    options: [intervalOption(), maxRestartsOption(), metricsOption()],
+    examples: ['wproxy watch', 'wproxy watch --quiet --interval 1h -o json'],
+    load: async () => (await import('./commands/watch.js')).watchCommand,
   },
   {
     name: 'verify',

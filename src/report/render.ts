@@ -5,13 +5,17 @@ import { printable } from './printable.js';
 import { renderText, type Terminal } from './text.js';
 import type { CommandResult, OutputFormat } from './types.js';
 
+export type Format = OutputFormat | 'json-line';
+
 /** The whole of what a command prints, with its last newline. */
-export function render(result: CommandResult, format: OutputFormat, terminal: Terminal): string {
+export function render(result: CommandResult, format: Format, terminal: Terminal): string {
   switch (format) {
     case 'text':
       return renderText(describe(result), terminal);
     case 'json':
-      return renderJson(result);
+      return renderJson(result, 2);
+    case 'json-line':
+      return renderJson(result, 0);
     case 'markdown':
       return renderMarkdown(nameOf(result), describe(result));
     case 'junit':
@@ -19,8 +23,8 @@ export function render(result: CommandResult, format: OutputFormat, terminal: Te
   }
 }
 
-function renderJson(result: CommandResult): string {
-  const json = JSON.stringify({ schemaVersion: 1, ...result }, null, 2);
+function renderJson(result: CommandResult, indent: number): string {
+  const json = JSON.stringify({ schemaVersion: 1, ...result }, null, indent);
   // JSON leaves some controls as they are. Their escapes read back as the same text.
   return `${json.split('\n').map(printable).join('\n')}\n`;
 }

@@ -1,6 +1,6 @@
 import type { HostSummary } from '../rollout/results.js';
 import { certificateDetails } from './changes.js';
-import { count, line, section, span, table, type Document } from './document.js';
+import { count, line, message, section, span, table, type Document } from './document.js';
 import type { ConfigResult, InitResult } from './types.js';
 
 export function describeConfig(result: ConfigResult): Document {
@@ -22,7 +22,7 @@ export function describeConfig(result: ConfigResult): Document {
   };
 }
 
-export function describeInit({ inventory, source, nodes, error }: InitResult): Document {
+export function describeInit({ inventory, source, nodes, next, error }: InitResult): Document {
   if (error) return { sections: [], summary: null };
   const found = [
     {
@@ -33,12 +33,10 @@ export function describeInit({ inventory, source, nodes, error }: InitResult): D
     },
     line(`Proxy source: ${source}`),
   ];
+  const steps = next.map((step, index) => message(span(`${index + 1}.`), step));
   return {
-    sections: section('Found', found),
-    summary: span(
-      `Wrote ${inventory}. Check its ssh settings, then run "wproxy doctor" and "wproxy diff".`,
-      'good',
-    ),
+    sections: [...section('Found', found), ...section('Next', steps)],
+    summary: span(`Wrote ${inventory}.`, 'good'),
   };
 }
 

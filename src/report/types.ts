@@ -61,6 +61,8 @@ export interface InitResult extends BaseResult {
   readonly inventory: string;
   readonly source: string;
   readonly nodes: readonly string[];
+  /** What to do now, in order. */
+  readonly next: readonly string[];
 }
 
 /** A command that failed before it had anything to report, bad flags included. */

@@ -153,7 +153,7 @@ export function everyKind(text: string): CommandResult[] {
       url: text,
       verdicts: [{ client: 'Go', proxied: false, entry: text, reason: text }],
     },
-    { ...base, command: 'init', inventory: text, source: 'openshift', nodes: [text] },
+    { ...base, command: 'init', inventory: text, source: 'openshift', nodes: [text], next: [text] },
     { command: 'error', result: 'failed', warnings: [], error: problem, desired: {}, hosts: [] },
   ];
 }

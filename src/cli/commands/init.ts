@@ -1,0 +1,41 @@
+import { init } from '../../init/init.js';
+import type { ClusterReader } from '../../kubernetes/types.js';
+import { resolveTargets } from '../../ssh/targets.js';
+import { hasCode, messageOf, WproxyError } from '../../support/errors.js';
+import { resolvePath } from '../../support/files.js';
+import { Clusters } from '../clusters.js';
+import type { Handler } from '../context.js';
+
+export const initCommand: Handler = async (context) => {
+  const { flags, env, clock } = context;
+  const absolute = (path?: string): string | undefined => path && resolvePath('.', path);
+  const cluster = { kubeconfig: absolute(flags.kubeconfig), context: flags.context };
+  const clusters = new Clusters(context, {
+    ...cluster,
+    lockNamespace: 'kube-system',
+    windowsOperator: 'defer',
+  });
+  try {
+    return await init({
+      path: flags.inventory,
+      cluster,
+      ssh: { user: flags.user, privateKey: absolute(flags.privateKey) },
+      openCluster: (): Promise<ClusterReader> => clusters.open().catch(pointAtFlags),
+      resolveTargets,
+      env,
+      clock,
+    });
+  } finally {
+    await clusters.close();
+  }
+};
+
+/** The usual remedies name keys of an inventory, and there is none yet. */
+function pointAtFlags(error: unknown): never {
+  if (hasCode(error, 'kubeconfig-missing')) {
+    throw new WproxyError('kubeconfig-missing', messageOf(error), 'Name one with --kubeconfig.');
+  }
+  if (!(error instanceof WproxyError)) throw error;
+  const hint = error.hint.replace('cluster.context in the inventory', '--context');
+  throw new WproxyError(error.code, error.message, hint);
+}

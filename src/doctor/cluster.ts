@@ -1,0 +1,54 @@
+import type { ClusterSettings } from '../inventory/types.js';
+import type { ClusterNode, ClusterReader, LockState } from '../kubernetes/types.js';
+import type { Desired } from '../plan/desired.js';
+import type { Check } from '../report/types.js';
+import { haltError, haltsIn, haltsOf } from '../rollout/halts.js';
+import { describeTurn, type OpenTurn, openTurns } from '../rollout/turn-record.js';
+import { hasCode } from '../support/errors.js';
+import { fail, pass, warn } from './checks.js';
+
+/** Throws unless the API server answers. */
+export async function checkCluster(
+  cluster: ClusterReader | null,
+  settings: ClusterSettings | null,
+): Promise<Check> {
+  if (cluster === null) return pass('cluster', 'none, so hosts are restarted without a drain');
+  const identity = await identityOf(cluster);
+  const pin = settings?.expect === undefined ? 'which cluster.expect can pin' : 'as expected';
+  return pass('cluster', `${cluster.server} has the identity ${identity}, ${pin}`);
+}
+
+/** A value for `cluster.expect`: the address serves where kube-system may not be read. */
+export function identityOf(cluster: ClusterReader): Promise<string> {
+  return cluster.identity().catch((error: unknown) => {
+    if (hasCode(error, 'api-forbidden')) return cluster.server;
+    throw error;
+  });
+}
+
+export function checkRolloutState(
+  { holder, notes }: LockState,
+  nodes: readonly ClusterNode[],
+  desired: Desired | undefined,
+): Check[] {
+  const halts = haltsIn(notes);
+  const binding = desired ? haltsOf(desired, halts) : halts;
+  const checks = [
+    ...halts.map((halt) => (binding.includes(halt) ? fail : warn)('rollout', haltError(halt))),
+    ...openTurns(nodes, notes).map(checkTurn),
+  ];
+  if (holder) {
+    const message = `${holder.identity} has held the lock since ${holder.since}`;
+    const hint = 'Let it finish. If it has died, the next sync takes the lock over.';
+    checks.push(warn('rollout', { message, hint }));
+  }
+  return checks.length > 0 ? checks : [pass('rollout', 'no halt, open turn or running sync')];
+}
+
+function checkTurn(turn: OpenTurn): Check {
+  const { host, phase } = turn.record;
+  const message = describeTurn(turn);
+  if (phase !== 'stuck') return warn('rollout', { message, hint: 'The next sync finishes it.' });
+  const hint = `Bring the host back and run wproxy sync, or run wproxy resume --abandon ${host}.`;
+  return fail('rollout', { message, hint });
+}

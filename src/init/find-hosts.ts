@@ -1,0 +1,88 @@
+import { hostsBySelector, hostsInConfigMap } from '../inventory/cluster-hosts.js';
+import type { ListedHost } from '../inventory/host-entries.js';
+import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
+import { NodeMatcher } from '../rollout/match.js';
+import type { resolveTargets } from '../ssh/targets.js';
+import type { SshRequest, SshTarget } from '../ssh/types.js';
+import { hasCode } from '../support/errors.js';
+
+export const SELECTOR = 'kubernetes.io/os=windows';
+export const INSTANCES = 'windows-instances';
+const OPERATOR_NAMESPACE = 'openshift-windows-machine-config-operator';
+
+export interface FoundHosts {
+  readonly lookUp: 'selector' | 'configMap';
+  /** Nodes to dial by name, since that is what the SSH configuration knows them by. */
+  readonly named: readonly string[];
+  /** How each host would be dialled. */
+  readonly targets: readonly SshTarget[];
+  readonly warnings: readonly string[];
+}
+
+export interface HostSearch {
+  readonly cluster: ClusterReader;
+  readonly ssh: Pick<SshRequest, 'user' | 'privateKey'>;
+  readonly resolveTargets: typeof resolveTargets;
+}
+
+export async function findHosts(
+  search: HostSearch,
+  nodes: readonly ClusterNode[],
+): Promise<FoundHosts> {
+  const resolve = (
+    addresses: readonly string[],
+    config?: null,
+  ): ReturnType<typeof resolveTargets> =>
+    search.resolveTargets(
+      addresses.map((address) => ({ address, ...search.ssh, config, connectTimeoutMs: 0 })),
+    );
+  const settingsFor = async (addresses: readonly string[]): Promise<number[]> => {
+    const [{ targets }, plain] = await Promise.all([resolve(addresses), resolve(addresses, null)]);
+    return targets.map((target, index) => differences(target, plain.targets[index]));
+  };
+
+  const instances = (await instancesIn(search.cluster)).map(({ address }) => address);
+  if (coversAll(instances, nodes)) {
+    return { lookUp: 'configMap', named: [], ...(await resolve(instances)) };
+  }
+
+  const directory = { ...search.cluster, windowsNodes: () => Promise.resolve(nodes) };
+  const entry = { kind: 'selector', selector: SELECTOR, where: 'hosts', ssh: {} } as const;
+  const addresses = (await hostsBySelector(directory, entry)).hosts.map(({ address }) => address);
+  const names = nodes.map(({ name }) => name);
+  const [byName, byAddress] = await Promise.all([settingsFor(names), settingsFor(addresses)]);
+  const isNamed = (index: number): boolean => (byName[index] ?? 0) > (byAddress[index] ?? 0);
+  return {
+    lookUp: 'selector',
+    named: names.filter((_, index) => isNamed(index)),
+    ...(await resolve(names.map((name, at) => (isNamed(at) ? name : (addresses[at] ?? name))))),
+  };
+}
+
+async function instancesIn(cluster: ClusterReader): Promise<readonly ListedHost[]> {
+  const place = { name: INSTANCES, namespace: OPERATOR_NAMESPACE, where: 'hosts', ssh: {} };
+  try {
+    return (await hostsInConfigMap(cluster, { kind: 'configMap', ...place })).hosts;
+  } catch (error) {
+    if (hasCode(error, 'api-not-found', 'api-forbidden', 'inventory-invalid')) return [];
+    throw error;
+  }
+}
+
+/** The operator's list lacks the Nodes that come from a MachineSet. */
+function coversAll(addresses: readonly string[], nodes: readonly ClusterNode[]): boolean {
+  const matcher = new NodeMatcher(nodes);
+  const listed = new Set(
+    addresses.map((address) =>
+      matcher.guess({ name: address, address, port: 0, user: '', node: null }),
+    ),
+  );
+  return nodes.every((node) => listed.has(node));
+}
+
+/** How many of a host's settings come from the SSH configuration. */
+function differences(configured: SshTarget, plain: SshTarget | undefined): number {
+  const keys = Object.keys(configured) as (keyof SshTarget)[];
+  return keys.filter((key) => JSON.stringify(configured[key]) !== JSON.stringify(plain?.[key]))
+    .length;
+}

@@ -1,0 +1,71 @@
+import { dirname, resolve } from 'node:path';
+import { identityOf } from '../doctor/cluster.js';
+import type { ClusterReader } from '../kubernetes/types.js';
+import type { InitResult } from '../report/types.js';
+import type { Clock } from '../support/clock.js';
+import { WproxyError } from '../support/errors.js';
+import { findHosts, type HostSearch, SELECTOR } from './find-hosts.js';
+import { capiClusterOf, findSource, type Search } from './find-source.js';
+import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
+import { createFile, refuseExisting } from './new-file.js';
+
+/** Paths of the kubeconfig and the key are absolute. */
+export interface InitRequest extends Pick<Findings, 'cluster' | 'ssh'> {
+  readonly path: string;
+  readonly openCluster: () => Promise<ClusterReader>;
+  readonly resolveTargets: HostSearch['resolveTargets'];
+  readonly env: Search['env'];
+  readonly clock: Clock;
+}
+
+/** Writes a first inventory from what the cluster says. Dials no host. */
+export async function init(request: InitRequest): Promise<InitResult> {
+  const { path, env, clock } = request;
+  await refuseExisting(path);
+  const cluster = await request.openCluster();
+  const nodes = await cluster.windowsNodes();
+  if (nodes.length === 0) {
+    throw new WproxyError(
+      'no-hosts',
+      `${cluster.server} has no Node labelled ${SELECTOR}`,
+      'Choose another cluster with --kubeconfig or --context. For hosts outside Kubernetes, start from inventory.example.yaml.',
+    );
+  }
+
+  const warnings: string[] = [];
+  const warn = (warning: string): void => void warnings.push(warning);
+  const capi = capiClusterOf(nodes);
+  const [identity, source, hosts] = await Promise.all([
+    identityOf(cluster),
+    findSource({ cluster, env, now: clock.date(), warn }, capi),
+    findHosts({ ...request, cluster }, nodes),
+  ]);
+  const findings = { ...request, folder: dirname(resolve(path)), identity, source, capi, hosts };
+  await createFile(path, inventoryText(findings));
+  return {
+    command: 'init',
+    result: 'changed',
+    warnings: [...warnings, ...hosts.warnings],
+    inventory: path,
+    source: source?.kind ?? 'unknown',
+    nodes: nodes.map(({ name }) => name),
+    next: nextSteps(path, findings),
+  };
+}
+
+function nextSteps(path: string, { source, hosts }: Findings): string[] {
+  const flag =
+    path === 'inventory.yaml' ? '' : ` -i ${/^[\w./-]+$/.test(path) ? path : `"${path}"`}`;
+  const direct = hosts.targets.find(({ jump, hostKeyAlias }) => !jump && !hostKeyAlias);
+  const example =
+    direct?.knownHosts[0] === undefined
+      ? ' wproxy doctor says how, for each host.'
+      : `\nssh-keyscan -p ${direct.port} ${direct.address} >> "${direct.knownHosts[0]}"`;
+  return [
+    ...(source === null ? [`Replace each ${PLACEHOLDER} in ${path} with your proxy's name.`] : []),
+    ...(source?.kind === 'static' ? [`Check the proxy in ${path}: it is this shell's.`] : []),
+    `Add each host's key to known_hosts, and compare its fingerprint with the host's own.${example}`,
+    `Check every precondition: wproxy doctor${flag}`,
+    `See what a sync would change: wproxy diff${flag}`,
+  ];
+}

@@ -1,0 +1,35 @@
+import { lstat, open, rm } from 'node:fs/promises';
+import { hasCode, messageOf, WproxyError } from '../support/errors.js';
+
+/** Only spares the search. It is `createFile` that makes overwriting impossible. */
+export async function refuseExisting(path: string): Promise<void> {
+  if (await lstat(path).catch(() => null)) throw exists(path);
+}
+
+export async function createFile(path: string, text: string): Promise<void> {
+  const file = await open(path, 'wx').catch((error: unknown) => {
+    throw hasCode(error, 'EEXIST') ? exists(path) : unwritable(path, error);
+  });
+  try {
+    await file.writeFile(text).finally(() => file.close());
+  } catch (error) {
+    await rm(path, { force: true }).catch(() => undefined);
+    throw unwritable(path, error);
+  }
+}
+
+function exists(path: string): WproxyError {
+  return new WproxyError(
+    'inventory-exists',
+    `${path} exists already, and init never overwrites`,
+    'Name another file with -i, or move this one away.',
+  );
+}
+
+function unwritable(path: string, error: unknown): WproxyError {
+  return new WproxyError(
+    'file-unwritable',
+    `Cannot write ${path}: ${messageOf(error)}`,
+    'Check that its folder exists and may be written.',
+  );
+}
