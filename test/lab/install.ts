@@ -20,7 +20,7 @@ const KUBERNETES_VERSION = '1.34.3';
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
 
 /** Each Debian package, with a file that shows it is installed. */
-const PACKAGES = {
+const PACKAGES: Record<string, string> = {
   wine: '/usr/share/wine/wine.inf',
   wine64: WINE,
   'openssh-client': '/usr/bin/ssh',
@@ -58,8 +58,8 @@ export async function cached(name: string, build: (folder: string) => Promise<un
   return folder;
 }
 
-export async function installSystemPackages(): Promise<void> {
-  const missing = Object.entries(PACKAGES).flatMap(([name, file]) =>
+export async function installSystemPackages(packages = PACKAGES): Promise<void> {
+  const missing = Object.entries(packages).flatMap(([name, file]) =>
     existsSync(file) ? [] : name,
   );
   if (missing.length === 0) return;
