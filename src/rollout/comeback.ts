@@ -100,7 +100,7 @@ export class Comeback {
         this.#hostMissing = `another machine, ${facts.computerName}, answers at its address`;
       } else if (facts.boot === turn.record.boot) {
         this.#hostMissing = 'it never went down';
-        await this.#askAgain();
+        await this.#askAgain(signal);
       } else {
         this.#hostMissing = null;
         return facts;
@@ -111,10 +111,11 @@ export class Comeback {
   }
 
   /** The host turns down a request meant for an earlier boot, so this cannot restart it twice. */
-  async #askAgain(): Promise<void> {
+  async #askAgain(signal: AbortSignal): Promise<void> {
     if (this.#restartRequestsLeft === 0) return;
     this.#restartRequestsLeft -= 1;
-    await this.turn.cordonAndDrain();
+    await this.turn.cordonAndDrain(signal);
+    signal.throwIfAborted();
     if (await this.turn.restart()) this.#restartRequestsLeft = 0;
     this.turn.begin('wait');
   }

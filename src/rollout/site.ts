@@ -1,5 +1,11 @@
-import type { Cluster, ClusterNode, DrainOptions, HeldLock } from '../kubernetes/types.js';
-import { WproxyError } from '../support/errors.js';
+import type {
+  Cluster,
+  ClusterNode,
+  DrainOptions,
+  HeldLock,
+  NodePatch,
+} from '../kubernetes/types.js';
+import { hasCode, WproxyError } from '../support/errors.js';
 import { AUTOSCALER_HOLD } from './neighbours.js';
 import { serialise } from './stored-state.js';
 import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from './turn-record.js';
@@ -39,7 +45,7 @@ class NodeSite implements Site {
 
   async cordon(record: TurnRecord): Promise<TurnRecord> {
     let stored = record;
-    await this.cluster.updateNode(this.known.name, (node) => {
+    await this.#update((node) => {
       const earlier = this.#record(node, [record.owner]);
       const held = AUTOSCALER_HOLD in node.annotations;
       stored = {
@@ -59,7 +65,7 @@ class NodeSite implements Site {
   }
 
   async save(owner: string, record: TurnRecord): Promise<void> {
-    await this.cluster.updateNode(this.known.name, (node) => {
+    await this.#update((node) => {
       const earlier = this.#record(node, [owner, record.owner]);
       if (earlier === null) throw turnTaken(node);
       if (earlier.phase === 'draining' && record.phase === 'writing' && !node.unschedulable) {
@@ -74,7 +80,7 @@ class NodeSite implements Site {
   }
 
   async release(owner: string): Promise<void> {
-    await this.cluster.updateNode(this.known.name, (node) => {
+    await this.#update((node) => {
       const record = this.#record(node, [owner]);
       if (record === null) return null;
       return {
@@ -95,8 +101,17 @@ class NodeSite implements Site {
     return sameNode(this.known, await this.cluster.node(this.known.name));
   }
 
+  async #update(decide: (node: ClusterNode) => NodePatch | null): Promise<void> {
+    const { cluster, known } = this;
+    try {
+      await cluster.updateNode(known.name, (node) => decide(sameNode(known, node)));
+    } catch (error) {
+      throw hasCode(error, 'api-not-found') ? nodeGone(known, 'has vanished') : error;
+    }
+  }
+
   #record(node: ClusterNode, owners: readonly string[]): TurnRecord | null {
-    const record = turnOn(sameNode(this.known, node));
+    const record = turnOn(node);
     if (record !== null && !owners.includes(record.owner)) throw turnTaken(node);
     return record;
   }
@@ -104,9 +119,13 @@ class NodeSite implements Site {
 
 export function sameNode(known: ClusterNode, found: ClusterNode | null | undefined): ClusterNode {
   if (found?.uid === known.uid) return found;
-  throw new WproxyError(
+  throw nodeGone(known, found ? 'was replaced by another of that name' : 'has vanished');
+}
+
+function nodeGone({ name }: ClusterNode, how: string): WproxyError {
+  return new WproxyError(
     'node-gone',
-    `The Node ${known.name} ${found ? 'was replaced by another of that name' : 'has vanished'}`,
+    `The Node ${name} ${how}`,
     'Look for a machine health check or an autoscaler that removed it.',
   );
 }

@@ -41,6 +41,7 @@ export class SimHost implements FleetHost {
   #boots = 1;
   #how: Misbehaviour = {};
   #breaksNextWrite = false;
+  #refusal: { operation: Operation; code: string } | undefined;
   #lifted: (() => void) | undefined;
   #restart: { done: Promise<void>; cancel: AbortController } | undefined;
   readonly #listeners: ((up: boolean) => void)[] = [];
@@ -71,6 +72,11 @@ export class SimHost implements FleetHost {
   /** The next write stores the ledger and its first value, then ends without a reply. */
   breakNextWrite(): void {
     this.#breaksNextWrite = true;
+  }
+
+  /** The next call of this operation fails as a script does. */
+  refuseNext(operation: Operation, code: string): void {
+    this.#refusal = { operation, code };
   }
 
   async exec(command: string, stdin: string): Promise<ExecResult> {
@@ -170,6 +176,11 @@ export class SimHost implements FleetHost {
   /** Null is a call that ends without a reply. */
   async #run(operation: Operation, request: Requests[Operation]): Promise<object | null> {
     if ('expect' in request) this.#fence(request.expect);
+    if (this.#refusal?.operation === operation) {
+      const { code } = this.#refusal;
+      this.#refusal = undefined;
+      throw new ScriptFailure(code, 'Access is denied');
+    }
     switch (operation) {
       case 'identify':
         return this.#identity();

@@ -1,0 +1,201 @@
+import type { ApiRequest, ApiTransport } from '../../src/kubernetes/types.js';
+import { createCluster } from '../../src/kubernetes/cluster.js';
+import type { Desired } from '../../src/plan/desired.js';
+import type { ProgressEvent } from '../../src/rollout/events.js';
+import { inspect } from '../../src/rollout/inspect.js';
+import type { FleetResult } from '../../src/rollout/results.js';
+import { rollback } from '../../src/rollout/rollback.js';
+import type { Run } from '../../src/rollout/run.js';
+import { sync } from '../../src/rollout/sync.js';
+import type { SshDialer, SshTarget } from '../../src/ssh/types.js';
+import type { Clock } from '../../src/support/clock.js';
+import { WproxyError } from '../../src/support/errors.js';
+import { createWindowsHost } from '../../src/windows/host.js';
+import { operationOf } from '../sim/host.js';
+import { GOOD, LOCK_MS } from './settings.js';
+import type { World } from './world.js';
+
+const LATENCY_MS = { ssh: 300, api: 5 };
+const DROPPED = { stdout: '', stderr: '', exitCode: null };
+const NEVER = new Promise<never>(() => undefined);
+
+export interface RemoteCall {
+  channel: 'ssh' | 'api';
+  /** `win-1 write`, `PATCH /api/v1/nodes/win-1`. */
+  name: string;
+}
+
+/** What becomes of a call. With `delivered`, it takes effect and only the answer is spoilt. */
+export interface Verdict {
+  answer: 'reset' | 'silence' | number;
+  delivered: boolean;
+}
+
+export interface ProcessOptions {
+  command?: 'sync' | 'rollback' | 'diff';
+  desired?: Desired;
+  /** What the source says when it is read again. */
+  latest?: () => Desired;
+  limit?: string[];
+  maxRestarts?: number;
+  confirm?: Run['confirm'];
+  /** Sees each call as it leaves. May kill or stall the process, or spoil the call. */
+  onCall?: (call: RemoteCall, process: Process) => Verdict | void;
+  /** Sees each call that has taken effect, before its answer arrives. */
+  onDelivered?: (call: RemoteCall, process: Process) => void;
+  onEvent?: (event: ProgressEvent, process: Process) => void;
+}
+
+/** One run of wproxy, whose every contact with the world can be cut, delayed or spoilt. */
+export class Process {
+  readonly events: ProgressEvent[] = [];
+  readonly calls: RemoteCall[] = [];
+  /** Everything that it sent to the API server. */
+  readonly sent: ApiRequest[] = [];
+  readonly run: Run;
+  result: FleetResult | null = null;
+  readonly #stop = new AbortController();
+  readonly #death = new AbortController();
+  #stalledUntil = 0;
+  #ended: Promise<FleetResult | null> | undefined;
+
+  constructor(
+    readonly world: World,
+    identity: string,
+    private readonly options: ProcessOptions,
+  ) {
+    const clock = this.#clock();
+    const cluster = createCluster({ transport: this.#transport(), clock });
+    const dialer = this.#dialer();
+    const allHosts = world.hosts.map(({ name, address }) => {
+      const summary = { name, address, port: 22, user: 'Administrator', node: null };
+      const target = { ...summary, connectTimeoutMs: 20_000 } as unknown as SshTarget;
+      return { ...summary, windows: createWindowsHost({ name, target, dialer, clock }) };
+    });
+    this.run = {
+      inventory: world.inventory,
+      allHosts,
+      hosts: allHosts.filter(({ name }) => options.limit?.includes(name) ?? true),
+      cluster,
+      lock: cluster.lease({ namespace: 'kube-system', name: 'wproxy', durationMs: LOCK_MS }),
+      identity,
+      parallel: 32,
+      maxRestarts: options.maxRestarts ?? Infinity,
+      confirm: options.confirm,
+      stop: this.#stop.signal,
+      clock,
+      report: (event) => {
+        if (this.#death.signal.aborted) return;
+        this.events.push(event);
+        options.onEvent?.(event, this);
+      },
+    };
+  }
+
+  /** Starts the command. Resolves with null when the process is killed. */
+  get ended() {
+    this.#ended ??= new Promise((resolve, reject) => {
+      this.#death.signal.addEventListener('abort', () => resolve(null));
+      this.#command().then((result) => resolve((this.result = result)), reject);
+    });
+    return this.#ended;
+  }
+
+  kill() {
+    this.#death.abort();
+  }
+
+  interrupt() {
+    this.#stop.abort();
+  }
+
+  /** Freezes the process, and any call in flight, as a suspended laptop does. */
+  stall(ms: number) {
+    this.#stalledUntil = this.world.clock.now() + ms;
+  }
+
+  #command() {
+    const { command = 'sync', desired = GOOD, latest = () => desired } = this.options;
+    if (command === 'diff') return inspect('diff', this.run, desired);
+    if (command === 'rollback') return rollback(this.run, desired);
+    return sync(this.run, desired, async () => latest());
+  }
+
+  async #awake() {
+    const { clock } = this.world;
+    while (clock.now() < this.#stalledUntil) await clock.sleep(this.#stalledUntil - clock.now());
+    if (this.#death.signal.aborted) await NEVER;
+  }
+
+  #clock(): Clock {
+    const { clock } = this.world;
+    return {
+      now: () => clock.now(),
+      date: () => clock.date(),
+      sleep: (ms, signal) => clock.sleep(ms, signal).finally(() => this.#awake()),
+    };
+  }
+
+  /** A call that has left cannot be recalled, so it is delivered whatever its signal says by then. */
+  async #exchange<T>(call: RemoteCall, deliver: () => Promise<T>, spoil: (verdict: Verdict) => T) {
+    await this.#awake();
+    this.calls.push(call);
+    const verdict = this.options.onCall?.(call, this);
+    await this.world.clock.sleep(LATENCY_MS[call.channel]);
+    await this.#awake();
+    let answer: T | undefined;
+    if (!verdict || verdict.delivered) {
+      answer = await deliver();
+      this.options.onDelivered?.(call, this);
+    }
+    await this.#awake();
+    if (!verdict) return answer!;
+    return verdict.answer === 'silence' ? NEVER : spoil(verdict);
+  }
+
+  #transport(): ApiTransport {
+    const direct = this.world.cluster.transport();
+    return {
+      ...direct,
+      send: (request) => {
+        this.sent.push(request);
+        return this.#exchange(
+          { channel: 'api', name: `${request.method} ${request.path}` },
+          () => direct.send(request, new AbortController().signal),
+          ({ answer }) => ({
+            status: Number(answer),
+            body: JSON.stringify({ kind: 'Status', code: answer, message: 'a planted fault' }),
+          }),
+        );
+      },
+    };
+  }
+
+  #dialer(): SshDialer {
+    const refuse = (): never => {
+      throw new WproxyError('ssh-unreachable', 'The connection was reset', 'Try again.');
+    };
+    return {
+      close: () => undefined,
+      connect: async ({ address }) => {
+        const host = this.world.hosts.find((each) => each.address === address)!;
+        const call = (name: string) => ({ channel: 'ssh', name: `${host.name} ${name}` }) as const;
+        const boot = await this.#exchange(
+          call('connect'),
+          async () => (host.acceptsSsh ? host.bootId : null),
+          refuse,
+        );
+        if (boot === null) refuse();
+        return {
+          close: () => undefined,
+          exec: (command, stdin) =>
+            this.#exchange(
+              call(operationOf(stdin)),
+              async () => (host.bootId === boot ? host.exec(command, stdin) : DROPPED),
+              () => DROPPED,
+            ),
+        };
+      },
+    };
+  }
+}

@@ -1,0 +1,96 @@
+import type { Inventory, RolloutSettings } from '../../src/inventory/types.js';
+import { hostAddress } from '../fleet/files.js';
+import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
+import { SimCluster } from '../sim/cluster/cluster.js';
+import type { Json } from '../sim/cluster/resources.js';
+import { SimHost } from '../sim/host.js';
+import { VirtualClock } from '../sim/virtual-clock.js';
+import { Process, type ProcessOptions } from './process.js';
+import { inventoryWith } from './settings.js';
+
+export const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/wproxy';
+
+/** Long enough for a restart to outlast a dead run's lock. */
+const USUAL: Misbehaviour = { notReadyWhenHolding: 'bad.example', downtimeMs: 40_000 };
+
+/** The simulated fleet without sockets and in virtual time, so that a rollout takes milliseconds. */
+export class World {
+  readonly clock = new VirtualClock();
+  readonly log: FleetLogEntry[] = [];
+  readonly hosts: (SimHost & { address: string })[];
+  readonly cluster: SimCluster;
+  readonly processes: Process[] = [];
+  /** Pods that a drain should have moved, found on a host as it went down. */
+  readonly crushedPods: string[] = [];
+  inventory: Inventory;
+
+  constructor(nodes = 3, rollout: Partial<RolloutSettings> = {}) {
+    const { clock } = this;
+    const log = (entry: FleetLogEntry) => void this.log.push(entry);
+    this.inventory = inventoryWith(rollout);
+    this.hosts = Array.from({ length: nodes }, (_, index) => {
+      const apiServer = 'https://api.cluster.example:6443';
+      const host = new SimHost({ name: `win-${index + 1}`, clock, apiServer, log });
+      void host.misbehave(USUAL);
+      host.onPower((up) => up || this.crushedPods.push(...this.#workloadsOn(host.name)));
+      return Object.assign(host, { address: hostAddress(index + 1) });
+    });
+    this.cluster = new SimCluster({ clock, hosts: this.hosts, log });
+  }
+
+  host(name: string) {
+    return this.hosts.find((host) => host.name === name)!;
+  }
+
+  misbehave(name: string, how: Misbehaviour = {}) {
+    return this.host(name).misbehave({ ...USUAL, ...how });
+  }
+
+  api(method: string, path: string, body?: unknown): Json {
+    const reply = this.cluster.handle(method, path, body);
+    if (reply.status >= 300) throw new Error(`${method} ${path}: ${JSON.stringify(reply.body)}`);
+    return reply.body;
+  }
+
+  node(name: string): Json {
+    return this.api('GET', `/api/v1/nodes/${name}`);
+  }
+
+  patchNode(name: string, patch: object) {
+    this.api('PATCH', `/api/v1/nodes/${name}`, patch);
+  }
+
+  start(options: ProcessOptions = {}) {
+    const process = new Process(this, `run-${this.processes.length + 1}`, options);
+    this.processes.push(process);
+    return process;
+  }
+
+  /** One whole run. Null if it was killed. */
+  attempt(options: ProcessOptions = {}) {
+    return this.clock.run(this.start(options).ended);
+  }
+
+  async run(options: ProcessOptions = {}) {
+    return (await this.attempt(options))!;
+  }
+
+  /** The hosts that `event` happened to, in order. */
+  hostsThat(event: FleetLogEntry['event']) {
+    return this.log.filter((entry) => entry.event === event).map(({ host }) => host);
+  }
+
+  cordoned() {
+    const { items } = this.api('GET', '/api/v1/nodes');
+    return items
+      .filter((node: Json) => node.spec.unschedulable)
+      .map((node: Json) => node.metadata.name);
+  }
+
+  #workloadsOn(name: string): string[] {
+    return this.api('GET', `/api/v1/pods?fieldSelector=spec.nodeName%3D${name}`)
+      .items.filter(({ metadata }: Json) => metadata.ownerReferences?.[0].kind !== 'DaemonSet')
+      .filter(({ metadata }: Json) => !metadata.deletionTimestamp)
+      .map(({ metadata }: Json) => metadata.name);
+  }
+}

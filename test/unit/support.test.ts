@@ -1,0 +1,64 @@
+import { expect } from 'chai';
+import sinon from 'sinon';
+import { withDeadline } from '../../src/support/clock.js';
+import { formatDuration } from '../../src/support/duration.js';
+import { decodeText } from '../../src/support/files.js';
+import { maskPassword, maskPasswordsIn, Secret } from '../../src/support/secret.js';
+import { VirtualClock } from '../sim/virtual-clock.js';
+
+describe('masking', () => {
+  for (const [value, masked] of [
+    ['http://svc:a%23b@proxy.example:3128', 'http://svc:***@proxy.example:3128'],
+    ['http://svc:1#w/@x y@proxy.example', 'http://svc:***@proxy.example'],
+    ['svc:pw@proxy.example:3128', 'svc:***@proxy.example:3128'],
+    ['http://svc@proxy.example:3128', 'http://svc@proxy.example:3128'],
+    ['http://[fd00::8]:3128', 'http://[fd00::8]:3128'],
+  ]) {
+    it(`shows ${value} as ${masked}`, () => expect(maskPassword(value)).to.equal(masked));
+  }
+
+  it('finds URLs inside text', () => {
+    expect(maskPasswordsIn('Cannot use "http://a:b@c" at 10:30')).to.equal(
+      'Cannot use "http://a:***@c" at 10:30',
+    );
+  });
+
+  it('keeps a Secret out of strings and JSON', () => {
+    const secret = new Secret('heron');
+    expect(`${secret} ${JSON.stringify({ secret })}`).to.equal('*** {"secret":"***"}');
+  });
+});
+
+describe('a deadline', () => {
+  it('ends work that ignores it, and tells that work why', async () => {
+    const clock = new VirtualClock();
+    const late = new Error('late');
+    const work = sinon.stub().returns(new Promise(() => undefined));
+    const outcome = withDeadline(clock, { ms: 500, expired: () => late }, work).catch(
+      (error) => error,
+    );
+    expect(await clock.run(outcome)).to.equal(late);
+    expect(work.firstCall.args[0].reason).to.equal(late);
+  });
+});
+
+describe('text as editors save it', () => {
+  const text = 'a: é\r\nb: 2\r\n';
+  const utf16 = Buffer.from(`\uFEFF${text}`, 'utf16le');
+  for (const [name, bytes] of Object.entries({
+    'UTF-8 with a BOM': Buffer.from(`\uFEFF${text}`),
+    'UTF-16LE': utf16,
+    'UTF-16LE without a BOM': utf16.subarray(2),
+    'UTF-16BE': Buffer.from(utf16).swap16(),
+    'Windows-1252': Buffer.from(text, 'latin1'),
+  })) {
+    it(`reads ${name}`, () => expect(decodeText(bytes)).to.equal('a: é\nb: 2\n'));
+  }
+});
+
+describe('durations', () => {
+  it('are shown in at most two units', () => {
+    const shown = [850, 42_000, 59_600, 65_000, 7_380_000].map(formatDuration);
+    expect(shown).to.deep.equal(['850ms', '42s', '1m', '1m 5s', '2h 3m']);
+  });
+});
