@@ -1,0 +1,178 @@
+import { expect } from 'chai';
+import { doctor, type Setup } from '../../../src/doctor/doctor.js';
+import { combineDesired } from '../../../src/plan/desired.js';
+import { revisionOf } from '../../../src/plan/revision.js';
+import { serialise } from '../../../src/rollout/stored-state.js';
+import { WproxyError } from '../../../src/support/errors.js';
+import type { HostFacts } from '../../../src/windows/types.js';
+import { hold, PROXY } from '../../support/cluster.js';
+import { useFolder } from '../inventory/support.js';
+import { World } from '../kubernetes/world.js';
+
+const URL = 'http://proxy.example:3128';
+const KUBELET = {
+  name: 'kubelet',
+  installed: true,
+  processes: [{ name: 'kubelet', pid: 4, launchedBy: [], environment: new Map() }],
+  overrides: [],
+};
+
+/** A host that answers with these facts, or fails with this code. */
+function member(name: string, answer: Partial<HostFacts> | string = {}) {
+  const observe = async (): Promise<HostFacts> => {
+    if (typeof answer === 'string') throw new WproxyError(answer, answer, 'Mend it.');
+    return {
+      ...{ machine: name, computerName: name, boot: '1', bootId: '1', powerShellVersion: '5.1' },
+      ...{ variables: new Map(), rootCertificates: new Set(), services: [KUBELET] },
+      ...{ kubeletServer: 'https://api.example:6443', antrea: null, ledger: null },
+      ...answer,
+    };
+  };
+  const windows = {
+    observe,
+    identify: observe,
+    connect: async () => {},
+    probeProxies: async () => [{ outcome: 'ok' as const, detail: '' }],
+    close() {},
+  };
+  return { name, address: `${name}.example`, port: 22, user: 'admin', node: null, windows };
+}
+
+describe('doctor', () => {
+  const { load } = useFolder();
+  const variables = { HTTP_PROXY: URL, HTTPS_PROXY: URL, NO_PROXY: '.example,.svc,.local' };
+  const desiredWith = (changed = {}) =>
+    combineDesired(
+      { env: [], serviceOverrides: 'report' },
+      {
+        variables: { ...variables, ...changed },
+        certificates: [],
+        checkUrls: [],
+        objects: [],
+        warnings: [],
+      },
+    );
+  let world: World;
+  let hosts: ReturnType<typeof member>[];
+  beforeEach(() => {
+    world = new World(2);
+    hosts = [member('win-1'), member('win-2')];
+  });
+
+  /** The checks that do not pass. */
+  async function findings(setup: Partial<Setup> = {}, proxy = '') {
+    const { cluster, clock } = world;
+    const inventory = await load(`proxy: { httpProxy: '${URL}'${proxy} }\nhosts: [win-1]`);
+    const { checks, result } = await world.run(
+      doctor({
+        ...{ inventory, clock, parallel: 4, report() {} },
+        cluster: async () => cluster,
+        lock: async () =>
+          cluster.lease({ namespace: 'kube-system', name: 'wproxy', durationMs: 1 }),
+        desired: async () => desiredWith(),
+        namedObjects: async () => [{ cluster, ref: PROXY }],
+        withHosts: (work) => work({ hosts, allHosts: hosts }),
+        ...setup,
+      }),
+    );
+    expect(result === 'failed').to.equal(checks.some(({ outcome }) => outcome === 'fail'));
+    return checks
+      .filter(({ outcome }) => outcome !== 'pass')
+      .map(({ outcome, name, subject }) => [outcome, name, subject].filter(Boolean).join(' '));
+  }
+
+  it('finds nothing wrong with a fleet that has only drifted, and writes nothing', async () => {
+    expect(await findings()).to.eql([]);
+    const writes = world.sent.filter(({ method }) => method !== 'GET');
+    expect(writes.filter(({ path }) => !path.endsWith('selfsubjectaccessreviews'))).to.eql([]);
+  });
+
+  it('fails on each missing permission, and only warns of optional ones', async () => {
+    world.sim.authorize = ({ verb, resource }) =>
+      !['patch', 'watch'].includes(verb) && !['namespaces', 'proxies'].includes(resource);
+    expect(await findings()).to.eql([
+      'warn permission get namespaces "kube-system"',
+      'warn permission watch nodes',
+      'fail permission patch nodes',
+      'fail permission get proxies.config.openshift.io "cluster"',
+      'warn permission list proxies.config.openshift.io "cluster"',
+      'warn permission watch proxies.config.openshift.io "cluster"',
+    ]);
+  });
+
+  for (const [code, name] of Object.entries({
+    'not-administrator': 'administrator',
+    'powershell-too-old': 'PowerShell',
+    'constrained-language': 'PowerShell',
+    'ledger-damaged': 'ledger',
+    'ssh-command-refused': 'SSH',
+  })) {
+    it(`lists ${code} under ${name}`, async () => {
+      hosts[0] = member('win-1', code);
+      expect(await findings()).to.eql([`fail ${name} win-1`]);
+    });
+  }
+
+  it('goes on to the hosts when the cluster and the source fail', async () => {
+    world.intercept = () => 503;
+    hosts[1] = member('win-2', 'not-administrator');
+    const desired = () => Promise.reject(new WproxyError('source-invalid', '', ''));
+    expect(await findings({ desired })).to.eql([
+      'fail cluster',
+      'fail source',
+      'fail administrator win-2',
+    ]);
+  });
+
+  it('finds two hosts that are one machine, and the Node that this leaves out', async () => {
+    hosts[1] = member('other', { machine: 'win-1', computerName: 'win-1' });
+    expect(await findings()).to.eql(['fail match other', 'warn nodes']);
+  });
+
+  it('only warns of an excluded node that is down, and does not miss it', async () => {
+    const metadata = { annotations: { 'wproxy/exclude': 'true' } };
+    world.admin('PATCH', '/api/v1/nodes/win-2', { metadata });
+    hosts[1] = member('win-2', 'ssh-unreachable');
+    expect(await findings()).to.eql(['warn SSH win-2']);
+    hosts.pop();
+    expect(await findings()).to.eql([]);
+  });
+
+  it('fails on a stopped service', async () => {
+    hosts[0] = member('win-1', { services: [{ ...KUBELET, processes: [] }] });
+    expect(await findings()).to.eql(['fail services win-1']);
+  });
+
+  it('fails on a proxied API server, unless that is allowed', async () => {
+    const desired = async () => desiredWith({ NO_PROXY: '.svc,.local' });
+    expect(await findings({ desired })).to.eql(['fail API server']);
+    expect(await findings({ desired }, ', allowProxiedApiServer: true')).to.eql([]);
+  });
+
+  it('fails on a halt of these settings, and warns of another and of a held lock', async () => {
+    const halt = (revision: string) => ({
+      revisions: [revision],
+      host: 'win-1',
+      cause: '',
+      since: '',
+    });
+    const lock = await world.run(hold(world.cluster, 'cron'));
+    const halts = [halt(revisionOf(desiredWith())), halt('other')];
+    await world.run(lock.setNote('halts', serialise({ halts })));
+    expect(await findings()).to.eql(['fail rollout', 'warn rollout', 'warn rollout']);
+    await world.run(lock.release());
+  });
+
+  for (const [phase, outcome] of Object.entries({ restarting: 'warn', stuck: 'fail', x: 'fail' })) {
+    it(`gives ${outcome} for an open turn in the phase ${phase}`, async () => {
+      const turn = serialise({
+        ...{ host: 'win-1', goal: 'sync', phase, owner: '', since: '', revision: '', machine: '' },
+        ...{ boot: '', staleBootIds: [], services: [], stoppedServices: [] },
+        ...{ wasReady: true, cordoned: true, holdsAutoscaler: true },
+      });
+      const metadata = { annotations: { 'wproxy/turn': turn } };
+      world.admin('PATCH', '/api/v1/nodes/win-1', { metadata });
+      expect(await findings()).to.eql([`${outcome} rollout`]);
+    });
+  }
+});
