@@ -1,33 +1,36 @@
-import type { Member, Run } from '../rollout/run.js';
+import type { Member, ReadOnlyRun, Run } from '../rollout/run.js';
 import { createDialer } from '../ssh/dialer.js';
 import { createWindowsHost } from '../windows/host.js';
 import { lockOf, newIdentity } from './locks.js';
 import type { Workspace } from './workspace.js';
 
-const NEVER = new AbortController().signal;
+/** Connects the layers for a look at the fleet. */
+export function withReadOnlyRun<T>(
+  workspace: Workspace,
+  work: (run: ReadOnlyRun) => Promise<T>,
+): Promise<T> {
+  return withHosts(workspace, 'read', async ({ hosts }) =>
+    work({ ...(await common(workspace)), hosts }),
+  );
+}
 
 /** Connects the layers for one pass over the fleet, and hangs up afterwards. */
 export function withRun<T>(
   workspace: Workspace,
   work: (run: Run) => Promise<T>,
-  stop = NEVER,
+  stop: AbortSignal,
 ): Promise<T> {
-  const { flags, env, clock, terminal } = workspace.context;
+  const { flags, env, terminal } = workspace.context;
   const confirm: Run['confirm'] = (question, preview) =>
     terminal.confirm(question, workspace.withWarnings(preview), stop);
-  return withHosts(workspace, async (members) =>
+  return withHosts(workspace, 'write', async (members) =>
     work({
       ...members,
-      inventory: workspace.inventory,
-      cluster: await workspace.clusters.own(),
-      lock: await lockOf(workspace),
+      ...(await common(workspace)),
       identity: newIdentity(env),
-      parallel: flags.parallel,
       maxRestarts: flags.maxRestarts ?? Infinity,
       confirm: terminal.canAsk && !flags.yes ? confirm : undefined,
       stop,
-      clock,
-      report: terminal.report,
     }),
   );
 }
@@ -35,11 +38,12 @@ export function withRun<T>(
 /** The hosts alone, which can be reached even when the cluster cannot. */
 export async function withHosts<T>(
   workspace: Workspace,
+  access: 'read' | 'write',
   work: (members: Pick<Run, 'hosts' | 'allHosts'>) => Promise<T>,
 ): Promise<T> {
   const { env, clock, terminal } = workspace.context;
   const resolved = await workspace.hosts();
-  const dialer = createDialer({ env });
+  const dialer = createDialer({ env, readOnly: access === 'read' });
   const allHosts = resolved.map(({ summary, target }): Member => {
     const onCall = (call: string, ms: number, outcome: string): void =>
       terminal.report({ type: 'remote-call', target: summary.name, call, ms, outcome });
@@ -53,4 +57,18 @@ export async function withHosts<T>(
     for (const { windows } of allHosts) windows.close();
     dialer.close();
   }
+}
+
+async function common(
+  workspace: Workspace,
+): Promise<Pick<Run, Exclude<keyof ReadOnlyRun, 'hosts'>>> {
+  const { flags, clock, terminal } = workspace.context;
+  return {
+    inventory: workspace.inventory,
+    cluster: await workspace.clusters.own(),
+    lock: await lockOf(workspace),
+    parallel: flags.parallel,
+    clock,
+    report: terminal.report,
+  };
 }

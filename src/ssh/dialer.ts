@@ -17,23 +17,34 @@ import type { SshDialer, SshTarget } from './types.js';
 /** By default, sshd starts to drop connections when ten have not logged in yet (MaxStartups). */
 const LOGINS_PER_JUMP_HOST = 4;
 
+export interface DialerOptions {
+  readonly env?: NodeJS.ProcessEnv;
+  /** Leaves known_hosts as it is. */
+  readonly readOnly?: boolean;
+}
+
 /** Make one for each run: it keeps key files, known_hosts and refused jump logins as first seen. */
-export function createDialer({ env = process.env }: { env?: NodeJS.ProcessEnv } = {}): SshDialer {
-  return new Dialer(new Credentials(env));
+export function createDialer({
+  env = process.env,
+  readOnly = false,
+}: DialerOptions = {}): SshDialer {
+  return new Dialer(new Credentials(env), new HostKeys(!readOnly));
 }
 
 class Dialer implements SshDialer {
-  readonly #hostKeys = new HostKeys();
   readonly #jumps = new Map<string, Promise<Connection>>();
   readonly #loginQueues = new Map<string, LimitFunction>();
   #closing = unlimitedController();
 
-  constructor(private readonly credentials: Credentials) {}
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly hostKeys: HostKeys,
+  ) {}
 
   async connect(target: SshTarget, signal: AbortSignal): Promise<Connection> {
     signal.throwIfAborted();
     const [hostKey, login] = await abortable(
-      Promise.all([this.#hostKeys.checkFor(target), this.credentials.loginFor(target)]),
+      Promise.all([this.hostKeys.checkFor(target), this.credentials.loginFor(target)]),
       signal,
     );
     const socket = target.jump

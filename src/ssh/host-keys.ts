@@ -27,6 +27,9 @@ export interface HostKeyCheck {
 export class HostKeys {
   readonly #files = new Map<string, Promise<KnownHosts>>();
 
+  /** Without `records`, a key that `accept-new` takes is trusted for this run only. */
+  constructor(private readonly records: boolean) {}
+
   async checkFor(target: SshTarget): Promise<HostKeyCheck> {
     const files = await Promise.all(
       target.knownHosts.map((path) => getOrCreate(this.#files, path, () => load(path))),
@@ -34,7 +37,7 @@ export class HostKeys {
     const types = KnownHosts.rank(files, listedName(target), Object.keys(ALGORITHMS));
     return {
       algorithms: types.flatMap((type) => ALGORITHMS[type] ?? []),
-      verify: (key) => verify(target, files, key.toString('base64')),
+      verify: (key) => verify(target, files, key.toString('base64'), this.records),
     };
   }
 }
@@ -52,7 +55,12 @@ function listedName({ hostKeyAlias, address, port }: SshTarget): string {
   return (hostKeyAlias ?? (port === 22 ? address : `[${address}]:${port}`)).toLowerCase();
 }
 
-function verify(target: SshTarget, files: readonly KnownHosts[], key: string): void {
+function verify(
+  target: SshTarget,
+  files: readonly KnownHosts[],
+  key: string,
+  record: boolean,
+): void {
   const name = listedName(target);
   const verdict = KnownHosts.judge(files, name, key);
   if (verdict.kind === 'trusted') return;
@@ -64,7 +72,7 @@ function verify(target: SshTarget, files: readonly KnownHosts[], key: string): v
     throw refusal(target, verdict, key);
   }
   const line = `${name} ${keyType(key)} ${key}`;
-  append(file.path, line);
+  if (record) append(file.path, line);
   file.add(line);
 }
 

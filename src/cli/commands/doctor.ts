@@ -35,7 +35,7 @@ function setupOf(workspace: Workspace): Setup {
     cluster: () => clusters.own(),
     lock: () => lockOf(workspace),
     desired: () => workspace.desired(),
-    withHosts: (work) => withHosts(workspace, work),
+    withHosts: (work) => withHosts(workspace, 'read', work),
     async namedObjects() {
       const objects: NamedObject[] = [];
       await visitNamedObjects(context, inventory, clusters, (cluster, ref) => {

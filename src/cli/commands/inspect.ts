@@ -1,6 +1,6 @@
 import { inspect } from '../../rollout/inspect.js';
 import type { Handler } from '../context.js';
-import { withRun } from '../wiring.js';
+import { withReadOnlyRun } from '../wiring.js';
 import { Workspace } from '../workspace.js';
 
 export const diffCommand = inspectCommand('diff');
@@ -10,6 +10,6 @@ function inspectCommand(command: 'diff' | 'verify'): Handler {
   return (context) =>
     Workspace.use(context, async (workspace) => {
       const desired = await workspace.desired();
-      return withRun(workspace, (run) => inspect(command, run, desired));
+      return withReadOnlyRun(workspace, (run) => inspect(command, run, desired));
     });
 }
