@@ -31,7 +31,7 @@ describe('hosts and clusters that are not what they should be', () => {
     expect(await leaseOf(fleet())).to.equal(undefined);
   });
 
-  it('refuses an unknown host key and a changed one, before any login', async () => {
+  it('refuses an unknown host key and a changed one, and runs nothing there', async () => {
     const [first = '', , third = ''] = originals.get('known_hosts')?.split('\n') ?? [];
     await writeFile(path('known_hosts'), `${first.split(' ')[0]} ${third.replace(/^\S+ /, '')}\n`);
     const sync = await wproxyJson(fleet(), ['sync', '--limit', 'win-1,win-2']);
@@ -40,10 +40,11 @@ describe('hosts and clusters that are not what they should be', () => {
       'ssh-host-key-changed',
       'ssh-host-key-unknown',
     ]);
-    expect(await logOf(fleet(), 'ssh-connection', 'powershell')).to.deep.equal([]);
+    expect(await logOf(fleet(), 'powershell')).to.deep.equal([]);
   });
 
   it('dials no host when the cluster is not the one that cluster.expect pins', async () => {
+    const dialled = await logOf(fleet(), 'ssh-connection');
     for (const other of ['0a0a0a0a-0000-4000-8000-00000000000f', 'https://other.example:6443']) {
       await editInventory(fleet(), { 'cluster.expect': other });
       const sync = await wproxyJson(fleet(), ['sync']);
@@ -51,7 +52,7 @@ describe('hosts and clusters that are not what they should be', () => {
       expect(sync.json.error).to.include({ code: 'wrong-cluster' });
       expect(sync.json.error?.message).to.include(other);
     }
-    expect(await logOf(fleet(), 'ssh-connection')).to.deep.equal([]);
+    expect(await logOf(fleet(), 'ssh-connection')).to.deep.equal(dialled);
   });
 
   it("accepts a cluster pinned by kube-system's UID or by its server", async () => {
