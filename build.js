@@ -22,10 +22,10 @@ for (const file of files) await writeAtomically(file);
 // Other builds leave older chunks alone: a wproxy that is running may yet load one.
 if (forPackage) await removeAllBut(files.map(({ path }) => path));
 
-/** `npm install --global` from git runs `prepare` without installing the devDependencies. */
+/** npm may run `prepare` without the devDependencies, as `npm pack` does in a new clone. */
 function installToolsIfMissing() {
   if (existsSync(join(ROOT, 'node_modules', 'esbuild'))) return;
-  execSync('npm ci --global=false --include=dev --ignore-scripts', { cwd: ROOT, stdio: 'inherit' });
+  execSync('npm ci --global=false --include=dev --ignore-scripts', { cwd: ROOT });
 }
 
 async function bundle() {

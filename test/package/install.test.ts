@@ -52,14 +52,12 @@ async function copyCheckout(copy: string): Promise<void> {
 describe('the package', function () {
   this.timeout(TIMEOUT_MS);
   const fleet = useFleet();
-  let scratch: string, gitUrl: string, tarball: string, packed: string[];
+  let scratch: string, copy: string, tarball: string, packed: string[];
 
   before('pack a copy of the checkout', async () => {
     scratch = await mkdtemp(join(tmpdir(), 'wproxy-package-'));
-    const copy = join(scratch, 'checkout');
+    copy = join(scratch, 'checkout');
     await copyCheckout(copy);
-    gitUrl = `git+${pathToFileURL(copy).href}`;
-    await run(copy, 'npm', 'ci', '--ignore-scripts');
     await mkdir(dirname(join(copy, STALE_CHUNK)), { recursive: true });
     await writeFile(join(copy, STALE_CHUNK), '');
     const name = await run(copy, 'npm', 'pack', '--silent', '--pack-destination', scratch);
@@ -110,14 +108,15 @@ describe('the package', function () {
   });
 
   it('syncs when installed from git', async () => {
-    await expectToWork(await installInProject(gitUrl));
+    await expectToWork(await installInProject(`git+${pathToFileURL(copy).href}`));
   });
 
-  it("syncs when installed from git globally, with the README's flags", async () => {
-    const flags = /^npm install (--global .*?) "?git\+file:/m.exec(read(ROOT, 'README.md'))?.[1];
-    if (!flags) expect.fail('The README has no global install from git.');
+  it("syncs when installed globally by the README's commands", async () => {
+    const commands = /^## Install$[^]*?^```sh\n([^]*?)^```/m.exec(read(ROOT, 'README.md'))?.[1];
+    if (!commands) expect.fail('The README has no commands under Install.');
     const prefix = join(scratch, 'global');
-    await run(scratch, 'npm', 'install', ...flags.split(' '), '--prefix', prefix, gitUrl);
+    const settings = [`npm_config_prefix=${prefix}`, `PATH=${prefix}/bin${delimiter}${PATH}`];
+    await run(copy, 'env', ...settings, 'sh', '-ec', commands);
     await expectToWork(join(prefix, 'bin', 'wproxy'));
   });
 });
