@@ -1,4 +1,8 @@
-import { type RequiredPermission, requiredPermissions } from '../kubernetes/permissions.js';
+import {
+  LEASE_NAME,
+  type RequiredPermission,
+  requiredPermissions,
+} from '../kubernetes/permissions.js';
 import type { ClusterReader, ObjectRef, Permission } from '../kubernetes/types.js';
 import type { Check } from '../report/types.js';
 import { fail, pass, warn } from './checks.js';
@@ -13,19 +17,42 @@ interface Need extends Omit<RequiredPermission, 'access'> {
 }
 
 /** Asks the API server about each verb. A source's objects may lie in another cluster. */
-export function checkPermissions(
+export async function checkPermissions(
   cluster: ClusterReader,
   lockNamespace: string,
   objects: readonly NamedObject[],
 ): Promise<Check[]> {
   const needs = [
-    ...requiredPermissions(lockNamespace).map((permission) => ({ ...permission, cluster })),
+    ...(await ownPermissions(cluster, lockNamespace)).map((permission) => ({
+      ...permission,
+      cluster,
+    })),
     ...objects.flatMap(needsFor),
   ];
   // One object may have been asked for under two API versions.
   const bySubject = new Map(needs.map((need) => [describe(need, cluster), need]));
   return Promise.all(
     [...bySubject].map(async ([subject, need]) => ({ ...(await check(need)), subject })),
+  );
+}
+
+/** Nobody should be told to grant `create` on Leases when the lock is there already. */
+async function ownPermissions(
+  cluster: ClusterReader,
+  namespace: string,
+): Promise<RequiredPermission[]> {
+  const lock = {
+    apiVersion: 'coordination.k8s.io/v1',
+    resource: 'leases',
+    namespace,
+    name: LEASE_NAME,
+  };
+  const exists = await cluster.getObject(lock).then(
+    () => true,
+    () => false,
+  );
+  return requiredPermissions(namespace).filter(
+    ({ verb, resource }) => !(exists && verb === 'create' && resource === lock.resource),
   );
 }
 

@@ -5,10 +5,11 @@ import { expect } from 'chai';
 import { readKubeconfig } from '../fleet/api.js';
 import { kubeconfig } from '../fleet/files.js';
 import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
 import { kubectl } from '../lab/kubectl.js';
-import { editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
+import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
 import { admin, LEASE, PROXY_PATH } from '../support/cluster.js';
+import { plantPassword } from '../support/scenes.js';
+import { startWatch } from '../support/watch.js';
 
 const DEPLOY = fileURLToPath(new URL('../../deploy', import.meta.url));
 
@@ -76,6 +77,28 @@ describe('the manifests in deploy/', () => {
     const held = await fleet().host('win-1').serviceEnvironment('kubelet');
     expect(held).to.include({ HTTPS_PROXY: httpsProxy });
     expect(await mustKubectl('get', 'events', '-n', 'default')).to.include('ProxyDone');
+  });
+
+  it('let wproxy-sync watch the source', async () => {
+    await logInAs('wproxy-sync');
+    const watch = startWatch(fleet(), ['--limit', 'win-1', '--max-restarts', '0']);
+    try {
+      await watch.result(1);
+      // This gives up long before the interval would start another run.
+      const { desired } = await watch.after(() => plantPassword(fleet()), 'deferred');
+      expect(desired.HTTP_PROXY).to.include('svc:***@');
+    } finally {
+      await watch.stop();
+    }
+  });
+
+  it('leave doctor nothing to warn of', async () => {
+    await logInAs('wproxy-sync');
+    const { code, stdout } = await wproxy(fleet(), ['doctor', '--limit', 'win-1']);
+    expect(stdout)
+      .to.match(/^ok +permission/m)
+      .and.not.to.match(/^(?!ok)\w+ +permission/m);
+    expect(code, stdout).to.equal(0);
   });
 
   it("keep the lock's notes when they are applied again", async () => {
