@@ -11,7 +11,7 @@ import { Terminal } from './terminal.js';
 export async function execute({ flags, load }: Invocation): Promise<number> {
   const terminal = await Terminal.open(flags, process.env, systemClock);
   const context = { flags, env: process.env, clock: systemClock, terminal };
-  const command = await load().catch((error: Error) => () => Promise.reject(error));
+  const command = await load().catch((error: unknown) => () => Promise.reject(error as Error));
   try {
     if (!('serve' in command)) return EXIT_CODES[(await runAndReport(context, command)).result];
     await command.serve(context);

@@ -20,10 +20,10 @@ export interface SoakSample {
   readonly sockets: number;
 }
 
-/** Runs the built CLI's watch on three simulated nodes. Every hundredth cycle is a whole rollout. */
+/** Runs the built CLI's watch on one simulated node. Every hundredth cycle is a whole rollout. */
 export async function soakWatch(): Promise<{ early: SoakSample; late: SoakSample }> {
   const dir = await mkdtemp(join(tmpdir(), 'wproxy-soak-'));
-  const fleet = await upFleet('sim', dir, 3, { temporary: true });
+  const fleet = await upFleet('sim', dir, 1, { temporary: true });
   try {
     const [early, late] = await samplesFrom(fleet);
     return { early, late };

@@ -16,12 +16,17 @@ interface Folder {
 }
 
 /** Starts the built CLI in a fleet's folder, which is also its home. */
-export function startWproxy({ dir }: Folder, args: string[], env: NodeJS.ProcessEnv = {}) {
+export function startWproxy(
+  { dir }: Folder,
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+  limitMs = LONGEST_RUN_MS,
+) {
   const child = spawn(process.execPath, [BIN, ...args], {
     cwd: dir,
     env: { PATH: process.env.PATH, HOME: dir, USERPROFILE: dir, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
-    timeout: LONGEST_RUN_MS,
+    timeout: limitMs,
     killSignal: 'SIGKILL',
   });
   const output = { stdout: '', stderr: '' };

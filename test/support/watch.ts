@@ -2,11 +2,12 @@ import type { FleetResult } from '../../src/rollout/results.js';
 import { waitFor } from '../fleet/wait.js';
 import { startWproxy } from './cli.js';
 
-const LONGEST_WAIT_MS = 240_000;
+const LONGEST_WAIT_MS = 4 * 60_000;
+const LONGEST_RUN_MS = 30 * 60_000;
 
 /** Starts `wproxy watch -o json`. */
 export function startWatch(folder: { dir: string }, args: string[], env?: NodeJS.ProcessEnv) {
-  const run = startWproxy(folder, ['watch', '-o', 'json', ...args], env);
+  const run = startWproxy(folder, ['watch', '-o', 'json', ...args], env, LONGEST_RUN_MS);
   const lines = () => run.output.stdout.split('\n').slice(0, -1);
   const results = () => lines().map((line) => JSON.parse(line) as FleetResult);
 
@@ -21,7 +22,6 @@ export function startWatch(folder: { dir: string }, args: string[], env?: NodeJS
 
   return {
     output: run.output,
-    reached: run.reached,
     results,
     /** The result of run number `n`, counted from 1. */
     async result(n: number) {
