@@ -64,7 +64,10 @@ export async function changeHost(
     record('ProxyShutdownScript', `${settings ? 'Registered' : 'Removed'} the Antrea cleanup`);
   }
   // A host that restarts is verified then.
-  if (needsRestart(assessed.plan)) return;
+  if (needsRestart(assessed.plan)) {
+    if (script) rollout.tally.made(script);
+    return;
+  }
 
   // The ledger is about to be replaced, so it must have been read under the lock.
   let now = await observe();

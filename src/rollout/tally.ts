@@ -1,3 +1,4 @@
+import type { Change } from '../plan/types.js';
 import { toProblem } from '../support/errors.js';
 import type { FleetResult, HostResult, HostSummary, Status, Step } from './results.js';
 import { Deferral } from './run.js';
@@ -8,6 +9,7 @@ const WORST_FIRST: readonly Status[] = ['failed', 'deferred', 'drift', 'changed'
 export class Tally {
   readonly #hosts = new Map<string, HostResult>();
   readonly #warnings = new Set<string>();
+  readonly #made = new Set<Change>();
 
   constructor(
     private readonly command: FleetResult['command'],
@@ -31,6 +33,11 @@ export class Tally {
     this.#hosts.set(host.name, { ...(this.#hosts.get(host.name) ?? blank(host)), ...result });
   }
 
+  /** Notes a change made ahead of a host's turn, so that it is not listed as wanted if no turn comes. */
+  made(change: Change): void {
+    this.#made.add(change);
+  }
+
   /** The first failure stands: later ones come from clearing up after it. */
   fail(host: HostSummary, step: Step, error: unknown): void {
     const first = this.#hosts.get(host.name)?.error;
@@ -52,7 +59,13 @@ export class Tally {
   }
 
   result(ending: Pick<FleetResult, 'error' | 'deferred'> = {}): FleetResult {
-    const hosts = this.order.flatMap(({ name }) => this.#hosts.get(name) ?? []);
+    const hosts = this.order
+      .flatMap(({ name }) => this.#hosts.get(name) ?? [])
+      .map((host) =>
+        host.status === 'changed'
+          ? host
+          : { ...host, changes: host.changes.filter((change) => !this.#made.has(change)) },
+      );
     const statuses = new Set(hosts.map(({ status }) => status));
     if (ending.error) statuses.add('failed');
     if (ending.deferred) statuses.add('deferred');

@@ -68,7 +68,9 @@ describe('the gates before each node', () => {
 
   it('stops at the restart limit, and is done when the limit is just enough', async () => {
     const world = new World(3);
-    expect((await world.run({ maxRestarts: 0 })).deferred?.code).to.equal('restart-limit');
+    const { deferred, hosts } = await world.run({ maxRestarts: 0 });
+    expect(deferred?.code).to.equal('restart-limit');
+    expect(hosts[2].changes.map(({ kind }) => kind)).to.deep.equal(['env', 'env', 'env']);
     expect(await world.host('win-3').shutdownScripts()).to.have.length(1);
     expect((await world.run({ maxRestarts: 2 })).deferred?.code).to.equal('restart-limit');
     expect(world.hostsThat('shutdown')).to.deep.equal(['win-1', 'win-2']);
