@@ -1,4 +1,4 @@
-import { isIPv6 } from 'node:net';
+import { isIPv6 } from '../support/ip.js';
 import { parsePort } from './values.js';
 
 export interface Destination {

@@ -1,6 +1,6 @@
-import { isIP, isIPv4, isIPv6 } from 'node:net';
 import type { Located } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
+import { isIP, isIPv4, isIPv6 } from '../support/ip.js';
 import { isHostName, isPort } from './proxy-url.js';
 import type { Warn } from './types.js';
 
@@ -52,7 +52,7 @@ export function splitPort(entry: string): { host: string; port: string } {
 
 export function isCidr(entry: string): boolean {
   const [, address = '', bits] = /^([^/%]+)\/(\d{1,3})$/.exec(entry) ?? [];
-  return isIP(address) !== 0 && Number(bits) <= (isIPv4(address) ? 32 : 128);
+  return isIP(address) && Number(bits) <= (isIPv4(address) ? 32 : 128);
 }
 
 function splitEntries(item: Located<string>, warn: Warn): string[] {
@@ -101,7 +101,7 @@ function isEntry(entry: string): boolean {
   if (isCidr(entry)) return true;
   const { host, port } = splitPort(entry);
   if (host !== entry && !isPort(port)) return false;
-  return isIP(host) !== 0 || isHostName(host.replace(/^\./, ''));
+  return isIP(host) || isHostName(host.replace(/^\./, ''));
 }
 
 function faultOf(entry: string): string {

@@ -1,6 +1,6 @@
-import { isIPv4, isIPv6 } from 'node:net';
 import type { Located } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
+import { isIPv4, isIPv6 } from '../support/ip.js';
 import type { Warn } from './types.js';
 
 const EXAMPLE = 'Write it like http://proxy.example:3128.';

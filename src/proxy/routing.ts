@@ -1,5 +1,5 @@
-import { isIP } from 'node:net';
 import { WproxyError } from '../support/errors.js';
+import { isIP } from '../support/ip.js';
 import {
   curlBypass,
   dotNetBypass,
