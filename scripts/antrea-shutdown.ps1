@@ -59,6 +59,6 @@ Write-Marker 'it did not finish'
 $problems = @()
 try { Stop-AntreaAgent }
 catch { $problems += "antrea-agent did not stop: $($_.Exception.GetBaseException().Message)" }
-try { Invoke-Cleanup (Read-Json ([IO.File]::ReadAllBytes("$PSScriptRoot\antrea-settings.json"))) }
+try { Invoke-Cleanup (Read-Json ([IO.File]::ReadAllText("$PSScriptRoot\antrea-settings.json"))) }
 catch { $problems += $_.Exception.Message }
 if ($problems.Count -eq 0) { Write-Marker $null } else { Write-Marker ($problems -join '; ') }

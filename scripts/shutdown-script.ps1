@@ -36,6 +36,7 @@ Invoke-Operation $args[0] {
     param($Request)
     Assert-HostIdentity $Request.expect
     if ($Request.files.Count + $Request['keys'].Count -eq 0) { return @{} }
+    Protect-OwnFolder
     Invoke-Exclusively {
         $changed = @(
             foreach ($edit in $Request.files) { if (-not (Test-FileUnchanged $edit)) { $edit.path } }

@@ -51,6 +51,7 @@ function Invoke-WriteStep([string] $What, [scriptblock] $Step) {
 Invoke-Operation $args[0] {
     param($Request)
     Assert-HostIdentity $Request.expect
+    Protect-OwnFolder
     Invoke-Exclusively {
         Invoke-WriteStep 'the ledger' { Write-FileContent $LedgerFile $Request.ledgerBefore }
         foreach ($variable in $Request.variables) {
@@ -62,7 +63,7 @@ Invoke-Operation $args[0] {
         foreach ($certificate in $Request.certificates) {
             Invoke-WriteStep "the certificate $($certificate.thumbprint)" { Write-Certificate $certificate }
         }
-        Assert-Certificate $Request.certificates
+        if ($Request.certificates.Count -gt 0) { Assert-Certificate $Request.certificates }
         Invoke-WriteStep 'the ledger' { Write-FileContent $LedgerFile $Request.ledgerAfter }
     }
     @{}

@@ -6,7 +6,7 @@ $Mover = Import-NativeFunction (, @('kernel32.dll', 'MoveFileExW', [int], @([str
 
 # A call whose connection was cut may still be running when the next one arrives.
 function Invoke-Exclusively([scriptblock] $Work) {
-    Protect-OwnFolder
+    if (-not [IO.Directory]::Exists($OwnFolder)) { Protect-OwnFolder }
     $lock = $null
     for ($tries = 60; $null -eq $lock; $tries--) {
         if ($tries -eq 0) { throw (New-Failure 'host-busy' 'Another wproxy call is still changing this host') }
@@ -20,6 +20,7 @@ function Invoke-Exclusively([scriptblock] $Work) {
     try { $null = & $Work } finally { $lock.Dispose() }
 }
 
+# Call it before every write to the folder. Set-Acl loads a module, so a restart does without.
 function Protect-OwnFolder {
     $null = [IO.Directory]::CreateDirectory($OwnFolder)
     $acl = [Security.AccessControl.DirectorySecurity]::new()

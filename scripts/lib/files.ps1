@@ -5,10 +5,7 @@ $LedgerFile = "$OwnFolder\ledger.json"
 
 # Base64, or $null when there is no such file.
 function Read-FileContent([string] $Path) {
-    # File.Exists would also answer "no" for a folder that we may not read.
-    $folder = [IO.Path]::GetDirectoryName($Path)
-    if ([IO.Directory]::Exists($folder) -and [IO.Directory]::GetFileSystemEntries($folder, [IO.Path]::GetFileName($Path)).Length -gt 0) {
-        [Convert]::ToBase64String([IO.File]::ReadAllBytes($Path))
-    }
-    else { $null }
+    # -1 means "not found" and nothing else, whereas Exists also says "no" when access is denied.
+    if ([int] [IO.FileInfo]::new($Path).Attributes -eq -1) { $null }
+    else { [Convert]::ToBase64String([IO.File]::ReadAllBytes($Path)) }
 }

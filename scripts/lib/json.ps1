@@ -1,37 +1,40 @@
 # JSON without ConvertFrom-Json and ConvertTo-Json. Module logging records a cmdlet's arguments,
 # passwords included, and on 5.1 those two also reshape arrays and dates.
+# Operators stand in for methods, because PowerShell compiles code for each method that it meets.
 
-function Read-Json([byte[]] $Utf8) {
-    $null = [Reflection.Assembly]::Load('System.Runtime.Serialization, Version=4.0.0.0, Culture=neutral, PublicKeyToken=b77a5c561934e089')
-    $reader = [Runtime.Serialization.Json.JsonReaderWriterFactory]::CreateJsonReader($Utf8, [Xml.XmlDictionaryReaderQuotas]::Max)
-    $null = $reader.Read()
-    Read-JsonValue $reader
+# For what wproxy itself wrote: it validates nothing, and every number is whole.
+function Read-Json($Json) {
+    # Strings and brackets are kept as tokens; commas and colons only separate.
+    $tokens = $Json -split '("(?>[^"\\]+|\\.)*"|[\[\]{}])|[\s,:]' -ne ''
+    $open = @{ items = @() }
+    foreach ($token in $tokens) {
+        if ($token -match '^"(.*)"$') { $value = [regex]::Unescape($Matches[1]) }
+        elseif ($token -eq '[' -or $token -eq '{') {
+            $open = @{ items = @(); parent = $open }
+            continue
+        }
+        elseif ($token -eq ']' -or $token -eq '}') {
+            $value = $open['items']
+            if ($token -eq '}') { $value = Join-Member $value }
+            $open = $open['parent']
+        }
+        elseif ($token -eq 'null') { $value = $null }
+        elseif ($token -eq 'true' -or $token -eq 'false') { $value = $token -eq 'true' }
+        else { $value = [long] $token }
+        $open['items'] += , $value
+    }
+    $value
 }
 
-# The reader shows each value as an XML element with a "type" attribute.
-function Read-JsonValue($Reader) {
-    $type = $Reader.GetAttribute('type')
+# $Items holds names and values in turn.
+function Join-Member($Items) {
     $members = @{}
-    $items = @()
-    $text = ''
-    while ($Reader.Read() -and $Reader.NodeType -ne 'EndElement') {
-        if ($type -eq 'object') {
-            $name = $Reader.LocalName
-            $members[$name] = Read-JsonValue $Reader
-        }
-        elseif ($type -eq 'array') { $items += , (Read-JsonValue $Reader) }
-        else { $text += $Reader.Value }
-    }
-    if ($type -eq 'string') { $text }
-    elseif ($type -eq 'object') { $members }
-    elseif ($type -eq 'array') { , $items }
-    elseif ($type -eq 'number') { [long] $text }
-    elseif ($type -eq 'boolean') { $text -eq 'true' }
-    else { $null }
+    for ($index = 0; $index -lt $Items.Length; $index += 2) { $members[$Items[$index]] = $Items[$index + 1] }
+    $members
 }
 
 function Format-Json($Value) {
-    $json = (Format-JsonValue $Value).Replace("`n", '\n')
+    $json = (Format-JsonValue $Value) -replace '\n', '\n'
     while ($json -match '[\x00-\x1f]') {
         $json = $json.Replace($Matches[0], ('\u{0:x4}' -f [int] [char] $Matches[0]))
     }
@@ -39,16 +42,16 @@ function Format-Json($Value) {
 }
 
 function Format-JsonValue($Value) {
-    if ($null -eq $Value) { 'null' }
-    elseif ($Value -is [string]) { '"' + $Value.Replace('\', '\\').Replace('"', '\"') + '"' }
-    elseif ($Value -is [bool]) { if ($Value) { 'true' } else { 'false' } }
+    if ($Value -is [string]) { '"' + ($Value -replace '[\\"]', '\$&') + '"' }
     elseif ($Value -is [hashtable]) {
-        $members = foreach ($member in $Value.GetEnumerator()) { """$($member.Key)"":" + (Format-JsonValue $member.Value) }
-        '{' + ($members -join ',') + '}'
+        $members = foreach ($name in $Value.get_Keys()) { """$name"":$(Format-JsonValue $Value[$name])" }
+        "{$($members -join ',')}"
     }
     elseif ($Value -is [array]) {
         $items = foreach ($item in $Value) { Format-JsonValue $item }
-        '[' + ($items -join ',') + ']'
+        "[$($items -join ',')]"
     }
+    elseif ($Value -is [bool]) { if ($Value) { 'true' } else { 'false' } }
+    elseif ($null -eq $Value) { 'null' }
     else { "$Value" }
 }

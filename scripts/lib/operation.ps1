@@ -7,7 +7,8 @@ $ProgressPreference = 'SilentlyContinue'
 function Invoke-Operation([string] $EncodedRequest, [scriptblock] $Operation) {
     try {
         Assert-Administrator
-        $reply = @{ result = & $Operation (Read-Json ([Convert]::FromBase64String($EncodedRequest))) }
+        $request = Read-Json ([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($EncodedRequest)))
+        $reply = @{ result = & $Operation $request }
     }
     catch { $reply = @{ error = Get-FailureReport $_ } }
     $frame = [Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes((Format-Json $reply)))

@@ -8,6 +8,8 @@ import { loadCompactScript } from './scripts.js';
 
 const MAX_DIAGNOSTIC_LENGTH = 300;
 
+const encodedScripts = new Map<string, string>();
+
 const envelope = z.union([
   z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
   z.object({ result: z.looseObject({}) }),
@@ -15,13 +17,13 @@ const envelope = z.union([
 
 /** The one command that wproxy runs. It holds nothing that cmd or PowerShell would interpret. */
 export function bootstrapCommand(): string {
-  const encoded = Buffer.from(loadCompactScript('bootstrap'), 'utf16le').toString('base64');
-  return `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${encoded}`;
+  const script = encodedScript('bootstrap', 'utf16le');
+  return `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${script}`;
 }
 
 /** Three ASCII lines: a header with the lengths of the other two, the script, and its data. */
 export function encodeCall<O extends Operation>(operation: O, request: Requests[O]): string {
-  const script = Buffer.from(loadCompactScript(operation)).toString('base64');
+  const script = encodedScript(operation, 'utf8');
   const data = Buffer.from(JSON.stringify(request)).toString('base64');
   return `${operation} ${script.length} ${data.length}\n${script}\n${data}\n`;
 }
@@ -48,6 +50,13 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+function encodedScript(name: string, encoding: BufferEncoding): string {
+  const encoded =
+    encodedScripts.get(name) ?? Buffer.from(loadCompactScript(name), encoding).toString('base64');
+  encodedScripts.set(name, encoded);
+  return encoded;
 }
 
 function whySilent({ stderr, exitCode }: ExecResult): string {

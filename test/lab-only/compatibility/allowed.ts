@@ -13,15 +13,15 @@ const COMMANDS = [
 const TYPES = `
   array BitConverter bool byte char ComponentModel.Win32Exception Console Convert
   Diagnostics.Process Diagnostics.ProcessStartInfo Diagnostics.Stopwatch Environment hashtable int
-  IntPtr InvalidOperationException IO.Directory IO.File IO.FileAttributes IO.IOException IO.Path
+  IntPtr InvalidOperationException IO.Directory IO.File IO.FileAttributes IO.FileInfo IO.IOException IO.Path
   long Microsoft.Win32.Registry Microsoft.Win32.RegistryValueKind
   Microsoft.Win32.RegistryValueOptions Net.Dns Net.Security.RemoteCertificateValidationCallback
-  Net.Security.SslStream Net.Sockets.TcpClient object Reflection.Assembly Reflection.AssemblyName
+  Net.Security.SslStream Net.Sockets.TcpClient object Reflection.AssemblyName
   Reflection.CallingConventions Reflection.Emit.AssemblyBuilder
   Reflection.Emit.AssemblyBuilderAccess Reflection.MethodAttributes
   Reflection.MethodImplAttributes Runtime.InteropServices.CallingConvention
   Runtime.InteropServices.CharSet Runtime.InteropServices.Marshal
-  Runtime.Serialization.Json.JsonReaderWriterFactory ScriptBlock scriptblock
+  regex ScriptBlock scriptblock
   Security.AccessControl.DirectorySecurity Security.Authentication.AuthenticationException
   Security.Authentication.SslProtocols Security.Cryptography.CryptographicException
   Security.Cryptography.X509Certificates.OpenFlags
@@ -30,8 +30,7 @@ const TYPES = `
   Security.Cryptography.X509Certificates.X509Store Security.Principal.WindowsBuiltInRole
   Security.Principal.WindowsIdentity Security.Principal.WindowsPrincipal
   Security.SecurityException ServiceProcess.ServiceController string Text.Encoding
-  Threading.Thread TimeoutException TimeSpan type UnauthorizedAccessException
-  Xml.XmlDictionaryReaderQuotas`;
+  Threading.Thread TimeoutException TimeSpan type UnauthorizedAccessException`;
 
 /** `/2` is the overload with two arguments. */
 const STATIC_MEMBERS = `
@@ -40,18 +39,18 @@ const STATIC_MEMBERS = `
   Diagnostics.Process::Start/1 Diagnostics.ProcessStartInfo::new/2
   Diagnostics.Stopwatch::StartNew/0 Environment::MachineName int[]::new/1 IntPtr::Size
   InvalidOperationException::new/1 IO.Directory::CreateDirectory/1 IO.Directory::Exists/1
-  IO.Directory::GetFileSystemEntries/2 IO.File::Create/1 IO.File::Delete/1 IO.File::Exists/1
+  IO.File::Create/1 IO.File::Delete/1 IO.File::Exists/1
   IO.File::GetAttributes/1 IO.File::Open/4 IO.File::ReadAllBytes/1 IO.File::ReadAllText/1
   IO.File::SetAttributes/2 IO.File::WriteAllText/2 IO.FileAttributes::Hidden IO.IOException::new/1
-  IO.Path::Combine/2 IO.Path::GetDirectoryName/1 IO.Path::GetFileName/1
+  IO.Path::Combine/2 IO.Path::GetDirectoryName/1 IO.FileInfo::new/1
   Microsoft.Win32.Registry::LocalMachine
   Microsoft.Win32.RegistryValueOptions::DoNotExpandEnvironmentNames
   Net.Dns::GetHostAddressesAsync/1 Net.Security.SslStream::new/3 Net.Sockets.TcpClient::new/1
-  object::Equals/2 Reflection.Assembly::Load/1 Reflection.CallingConventions::Standard
+  object::Equals/2 Reflection.CallingConventions::Standard
   Reflection.Emit.AssemblyBuilder::DefineDynamicAssembly/2
   Reflection.Emit.AssemblyBuilderAccess::Run Reflection.MethodImplAttributes::PreserveSig
   Runtime.InteropServices.CallingConvention::Winapi Runtime.InteropServices.CharSet::Unicode
-  Runtime.Serialization.Json.JsonReaderWriterFactory::CreateJsonReader/2 ScriptBlock::Create/1
+  regex::Unescape/1 ScriptBlock::Create/1
   Security.AccessControl.DirectorySecurity::new/0 Security.Authentication.SslProtocols::Tls12
   Security.Cryptography.X509Certificates.StoreLocation::LocalMachine
   Security.Cryptography.X509Certificates.X509Certificate2::new/1
@@ -60,22 +59,22 @@ const STATIC_MEMBERS = `
   Security.Principal.WindowsIdentity::GetCurrent/0 Security.Principal.WindowsPrincipal::new/1
   ServiceProcess.ServiceController::new/1 string::Equals/2 Text.Encoding::ASCII
   Text.Encoding::Unicode Text.Encoding::UTF8 Threading.Thread::Sleep/1 TimeoutException::new/0
-  TimeoutException::new/1 TimeSpan::FromSeconds/1 Xml.XmlDictionaryReaderQuotas::Max`;
+  TimeoutException::new/1 TimeSpan::FromSeconds/1`;
 
 const OTHER_MEMBERS = `
-  Add/1 AddressFamily AllocHGlobal/1 AuthenticateAsClient/4 Certificates Close/0 ConnectAsync/2
+  Add/1 AddressFamily AllocHGlobal/1 Attributes AuthenticateAsClient/4 Certificates Close/0 ConnectAsync/2
   Contains/1 ContainsKey/1 Count CreateSubKey/1 CreateType/0 Data DefineDynamicModule/1
   DefinePInvokeMethod/8 DefineType/1 DeleteSubKeyTree/2 DeleteValue/2 Dispose/0
-  ElapsedMilliseconds EndsWith/1 Exception ExitCode Flush/0 Flush/1 FullyQualifiedErrorId
-  GetAttribute/1 GetBaseException/0 GetBytes/1 GetCommand/2 GetEnumerator/0 GetStream/0
+  ElapsedMilliseconds Exception ExitCode Flush/0 Flush/1 FullyQualifiedErrorId
+  get_Keys/0 GetBaseException/0 GetBytes/1 GetCommand/2 GetStream/0
   GetString/1 GetSubKeyNames/0 GetType/0 GetValue/1 GetValue/3 GetValueKind/1 GetValueNames/0
-  HResult Id InvocationInfo InvokeCommand IsInRole/1 Key LanguageMode Length Line LocalName Major
-  Message Minor MoveFileExW/3 Name NodeType NtQueryInformationProcess/5 NtQuerySystemInformation/4
+  HResult Id InvocationInfo InvokeCommand IsInRole/1 LanguageMode Length Line
+  Message MoveFileExW/3 Name NtQueryInformationProcess/5 NtQuerySystemInformation/4
   NtReadVirtualMemory/5 Open/1 OpenProcess/3 OpenSCManagerW/3 OpenServiceW/3 OpenSubKey/1
-  OpenSubKey/2 Parameters PSVersion PtrToStringUni/1 QueryServiceStatusEx/5 Read/0 ReadByte/0
+  OpenSubKey/2 Parameters PtrToStringUni/1 QueryServiceStatusEx/5 ReadByte/0
   ReadInt32/2 ReadInt64/2 ReadIntPtr/2 ReadTimeout Replace/2 Result RtlAdjustPrivilege/4
   SessionState SetImplementationFlags/1 SetSecurityDescriptorSddlForm/2 SetValue/3 Status Stop/0
-  Thumbprint ToLowerInvariant/0 Trim/0 UseShellExecute Value Wait/1 WaitForExit/1 WaitForStatus/2
+  Thumbprint ToLowerInvariant/0 Trim/0 UseShellExecute Wait/1 WaitForExit/1 WaitForStatus/2
   Write/3 WriteLine/1`;
 
 export const ALLOWED = new Set([
