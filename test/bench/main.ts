@@ -5,6 +5,7 @@ import { againstAnsible, againstFloor, footprint } from './rows/check.js';
 import { apiRequests, silentNodes, thousandNodes } from './rows/scale.js';
 import { startUp } from './rows/start-up.js';
 import { noticingReady, turnOverhead } from './rows/turn.js';
+import { watchGrowth } from './rows/watch.js';
 import { describeHardware, renderTable, type Row } from './table.js';
 
 /** Those that share a fleet stand together. */
@@ -18,6 +19,7 @@ const BENCHMARKS: Record<string, (fleets: Fleets) => Promise<Row[]>> = {
   requests: apiRequests,
   scale: thousandNodes,
   silent: silentNodes,
+  watch: watchGrowth,
 };
 
 const names = Object.keys(BENCHMARKS);

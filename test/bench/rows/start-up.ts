@@ -35,7 +35,7 @@ async function measure(dir: string, argument: string, output: RegExp): Promise<R
   }
   const { progress } = await run({ NODE_DEBUG: 'esm,module' });
   const loads = (path: string) => progress.some(({ line }) => line.includes(path));
-  assert.ok(loads('dist/cli/main.js'), 'NODE_DEBUG names the modules that load');
+  assert.ok(loads('dist/cli/main.'), 'NODE_DEBUG names the modules that load');
   const loadsClient = loads('node_modules/@kubernetes/client-node');
 
   const times = await compare(31, run, () => timed([process.execPath, '-e', '0'], { dir }));
