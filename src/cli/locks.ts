@@ -14,7 +14,7 @@ export async function lockOf({ clusters, inventory, context }: Workspace): Promi
     const namespace = inventory.cluster.lockNamespace;
     return cluster.lease({ namespace, name: LEASE_NAME, durationMs });
   }
-  const { LocalLock } = await import('../rollout/local-lock.js');
+  const { LocalLock } = await import('../rollout/state/local-lock.js');
   const path = await realpath(inventory.path).catch(() => inventory.path);
   const name = createHash('sha256').update(path).digest('hex').slice(0, 16);
   return new LocalLock(join(stateFolder(context.env), name), durationMs, context.clock);

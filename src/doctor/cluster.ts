@@ -2,8 +2,8 @@ import type { ClusterSettings } from '../inventory/types.js';
 import type { ClusterNode, ClusterReader, LockState } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import type { Check } from '../report/types.js';
-import { haltError, haltsIn, haltsOf } from '../rollout/halts.js';
-import { describeTurn, type OpenTurn, openTurns } from '../rollout/turn-record.js';
+import { haltError, haltsIn, haltsOf } from '../rollout/state/halts.js';
+import { describeTurn, type OpenTurn, openTurns } from '../rollout/state/turn-record.js';
 import { hasCode } from '../support/errors.js';
 import { fail, pass, warn } from './checks.js';
 

@@ -1,7 +1,7 @@
 import { hostsBySelector, hostsInConfigMap } from '../inventory/cluster-hosts.js';
 import type { ListedHost } from '../inventory/host-entries.js';
 import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
-import { NodeMatcher } from '../rollout/match.js';
+import { NodeMatcher } from '../rollout/fleet/match.js';
 import type { resolveTargets } from '../ssh/targets.js';
 import type { SshRequest, SshTarget } from '../ssh/types.js';
 import { hasCode } from '../support/errors.js';

@@ -1,10 +1,10 @@
 import { needsRestart, planHost } from '../plan/plan.js';
 import { WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
-import { assess, type Assessed, verdictOn } from './assess.js';
-import { restartKey } from './halts.js';
+import { assess, type Assessed, verdictOn } from './fleet/assess.js';
+import { restartKey } from './state/halts.js';
 import type { Objective } from './objective.js';
-import { observeRequest } from './observe.js';
+import { observeRequest } from './fleet/observe.js';
 import type { Rollout } from './rollout.js';
 import { throwIfStopped } from './run.js';
 import { persistently } from './transient.js';

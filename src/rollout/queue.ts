@@ -2,8 +2,8 @@ import type { ClusterNode } from '../kubernetes/types.js';
 import { awaitsRestart } from '../plan/plan.js';
 import { hasCode, toProblem, WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
-import { asQueued, assess, type Assessed, hasWork, willRestart } from './assess.js';
-import { attend, takeTurn } from './course.js';
+import { asQueued, assess, type Assessed, hasWork, willRestart } from './fleet/assess.js';
+import { attend, takeTurn } from './turn/course.js';
 import type { TurnPosition } from './events.js';
 import {
   checkAvailability,
@@ -12,18 +12,18 @@ import {
   checkRestartCount,
   checkSameBoot,
   isAvailable,
-} from './gates.js';
-import { restartKey } from './halts.js';
+} from './checks/gates.js';
+import { restartKey } from './state/halts.js';
 import { changeHost } from './in-place.js';
 import type { Objective } from './objective.js';
-import { observeRequest } from './observe.js';
+import { observeRequest } from './fleet/observe.js';
 import type { Step } from './results.js';
 import type { Rollout } from './rollout.js';
 import { Deferral } from './run.js';
-import { sameNode } from './site.js';
+import { sameNode } from './turn/site.js';
 import { persistently } from './transient.js';
-import { endingBoot, Turn } from './turn.js';
-import { openTurns, type TurnRecord } from './turn-record.js';
+import { endingBoot, Turn } from './turn/turn.js';
+import { openTurns, type TurnRecord } from './state/turn-record.js';
 
 type Host = Assessed<WindowsHost>;
 

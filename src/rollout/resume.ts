@@ -1,11 +1,11 @@
 import type { HeldLock } from '../kubernetes/types.js';
 import { WproxyError } from '../support/errors.js';
-import { haltsIn, markResumed, storeHalts } from './halts.js';
-import { takeLock } from './locking.js';
+import { haltsIn, markResumed, storeHalts } from './state/halts.js';
+import { takeLock } from './state/locking.js';
 import type { ResumeResult } from './results.js';
 import type { LockingRun } from './run.js';
-import { siteOf } from './site.js';
-import { type OpenTurn, openTurns, summariseTurn } from './turn-record.js';
+import { siteOf } from './turn/site.js';
+import { type OpenTurn, openTurns, summariseTurn } from './state/turn-record.js';
 
 /** Lifts every halt. `abandon` names a host or Node whose open turn is to be given up. */
 export async function resume(run: LockingRun, abandon?: string): Promise<ResumeResult> {

@@ -1,7 +1,7 @@
 import type { HeldLock, LockState } from '../kubernetes/types.js';
 import { type Desired, showDesired } from '../plan/desired.js';
 import { Audit } from './audit.js';
-import { takeLock } from './locking.js';
+import { takeLock } from './state/locking.js';
 import type { FleetResult } from './results.js';
 import { Deferral, type Run, throwIfStopped } from './run.js';
 import { Tally } from './tally.js';

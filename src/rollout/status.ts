@@ -1,7 +1,7 @@
-import { haltsIn } from './halts.js';
+import { haltsIn } from './state/halts.js';
 import type { StatusResult } from './results.js';
 import type { ReadOnlyRun } from './run.js';
-import { openTurns, summariseTurn } from './turn-record.js';
+import { openTurns, summariseTurn } from './state/turn-record.js';
 
 export async function status(run: Pick<ReadOnlyRun, 'cluster' | 'lock'>): Promise<StatusResult> {
   const [{ holder, notes }, nodes] = await Promise.all([

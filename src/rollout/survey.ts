@@ -1,9 +1,9 @@
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import type { WindowsHost } from '../windows/types.js';
-import { asQueued, type Assessed, willRestart } from './assess.js';
-import { type Observed, observeFleet } from './observe.js';
-import { finishOpenTurns } from './recovery.js';
+import { asQueued, type Assessed, willRestart } from './fleet/assess.js';
+import { type Observed, observeFleet } from './fleet/observe.js';
+import { finishOpenTurns } from './turn/recovery.js';
 import type { Rollout } from './rollout.js';
 
 export interface Survey {

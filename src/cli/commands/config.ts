@@ -1,7 +1,7 @@
 import type { Inventory } from '../../inventory/types.js';
 import { showDesired } from '../../plan/desired.js';
 import type { ConfigResult } from '../../report/types.js';
-import { describeWindow } from '../../rollout/window.js';
+import { describeWindow } from '../../rollout/checks/window.js';
 import { formatDuration } from '../../support/duration.js';
 import type { Handler } from '../context.js';
 import { Workspace } from '../workspace.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { inParallel } from '../../../src/rollout/in-parallel.js';
+import { inParallel } from '../../../src/rollout/fleet/in-parallel.js';
 import type { Member } from '../../../src/rollout/run.js';
 import { VirtualClock } from '../../sim/virtual-clock.js';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { WproxyError } from '../support/errors.js';
+import { WproxyError } from '../../support/errors.js';
 
 const FORMAT_VERSION = 1;
 const versioned = z.object({ version: z.number() });

@@ -1,11 +1,11 @@
-import type { RolloutSettings } from '../inventory/types.js';
-import type { ClusterNode, DrainBlocker } from '../kubernetes/types.js';
-import { restartsFor } from '../plan/ledger.js';
-import { WproxyError } from '../support/errors.js';
-import type { HostFacts } from '../windows/types.js';
+import type { RolloutSettings } from '../../inventory/types.js';
+import type { ClusterNode, DrainBlocker } from '../../kubernetes/types.js';
+import { restartsFor } from '../../plan/ledger.js';
+import { WproxyError } from '../../support/errors.js';
+import type { HostFacts } from '../../windows/types.js';
 import { operatorIsWorkingOn } from './neighbours.js';
-import { Deferral, type Run, throwIfStopped } from './run.js';
-import { describeTurn, type OpenTurn } from './turn-record.js';
+import { Deferral, type Run, throwIfStopped } from '../run.js';
+import { describeTurn, type OpenTurn } from '../state/turn-record.js';
 import { describeWindow, isOpen } from './window.js';
 
 /** More than one, so that a stray edit by hand is repaired like any other drift. */

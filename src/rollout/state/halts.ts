@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import type { HeldLock, LockState } from '../kubernetes/types.js';
-import type { Desired } from '../plan/desired.js';
-import { revisionOf } from '../plan/revision.js';
-import { WproxyError } from '../support/errors.js';
-import type { Halt } from './results.js';
+import type { HeldLock, LockState } from '../../kubernetes/types.js';
+import type { Desired } from '../../plan/desired.js';
+import { revisionOf } from '../../plan/revision.js';
+import { WproxyError } from '../../support/errors.js';
+import type { Halt } from '../results.js';
 import { deserialise, serialise } from './stored-state.js';
 
 type Notes = LockState['notes'];

@@ -1,7 +1,7 @@
-import type { ClusterNode } from '../kubernetes/types.js';
-import { WproxyError } from '../support/errors.js';
-import { isIP } from '../support/ip.js';
-import type { HostSummary } from './results.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import { WproxyError } from '../../support/errors.js';
+import { isIP } from '../../support/ip.js';
+import type { HostSummary } from '../results.js';
 
 /** Windows cuts computer names to this length; Node names keep the rest. */
 const COMPUTER_NAME_LENGTH = 15;

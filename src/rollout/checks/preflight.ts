@@ -1,12 +1,12 @@
-import type { Desired } from '../plan/desired.js';
-import { apiServerProblem } from '../proxy/coverage.js';
-import type { DesiredProxy } from '../proxy/types.js';
-import { type Problem, WproxyError } from '../support/errors.js';
-import type { HostReader, ProxyProbe, ProxyProbeResult } from '../windows/types.js';
-import { type Assessed, willRestart } from './assess.js';
-import { inParallel } from './in-parallel.js';
-import type { ReadOnlyRun } from './run.js';
-import type { Tally } from './tally.js';
+import type { Desired } from '../../plan/desired.js';
+import { apiServerProblem } from '../../proxy/coverage.js';
+import type { DesiredProxy } from '../../proxy/types.js';
+import { type Problem, WproxyError } from '../../support/errors.js';
+import type { HostReader, ProxyProbe, ProxyProbeResult } from '../../windows/types.js';
+import { type Assessed, willRestart } from '../fleet/assess.js';
+import { inParallel } from '../fleet/in-parallel.js';
+import type { ReadOnlyRun } from '../run.js';
+import type { Tally } from '../tally.js';
 
 const PROBE_REMEDIES: Record<Exclude<ProxyProbeResult['outcome'], 'ok'>, string> = {
   unreachable: "Check the proxy's address and port, and the firewalls between the node and it.",

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { HostReader } from '../windows/types.js';
-import type { Member, ReadOnlyRun } from './run.js';
+import type { HostReader } from '../../windows/types.js';
+import type { Member, ReadOnlyRun } from '../run.js';
 
 /** A host that has not connected by now gives up its place, and takes another when it does. */
 const PATIENCE_MS = 1000;

@@ -1,8 +1,8 @@
-import type { HostPlan } from '../plan/plan.js';
-import { holdsStaleValues } from '../plan/services.js';
-import { WproxyError } from '../support/errors.js';
-import { serviceProblem } from './assess.js';
-import type { TurnRecord } from './turn-record.js';
+import type { HostPlan } from '../../plan/plan.js';
+import { holdsStaleValues } from '../../plan/services.js';
+import { WproxyError } from '../../support/errors.js';
+import { serviceProblem } from '../fleet/assess.js';
+import type { TurnRecord } from '../state/turn-record.js';
 
 /** The node did not come out of its restart as it should have. */
 export class Unhealthy extends WproxyError {

@@ -2,10 +2,10 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { check, lock as lockFile } from 'proper-lockfile';
 import * as z from 'zod/mini';
-import type { HeldLock, Lock, LockHolder, LockState } from '../kubernetes/types.js';
-import type { Clock } from '../support/clock.js';
-import { hasCode, messageOf, WproxyError } from '../support/errors.js';
-import { readText, writeAtomically } from '../support/files.js';
+import type { HeldLock, Lock, LockHolder, LockState } from '../../kubernetes/types.js';
+import type { Clock } from '../../support/clock.js';
+import { hasCode, messageOf, WproxyError } from '../../support/errors.js';
+import { readText, writeAtomically } from '../../support/files.js';
 import { deserialise, serialise } from './stored-state.js';
 
 const POLL_MS = 250;

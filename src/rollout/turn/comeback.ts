@@ -1,10 +1,10 @@
-import type { ClusterNode } from '../kubernetes/types.js';
-import type { HostPlan } from '../plan/plan.js';
-import { withDeadline } from '../support/clock.js';
-import { formatDuration } from '../support/duration.js';
-import { hasCode, WproxyError } from '../support/errors.js';
-import type { HostFacts } from '../windows/types.js';
-import { isTransient } from './transient.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import type { HostPlan } from '../../plan/plan.js';
+import { withDeadline } from '../../support/clock.js';
+import { formatDuration } from '../../support/duration.js';
+import { hasCode, WproxyError } from '../../support/errors.js';
+import type { HostFacts } from '../../windows/types.js';
+import { isTransient } from '../transient.js';
 import type { Turn } from './turn.js';
 import { Unhealthy, unmetBy } from './verification.js';
 

@@ -1,9 +1,9 @@
 /** Finishing the turns that earlier runs left open. */
-import type { ClusterNode } from '../kubernetes/types.js';
-import type { Desired } from '../plan/desired.js';
-import { revisionOf } from '../plan/revision.js';
-import { storedTarget } from '../plan/target.js';
-import { WproxyError } from '../support/errors.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import type { Desired } from '../../plan/desired.js';
+import { revisionOf } from '../../plan/revision.js';
+import { storedTarget } from '../../plan/target.js';
+import { WproxyError } from '../../support/errors.js';
 import {
   attend,
   backOut,
@@ -14,12 +14,12 @@ import {
   succeed,
   writeAndRestart,
 } from './course.js';
-import { haltError, haltsIn, isHalted } from './halts.js';
-import { backward, forward, type Objective } from './objective.js';
-import type { Rollout } from './rollout.js';
+import { haltError, haltsIn, isHalted } from '../state/halts.js';
+import { backward, forward, type Objective } from '../objective.js';
+import type { Rollout } from '../rollout.js';
 import { siteOf } from './site.js';
 import { Turn } from './turn.js';
-import { describeTurn, type OpenTurn, openTurns, type TurnRecord } from './turn-record.js';
+import { describeTurn, type OpenTurn, openTurns, type TurnRecord } from '../state/turn-record.js';
 import { unmetBy } from './verification.js';
 
 const ABANDON_HINT = 'To give the node up and leave it cordoned, run wproxy resume --abandon';

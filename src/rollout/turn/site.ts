@@ -4,11 +4,11 @@ import type {
   DrainOptions,
   HeldLock,
   NodePatch,
-} from '../kubernetes/types.js';
-import { hasCode, WproxyError } from '../support/errors.js';
-import { AUTOSCALER_HOLD } from './neighbours.js';
-import { serialise } from './stored-state.js';
-import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from './turn-record.js';
+} from '../../kubernetes/types.js';
+import { hasCode, WproxyError } from '../../support/errors.js';
+import { AUTOSCALER_HOLD } from '../checks/neighbours.js';
+import { serialise } from '../state/stored-state.js';
+import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from '../state/turn-record.js';
 
 /** The cluster's side of a turn: where the record is kept, and the workloads are moved. */
 export interface Site {

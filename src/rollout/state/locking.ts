@@ -1,5 +1,5 @@
-import type { HeldLock } from '../kubernetes/types.js';
-import { Deferral, type LockingRun, throwIfStopped } from './run.js';
+import type { HeldLock } from '../../kubernetes/types.js';
+import { Deferral, type LockingRun, throwIfStopped } from '../run.js';
 
 /** Takes the lock, outwaiting a dead holder but not a living one. */
 export async function takeLock(run: LockingRun): Promise<HeldLock> {

@@ -1,14 +1,14 @@
 /** The order of a turn's steps, and what follows from each way that one can fail. */
-import { awaitsRestart, type HostPlan, needsRestart, planHost } from '../plan/plan.js';
-import { cleanupWarning } from '../plan/shutdown-script.js';
-import { hasCode, messageOf } from '../support/errors.js';
-import type { HostFacts } from '../windows/types.js';
-import { verdictOn } from './assess.js';
+import { awaitsRestart, type HostPlan, needsRestart, planHost } from '../../plan/plan.js';
+import { cleanupWarning } from '../../plan/shutdown-script.js';
+import { hasCode, messageOf } from '../../support/errors.js';
+import type { HostFacts } from '../../windows/types.js';
+import { verdictOn } from '../fleet/assess.js';
 import { Comeback, type Proof } from './comeback.js';
-import { haltError, restartKey } from './halts.js';
-import { backward, type Objective } from './objective.js';
-import { Deferral, throwIfStopped } from './run.js';
-import { isTransient, persistently } from './transient.js';
+import { haltError, restartKey } from '../state/halts.js';
+import { backward, type Objective } from '../objective.js';
+import { Deferral, throwIfStopped } from '../run.js';
+import { isTransient, persistently } from '../transient.js';
 import { endingBoot, type Turn } from './turn.js';
 import { Unhealthy } from './verification.js';
 

@@ -1,7 +1,7 @@
 /** What admins and other controllers have written on a Node, and what that means for wproxy. */
-import type { ClusterSettings } from '../inventory/types.js';
-import type { ClusterNode } from '../kubernetes/types.js';
-import type { Problem } from '../support/errors.js';
+import type { ClusterSettings } from '../../inventory/types.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import type { Problem } from '../../support/errors.js';
 
 export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
 

@@ -1,15 +1,15 @@
-import type { ClusterNode, HeldLock } from '../kubernetes/types.js';
-import { hasCode, messageOf } from '../support/errors.js';
-import type { HostFacts, WriteRequest } from '../windows/types.js';
-import type { TurnPosition } from './events.js';
-import { addHalt } from './halts.js';
-import { observeRequest } from './observe.js';
-import type { Halt, Step } from './results.js';
-import type { Rollout } from './rollout.js';
-import type { Member } from './run.js';
+import type { ClusterNode, HeldLock } from '../../kubernetes/types.js';
+import { hasCode, messageOf } from '../../support/errors.js';
+import type { HostFacts, WriteRequest } from '../../windows/types.js';
+import type { TurnPosition } from '../events.js';
+import { addHalt } from '../state/halts.js';
+import { observeRequest } from '../fleet/observe.js';
+import type { Halt, Step } from '../results.js';
+import type { Rollout } from '../rollout.js';
+import type { Member } from '../run.js';
 import { type Site, siteOf } from './site.js';
-import { isTransient, persistently } from './transient.js';
-import type { TurnRecord } from './turn-record.js';
+import { isTransient, persistently } from '../transient.js';
+import type { TurnRecord } from '../state/turn-record.js';
 
 const EVENTS: Partial<Record<Step, [reason: string, message: string]>> = {
   cordon: ['ProxyCordon', 'Cordoning'],

@@ -1,14 +1,14 @@
-import type { Inventory } from '../inventory/types.js';
-import { type HostPlan, needsRestart, planHost } from '../plan/plan.js';
-import { NOT_INSTALLED } from '../plan/services.js';
-import { missingAntreaScript, planShutdownScript } from '../plan/shutdown-script.js';
-import type { Target } from '../plan/target.js';
-import type { ServiceVerdict, ShutdownScriptChange } from '../plan/types.js';
-import type { Problem } from '../support/errors.js';
-import type { HostReader } from '../windows/types.js';
-import { leftAlone } from './neighbours.js';
+import type { Inventory } from '../../inventory/types.js';
+import { type HostPlan, needsRestart, planHost } from '../../plan/plan.js';
+import { NOT_INSTALLED } from '../../plan/services.js';
+import { missingAntreaScript, planShutdownScript } from '../../plan/shutdown-script.js';
+import type { Target } from '../../plan/target.js';
+import type { ServiceVerdict, ShutdownScriptChange } from '../../plan/types.js';
+import type { Problem } from '../../support/errors.js';
+import type { HostReader } from '../../windows/types.js';
+import { leftAlone } from '../checks/neighbours.js';
 import type { Observed } from './observe.js';
-import type { HostProblem, HostResult } from './results.js';
+import type { HostProblem, HostResult } from '../results.js';
 
 /** A host with its plan, and whatever stands in the way of that plan. */
 export interface Assessed<Windows extends HostReader = HostReader> extends Observed<Windows> {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import type { ClusterNode, LockState } from '../kubernetes/types.js';
-import type { TurnSummary } from './results.js';
+import type { ClusterNode, LockState } from '../../kubernetes/types.js';
+import type { TurnSummary } from '../results.js';
 import { deserialise } from './stored-state.js';
 
 export const TURN_ANNOTATION = 'wproxy/turn';

@@ -1,4 +1,4 @@
-import type { MaintenanceWindow } from '../inventory/types.js';
+import type { MaintenanceWindow } from '../../inventory/types.js';
 
 const DAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
