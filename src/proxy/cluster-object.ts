@@ -2,18 +2,12 @@ import type { ClusterReader, ObjectRef } from '../kubernetes/types.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { Field } from './field.js';
 
-export interface ClusterObject {
-  readonly cluster: ClusterReader;
-  readonly ref: ObjectRef;
-  readonly root: Field;
-}
-
 /** Reads one object. `ifMissing` is the remedy to give when there is none. */
 export async function readObject(
   cluster: ClusterReader,
   { kind, ...ref }: ObjectRef & { readonly kind: string },
   ifMissing: string,
-): Promise<ClusterObject> {
+): Promise<Field> {
   const name = `${kind} ${ref.namespace === undefined ? '' : `${ref.namespace}/`}${ref.name}`;
   const json = await cluster.getObject(ref).catch((error: unknown) => {
     if (!hasCode(error, 'api-not-found')) throw error;
@@ -27,14 +21,14 @@ export async function readObject(
       'Check that the kubeconfig points at the API server itself.',
     );
   }
-  return { cluster, ref, root };
+  return root;
 }
 
 export function readConfigMap(
   cluster: ClusterReader,
   { name, namespace = 'default' }: { name: string; namespace?: string },
   ifMissing: string,
-): Promise<ClusterObject> {
+): Promise<Field> {
   const ref = { kind: 'ConfigMap', apiVersion: 'v1', resource: 'configmaps', namespace, name };
   return readObject(cluster, ref, ifMissing);
 }

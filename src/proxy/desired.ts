@@ -20,15 +20,13 @@ export async function resolveDesiredProxy(
   const variables = readVariables(values, settings, warn);
   const checkUrls = [...(values.checkUrls ?? []), ...settings.checkUrls].map(readCheckUrl);
   const own = await readTrustedCA(settings.trustedCA, context);
-  const certificates = distinct([...(values.certificates ?? []), ...own.certificates]);
+  const certificates = distinct([...(values.certificates ?? []), ...own]);
   warnOfExpiry(certificates, context.now, warn);
 
-  const objects = [...(values.objects ?? []), ...own.objects];
   return {
     variables,
     certificates,
     checkUrls: [...new Set(checkUrls)],
-    objects: objects.map(({ cluster, ref }) => ({ cluster, ref })),
     warnings: [...warnings],
   };
 }

@@ -2,7 +2,8 @@ import type { Located, ProxySettings } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
 import { readBytes } from '../support/files.js';
 import { readBundle } from './certificates.js';
-import { readConfigMap, type ClusterObject } from './cluster-object.js';
+import { readConfigMap } from './cluster-object.js';
+import type { Field } from './field.js';
 import type { Certificate, SourceContext } from './types.js';
 
 const USUAL_KEY = 'ca-bundle.crt';
@@ -11,23 +12,23 @@ const USUAL_KEY = 'ca-bundle.crt';
 export async function readTrustedCA(
   setting: ProxySettings['trustedCA'],
   context: SourceContext,
-): Promise<{ certificates: Certificate[]; objects: ClusterObject[] }> {
-  if (setting === undefined) return { certificates: [], objects: [] };
+): Promise<Certificate[]> {
+  if (setting === undefined) return [];
   const { value, where } = setting;
   if ('file' in value) {
     const bytes = await readBytes(value.file, `the trusted CA (${where})`);
-    return { certificates: readBundle(bytes, value.file), objects: [] };
+    return readBundle(bytes, value.file);
   }
   const configMap = await readConfigMap(
     await context.openCluster(),
     { name: value.configMap, namespace: value.namespace },
     `Check the name and the namespace at ${where}.`,
   );
-  return { certificates: bundleInConfigMap(configMap, value.key), objects: [configMap] };
+  return bundleInConfigMap(configMap, value.key);
 }
 
 /** Without a key: the ConfigMap's only one, or else `ca-bundle.crt`. */
-export function bundleInConfigMap({ root }: ClusterObject, wanted?: string): Certificate[] {
+export function bundleInConfigMap(root: Field, wanted?: string): Certificate[] {
   const sections = [root.get('data'), root.get('binaryData')];
   const keys = sections.flatMap((section) => section.keys());
   const key = wanted ?? (keys.length === 1 ? keys[0] : undefined) ?? USUAL_KEY;

@@ -1,4 +1,4 @@
-import type { ClusterReader, ObjectRef } from '../kubernetes/types.js';
+import type { ClusterReader } from '../kubernetes/types.js';
 
 export const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'] as const;
 export type ProxyVariable = (typeof PROXY_VARIABLES)[number];
@@ -20,8 +20,6 @@ export interface DesiredProxy {
   readonly variables: Readonly<Record<ProxyVariable, string | null>>;
   readonly certificates: readonly Certificate[];
   readonly checkUrls: readonly string[];
-  /** The objects that this was read from, for `wproxy watch`. */
-  readonly objects: readonly { readonly cluster: ClusterReader; readonly ref: ObjectRef }[];
   readonly warnings: readonly string[];
 }
 

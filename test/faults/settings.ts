@@ -8,7 +8,7 @@ export function desiredFor(proxyHost: string | null) {
   const variables = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: url && '.cluster.example' };
   return combineDesired(
     { env: [], serviceOverrides: 'report' },
-    { variables, certificates: [], checkUrls: [], objects: [], warnings: [] },
+    { variables, certificates: [], checkUrls: [], warnings: [] },
   );
 }
 

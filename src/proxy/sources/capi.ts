@@ -1,6 +1,6 @@
 import type { Located, ProxySettings } from '../../inventory/types.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
-import { readObject, type ClusterObject } from '../cluster-object.js';
+import { readObject } from '../cluster-object.js';
 import type { Field } from '../field.js';
 import { bundleInText } from '../trusted-ca.js';
 import type { Certificate, SourceContext } from '../types.js';
@@ -16,11 +16,11 @@ export const capi: Source = {
   keys: ['name', 'namespace', 'kubeconfig', 'context'],
   async read(settings, context) {
     const object = await readCluster(settings, context);
-    const spec = object.root.get('spec');
+    const spec = object.get('spec');
     if (spec.get('topology').absent) {
       throw new WproxyError(
         'source-invalid',
-        `${object.root.where} has no spec.topology, so it does not say which proxy it uses`,
+        `${object.where} has no spec.topology, so it does not say which proxy it uses`,
         OTHER_SOURCE,
       );
     }
@@ -28,22 +28,18 @@ export const capi: Source = {
     return {
       ...proxyOf(variables, spec),
       certificates: certificatesOf(valueOf(variables, 'trust')),
-      objects: [object],
     };
   },
 };
 
-async function readCluster(
-  settings: ProxySettings,
-  context: SourceContext,
-): Promise<ClusterObject> {
+async function readCluster(settings: ProxySettings, context: SourceContext): Promise<Field> {
   const name = required(settings, 'name', "the Cluster's name in the management cluster");
   const namespace = settings.namespace?.value ?? 'default';
   const other = { kubeconfig: settings.kubeconfig?.value, context: settings.context?.value };
   const cluster = await context.openCluster(
     (other.kubeconfig ?? other.context) ? other : undefined,
   );
-  const read = (version: string): Promise<ClusterObject> =>
+  const read = (version: string): Promise<Field> =>
     readObject(
       cluster,
       {

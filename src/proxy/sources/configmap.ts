@@ -13,16 +13,16 @@ export const configMap: Source = {
       { name, namespace: settings.namespace?.value },
       'Check proxy.name and proxy.namespace.',
     );
-    const data = object.root.get('data');
+    const data = object.get('data');
     const values = variablesIn(data);
     if (!values.httpProxy && !values.httpsProxy && !isOnlyNoProxy(values.noProxy, data.keys())) {
       throw new WproxyError(
         'source-empty',
-        `${object.root.where} has no key HTTP_PROXY or HTTPS_PROXY (it has ${data.keys().join(', ') || 'none'})`,
+        `${object.where} has no key HTTP_PROXY or HTTPS_PROXY (it has ${data.keys().join(', ') || 'none'})`,
         'Check that it is the right ConfigMap. To remove the proxy from the nodes, keep the keys and leave them empty.',
       );
     }
-    return { ...values, objects: [object] };
+    return values;
   },
 };
 

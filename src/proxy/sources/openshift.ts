@@ -1,6 +1,6 @@
 import type { ClusterReader } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
-import { readConfigMap, readObject, type ClusterObject } from '../cluster-object.js';
+import { readConfigMap, readObject } from '../cluster-object.js';
 import type { Field } from '../field.js';
 import { goEntries } from '../no-proxy.js';
 import { bundleInConfigMap } from '../trusted-ca.js';
@@ -24,7 +24,7 @@ export const openShift: Source = {
       PROXY,
       'Check that the kubeconfig points at an OpenShift cluster, or choose another proxy.source.',
     );
-    const [spec, status] = [proxy.root.get('spec'), proxy.root.get('status')];
+    const [spec, status] = [proxy.get('spec'), proxy.get('status')];
     const values = {
       httpProxy: status.get('httpProxy').text(),
       httpsProxy: status.get('httpsProxy').text(),
@@ -51,7 +51,6 @@ export const openShift: Source = {
         .get('readinessEndpoints')
         .items()
         .map((url) => url.text()),
-      objects: bundle ? [proxy, bundle] : [proxy],
     };
   },
 };
@@ -65,7 +64,7 @@ function notYetAccepted(spec: Field, status: Field): string[] {
 }
 
 /** Not the merged bundle in openshift-config-managed, which also has every public root. */
-async function userBundle(cluster: ClusterReader, spec: Field): Promise<ClusterObject | null> {
+async function userBundle(cluster: ClusterReader, spec: Field): Promise<Field | null> {
   const name = spec.get('trustedCA').get('name').text().value;
   if (name === '') return null;
   return readConfigMap(

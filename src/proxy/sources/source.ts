@@ -1,6 +1,5 @@
 import type { Located, ProxySettings } from '../../inventory/types.js';
 import { WproxyError } from '../../support/errors.js';
-import type { ClusterObject } from '../cluster-object.js';
 import type { Certificate, SourceContext, Warn } from '../types.js';
 
 /** The keys under `proxy:` that only some sources take. */
@@ -33,7 +32,6 @@ export interface SourceValues {
   readonly noProxy?: readonly Located<string>[];
   readonly certificates?: readonly Certificate[];
   readonly checkUrls?: readonly Located<string>[];
-  readonly objects?: readonly ClusterObject[];
 }
 
 export const USE_NONE = 'To remove the proxy from the nodes, use "source: none".';

@@ -48,7 +48,6 @@ describe('doctor', () => {
         variables: { ...variables, ...changed },
         certificates: [],
         checkUrls: [],
-        objects: [],
         warnings: [],
       },
     );

@@ -52,7 +52,6 @@ export function desired({ env = {}, secrets = {}, roots = [], align, ...urls }: 
       variables: { HTTP_PROXY, HTTPS_PROXY, NO_PROXY },
       certificates: roots,
       checkUrls: [],
-      objects: [],
       warnings: [],
     },
   );

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { SOURCE_NAMES } from '../../../src/proxy/sources/table.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { ABSENT, OPENSHIFT_PROXY, pathOf, resolve, URL, world } from './sources.js';
+import { ABSENT, OPENSHIFT_PROXY, resolve, URL, world } from './sources.js';
 import { at, refusal, useFiles } from './support.js';
 
 describe('the desired proxy', () => {
@@ -110,7 +110,7 @@ describe('the desired proxy', () => {
       ['a named key', { data: { mine: PROXY_CA.pem, 'ca-bundle.crt': SECOND_CA.pem } }, 'mine'],
       ['binaryData', { binaryData: { 'ca.der': PROXY_CA.der } }],
     ] as const) {
-      it(`is read from ${form} of a ConfigMap, which is then watched`, async () => {
+      it(`is read from ${form} of a ConfigMap`, async () => {
         const trustedCA = at({ configMap: 'ca', namespace: 'infra', key });
         const desired = await resolve(
           'none',
@@ -118,9 +118,6 @@ describe('the desired proxy', () => {
           world({ 'v1/configmaps/infra/ca': configMap }),
         );
         expect(desired.certificates.map(({ der }) => der)).to.deep.equal([PROXY_CA.der]);
-        expect(desired.objects.map(({ ref }) => pathOf(ref))).to.deep.equal([
-          'v1/configmaps/infra/ca',
-        ]);
       });
     }
 

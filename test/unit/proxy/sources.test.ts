@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { ABSENT, OPENSHIFT_PROXY, pathOf, resolve, URL, world } from './sources.js';
+import { ABSENT, OPENSHIFT_PROXY, resolve, URL, world } from './sources.js';
 import { at, refusal } from './support.js';
 
 const SET = { HTTP_PROXY: URL, HTTPS_PROXY: URL, NO_PROXY: '.svc,a.test' };
@@ -49,9 +49,9 @@ describe('source openshift', () => {
     });
   }
 
-  it("joins the user's bundle with the inventory's, and watches both", async () => {
+  it("joins the user's bundle with the inventory's", async () => {
     const [theirs, ours] = ['v1/configmaps/openshift-config/user-ca', 'v1/configmaps/default/ca'];
-    const { certificates, objects } = await read(
+    const { certificates } = await read(
       { spec: { trustedCA: { name: 'user-ca' } } },
       {
         [theirs]: { data: { 'ca-bundle.crt': PROXY_CA.pem } },
@@ -60,7 +60,6 @@ describe('source openshift', () => {
       { trustedCA: at({ configMap: 'ca' }) },
     );
     expect(certificates.map(({ der }) => der)).to.deep.equal([PROXY_CA.der, SECOND_CA.der]);
-    expect(objects.map(({ ref }) => pathOf(ref))).to.deep.equal([OPENSHIFT_PROXY, theirs, ours]);
   });
 
   it('refuses a bundle that is named but missing', async () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { ABSENT, pathOf, resolve, URL, world } from './sources.js';
+import { ABSENT, resolve, URL, world } from './sources.js';
 import { at, refusal, useFiles } from './support.js';
 
 const ALWAYS = 'localhost,127.0.0.1,.svc,.svc.cluster.local';
@@ -42,13 +42,13 @@ describe('source capi', () => {
 
   it('opens the management cluster, and falls back to v1beta2', async () => {
     const context = world({ [pathAt('v1beta2')]: cluster([proxy]) });
-    const { objects } = await resolve(
+    const { variables } = await resolve(
       'capi',
       { ...settings, kubeconfig: at('/mgmt'), context: at('admin') },
       context,
     );
     expect(context.openCluster.args).to.deep.equal([[{ kubeconfig: '/mgmt', context: 'admin' }]]);
-    expect(objects.map(({ ref }) => pathOf(ref))).to.deep.equal([pathAt('v1beta2')]);
+    expect(variables.HTTPS_PROXY).to.equal(URL);
   });
 
   it('removes the variables when the topology has no proxy', async () => {
