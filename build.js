@@ -1,5 +1,5 @@
-// Bundles src/ into dist/. Loading a few chunks takes a fraction of the time that loading the
-// hundreds of modules in them does, and cron pays that time at every run.
+// Bundles src/ into one file. Loading it takes a fraction of the time that loading the hundreds of
+// modules in it does, and cron pays that time at every run.
 import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
@@ -8,18 +8,16 @@ import { fileURLToPath } from 'node:url';
 
 const ROOT = dirname(fileURLToPath(import.meta.url));
 const DIST = join(ROOT, 'dist');
-const ENTRY = join(DIST, 'cli', 'main.js');
+const ENTRY = join(DIST, 'cli', 'main.cjs');
 const forPackage = process.argv.includes('--package');
 
 if (forPackage) installToolsIfMissing();
 const { outputFiles, metafile } = await bundle();
 const files = [
   { path: join(DIST, 'THIRD-PARTY-NOTICES.txt'), text: await noticesFor(metafile.inputs) },
-  // The entry goes last, so that it never names a chunk that is not there yet.
-  ...outputFiles.toSorted((a, b) => Number(a.path === ENTRY) - Number(b.path === ENTRY)),
+  ...outputFiles,
 ];
 for (const file of files) await writeAtomically(file);
-// Other builds leave older chunks alone: a wproxy that is running may yet load one.
 if (forPackage) await removeAllBut(files.map(({ path }) => path));
 
 /** npm may run `prepare` without the devDependencies, as `npm pack` does in a new clone. */
@@ -34,17 +32,17 @@ async function bundle() {
     absWorkingDir: ROOT,
     entryPoints: ['src/cli/main.ts'],
     // As deep as a module in src/*/, so that paths relative to import.meta.url still hold.
-    outdir: dirname(ENTRY),
+    outfile: ENTRY,
     bundle: true,
-    splitting: true,
-    format: 'esm',
+    // CommonJS starts faster. What src/ imports with import() is still evaluated only when needed.
+    format: 'cjs',
     platform: 'node',
     target: 'node20.19',
     // One has a native addon, and the other is huge and seldom needed.
     external: ['ssh2', '@kubernetes/client-node'],
-    // Inlined CommonJS libraries require Node's own modules.
+    define: { 'import.meta.url': 'bundleUrl' },
     banner: {
-      js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
+      js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;",
     },
     // Stack traces keep their function names, and a comment above each module names its source.
     minify: false,

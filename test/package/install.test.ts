@@ -11,7 +11,7 @@ import { useFleet } from '../fleet/mocha.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const TIMEOUT_MS = 10 * 60_000;
-const STALE_CHUNK = 'dist/cli/chunk-STALE.js';
+const STALE_FILE = 'dist/cli/stale.js';
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
 /** `npm run` puts this checkout's tools on PATH, and a user's install has none of them. */
@@ -58,8 +58,8 @@ describe('the package', function () {
     scratch = await mkdtemp(join(tmpdir(), 'wproxy-package-'));
     copy = join(scratch, 'checkout');
     await copyCheckout(copy);
-    await mkdir(dirname(join(copy, STALE_CHUNK)), { recursive: true });
-    await writeFile(join(copy, STALE_CHUNK), '');
+    await mkdir(dirname(join(copy, STALE_FILE)), { recursive: true });
+    await writeFile(join(copy, STALE_FILE), '');
     const name = await run(copy, 'npm', 'pack', '--silent', '--pack-destination', scratch);
     tarball = join(scratch, name.trim());
     const entries = await run(scratch, 'tar', '-tzf', tarball);
@@ -92,7 +92,7 @@ describe('the package', function () {
       ...['LICENSE', 'README.md', 'package.json', 'bin', 'dist', 'scripts', 'deploy', 'docs'],
       ...['inventory.example.yaml', 'inventory.schema.json'],
     ]);
-    expect(packed).not.to.include(STALE_CHUNK);
+    expect(packed).not.to.include(STALE_FILE);
   });
 
   it('passes on the licence of each library that it inlines', async () => {
