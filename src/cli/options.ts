@@ -16,6 +16,7 @@ export interface Flags {
   readonly yes?: boolean;
   readonly maxRestarts?: number;
   readonly abandon?: string;
+  readonly all?: boolean;
   readonly url?: string;
   /** In milliseconds. */
   readonly interval?: number;

@@ -90,7 +90,13 @@ const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'resume',
     description: 'lift a halt, so that the next sync goes on',
-    options: [new Option('--abandon <host>', "give up this host's turn; its node stays cordoned")],
+    options: [
+      new Option('--all', 'also lift the halts of other inventories in this cluster'),
+      new Option(
+        '--abandon <host>',
+        "only give up this host's turn; its node stays cordoned",
+      ).conflicts('all'),
+    ],
     examples: ['wproxy resume', 'wproxy resume --abandon win-2'],
     load: async () => (await import('./commands/status.js')).resumeCommand,
   },

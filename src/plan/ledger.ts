@@ -1,4 +1,11 @@
-import type { HostFacts, HostValues, Ledger, Ownership, WriteRequest } from '../windows/types.js';
+import type {
+  HostFacts,
+  HostValues,
+  Ledger,
+  Ownership,
+  Replaced,
+  WriteRequest,
+} from '../windows/types.js';
 import { shadowOf } from './overrides.js';
 import { awaitsRestart, type HostPlan, needsRestart } from './plan.js';
 import { heldBy, holds } from './services.js';
@@ -6,6 +13,7 @@ import { ownedOn, storedIn } from './target.js';
 
 export interface ChangeStamp {
   readonly revision: string;
+  readonly rollout: string;
   /** Restarts are counted for as long as this stays the same. */
   readonly restartKey: string;
   readonly at: Date;
@@ -13,8 +21,9 @@ export interface ChangeStamp {
 
 /** The write that carries out `plan`, with the ledger that allows it to be undone. */
 export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeStamp): WriteRequest {
-  const earlier = unfinishedChange(facts, stamp.revision);
-  const replaced = replacedValues(plan, facts);
+  const replacedNow = { previous: replacedValues(plan, facts), previouslyOwned: ownedOn(facts) };
+  const replaced = following(unfinishedChange(facts, stamp.revision), replacedNow);
+  const sameRollout = facts.ledger?.rollout.id === stamp.rollout ? facts.ledger.rollout : null;
   const restarts = restartsFor(facts, stamp.restartKey);
   const isCounted = restarts > 0 && awaitsRestart(facts);
   return request(plan, facts, {
@@ -25,9 +34,9 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
       boot: facts.boot,
       needsRestart: needsRestart(plan),
       undone: false,
-      previous: earlier ? mergeValues(earlier.previous, replaced) : replaced,
-      previouslyOwned: earlier?.previouslyOwned ?? ownedOn(facts),
+      ...replaced,
     },
+    rollout: { id: stamp.rollout, ...following(sameRollout, replaced) },
     restarts: {
       key: stamp.restartKey,
       count: restarts + Number(needsRestart(plan) && !isCounted),
@@ -41,6 +50,7 @@ export function undoRequest(plan: HostPlan, facts: HostFacts, ledger: Ledger): W
   const neverActive = awaitsRestart(facts) && !ledger.change.undone;
   const isResumed = ledger.change.undone && ledger.change.boot === facts.boot;
   return request(plan, facts, {
+    ...ledger,
     owned: plan.target.owned,
     change: {
       ...ledger.change,
@@ -77,13 +87,20 @@ function unfinishedChange(facts: HostFacts, revision: string): Ledger['change'] 
   return change.needsRestart || change.revision === revision ? change : null;
 }
 
+/** What two writes have replaced together. */
+function following(first: Replaced | null, second: Replaced): Replaced {
+  if (first === null) return second;
+  const previous = mergeValues(first.previous, second.previous);
+  return { previous, previouslyOwned: first.previouslyOwned };
+}
+
 function replacedValues(plan: HostPlan, facts: HostFacts): HostValues {
   const written = plan.values.variables.map(({ name }) => ({
     name,
     stored: storedIn(facts, name),
   }));
   return {
-    variables: mergeBy(written, staleValues(plan, facts), ({ name }) => name),
+    variables: mergeBy(valuesAtBoot(plan, facts), written, ({ name }) => name),
     certificates: plan.values.certificates.map((root) => ({ ...root, present: !root.present })),
     overrides: plan.overrideEdits.map(({ service, found: { layer, entries } }) => ({
       service,
@@ -97,15 +114,17 @@ function replacedValues(plan: HostPlan, facts: HostFacts): HostValues {
  * Where the registry was edited since the boot, the value known to work is the one that services
  * hold. One service that differs from the others says nothing of the registry: its launcher set it.
  */
-function staleValues(plan: HostPlan, facts: HostFacts): HostValues['variables'] {
-  return plan.target.variables.flatMap(({ name, stored }) => {
+function valuesAtBoot(plan: HostPlan, facts: HostFacts): HostValues['variables'] {
+  return plan.target.variables.flatMap(({ name }) => {
     const heirs = facts.services
       .filter(({ overrides }) => !shadowOf(name, overrides))
       .flatMap(({ processes }) => processes.filter(({ environment }) => environment !== null));
-    const [first] = heirs;
-    if (!first || heirs.some((process) => holds(process, name, stored))) return [];
-    const value = heldBy(first, name);
-    return { name, stored: value === null ? null : { value, kind: 'String' } };
+    const value = heirs[0] ? heldBy(heirs[0], name) : null;
+    const stored = value === null ? null : { value, kind: 'String' };
+    const allMoved = heirs.every(
+      (process) => holds(process, name, stored) && !holds(process, name, storedIn(facts, name)),
+    );
+    return heirs.length > 0 && allMoved ? { name, stored } : [];
   });
 }
 

@@ -48,22 +48,23 @@ export function desiredTarget(desired: Desired, facts: HostFacts): Target {
   };
 }
 
-/** What the host held before wproxy's last change. */
-export function previousTarget({ owned, change }: Ledger): Target {
-  const recorded = [...owned.variables, ...change.previouslyOwned.variables];
+/** What the host held before wproxy's last change, or before the rollout that it belongs to. */
+export function previousTarget(ledger: Ledger, before: 'change' | 'rollout'): Target {
+  const { previous, previouslyOwned } = ledger[before];
+  const recorded = [...ledger.owned.variables, ...previouslyOwned.variables];
   return {
-    ...change.previous,
-    variables: change.previous.variables.map((variable) => ({
+    ...previous,
+    variables: previous.variables.map((variable) => ({
       ...variable,
       secret: mayBeSecret(variable.name, recorded),
     })),
-    owned: change.previouslyOwned,
+    owned: previouslyOwned,
   };
 }
 
 /** What the registry holds now: for judging a restart made for settings that are no longer known. */
 export function storedTarget(facts: HostFacts): Target {
-  const changed = facts.ledger === null ? [] : previousTarget(facts.ledger).variables;
+  const changed = facts.ledger === null ? [] : previousTarget(facts.ledger, 'change').variables;
   return {
     variables: changed.map((variable) => ({ ...variable, stored: storedIn(facts, variable.name) })),
     certificates: [],

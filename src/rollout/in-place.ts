@@ -2,7 +2,6 @@ import { needsRestart, planHost } from '../plan/plan.js';
 import { WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
 import { assess, type Assessed, verdictOn } from './fleet/assess.js';
-import { restartKey } from './state/halts.js';
 import type { Objective } from './objective.js';
 import { observeRequest } from './fleet/observe.js';
 import type { Rollout } from './rollout.js';
@@ -73,11 +72,7 @@ export async function changeHost(
   let now = await observe();
   const plan = planHost(objective.targetFor(now), now, inventory.rollout);
   if (plan.changes.length > 0 && !needsRestart(plan)) {
-    const stamp = {
-      restartKey: restartKey(await rollout.notes(), objective.revision),
-      at: clock.date(),
-    };
-    const write = objective.requestFor(plan, now, stamp);
+    const write = await objective.requestFor(plan, now);
     await persistently(clock, () => host.windows.write(write));
     record('ProxyWrite', `Wrote settings that need no restart (revision ${objective.revision})`);
     now = await observe();

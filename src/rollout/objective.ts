@@ -5,35 +5,46 @@ import { revisionOf } from '../plan/revision.js';
 import { desiredTarget, previousTarget, type Target } from '../plan/target.js';
 import { WproxyError } from '../support/errors.js';
 import type { HostFacts, Ledger, WriteRequest } from '../windows/types.js';
+import type { Rollout } from './rollout.js';
+import { restartKey } from './state/halts.js';
+import { noteRollout } from './state/rollouts.js';
+import type { TurnRecord } from './state/turn-record.js';
 
-/** Where a turn takes its host: forward to the desired settings, or back to the previous ones. */
+/** Where a turn takes its host: forward to the desired settings, or back to earlier ones. */
 export interface Objective {
-  readonly goal: 'sync' | 'rollback';
+  readonly goal: TurnRecord['goal'];
   readonly revision: string;
   targetFor(facts: HostFacts): Target;
-  requestFor(
-    plan: HostPlan,
-    facts: HostFacts,
-    stamp: { restartKey: string; at: Date },
-  ): WriteRequest;
+  requestFor(plan: HostPlan, facts: HostFacts): Promise<WriteRequest>;
 }
 
-export function forward(desired: Desired): Objective {
+export function forward(rollout: Rollout, desired: Desired): Objective {
   const revision = revisionOf(desired);
   return {
     goal: 'sync',
     revision,
     targetFor: (facts) => desiredTarget(desired, facts),
-    requestFor: (plan, facts, stamp) => changeRequest(plan, facts, { ...stamp, revision }),
+    async requestFor(plan, facts) {
+      const lock = await rollout.lock();
+      return changeRequest(plan, facts, {
+        revision,
+        rollout: await noteRollout(lock, rollout.run, revision),
+        restartKey: restartKey(lock.notes(), revision),
+        at: rollout.run.clock.date(),
+      });
+    },
   };
 }
 
-export function backward(revision: string): Objective {
+/** A restore undoes the host's last change. A rollback undoes the whole rollout, repairs and all. */
+export function backward(goal: 'restore' | 'rollback', revision: string): Objective {
   return {
-    goal: 'rollback',
+    goal,
     revision,
-    targetFor: (facts) => previousTarget(ledgerOf(facts, revision)),
-    requestFor: (plan, facts) => undoRequest(plan, facts, ledgerOf(facts, revision)),
+    targetFor: (facts) =>
+      previousTarget(ledgerOf(facts, revision), goal === 'restore' ? 'change' : 'rollout'),
+    requestFor: (plan, facts) =>
+      Promise.resolve(undoRequest(plan, facts, ledgerOf(facts, revision))),
   };
 }
 

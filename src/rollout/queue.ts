@@ -9,6 +9,7 @@ import {
   checkAvailability,
   checkDrainable,
   checkFleetGates,
+  checkNotTriedInVain,
   checkRestartCount,
   checkSameBoot,
   isAvailable,
@@ -23,6 +24,7 @@ import { Deferral } from './run.js';
 import { sameNode } from './turn/site.js';
 import { persistently } from './transient.js';
 import { endingBoot, Turn } from './turn/turn.js';
+import { noteRollout } from './state/rollouts.js';
 import { openTurns, type TurnRecord } from './state/turn-record.js';
 
 type Host = Assessed<WindowsHost>;
@@ -50,6 +52,9 @@ export async function restartOneByOne(rollout: Rollout, queue: Queue): Promise<v
     if (!host) continue;
 
     const lock = await rollout.lock();
+    // From the first cordon on, this is the rollout that `wproxy rollback` means.
+    if (queue.objective.goal === 'sync')
+      await noteRollout(lock, rollout.run, queue.objective.revision);
     const record = newRecord(rollout, queue.objective, host);
     const turn = new Turn({ rollout, lock, host: host.host, node: host.node, place }, record);
     try {
@@ -130,6 +135,7 @@ async function checkNodeGates(
   }
   if (cluster && node) {
     checkSameBoot(node, facts);
+    if (objective.goal === 'sync') checkNotTriedInVain(node, facts, objective.revision);
     checkAvailability(node, nodes, inventory.rollout.minAvailable);
     const found = await cluster.drainBlockers([node.name], inventory.rollout);
     const blockers = found.get(node.name) ?? [];

@@ -39,7 +39,7 @@ export function sync(
 
     await rollout.lock();
     await refuseIfHalted(rollout, desired);
-    const objective = forward(desired);
+    const objective = forward(rollout, desired);
     await restartOneByOne(rollout, {
       objective,
       hosts: await changeInPlace(rollout, objective, cleared),

@@ -38,6 +38,10 @@ export class Tally {
     this.#made.add(change);
   }
 
+  hasFailed(host: HostSummary): boolean {
+    return this.#hosts.get(host.name)?.status === 'failed';
+  }
+
   /** The first failure stands: later ones come from clearing up after it. */
   fail(host: HostSummary, step: Step, error: unknown): void {
     const first = this.#hosts.get(host.name)?.error;

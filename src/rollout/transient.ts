@@ -4,9 +4,9 @@ import { hasCode } from '../support/errors.js';
 const ATTEMPTS = 3;
 const PAUSE_MS = 2000;
 
-/** The host gave no answer, so the call may or may not have been carried out. */
+/** The host gave no answer, or is still at an earlier call: that call may yet take effect. */
 export function isTransient(error: unknown): boolean {
-  return hasCode(error, 'ssh-unreachable', 'host-no-reply');
+  return hasCode(error, 'ssh-unreachable', 'host-no-reply', 'host-busy');
 }
 
 /** Tries a few times. Only for calls that are safe to repeat. */

@@ -34,6 +34,7 @@ const ledger: z.ZodType<Ledger> = z.object({
     previous: values,
     previouslyOwned: ownership,
   }),
+  rollout: z.object({ id: z.string(), previous: values, previouslyOwned: ownership }),
   restarts: z.object({ key: z.string(), count: z.number() }),
 });
 

@@ -116,11 +116,17 @@ export interface Ownership {
   readonly certificates: readonly RootCertificate[];
 }
 
+/** What wproxy replaced, for putting back. */
+export interface Replaced {
+  readonly previous: HostValues;
+  readonly previouslyOwned: Ownership;
+}
+
 /** Kept on the host, for administrators only. Stored with a format version. */
 export interface Ledger {
   readonly owned: Ownership;
   /** The last change. */
-  readonly change: {
+  readonly change: Replaced & {
     readonly revision: string;
     /** By the clock of whoever ran wproxy. */
     readonly at: string;
@@ -129,9 +135,9 @@ export interface Ledger {
     readonly needsRestart: boolean;
     /** Whether `previous` has been put back since. */
     readonly undone: boolean;
-    readonly previous: HostValues;
-    readonly previouslyOwned: Ownership;
   };
+  /** The rollout that it was part of, which may have repaired this host several times. */
+  readonly rollout: Replaced & { readonly id: string };
   /** How often one revision has restarted this host, to stop a fight with policy. */
   readonly restarts: { readonly key: string; readonly count: number };
 }

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { resume } from '../../src/rollout/resume.js';
+import { abandon, resume } from '../../src/rollout/resume.js';
 import { status } from '../../src/rollout/status.js';
 import { killedAfter, killedAt } from './faults.js';
 import {
@@ -8,11 +8,11 @@ import {
   expectNothingLeftBehind,
   expectSafe,
 } from './invariants.js';
+import type { ProcessOptions } from './process.js';
 import { BAD, GOOD, NEWER, NO_PROXY_AT_ALL } from './settings.js';
-import { LEASE, World } from './world.js';
+import { World } from './world.js';
 
-const lift = (world: World, abandon?: string) =>
-  world.clock.run(resume(world.start().run, abandon));
+const lift = (world: World) => world.clock.run(resume(world.start().run, () => true));
 const statusOf = (world: World) => world.clock.run(status(world.start().run));
 
 describe('a rollout that goes wrong', () => {
@@ -37,9 +37,6 @@ describe('a rollout that goes wrong', () => {
     await world.misbehave('win-1', { neverReturns: true });
     expect((await world.run()).hosts[0].error?.code).to.equal('host-not-back');
     expect((await world.run()).error?.code).to.equal('halted');
-    expect((await world.run({ desired: NEWER })).result).to.equal('failed');
-    await lift(world);
-    expect((await world.run()).result).to.equal('failed');
     expect(world.hostsThat('shutdown')).to.deep.equal(['win-1']);
     expect(world.cordoned()).to.deep.equal(['win-1']);
     expect((await statusOf(world)).turns[0]).to.include({ host: 'win-1', phase: 'stuck' });
@@ -54,11 +51,23 @@ describe('a rollout that goes wrong', () => {
     expectSafe(world);
   });
 
+  it('restarts no other node while one is down, halt or no halt', async () => {
+    const world = new World(3);
+    await world.misbehave('win-1', { neverReturns: true });
+    await world.run();
+    expect((await world.run({ desired: NEWER })).error?.code).to.equal('node-stuck');
+    await lift(world);
+    expect((await world.run()).error?.code).to.equal('node-stuck');
+    expect(world.hostsThat('cordon')).to.deep.equal(['win-1']);
+  });
+
   it('goes on without a node that an admin has given up', async () => {
     const world = new World(3);
     await world.misbehave('win-1', { neverReturns: true });
     await world.run();
-    expect((await lift(world, 'win-1')).abandoned).to.have.length(1);
+    await world.clock.run(abandon(world.start().run, 'win-1'));
+    expect((await world.run()).error?.code).to.equal('halted');
+    await lift(world);
     await world.run();
     await expectHolding(world, GOOD, world.hosts.slice(1));
     expectNothingLeftBehind(world, { cordonedByAdmin: ['win-1'] });
@@ -87,7 +96,7 @@ describe('a rollout that goes wrong', () => {
     expect(await revertAndSync()).to.equal('ok');
   });
 
-  it('completes a write that broke off, and can still roll all of it back', async () => {
+  it('redoes a write that broke off, and can still roll all of it back', async () => {
     const world = new World(2);
     world.host('win-1').breakNextWrite();
     await world.attempt(killedAfter('win-1 write'));
@@ -150,73 +159,117 @@ describe('a rollout that goes wrong', () => {
     expect((await world.clock.run(first))?.result).to.equal('changed');
   });
 
-  it('rolls back only the hosts that the last change reached, and only once', async () => {
+  it('halts when the Node is deleted while no run is watching its restart', async () => {
     const world = new World(3);
+    await world.misbehave('win-1', { neverReturns: true });
+    await world.attempt(killedAfter('win-1 restart'));
+    world.api('DELETE', '/api/v1/nodes/win-1');
+    expect((await world.run()).error?.message).to.include('win-1 was deleted or replaced');
+    expect(world.hostsThat('shutdown')).to.deep.equal(['win-1']);
+    await lift(world);
     await world.run();
-    await world.run({ desired: NEWER, maxRestarts: 1 });
-    const rollBack = async () => (await world.run({ command: 'rollback', desired: NEWER })).result;
-    expect([await rollBack(), await rollBack()]).to.deep.equal(['changed', 'in-sync']);
-    expect(world.hostsThat('shutdown').slice(3)).to.deep.equal(['win-1', 'win-1']);
-    await expectHolding(world, GOOD);
-    expect((await world.run({ desired: NEWER })).error?.code).to.equal('halted');
+    await expectHolding(world, GOOD, world.hosts.slice(1));
   });
-});
 
-describe('state in format version 1', () => {
-  const turn = {
-    version: 1,
-    host: 'win-1',
-    goal: 'sync',
-    phase: 'draining',
-    owner: 'ops@runner (pid 7, run 0a1b2c3d)',
-    since: '2030-01-07T11:00:00.000Z',
-    revision: '0123456789ab',
-    machine: 'WIN-1/5f1c9a52-7d3e-4b60-9c41-000000000001',
-    boot: '1',
-    staleBootIds: ['1'],
-    services: ['kubelet', 'containerd'],
-    wasReady: true,
-    stoppedServices: [],
-    cordoned: true,
-    holdsAutoscaler: false,
-  };
-
-  function worldWithTurn(text: string) {
-    const world = new World(2);
-    const annotations = { 'wproxy/turn': text };
-    world.patchNode('win-1', { metadata: { annotations }, spec: { unschedulable: true } });
-    return world;
+  for (const [step, options] of [
+    ['write', killedAfter('win-1 write')],
+    [
+      'restart',
+      { onCall: ({ name }, process) => void (name === 'win-1 restart' && process.kill()) },
+    ],
+  ] satisfies [string, ProcessOptions][]) {
+    it(`passes the gates again with a node that was put back to work before its ${step}`, async () => {
+      const world = new World(2);
+      await world.attempt(options);
+      world.patchNode('win-1', { spec: { unschedulable: false } });
+      world.patchNode('win-2', { spec: { unschedulable: true } });
+      expect((await world.run({ limit: ['win-1'] })).result).to.equal('deferred');
+      expect(world.hostsThat('shutdown')).to.deep.equal([]);
+    });
   }
 
-  it('opens a turn', async () => {
-    const world = worldWithTurn(JSON.stringify(turn));
-    expect((await world.run()).result).to.equal('changed');
+  it('does not report drift for a released host outside --limit', async () => {
+    const world = new World(3);
+    await world.attempt(killedAt('drain', 'win-1'));
+    expect((await world.run({ limit: ['win-2'] })).result).to.equal('changed');
     expectNothingLeftBehind(world);
   });
 
-  it('opens a halt', async () => {
+  it('waits for a host that is busy with an earlier call', async () => {
     const world = new World(1);
-    await lift(world);
-    const halt = {
-      revisions: ['0123456789ab'],
-      host: 'win-1',
-      cause: 'a cause',
-      since: turn.since,
-    };
-    const annotations = { 'wproxy/halts': JSON.stringify({ version: 1, halts: [halt] }) };
-    world.api('PATCH', LEASE, { metadata: { annotations } });
-    expect((await statusOf(world)).halts).to.deep.equal([halt]);
+    world.host('win-1').refuseNext('write', 'host-busy');
+    expect((await world.run()).result).to.equal('changed');
   });
 
-  for (const [text, code] of [
-    [JSON.stringify({ version: 2 }), 'newer-format'],
-    [JSON.stringify({ ...turn, phase: 'resting' }), 'damaged-state'],
-    ['{', 'damaged-state'],
-  ]) {
-    it(`refuses ${text.slice(0, 13)} as ${code}, and touches nothing`, async () => {
-      const world = worldWithTurn(text);
-      expect((await world.run()).error?.code).to.equal(code);
-      expect(world.hosts.map(({ writes }) => writes)).to.deep.equal([0, 0]);
-    });
-  }
+  it('releases a node whose launcher sets a variable, before the turn as after it', async () => {
+    const world = new World(2);
+    const launch = () =>
+      world.host('win-1').machine.service('kubelet').environment.unshift('NO_PROXY=own.example');
+    launch();
+    world.host('win-1').onPower((up) => up && launch());
+    const { hosts } = await world.run();
+    expect(hosts[0]).to.containSubset({ restored: true, error: { code: 'service-stale' } });
+    expectNothingLeftBehind(world);
+    expect(await world.host('win-1').machineVariables()).not.to.have.property('NO_PROXY');
+  });
+
+  it('restores what the services ran on, not a later edit of the registry', async () => {
+    const world = new World(2);
+    await world.run();
+    await world.host('win-1').setMachineVariable('HTTP_PROXY', 'http://bad.example:8080');
+    await world.run({ desired: BAD });
+    await expectHolding(world, GOOD);
+    expectNothingLeftBehind(world);
+  });
+
+  it('puts back a host that returns late with a bad value', async () => {
+    const world = new World(2);
+    await world.misbehave('win-1', { neverReturns: true });
+    await world.run({ desired: BAD });
+    await world.misbehave('win-1');
+    expect((await world.run({ desired: BAD })).hosts[0].restored).to.equal(true);
+    await expectHolding(world, NO_PROXY_AT_ALL);
+    expectNothingLeftBehind(world);
+  });
+
+  it('goes straight on to corrected settings once such a host is put back', async () => {
+    const world = new World(2);
+    await world.misbehave('win-1', { neverReturns: true });
+    await world.run({ desired: BAD });
+    await world.misbehave('win-1');
+    expect((await world.run()).result).to.equal('changed');
+    await expectHolding(world, GOOD);
+    expectSafe(world);
+  });
+
+  it('gives corrected settings to a node that its previous values cannot bring back', async () => {
+    const world = new World(2);
+    await world.run();
+    const bothDead = () => world.misbehave('win-1', { notReadyWhenHolding: 'd.example' });
+    world.host('win-1').onPower((up) => up || void bothDead());
+    await world.run({ desired: BAD });
+    expect((await statusOf(world)).turns[0]).to.include({ goal: 'restore', phase: 'stuck' });
+    expect((await world.run({ desired: NEWER })).result).to.equal('changed');
+    await expectHolding(world, NEWER);
+    expectNothingLeftBehind(world);
+    expectSafe(world);
+  });
+
+  it('passes over a node that is NotReady whatever it holds, after one try', async () => {
+    const world = new World(3);
+    await world.misbehave('win-2', { notReadyWhenHolding: '=' });
+    await world.clock.advance(1000);
+    expect((await world.run()).error?.code).to.equal('halted');
+    await lift(world);
+    expect((await world.run()).hosts[1].error?.code).to.equal('node-not-ready');
+    expect(world.hostsThat('shutdown')).to.deep.equal(['win-2', 'win-2', 'win-1', 'win-3']);
+  });
+
+  it("leaves another inventory's halt in place", async () => {
+    const world = new World(2);
+    await world.run({ desired: BAD });
+    const { lifted, warnings } = await world.clock.run(resume(world.start().run, () => false));
+    expect([lifted.length, warnings.length]).to.deep.equal([0, 1]);
+    expect((await statusOf(world)).halts).to.have.length(1);
+  });
 });

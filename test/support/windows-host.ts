@@ -55,6 +55,7 @@ export function sampleLedger(revision: string): Ledger {
       previous: { ...nothing, overrides: [] },
       previouslyOwned: nothing,
     },
+    rollout: { id: revision, previous: { ...nothing, overrides: [] }, previouslyOwned: nothing },
     restarts: { key: revision, count: 1 },
   };
 }

@@ -97,3 +97,17 @@ export function checkRestartCount(facts: HostFacts, restartKey: string): void {
     'Find the policy or tool that resets them, then run wproxy resume.',
   );
 }
+
+/** Such a node goes first in the queue, so trying it again would halt every rollout at the start. */
+export function checkNotTriedInVain(
+  node: ClusterNode,
+  { ledger }: HostFacts,
+  revision: string,
+): void {
+  if (node.ready || ledger?.change.revision !== revision || !ledger.change.undone) return;
+  throw new WproxyError(
+    'node-not-ready',
+    'Its Node is not Ready, and these settings have been tried on it and taken back',
+    "Read the kubelet's log. Once the Node is Ready it takes its turn.",
+  );
+}

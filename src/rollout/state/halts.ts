@@ -33,13 +33,13 @@ export function haltsOf(desired: Desired, halts: readonly Halt[]): Halt[] {
   return halts.filter(({ revisions }) => revisions.includes(revisionOf(desired)));
 }
 
-export function isHalted(notes: Notes, revision: string): boolean {
-  return haltsIn(notes).some(({ revisions }) => revisions.includes(revision));
+export function haltOf(notes: Notes, revision: string): Halt | undefined {
+  return haltsIn(notes).find(({ revisions }) => revisions.includes(revision));
 }
 
 /** Keeps the first cause when these revisions are halted already. */
 export async function addHalt(lock: HeldLock, halt: Halt): Promise<void> {
-  if (halt.revisions.every((revision) => isHalted(lock.notes(), revision))) return;
+  if (halt.revisions.every((revision) => haltOf(lock.notes(), revision))) return;
   await storeHalts(lock, [...haltsIn(lock.notes()), halt]);
 }
 

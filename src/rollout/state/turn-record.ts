@@ -66,3 +66,7 @@ export function summariseTurn({ record, node }: OpenTurn): TurnSummary {
 export function describeTurn({ record: { host, phase, owner, since } }: OpenTurn): string {
   return `The turn of ${host} is unfinished (${phase}; begun on ${since}, last held by ${owner})`;
 }
+
+export function abandonHint(host: string): string {
+  return `To give the node up and leave it cordoned, run wproxy resume --abandon ${host}`;
+}

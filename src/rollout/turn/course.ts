@@ -1,11 +1,12 @@
 /** The order of a turn's steps, and what follows from each way that one can fail. */
-import { awaitsRestart, type HostPlan, needsRestart, planHost } from '../../plan/plan.js';
+import { awaitsRestart, type HostPlan, planHost } from '../../plan/plan.js';
 import { cleanupWarning } from '../../plan/shutdown-script.js';
 import { hasCode, messageOf } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { verdictOn } from '../fleet/assess.js';
 import { Comeback, type Proof } from './comeback.js';
-import { haltError, restartKey } from '../state/halts.js';
+import { haltError } from '../state/halts.js';
+import { clearRestart } from '../state/restarting.js';
 import { backward, type Objective } from '../objective.js';
 import { Deferral, throwIfStopped } from '../run.js';
 import { isTransient, persistently } from '../transient.js';
@@ -60,7 +61,8 @@ export async function conclude(
     const comeback = new Comeback(turn, (facts) => plan(turn, objective, facts), restartConfirmed);
     proof = await comeback.prove();
   } catch (error) {
-    if (isClusterFailure(error) && !hasCode(error, 'node-gone')) throw error;
+    const notTheNode = isClusterFailure(error) && !hasCode(error, 'node-gone');
+    if (notTheNode || error instanceof Deferral) throw error;
     return giveUp(turn, error);
   }
   await succeed(turn, proof);
@@ -71,15 +73,18 @@ export async function succeed(turn: Turn, { facts, plan: { services } }: Proof):
   await turn.release();
   const warning = cleanupWarning(facts.antrea, turn.record.boot);
   if (warning !== null) tally.warn(`${turn.host.name}: ${warning}`);
-  if (turn.record.goal === 'restore') {
-    tally.amend(turn.host, { restored: true });
-    return;
-  }
-  // An override is no fault of a rollback: it was part of what the host held before.
-  const counted = services.filter(
-    ({ state }) => turn.record.goal === 'sync' || state !== 'overridden',
-  );
-  tally.amend(turn.host, { ...verdictOn(counted, 'changed'), services, blockers: [] });
+  const { goal } = turn.record;
+  // What a service gets from elsewhere is no fault of going back: it got that before, too.
+  const counted = services.filter(({ differences }) => goal === 'sync' || differences.length === 0);
+  tally.amend(turn.host, {
+    node: turn.node?.name ?? null,
+    ...(goal === 'restore' && { restored: true }),
+    ...(!tally.hasFailed(turn.host) && {
+      ...verdictOn(counted, 'changed'),
+      services,
+      blockers: [],
+    }),
+  });
 }
 
 /** Takes back a write that no boot has seen, and releases the node without a restart. */
@@ -88,16 +93,16 @@ export async function backOut(turn: Turn): Promise<void> {
   const facts = await observe(turn);
   const change = facts.ledger?.change;
   if (change?.revision === turn.record.revision && (awaitsRestart(facts) || isHalfUndone(facts))) {
-    await write(turn, backward(change.revision), facts);
+    await write(turn, backward('restore', change.revision), facts);
   }
   await turn.release();
 }
 
 /** Brings the host back to the values that it had before the turn, with a restart if need be. */
 export async function putBack(turn: Turn, facts: HostFacts): Promise<void> {
-  const objective = backward(turn.record.revision);
   const goal = turn.record.goal === 'sync' ? 'restore' : turn.record.goal;
-  if (!needsRestart(plan(turn, objective, facts))) {
+  const objective = backward(goal, turn.record.revision);
+  if (plan(turn, objective, facts).changes.length === 0 && !awaitsRestart(facts)) {
     await turn.update({ goal });
     return conclude(turn, objective, false);
   }
@@ -138,21 +143,16 @@ async function giveUp(turn: Turn, error: unknown): Promise<never> {
   if (goal === 'restore') tally.warn(`${turn.host.name} was not put back: ${messageOf(error)}`);
   tally.fail(turn.host, turn.step, error);
   const halt = await turn.halt(error);
-  if (hasCode(error, 'node-gone')) throw haltError(halt);
 
   const returned = error instanceof Unhealthy && !hasCode(error, 'host-not-back');
-  if (goal === 'sync' && returned) await putBack(turn, await observe(turn));
+  if (turn.node && hasCode(error, 'node-gone')) await clearRestart(turn.lock, turn.node.name);
+  else if (goal === 'sync' && returned) await putBack(turn, await observe(turn));
   else await turn.update({ phase: 'stuck' });
   throw haltError(halt);
 }
 
-function write(turn: Turn, objective: Objective, facts: HostFacts): Promise<void> {
-  return turn.write(
-    objective.requestFor(plan(turn, objective, facts), facts, {
-      restartKey: restartKey(turn.lock.notes(), objective.revision),
-      at: turn.rollout.run.clock.date(),
-    }),
-  );
+async function write(turn: Turn, objective: Objective, facts: HostFacts): Promise<void> {
+  await turn.write(await objective.requestFor(plan(turn, objective, facts), facts));
 }
 
 function isHalfUndone({ ledger, boot }: HostFacts): boolean {

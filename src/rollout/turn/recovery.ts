@@ -3,26 +3,18 @@ import type { ClusterNode } from '../../kubernetes/types.js';
 import type { Desired } from '../../plan/desired.js';
 import { revisionOf } from '../../plan/revision.js';
 import { storedTarget } from '../../plan/target.js';
-import { WproxyError } from '../../support/errors.js';
-import {
-  attend,
-  backOut,
-  conclude,
-  observe,
-  plan,
-  putBack,
-  succeed,
-  writeAndRestart,
-} from './course.js';
-import { haltError, haltsIn, isHalted } from '../state/halts.js';
+import { hasCode, WproxyError } from '../../support/errors.js';
 import { backward, forward, type Objective } from '../objective.js';
 import type { Rollout } from '../rollout.js';
+import { addHalt } from '../state/halts.js';
+import { clearRestart, lostRestart } from '../state/restarting.js';
+import { abandonHint, describeTurn, type OpenTurn, openTurns } from '../state/turn-record.js';
+import { attend, backOut, conclude, observe, putBack } from './course.js';
 import { siteOf } from './site.js';
+import { finishStuck } from './stuck.js';
 import { Turn } from './turn.js';
-import { describeTurn, type OpenTurn, openTurns, type TurnRecord } from '../state/turn-record.js';
-import { unmetBy } from './verification.js';
 
-const ABANDON_HINT = 'To give the node up and leave it cordoned, run wproxy resume --abandon';
+type Judge = Pick<Objective, 'targetFor'>;
 
 /** Returns the hosts whose turns were open. Throws if one of them cannot be brought to an end. */
 export async function finishOpenTurns(
@@ -31,10 +23,12 @@ export async function finishOpenTurns(
   desired: Desired | null,
 ): Promise<string[]> {
   const { run, tally } = rollout;
-  const seen = openTurns(nodes, await rollout.notes());
+  const notes = await rollout.notes();
+  if (lostRestart(notes, nodes)) await haltForLostNode(rollout);
+  const seen = openTurns(nodes, notes);
   if (seen.length === 0) return [];
   for (const { record, node } of seen) {
-    const host = run.allHosts.find(({ name }) => name === record.host);
+    const host = run.hosts.find(({ name }) => name === record.host);
     // Being down is what a host in its turn does, so that is not yet a failure.
     if (host) tally.amend(host, { node: node?.name ?? null, status: 'drift', error: undefined });
   }
@@ -52,6 +46,21 @@ export async function finishOpenTurns(
   return seen.map(({ record }) => record.host);
 }
 
+/** Whatever removed one Node during its restart would remove the next as well. */
+async function haltForLostNode(rollout: Rollout): Promise<void> {
+  const { cluster, clock } = rollout.run;
+  const lock = await rollout.lock();
+  const lost = lostRestart(lock.notes(), (await cluster?.windowsNodes()) ?? []);
+  if (!lost) return;
+  await addHalt(lock, {
+    revisions: [lost.revision],
+    host: lost.host,
+    cause: `The Node ${lost.node} was deleted or replaced during its restart`,
+    since: clock.date().toISOString(),
+  });
+  await clearRestart(lock, lost.node);
+}
+
 async function finish(rollout: Rollout, open: OpenTurn, desired: Desired | null): Promise<void> {
   const { record, node } = open;
   const host = rollout.run.allHosts.find(({ name }) => name === record.host);
@@ -59,69 +68,46 @@ async function finish(rollout: Rollout, open: OpenTurn, desired: Desired | null)
     throw new WproxyError(
       'unfinished-turn',
       `${describeTurn(open)}, and that host is not in this inventory`,
-      `Run wproxy with an inventory that has it. ${ABANDON_HINT} ${record.host}`,
+      `Run wproxy with an inventory that has it. ${abandonHint(record.host)}`,
     );
   }
   const lock = await rollout.lock();
   const turn = new Turn({ rollout, lock, host, node, place: { index: 1, total: 1 } }, record);
-  const current = desired && revisionOf(desired) === record.revision ? forward(desired) : null;
-  const halted = isHalted(lock.notes(), record.revision);
+  const isCurrent = desired !== null && revisionOf(desired) === record.revision;
+  const wanted = isCurrent ? forward(rollout, desired) : { targetFor: storedTarget };
+  const judge = record.goal === 'sync' ? wanted : backward(record.goal, record.revision);
 
-  await attend(turn, async () => {
-    await turn.update({ owner: rollout.run.identity });
-    if (record.phase === 'writing') await finishWriting(turn, halted ? null : current);
-    else if (record.phase === 'stuck' && halted) await releaseIfRecovered(turn, current);
-    else await conclude(turn, judgedBy(record, current), false);
-    return 'finished the turn that an earlier run left open';
-  });
+  try {
+    await attend(turn, async () => {
+      await turn.update({ owner: rollout.run.identity });
+      if (record.phase === 'writing') await finishWriting(turn, judge);
+      else if (record.phase === 'stuck') await finishStuck(turn, judge, desired);
+      else await conclude(turn, judge, false);
+      return 'closed the turn that an earlier run left open';
+    });
+  } catch (error) {
+    // The node is back as it was, and what failed is not what this run is here to roll out.
+    const outdated = !isCurrent && turn.record.revision === record.revision;
+    if (!(outdated && turn.isReleased && hasCode(error, 'halted'))) throw error;
+    rollout.tally.warn(`${host.name} failed with earlier settings, and was put back.`);
+  }
 }
 
-async function finishWriting(turn: Turn, current: Objective | null): Promise<void> {
+async function finishWriting(turn: Turn, judge: Judge): Promise<void> {
   const { record } = turn;
   const facts = await observe(turn);
   if (facts.machine !== record.machine) {
     throw new WproxyError(
       'wrong-machine',
       `Another machine, ${facts.computerName}, now answers at the address of ${record.host}`,
-      `Correct the address. ${ABANDON_HINT} ${record.host}`,
+      `Correct the address. ${abandonHint(record.host)}`,
     );
   }
   if (record.goal !== 'sync') return putBack(turn, facts);
+  // Much may have changed since, so the node goes back into the queue and through the gates.
+  if (facts.boot === record.boot) return backOut(turn);
 
-  if (facts.boot !== record.boot) {
-    const change = facts.ledger?.change;
-    const bootedOnOurValues = change?.boot === record.boot && change.needsRestart;
-    return bootedOnOurValues ? conclude(turn, judgedBy(record, current), true) : turn.release();
-  }
-  // Settings that are no longer wanted are taken back; their successors have a preflight to pass.
-  if (current === null) return backOut(turn);
-  await turn.cordonAndDrain();
-  await writeAndRestart(turn, current, facts);
-}
-
-/** While the halt stands nothing is restarted, but a node that came back healthy is let go. */
-async function releaseIfRecovered(turn: Turn, current: Objective | null): Promise<void> {
-  const { record } = turn;
-  const facts = await turn.observe().catch(() => null);
-  const node = await turn.site.node();
-  const ready = node === null || (node.ready && !record.staleBootIds.includes(node.bootId));
-  if (facts?.machine === record.machine && facts.boot !== record.boot && ready) {
-    const remaining = plan(turn, judgedBy(record, current), facts);
-    if (unmetBy(remaining, record) === null) return succeed(turn, { facts, plan: remaining });
-  }
-  const error = new WproxyError(
-    'node-stuck',
-    `It has not come back healthy from its restart${node ? ', and stays cordoned' : ''}`,
-    `Mend it and run wproxy again. ${ABANDON_HINT} ${record.host}`,
-  );
-  turn.rollout.tally.fail(turn.host, 'wait', error);
-  const halt = haltsIn(turn.lock.notes()).find(({ revisions }) =>
-    revisions.includes(record.revision),
-  );
-  throw halt ? haltError(halt) : error;
-}
-
-function judgedBy(record: TurnRecord, current: Objective | null): Pick<Objective, 'targetFor'> {
-  if (record.goal !== 'sync') return backward(record.revision);
-  return current ?? { targetFor: storedTarget };
+  const change = facts.ledger?.change;
+  const bootedOnOurValues = change?.boot === record.boot && change.needsRestart;
+  return bootedOnOurValues ? conclude(turn, judge, true) : turn.release();
 }

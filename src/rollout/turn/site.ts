@@ -7,6 +7,7 @@ import type {
 } from '../../kubernetes/types.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import { AUTOSCALER_HOLD } from '../checks/neighbours.js';
+import { clearRestart, noteRestart } from '../state/restarting.js';
 import { serialise } from '../state/stored-state.js';
 import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from '../state/turn-record.js';
 
@@ -24,7 +25,7 @@ export interface Site {
 }
 
 export function siteOf(cluster: Cluster | null, node: ClusterNode | null, lock: HeldLock): Site {
-  return cluster && node ? new NodeSite(cluster, node) : standaloneSite(lock);
+  return cluster && node ? new NodeSite(cluster, node, lock) : standaloneSite(lock);
 }
 
 function standaloneSite(lock: HeldLock): Site {
@@ -41,6 +42,7 @@ class NodeSite implements Site {
   constructor(
     private readonly cluster: Cluster,
     private readonly known: ClusterNode,
+    private readonly lock: HeldLock,
   ) {}
 
   async cordon(record: TurnRecord): Promise<TurnRecord> {
@@ -65,6 +67,7 @@ class NodeSite implements Site {
   }
 
   async save(owner: string, record: TurnRecord): Promise<void> {
+    if (record.phase === 'restarting') await noteRestart(this.lock, record, this.known);
     await this.#update((node) => {
       const earlier = this.#record(node, [owner, record.owner]);
       if (earlier === null) throw turnTaken(node);
@@ -80,6 +83,7 @@ class NodeSite implements Site {
   }
 
   async release(owner: string): Promise<void> {
+    await clearRestart(this.lock, this.known.name);
     await this.#update((node) => {
       const record = this.#record(node, [owner]);
       if (record === null) return null;

@@ -6,10 +6,12 @@ import { addHalt } from '../state/halts.js';
 import { observeRequest } from '../fleet/observe.js';
 import type { Halt, Step } from '../results.js';
 import type { Rollout } from '../rollout.js';
-import type { Member } from '../run.js';
+import { Deferral, type Member } from '../run.js';
+import { checkAvailability, checkFleetGates } from '../checks/gates.js';
+import { leftAlone } from '../checks/neighbours.js';
 import { type Site, siteOf } from './site.js';
 import { isTransient, persistently } from '../transient.js';
-import type { TurnRecord } from '../state/turn-record.js';
+import { abandonHint, type TurnRecord } from '../state/turn-record.js';
 
 const EVENTS: Partial<Record<Step, [reason: string, message: string]>> = {
   cordon: ['ProxyCordon', 'Cordoning'],
@@ -35,7 +37,9 @@ export class Turn {
   readonly rollout: Rollout;
   readonly lock: HeldLock;
   readonly host: Member;
+  readonly node: ClusterNode | null;
   readonly site: Site;
+  isReleased = false;
   #record: TurnRecord;
   #step: Step = 'observe';
 
@@ -43,7 +47,7 @@ export class Turn {
     private readonly setting: TurnSetting,
     record: TurnRecord,
   ) {
-    ({ rollout: this.rollout, lock: this.lock, host: this.host } = setting);
+    ({ rollout: this.rollout, lock: this.lock, host: this.host, node: this.node } = setting);
     this.site = siteOf(this.rollout.run.cluster, setting.node, this.lock);
     this.#record = record;
   }
@@ -65,6 +69,7 @@ export class Turn {
   }
 
   async cordonAndDrain(stop?: AbortSignal): Promise<void> {
+    if (this.#record.phase !== 'draining') await this.#gateIfUncordoned();
     this.begin('cordon');
     await this.lock.confirm();
     this.#record = await this.site.cordon(this.#record);
@@ -113,6 +118,7 @@ export class Turn {
     const failedAt = this.#step;
     this.begin('uncordon');
     await this.site.release(this.#record.owner);
+    this.isReleased = true;
     // Releasing is also how a failed turn is cleaned up, and then the earlier step is to blame.
     this.#step = failedAt;
   }
@@ -151,10 +157,27 @@ export class Turn {
     this.#audit(ok ? 'Normal' : 'Warning', ok ? 'ProxyDone' : 'ProxyFailed', text);
   }
 
+  /** Someone has put the node back to work in mid-turn, so taking it down is a new decision. */
+  async #gateIfUncordoned(): Promise<void> {
+    const { run, restarted } = this.rollout;
+    const node = await this.site.node();
+    if (!run.cluster || !node || node.unschedulable) return;
+    const bar = leftAlone(node, run.inventory.cluster);
+    if (bar)
+      throw new Deferral(
+        bar.code,
+        `${this.host.name}: ${bar.message}`,
+        abandonHint(this.host.name),
+      );
+    const nodes = await run.cluster.windowsNodes();
+    checkFleetGates(run, { nodes, turns: [], restarts: restarted.size });
+    checkAvailability(node, nodes, run.inventory.rollout.minAvailable);
+  }
+
   #audit(type: 'Normal' | 'Warning', reason: string, text: string): void {
     const { goal, revision } = this.#record;
     const message = `${text} (${goal}, revision ${revision}, by ${this.rollout.run.identity})`;
-    this.rollout.audit.record(this.setting.node, { type, reason, message });
+    this.rollout.audit.record(this.node, { type, reason, message });
   }
 
   #position(): TurnPosition {

@@ -20,7 +20,7 @@ export class Unhealthy extends WproxyError {
 /** Verifying is planning again and finding nothing left to do. */
 export function unmetBy(
   { changes, services }: HostPlan,
-  { stoppedServices }: Pick<TurnRecord, 'stoppedServices'>,
+  { goal, stoppedServices }: Pick<TurnRecord, 'goal' | 'stoppedServices'>,
 ): Unhealthy | null {
   if (changes.length > 0) {
     const names = new Set(changes.map(({ name }) => name));
@@ -30,7 +30,8 @@ export function unmetBy(
       'Look for a Group Policy or start-up script that resets it.',
     );
   }
-  const stale = services.filter(holdsStaleValues);
+  // After a boot, only a launcher makes a service differ. It did so before the turn as well.
+  const stale = goal === 'sync' ? services.filter(holdsStaleValues) : [];
   const unproven = services.filter(
     ({ name, state }) =>
       state === 'unreadable' || (state === 'not-running' && !stoppedServices.includes(name)),

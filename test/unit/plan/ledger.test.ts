@@ -62,7 +62,7 @@ describe('a write that breaks off', () => {
 
 describe('undoing', () => {
   it('is for one machine and boot only, as the change is', () => {
-    const stamp = { revision: 'r', restartKey: 'k', at: new Date(0) };
+    const stamp = { revision: 'r', rollout: 'i', restartKey: 'k', at: new Date(0) };
     const { expect: fence } = changeRequest(plan(SECOND, running), running, stamp);
     expect(fence).to.eql({ machine: running.machine, boot: running.boot });
   });
@@ -138,6 +138,11 @@ describe('a ledger of format version 1', () => {
         "variables": [{ "name": "TOKEN", "original": { "value": "%OS%", "kind": "ExpandString" }, "secret": true }],
         "certificates": []
       }
+    },
+    "rollout": {
+      "id": "2026-01-05T22:00:00.000Z",
+      "previous": { "variables": [{ "name": "HTTP_PROXY", "stored": null }], "certificates": [], "overrides": [] },
+      "previouslyOwned": { "variables": [], "certificates": [] }
     },
     "restarts": { "key": "0123456789ab/", "count": 1 }
   }`;

@@ -149,13 +149,13 @@ export function plan(wanted: Wanted, facts: HostFacts, policy = RESTARTS) {
 }
 
 export function undoPlan(facts: HostFacts) {
-  return planHost(previousTarget(ledgerOf(facts)), facts, RESTARTS);
+  return planHost(previousTarget(ledgerOf(facts), 'change'), facts, RESTARTS);
 }
 
 export function change(facts: HostFacts, wanted: Wanted, steps?: number): HostFacts {
   // Stands for the revision, whose hash is slow on purpose.
   const revision = JSON.stringify(wanted).replaceAll(PLANTED, 'secret');
-  const stamp = { revision, restartKey: revision, at: new Date(0) };
+  const stamp = { revision, rollout: revision, restartKey: revision, at: new Date(0) };
   return write(facts, changeRequest(plan(wanted, facts), facts, stamp), steps);
 }
 
