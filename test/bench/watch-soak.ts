@@ -9,24 +9,24 @@ import { setProxy } from '../support/scenes.js';
 import { startWatch } from '../support/watch.js';
 
 const PROBE = new URL('watch-soak-probe.js', import.meta.url);
-const [EARLY, LATE] = [50, 500];
+const CYCLES = 500;
+const SAMPLED = [50, 250, CYCLES];
 const CYCLES_PER_ROLLOUT = 100;
 
 export interface SoakSample {
   readonly cycle: number;
-  /** After a full garbage collection. */
-  readonly heapBytes: number;
-  readonly rssBytes: number;
+  /** The heap after a full garbage collection, less the code that V8 has compiled. */
+  readonly dataBytes: number;
+  readonly codeBytes: number;
   readonly sockets: number;
 }
 
 /** Runs the built CLI's watch on one simulated node. Every hundredth cycle is a whole rollout. */
-export async function soakWatch(): Promise<{ early: SoakSample; late: SoakSample }> {
+export async function soakWatch(): Promise<SoakSample[]> {
   const dir = await mkdtemp(join(tmpdir(), 'wproxy-soak-'));
   const fleet = await upFleet('sim', dir, 1, { temporary: true });
   try {
-    const [early, late] = await samplesFrom(fleet);
-    return { early, late };
+    return await samplesFrom(fleet);
   } finally {
     await fleet.stop();
     await rm(dir, { recursive: true, force: true, maxRetries: 3 });
@@ -37,14 +37,14 @@ async function samplesFrom(fleet: Fleet): Promise<SoakSample[]> {
   await editInventory(fleet, { 'rollout.settle': '0s' });
   const watch = startWatch(fleet, ['--interval', '1ms'], {
     NODE_OPTIONS: `--expose-gc --import=${PROBE.href}`,
-    SOAK_CYCLES: `${EARLY},${LATE}`,
+    SOAK_CYCLES: SAMPLED.join(','),
   });
   try {
-    for (let cycle = CYCLES_PER_ROLLOUT; cycle < LATE; cycle += CYCLES_PER_ROLLOUT) {
+    for (let cycle = CYCLES_PER_ROLLOUT; cycle < CYCLES; cycle += CYCLES_PER_ROLLOUT) {
       await watch.result(cycle);
       await setProxy(fleet, { noProxy: `${NO_PROXY},.cycle-${cycle}.example` });
     }
-    await watch.result(LATE);
+    await watch.result(CYCLES);
   } finally {
     await watch.stop();
   }

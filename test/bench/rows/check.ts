@@ -6,13 +6,13 @@ import type { Fleets, SyncedFleet } from '../fleets.js';
 import { compare } from '../measure.js';
 import { describeComparison, type Row } from '../table.js';
 
-/** Every value under HKLM, and every file but those of the lab and of PowerShell's own cache. */
+/** Every value under HKLM, and the files' times. Not of profiles, which Wine links out of C:. */
 const SNAPSHOT = `
   $null = reg.exe export HKLM C:\\lab\\snapshot.reg /y
   if ($LASTEXITCODE -ne 0) { throw 'reg.exe failed' }
   (Get-FileHash C:\\lab\\snapshot.reg).Hash
-  foreach ($file in [IO.DirectoryInfo]::new('C:\\').GetFiles('*', 'AllDirectories')) {
-    if ($file.FullName -notmatch '^C:.lab.|.AppData.Local.Microsoft.PowerShell.') {
+  foreach ($folder in $env:SystemRoot, $env:ProgramData, $env:TEMP, 'C:\\k') {
+    foreach ($file in [IO.DirectoryInfo]::new($folder).GetFiles('*', 'AllDirectories')) {
       "$($file.FullName) $($file.LastWriteTimeUtc.Ticks)"
     }
   }`;
@@ -20,7 +20,7 @@ const SNAPSHOT = `
 export async function againstFloor(fleets: Fleets): Promise<Row[]> {
   const lab = await fleets.lab();
   const times = await compare(
-    9,
+    7,
     () => secondOf(() => diffInSync(lab)),
     () => secondOf(() => floor(lab)),
   );

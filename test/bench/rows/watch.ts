@@ -3,20 +3,26 @@ import type { Fleets } from '../fleets.js';
 import type { Row } from '../table.js';
 import { soakWatch, type SoakSample } from '../watch-soak.js';
 
-/** Compiled code and caches still grow a little after the early sample. */
-const ALLOWED_HEAP_GROWTH = 2e6;
+/** Over the second half of the run, when V8 has met every path. */
+const ALLOWED_GROWTH_BYTES = 500_000;
 
 export async function watchGrowth(fleets: Fleets): Promise<Row[]> {
   await fleets.stop();
-  const { early, late } = await soakWatch();
-  const describe = ({ heapBytes, sockets }: SoakSample) =>
-    `${(heapBytes / 1e6).toFixed(1)} MB and ${sockets} sockets`;
+  const samples = await soakWatch();
+  const [, middle, last] = samples;
+  const each = (value: (sample: SoakSample) => unknown) => samples.map(value).join(', ');
+  const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
   return [
     {
-      work: `Heap and sockets of \`watch\` after ${late.cycle} cycles, against ${early.cycle}`,
-      figure: `${describe(late)} against ${describe(early)}`,
-      target: 'under 2 MB more, no more sockets',
-      met: late.heapBytes - early.heapBytes < ALLOWED_HEAP_GROWTH && late.sockets <= early.sockets,
+      work: `\`watch\` after ${each(({ cycle }) => cycle)} cycles`,
+      figure: [
+        `data ${each(({ dataBytes }) => megabytes(dataBytes))} MB`,
+        `compiled code ${each(({ codeBytes }) => megabytes(codeBytes))} MB`,
+        `sockets ${each(({ sockets }) => sockets)}`,
+      ].join('; '),
+      target: 'second half: under 0.5 MB more data, no more sockets',
+      met:
+        last.dataBytes - middle.dataBytes < ALLOWED_GROWTH_BYTES && last.sockets <= middle.sockets,
     },
   ];
 }
