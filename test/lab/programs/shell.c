@@ -34,5 +34,9 @@ int wmain(void) {
   }
   DWORD code = run_attached(line, 0);
   /* A Unix exit status has eight bits, and a failure must not wrap around to success. */
-  return code && !(code & 0xff) ? 1 : code;
+  if (code && !(code & 0xff)) code = 1;
+  /* Wine's orderly exit now and then trips an assertion in ld.so, which turns the code into 127. */
+  fflush(stderr);
+  TerminateProcess(GetCurrentProcess(), code);
+  return code;
 }
