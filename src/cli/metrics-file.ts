@@ -10,8 +10,9 @@ export async function writeMetrics(
   result: CommandResult,
   durationMs: number,
 ): Promise<CommandResult> {
-  if (metricsFile === undefined || !('hosts' in result) || result.command === 'config')
+  if (metricsFile === undefined || !('hosts' in result) || result.command === 'config') {
     return result;
+  }
   const previous = await readText(metricsFile, 'the metrics file').catch(() => null);
   try {
     const now = clock.date();

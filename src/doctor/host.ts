@@ -6,12 +6,12 @@ import { missingAntreaScript, planShutdownScript } from '../plan/shutdown-script
 import { desiredTarget } from '../plan/target.js';
 import type { ServiceVerdict } from '../plan/types.js';
 import type { Check } from '../report/types.js';
-import { serviceProblem } from '../rollout/fleet/assess.js';
 import { checkSameBoot } from '../rollout/checks/gates.js';
-import type { NodeMatcher } from '../rollout/fleet/match.js';
 import { exclusion, leftAlone } from '../rollout/checks/neighbours.js';
-import { observeRequest } from '../rollout/fleet/observe.js';
 import { probeProxy, probesFor } from '../rollout/checks/preflight.js';
+import { serviceProblem } from '../rollout/fleet/assess.js';
+import type { NodeMatcher } from '../rollout/fleet/match.js';
+import { observeRequest } from '../rollout/fleet/observe.js';
 import type { Member } from '../rollout/run.js';
 import { toProblem } from '../support/errors.js';
 import type { AntreaFacts, HostFacts, HostReader } from '../windows/types.js';

@@ -1,5 +1,5 @@
-import type { DesiredProxy } from '../proxy/types.js';
 import { routeUrl } from '../proxy/routing.js';
+import type { DesiredProxy } from '../proxy/types.js';
 import type { UrlResult } from '../report/types.js';
 
 /** What each kind of program would do with this URL, once a node holds the desired variables. */

@@ -102,8 +102,9 @@ export function respell(
   for (const [typed, value] of Object.entries(map)) {
     const key = known.includes(typed) ? typed : findSpelling(typed, known);
     if (key === undefined) result[typed] = value;
-    else if (value !== null)
+    else if (value !== null) {
       result[(map[key] ?? result[key] ?? value) === value ? key : typed] = value;
+    }
   }
   return result;
 }

@@ -1,7 +1,12 @@
 import { WproxyError } from '../support/errors.js';
 import { hostsBySelector, hostsInConfigMap, type Found } from './cluster-hosts.js';
-import { HOST_LIMIT, TOO_MANY_HOSTS } from './host-entries.js';
-import type { HostEntry, ListedHost, LookUp } from './host-entries.js';
+import {
+  HOST_LIMIT,
+  type HostEntry,
+  type ListedHost,
+  type LookUp,
+  TOO_MANY_HOSTS,
+} from './host-entries.js';
 import { alsoWrittenOut, refuseDuplicates, withNames, type NamedHost } from './host-identity.js';
 import { Mistakes } from './mistakes.js';
 import { withoutUnset } from './settings.js';

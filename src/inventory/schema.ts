@@ -1,10 +1,25 @@
 // The shape of the inventory file. inventory.schema.json is generated from it.
 import * as z from 'zod/mini';
 import { isUserName, parseDestination } from './address.js';
-import { choice, duration, flag, line, list, matching, optional } from './fields.js';
-import { parsed, section, withDefault } from './fields.js';
-import { parseDays, parseMinAvailable, parsePort, parseTimeOfDay } from './values.js';
-import { parseTimeZone } from './values.js';
+import {
+  choice,
+  duration,
+  flag,
+  line,
+  list,
+  matching,
+  optional,
+  parsed,
+  section,
+  withDefault,
+} from './fields.js';
+import {
+  parseDays,
+  parseMinAvailable,
+  parsePort,
+  parseTimeOfDay,
+  parseTimeZone,
+} from './values.js';
 
 const path = line('a path');
 const name = line('a name');

@@ -1,8 +1,13 @@
 // From the sections as typed to the settings that the rest of wproxy uses.
 import type { InventoryReader } from './reader.js';
 import { proxySchema, sections, type ProxyKeys } from './schema.js';
-import type { AntreaPolicy, ClusterSettings, Located, ProxySettings } from './types.js';
-import type { RolloutSettings } from './types.js';
+import type {
+  AntreaPolicy,
+  ClusterSettings,
+  Located,
+  ProxySettings,
+  RolloutSettings,
+} from './types.js';
 
 const EVERY_DAY = [0, 1, 2, 3, 4, 5, 6];
 

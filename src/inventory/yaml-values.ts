@@ -1,5 +1,13 @@
-import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar } from 'yaml';
-import type { YAMLMap, YAMLSeq } from 'yaml';
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isScalar,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+  type YAMLSeq,
+} from 'yaml';
 import { MAX_FILE_BYTES } from '../support/files.js';
 import type { Mistakes } from './mistakes.js';
 import { findSpelling, isPlainWord } from './spelling.js';

@@ -28,8 +28,9 @@ function rowEnd(text: string, start: number, width: number): number {
     const character = String.fromCodePoint(text.codePointAt(index) ?? 0);
     if (character === ' ') afterWord = index;
     used += WIDE.test(character) ? 2 : 1;
-    if (used > width && index > start)
+    if (used > width && index > start) {
       return [afterWord, afterJoint].find((at) => at > start) ?? index;
+    }
     index += character.length;
     if (JOINTS.includes(character)) afterJoint = index;
   }

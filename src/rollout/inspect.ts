@@ -1,14 +1,14 @@
 import { type Desired, showDesired } from '../plan/desired.js';
 import { desiredTarget } from '../plan/target.js';
-import { asFound, assess } from './fleet/assess.js';
 import { forecast } from './checks/forecast.js';
-import { describeHalt, haltsIn, haltsOf } from './state/halts.js';
-import { observeFleet } from './fleet/observe.js';
 import { apiServerProblems } from './checks/preflight.js';
+import { asFound, assess } from './fleet/assess.js';
+import { observeFleet } from './fleet/observe.js';
 import type { FleetResult } from './results.js';
 import type { ReadOnlyRun } from './run.js';
-import { Tally } from './tally.js';
+import { describeHalt, haltsIn, haltsOf } from './state/halts.js';
 import { describeTurn, openTurns } from './state/turn-record.js';
+import { Tally } from './tally.js';
 
 /** `diff` and `verify`. Only `diff` also says what a sync would run into. */
 export function inspect(

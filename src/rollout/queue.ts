@@ -2,9 +2,6 @@ import type { ClusterNode } from '../kubernetes/types.js';
 import { awaitsRestart } from '../plan/plan.js';
 import { hasCode, toProblem, WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
-import { asQueued, assess, type Assessed, hasWork, willRestart } from './fleet/assess.js';
-import { attend, takeTurn } from './turn/course.js';
-import type { TurnPosition } from './events.js';
 import {
   checkAvailability,
   checkDrainable,
@@ -14,18 +11,21 @@ import {
   checkSameBoot,
   isAvailable,
 } from './checks/gates.js';
-import { restartKey } from './state/halts.js';
+import type { TurnPosition } from './events.js';
+import { asQueued, assess, type Assessed, hasWork, willRestart } from './fleet/assess.js';
+import { observeRequest } from './fleet/observe.js';
 import { changeHost } from './in-place.js';
 import type { Objective } from './objective.js';
-import { observeRequest } from './fleet/observe.js';
 import type { Step } from './results.js';
 import type { Rollout } from './rollout.js';
 import { Deferral } from './run.js';
-import { sameNode } from './turn/site.js';
-import { persistently } from './transient.js';
-import { endingBoot, Turn } from './turn/turn.js';
+import { restartKey } from './state/halts.js';
 import { noteRollout } from './state/rollouts.js';
 import { openTurns, type TurnRecord } from './state/turn-record.js';
+import { persistently } from './transient.js';
+import { attend, takeTurn } from './turn/course.js';
+import { sameNode } from './turn/site.js';
+import { endingBoot, Turn } from './turn/turn.js';
 
 type Host = Assessed<WindowsHost>;
 
@@ -53,8 +53,9 @@ export async function restartOneByOne(rollout: Rollout, queue: Queue): Promise<v
 
     const lock = await rollout.lock();
     // From the first cordon on, this is the rollout that `wproxy rollback` means.
-    if (queue.objective.goal === 'sync')
+    if (queue.objective.goal === 'sync') {
       await noteRollout(lock, rollout.run, queue.objective.revision);
+    }
     const record = newRecord(rollout, queue.objective, host);
     const turn = new Turn({ rollout, lock, host: host.host, node: host.node, place }, record);
     try {

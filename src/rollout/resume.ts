@@ -1,5 +1,5 @@
-import { WproxyError } from '../support/errors.js';
 import type { HeldLock } from '../kubernetes/types.js';
+import { WproxyError } from '../support/errors.js';
 import type { Halt, ResumeResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { haltsIn, markResumed, storeHalts } from './state/halts.js';

@@ -1,9 +1,9 @@
 import type { HeldLock, LockState } from '../kubernetes/types.js';
 import { type Desired, showDesired } from '../plan/desired.js';
 import { Audit } from './audit.js';
-import { takeLock } from './state/locking.js';
 import type { FleetResult } from './results.js';
 import { Deferral, type Run, throwIfStopped } from './run.js';
+import { takeLock } from './state/locking.js';
 import { Tally } from './tally.js';
 
 /** What the steps of one `sync` or `rollback` share. */

@@ -1,6 +1,6 @@
-import { haltsIn } from './state/halts.js';
 import type { StatusResult } from './results.js';
 import type { ReadOnlyRun } from './run.js';
+import { haltsIn } from './state/halts.js';
 import { openTurns, summariseTurn } from './state/turn-record.js';
 
 export async function status(run: Pick<ReadOnlyRun, 'cluster' | 'lock'>): Promise<StatusResult> {

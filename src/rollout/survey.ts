@@ -3,8 +3,8 @@ import type { Desired } from '../plan/desired.js';
 import type { WindowsHost } from '../windows/types.js';
 import { asQueued, type Assessed, willRestart } from './fleet/assess.js';
 import { type Observed, observeFleet } from './fleet/observe.js';
-import { finishOpenTurns } from './turn/recovery.js';
 import type { Rollout } from './rollout.js';
+import { finishOpenTurns } from './turn/recovery.js';
 
 export interface Survey {
   readonly hosts: readonly Assessed<WindowsHost>[];

@@ -1,17 +1,17 @@
 import type { Desired } from '../plan/desired.js';
 import { sameSettings } from '../plan/revision.js';
 import { desiredTarget } from '../plan/target.js';
-import { assess, hasWork } from './fleet/assess.js';
 import { forecast } from './checks/forecast.js';
 import { checkFleetGates } from './checks/gates.js';
-import { haltError, haltsIn, haltsOf, storeHalts } from './state/halts.js';
+import { preflight } from './checks/preflight.js';
+import { assess, hasWork } from './fleet/assess.js';
 import { changeInPlace, hasInPlaceWork } from './in-place.js';
 import { forward } from './objective.js';
-import { preflight } from './checks/preflight.js';
 import { restartOneByOne } from './queue.js';
 import type { FleetResult, Halt } from './results.js';
 import { Rollout } from './rollout.js';
 import { Deferral, type Run } from './run.js';
+import { haltError, haltsIn, haltsOf, storeHalts } from './state/halts.js';
 import { question, survey } from './survey.js';
 
 /** `readDesired` is asked again before each node, so that a corrected value is not rolled on. */

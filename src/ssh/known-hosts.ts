@@ -55,8 +55,9 @@ export class KnownHosts {
     if (other) return { kind: 'changed', entry: other };
     // OpenSSH, too, falls back on the entry without a port.
     const bare = name.replace(/^\[(.*)\]:\d+$/, '$1');
-    if (listed.some((entry) => !entry.hasExceptions && entry.covers(bare)))
+    if (listed.some((entry) => !entry.hasExceptions && entry.covers(bare))) {
       return { kind: 'trusted' };
+    }
     const authorities = files.flatMap((file) => file.#authorities);
     return { kind: 'unknown', authority: authorities.find((entry) => entry.covers(name)) };
   }

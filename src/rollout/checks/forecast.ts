@@ -2,9 +2,9 @@ import type { Desired } from '../../plan/desired.js';
 import { coverageWarnings } from '../../proxy/coverage.js';
 import { WproxyError } from '../../support/errors.js';
 import { type Assessed, willRestart } from '../fleet/assess.js';
-import { healthCheckWarnings } from './neighbours.js';
 import type { ReadOnlyRun } from '../run.js';
 import type { Tally } from '../tally.js';
+import { healthCheckWarnings } from './neighbours.js';
 
 /** Notes what the coming restarts would run into. A fleet in sync pays nothing for it. */
 export async function forecast(

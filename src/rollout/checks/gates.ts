@@ -3,9 +3,9 @@ import type { ClusterNode, DrainBlocker } from '../../kubernetes/types.js';
 import { restartsFor } from '../../plan/ledger.js';
 import { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import { operatorIsWorkingOn } from './neighbours.js';
 import { Deferral, type Run, throwIfStopped } from '../run.js';
 import { describeTurn, type OpenTurn } from '../state/turn-record.js';
+import { operatorIsWorkingOn } from './neighbours.js';
 import { describeWindow, isOpen } from './window.js';
 
 /** More than one, so that a stray edit by hand is repaired like any other drift. */
@@ -18,8 +18,9 @@ export function checkFleetGates(
 ): void {
   throwIfStopped(run);
   const [turn] = fleet.turns;
-  if (turn)
+  if (turn) {
     throw new WproxyError('unfinished-turn', describeTurn(turn), 'The next run finishes it.');
+  }
 
   const { window } = run.inventory.rollout;
   if (window && !isOpen(window, run.clock.date())) {

@@ -72,8 +72,9 @@ export async function probeProxy(
   proxy: DesiredProxy,
 ): Promise<WproxyError | null> {
   for (const { outcome, detail } of await windows.probeProxies(probesFor(proxy))) {
-    if (outcome !== 'ok')
+    if (outcome !== 'ok') {
       return new WproxyError(`proxy-${outcome}`, detail, PROBE_REMEDIES[outcome]);
+    }
   }
   return null;
 }

@@ -7,8 +7,8 @@ import type { ServiceVerdict, ShutdownScriptChange } from '../../plan/types.js';
 import type { Problem } from '../../support/errors.js';
 import type { HostReader } from '../../windows/types.js';
 import { leftAlone } from '../checks/neighbours.js';
-import type { Observed } from './observe.js';
 import type { HostProblem, HostResult } from '../results.js';
+import type { Observed } from './observe.js';
 
 /** A host with its plan, and whatever stands in the way of that plan. */
 export interface Assessed<Windows extends HostReader = HostReader> extends Observed<Windows> {

@@ -2,11 +2,11 @@ import type { Inventory } from '../../inventory/types.js';
 import type { ClusterNode } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import type { HostFacts, HostReader, ObserveRequest } from '../../windows/types.js';
-import { inParallel } from './in-parallel.js';
-import { NodeMatcher } from './match.js';
 import { exclusion } from '../checks/neighbours.js';
 import type { Member, ReadOnlyRun } from '../run.js';
 import type { Tally } from '../tally.js';
+import { inParallel } from './in-parallel.js';
+import { NodeMatcher } from './match.js';
 
 export interface Observed<Windows extends HostReader = HostReader> {
   readonly host: Member<Windows>;

@@ -4,12 +4,12 @@ import { cleanupWarning } from '../../plan/shutdown-script.js';
 import { hasCode, messageOf } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { verdictOn } from '../fleet/assess.js';
-import { Comeback, type Proof } from './comeback.js';
-import { haltError } from '../state/halts.js';
-import { clearRestart } from '../state/restarting.js';
 import { backward, type Objective } from '../objective.js';
 import { Deferral, throwIfStopped } from '../run.js';
+import { haltError } from '../state/halts.js';
+import { clearRestart } from '../state/restarting.js';
 import { isTransient, persistently } from '../transient.js';
+import { Comeback, type Proof } from './comeback.js';
 import { endingBoot, type Turn } from './turn.js';
 import { Unhealthy } from './verification.js';
 

@@ -1,17 +1,17 @@
 import type { ClusterNode, HeldLock } from '../../kubernetes/types.js';
 import { hasCode, messageOf } from '../../support/errors.js';
 import type { HostFacts, WriteRequest } from '../../windows/types.js';
+import { checkAvailability, checkFleetGates } from '../checks/gates.js';
+import { leftAlone } from '../checks/neighbours.js';
 import type { TurnPosition } from '../events.js';
-import { addHalt } from '../state/halts.js';
 import { observeRequest } from '../fleet/observe.js';
 import type { Halt, Step } from '../results.js';
 import type { Rollout } from '../rollout.js';
 import { Deferral, type Member } from '../run.js';
-import { checkAvailability, checkFleetGates } from '../checks/gates.js';
-import { leftAlone } from '../checks/neighbours.js';
-import { type Site, siteOf } from './site.js';
-import { isTransient, persistently } from '../transient.js';
+import { addHalt } from '../state/halts.js';
 import { abandonHint, type TurnRecord } from '../state/turn-record.js';
+import { isTransient, persistently } from '../transient.js';
+import { type Site, siteOf } from './site.js';
 
 const EVENTS: Partial<Record<Step, [reason: string, message: string]>> = {
   cordon: ['ProxyCordon', 'Cordoning'],
@@ -163,12 +163,13 @@ export class Turn {
     const node = await this.site.node();
     if (!run.cluster || !node || node.unschedulable) return;
     const bar = leftAlone(node, run.inventory.cluster);
-    if (bar)
+    if (bar) {
       throw new Deferral(
         bar.code,
         `${this.host.name}: ${bar.message}`,
         abandonHint(this.host.name),
       );
+    }
     const nodes = await run.cluster.windowsNodes();
     checkFleetGates(run, { nodes, turns: [], restarts: restarted.size });
     checkAvailability(node, nodes, run.inventory.rollout.minAvailable);

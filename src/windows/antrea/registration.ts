@@ -6,8 +6,15 @@ import type { Edit, PolicyEdits, ShutdownPolicy, ShutdownPolicyQuery } from '../
 import { loadScript } from '../scripts.js';
 import type { AntreaFacts, AntreaSettings } from '../types.js';
 import { parseJson } from '../wire.js';
-import { enablesScripts, hasGap, listedScripts, withNewVersion, withScripts } from './ini.js';
-import type { Phase, PolicyScript } from './ini.js';
+import {
+  enablesScripts,
+  hasGap,
+  listedScripts,
+  type Phase,
+  type PolicyScript,
+  withNewVersion,
+  withScripts,
+} from './ini.js';
 import * as tree from './script-tree.js';
 
 /** From `%SystemRoot%`. */
