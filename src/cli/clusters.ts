@@ -1,6 +1,7 @@
 import type { ClusterSettings } from '../inventory/types.js';
 import type { Cluster } from '../kubernetes/types.js';
 import { WproxyError } from '../support/errors.js';
+import { getOrCreate } from '../support/maps.js';
 import type { Context } from './context.js';
 
 export interface ClusterChoice {
@@ -21,7 +22,7 @@ export class Clusters {
   async own(): Promise<Cluster | null> {
     const { settings } = this;
     if (settings === null) return null;
-    return this.#once('own', async () => {
+    return getOrCreate(this.#opened, 'own', async () => {
       const cluster = await connect(this.context, settings);
       await checkIdentity(cluster, settings.expect).catch((error: unknown) => {
         cluster.close();
@@ -35,7 +36,7 @@ export class Clusters {
   async open({ kubeconfig, context }: ClusterChoice = {}): Promise<Cluster> {
     if (kubeconfig !== undefined || context !== undefined) {
       const choice = { kubeconfig: kubeconfig ?? this.settings?.kubeconfig, context };
-      return this.#once(JSON.stringify(choice), () => connect(this.context, choice));
+      return getOrCreate(this.#opened, JSON.stringify(choice), () => connect(this.context, choice));
     }
     const own = await this.own();
     if (own) return own;
@@ -50,12 +51,6 @@ export class Clusters {
     for (const opened of await Promise.allSettled(this.#opened.values())) {
       if (opened.status === 'fulfilled') opened.value.close();
     }
-  }
-
-  #once(key: string, open: () => Promise<Cluster>): Promise<Cluster> {
-    const cluster = this.#opened.get(key) ?? open();
-    this.#opened.set(key, cluster);
-    return cluster;
   }
 }
 

@@ -1,5 +1,6 @@
 import { lstat, open, rm } from 'node:fs/promises';
-import { hasCode, messageOf, WproxyError } from '../support/errors.js';
+import { hasCode, WproxyError } from '../support/errors.js';
+import { unwritable } from '../support/files.js';
 
 /** Only spares the search. It is `createFile` that makes overwriting impossible. */
 export async function refuseExisting(path: string): Promise<void> {
@@ -23,13 +24,5 @@ function exists(path: string): WproxyError {
     'inventory-exists',
     `${path} exists already, and init never overwrites`,
     'Name another file with -i, or move this one away.',
-  );
-}
-
-function unwritable(path: string, error: unknown): WproxyError {
-  return new WproxyError(
-    'file-unwritable',
-    `Cannot write ${path}: ${messageOf(error)}`,
-    'Check that its folder exists and may be written.',
   );
 }

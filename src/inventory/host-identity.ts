@@ -1,4 +1,6 @@
 // When two entries are one host, as far as can be told without dialling.
+import { formatEndpoint } from '../support/endpoint.js';
+import { getOrCreate } from '../support/maps.js';
 import type { ListedHost } from './host-entries.js';
 import type { Mistakes } from './mistakes.js';
 
@@ -30,7 +32,7 @@ export function withNames(hosts: readonly ListedHost[]): NamedHost[] {
   return hosts.map((host) => {
     const { address, ssh } = host;
     const isShared = ports.get(canonical(address))?.size !== 1;
-    const endpoint = `${address.includes(':') ? `[${address}]` : address}:${ssh.port ?? 22}`;
+    const endpoint = formatEndpoint({ address, port: ssh.port ?? 22 });
     return { ...host, name: host.name ?? (isShared ? endpoint : address) };
   });
 }
@@ -91,11 +93,7 @@ function indexBy(
 ): Map<string, ListedHost[]> {
   const index = new Map<string, ListedHost[]>();
   for (const host of hosts) {
-    for (const key of new Set(keysOf(host))) {
-      const others = index.get(key);
-      if (others) others.push(host);
-      else index.set(key, [host]);
-    }
+    for (const key of new Set(keysOf(host))) getOrCreate(index, key, () => []).push(host);
   }
   return index;
 }

@@ -1,4 +1,5 @@
 import { WproxyError } from '../support/errors.js';
+import { matchesGlob } from '../support/glob.js';
 import { nearest } from './spelling.js';
 import type { InventoryHost } from './types.js';
 
@@ -26,7 +27,7 @@ export function limitHosts(hosts: readonly InventoryHost[], pattern: string): In
 
 function hostsMatching(hosts: readonly InventoryHost[], glob: string): InventoryHost[] {
   const matching = hosts.filter(({ name, node = name, ssh }) =>
-    [name, node, ssh.address].some((label) => matches(glob.toLowerCase(), label.toLowerCase())),
+    [name, node, ssh.address].some((label) => matchesGlob(glob.toLowerCase(), label.toLowerCase())),
   );
   if (matching.length > 0) return matching;
   const names = hosts.map((host) => host.name);
@@ -35,17 +36,4 @@ function hostsMatching(hosts: readonly InventoryHost[], glob: string): Inventory
     `--limit: "${glob}" matches no host`,
     `The nearest names are ${nearest(glob, names, 3).join(', ')}.`,
   );
-}
-
-/** Matches `*` and `?`. As a regular expression, a glob with many stars could take hours. */
-function matches(glob: string, text: string): boolean {
-  let [inGlob, inText, lastStar, starEnd] = [0, 0, -1, 0];
-  while (inText < text.length) {
-    if (glob[inGlob] === '*') [lastStar, starEnd] = [inGlob++, inText];
-    else if (glob[inGlob] === '?' || glob[inGlob] === text[inText])
-      [inGlob, inText] = [inGlob + 1, inText + 1];
-    else if (lastStar === -1) return false;
-    else [inGlob, inText] = [lastStar + 1, ++starEnd];
-  }
-  return /^\**$/.test(glob.slice(inGlob));
 }

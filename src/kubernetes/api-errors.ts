@@ -1,4 +1,5 @@
 import { WproxyError } from '../support/errors.js';
+import { parseJson } from '../support/json.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { describeCall, type Call } from './calls.js';
 
@@ -76,10 +77,6 @@ function classify(call: Call, status: number): [code: string, hint: string] {
 
 /** Gateways answer with pages of their own, of which nothing is kept. */
 function parseStatus(body: string): Status {
-  try {
-    const status = JSON.parse(body) as Status;
-    return typeof status.message === 'string' ? status : {};
-  } catch {
-    return {};
-  }
+  const status = parseJson(body) as Status | null | undefined;
+  return typeof status?.message === 'string' ? status : {};
 }

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
+import { parseJson } from '../support/json.js';
 import { notKubernetes, refusal, unavailable } from './api-errors.js';
 import { toRequest, type Call, type Collection } from './calls.js';
 import type { ApiTransport } from './types.js';
@@ -149,12 +150,7 @@ export class Api {
   }
 
   #parse(call: Call, body: string): unknown {
-    let parsed: unknown;
-    try {
-      parsed = JSON.parse(body);
-    } catch {
-      throw notKubernetes(this.server, call);
-    }
+    const parsed = parseJson(body);
     if (typeof parsed !== 'object' || !parsed) throw notKubernetes(this.server, call);
     return parsed;
   }

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { checkServerIdentity } from 'node:tls';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { systemClock, type Clock } from '../support/clock.js';
+import { bareHost } from '../support/endpoint.js';
 import { messageOf, WproxyError } from '../support/errors.js';
 import { maskPassword, maskPasswordsIn } from '../support/secret.js';
 import { loadCredentials, type Credentials } from './credentials.js';
@@ -131,7 +132,7 @@ function expectedName({ cluster }: KubeContext, url: URL): https.RequestOptions 
   if (cluster['tls-server-name']) return { servername: cluster['tls-server-name'] };
   if (!cluster['proxy-url']?.startsWith('socks')) return {};
   // The SOCKS agent drops the host, so a server known by its address would be checked as localhost.
-  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const host = bareHost(url);
   return { checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate) };
 }
 

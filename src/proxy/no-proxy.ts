@@ -1,7 +1,8 @@
 import type { Located } from '../inventory/types.js';
+import { parsePort } from '../inventory/values.js';
 import { WproxyError } from '../support/errors.js';
 import { isIP, isIPv4, isIPv6 } from '../support/ip.js';
-import { isHostName, isPort } from './proxy-url.js';
+import { isHostName } from './proxy-url.js';
 import type { Warn } from './types.js';
 
 /** The most that Windows keeps in one variable, without the closing NUL. */
@@ -100,7 +101,7 @@ function repair(typed: string): string {
 function isEntry(entry: string): boolean {
   if (isCidr(entry)) return true;
   const { host, port } = splitPort(entry);
-  if (host !== entry && !isPort(port)) return false;
+  if (host !== entry && parsePort(port) === undefined) return false;
   return isIP(host) || isHostName(host.replace(/^\./, ''));
 }
 

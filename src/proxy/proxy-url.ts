@@ -1,4 +1,5 @@
 import type { Located } from '../inventory/types.js';
+import { parsePort } from '../inventory/values.js';
 import { WproxyError } from '../support/errors.js';
 import { isIPv4, isIPv6 } from '../support/ip.js';
 import type { Warn } from './types.js';
@@ -112,7 +113,7 @@ function addressFault(address: string): Fault | null {
   }
   if (host === '') return { cause: 'has no host', hint: EXAMPLE };
   if (!isHost(host)) return { cause: 'has a host that is no name or address', hint: EXAMPLE };
-  if (port !== undefined && !isPort(port)) {
+  if (port !== undefined && parsePort(port) === undefined) {
     return { cause: 'has a port that is not a number from 1 to 65535', hint: EXAMPLE };
   }
   if (path !== '' && path !== '/') {
@@ -128,8 +129,4 @@ function isHost(host: string): boolean {
 
 export function isHostName(text: string): boolean {
   return text.length <= 254 && HOST_NAME.test(text);
-}
-
-export function isPort(text: string): boolean {
-  return /^\d{1,5}$/.test(text) && Number(text) >= 1 && Number(text) <= 65535;
 }

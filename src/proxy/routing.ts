@@ -1,3 +1,4 @@
+import { bareHost } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
 import { isIP } from '../support/ip.js';
 import {
@@ -48,7 +49,7 @@ export function targetOf(url: string): Target & { readonly secure: boolean } {
     );
   }
   const secure = parsed.protocol === 'https:';
-  const host = parsed.hostname.replace(/^\[|\]$/g, '');
+  const host = bareHost(parsed);
   return { host, port: parsed.port || (secure ? '443' : '80'), secure };
 }
 

@@ -1,5 +1,5 @@
+import { count } from '../support/count.js';
 import {
-  count,
   line,
   message,
   remedy,

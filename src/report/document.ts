@@ -72,10 +72,6 @@ export function remedy({ hint }: Pick<Problem, 'hint'>): Line[] {
   return hint === '' ? [] : [message(span('→', 'dim'), hint)];
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function widest(texts: readonly string[]): number {
   return texts.reduce((width, text) => Math.max(width, text.length), 0);
 }

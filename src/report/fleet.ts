@@ -1,7 +1,7 @@
 import type { FleetResult, HostResult, Status } from '../rollout/results.js';
+import { count } from '../support/count.js';
 import { changeLine } from './changes.js';
 import {
-  count,
   groupBy,
   line,
   marked,

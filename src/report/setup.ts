@@ -1,6 +1,8 @@
 import type { HostSummary } from '../rollout/results.js';
+import { count } from '../support/count.js';
+import { formatEndpoint } from '../support/endpoint.js';
 import { certificateDetails } from './changes.js';
-import { count, line, message, section, span, table, type Document } from './document.js';
+import { line, message, section, span, table, type Document } from './document.js';
 import type { ConfigResult, InitResult } from './types.js';
 
 export function describeConfig(result: ConfigResult): Document {
@@ -41,6 +43,6 @@ export function describeInit({ inventory, source, nodes, next, error }: InitResu
 }
 
 function login({ name, user, address, port, node }: HostSummary): string {
-  const target = `${user}@${address.includes(':') ? `[${address}]` : address}:${port}`;
+  const target = `${user}@${formatEndpoint({ address, port })}`;
   return node === null || node === name ? target : `${target} (Node ${node})`;
 }

@@ -1,6 +1,6 @@
 import type { Halt, ResumeResult, StatusResult, TurnSummary } from '../rollout/results.js';
+import { count } from '../support/count.js';
 import {
-  count,
   line,
   message,
   remedy,

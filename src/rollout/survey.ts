@@ -1,5 +1,6 @@
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
+import { count } from '../support/count.js';
 import type { WindowsHost } from '../windows/types.js';
 import { asQueued, type Assessed, willRestart } from './fleet/assess.js';
 import { type Observed, observeFleet } from './fleet/observe.js';
@@ -33,7 +34,7 @@ export async function survey(
 
 export function question(verb: string, hosts: readonly Assessed[]): string {
   const restarts = hosts.filter(willRestart).length;
-  const count = `${hosts.length} ${hosts.length === 1 ? 'host' : 'hosts'}`;
-  if (restarts === 0) return `${verb} ${count}, with no restart?`;
-  return `${verb} ${count} and restart ${restarts}${restarts > 1 ? ', one at a time' : ''}?`;
+  const action = `${verb} ${count(hosts.length, 'host')}`;
+  if (restarts === 0) return `${action}, with no restart?`;
+  return `${action} and restart ${restarts}${restarts > 1 ? ', one at a time' : ''}?`;
 }

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { WproxyError } from '../support/errors.js';
 import { readText, resolvePath } from '../support/files.js';
-import { matches } from './patterns.js';
+import { matchesGlob } from '../support/glob.js';
 
 const MAX_INCLUDE_DEPTH = 16;
 const MAX_FILES = 10_000;
@@ -135,7 +135,7 @@ async function glob(pattern: string): Promise<string[]> {
   for (const folder of await glob(dirname(pattern))) {
     for (const name of (await readdir(folder).catch(() => [])).sort()) {
       const hidden = name.startsWith('.') && !wanted.startsWith('.');
-      if (!hidden && matches(wanted, name)) paths.push(join(folder, name));
+      if (!hidden && matchesGlob(wanted, name)) paths.push(join(folder, name));
     }
   }
   return paths;

@@ -1,5 +1,5 @@
+import { getOrCreate } from '../support/maps.js';
 import type { Block, Directive, Keyword } from './config-file.js';
-import { getOrCreate } from './maps.js';
 import { isLiteral, matchesList } from './patterns.js';
 import { expand } from './tokens.js';
 

@@ -4,14 +4,14 @@ import type { Duplex } from 'node:stream';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { systemClock, withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
+import { formatEndpoint } from '../support/endpoint.js';
 import { hasCode, WproxyError } from '../support/errors.js';
+import { getOrCreate } from '../support/maps.js';
 import { abortable } from './abortable.js';
 import { Connection } from './connection.js';
 import { unreachable } from './failures.js';
-import { formatEndpoint } from './hops.js';
 import { HostKeys } from './host-keys.js';
 import { Credentials } from './login.js';
-import { getOrCreate } from './maps.js';
 import type { SshDialer, SshTarget } from './types.js';
 
 /** By default, sshd starts to drop connections when ten have not logged in yet (MaxStartups). */

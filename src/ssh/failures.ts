@@ -1,5 +1,5 @@
+import { formatEndpoint } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
-import { formatEndpoint } from './hops.js';
 import type { SshTarget } from './types.js';
 
 const CHECK_HOST = 'Check that the host is up, sshd is running and the firewall allows the port.';

@@ -18,11 +18,6 @@ export function parsePort(text: string): number | null {
   return port >= 1 && port <= 65535 ? port : null;
 }
 
-/** `host:22` or `[fd00::1]:22`. */
-export function formatEndpoint({ address, port }: { address: string; port: number }): string {
-  return `${address.includes(':') ? `[${address}]` : address}:${port}`;
-}
-
 function parseHop(text: string): Hop | null {
   const bare = text.replace(/^ssh:\/\//i, '');
   const at = bare.lastIndexOf('@');

@@ -4,8 +4,8 @@ import { dirname } from 'node:path';
 import type { ServerHostKeyAlgorithm } from 'ssh2';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { decodeText, readText } from '../support/files.js';
+import { getOrCreate } from '../support/maps.js';
 import { keyType, KnownHosts, type KeyVerdict } from './known-hosts.js';
-import { getOrCreate } from './maps.js';
 import type { SshTarget } from './types.js';
 
 /** By key type, best first. RSA keys are welcome, signatures with SHA-1 are not. */

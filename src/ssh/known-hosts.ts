@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { getOrCreate } from './maps.js';
+import { getOrCreate } from '../support/maps.js';
 import { isLiteral, matchesList } from './patterns.js';
 
 const SHA1_BYTES = 20;

@@ -1,9 +1,9 @@
 import ssh2, { type AnyAuthMethod, type BaseAgent, type ParsedKey } from 'ssh2';
+import { formatEndpoint } from '../support/endpoint.js';
 import { WproxyError, type Problem } from '../support/errors.js';
+import { getOrCreate } from '../support/maps.js';
 import type { Secret } from '../support/secret.js';
-import { formatEndpoint } from './hops.js';
 import { loadKeyFile, type KeyFile } from './key-file.js';
-import { getOrCreate } from './maps.js';
 import type { SshTarget } from './types.js';
 
 const WINDOWS_AGENT = '\\\\.\\pipe\\openssh-ssh-agent';

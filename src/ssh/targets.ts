@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { WproxyError } from '../support/errors.js';
 import { resolvePath } from '../support/files.js';
+import { getOrCreate } from '../support/maps.js';
 import { configError, isFile, readConfigBlocks, type Directive } from './config-file.js';
 import { SshConfig, type HostOptions } from './config.js';
 import { parseHops, parsePort, type Hop } from './hops.js';
-import { getOrCreate } from './maps.js';
 import { expand, localTokens, type Tokens } from './tokens.js';
 import type { SshRequest, SshTarget } from './types.js';
 

@@ -81,10 +81,14 @@ export async function writeAtomically(path: string, text: string): Promise<void>
     await rename(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => undefined);
-    throw new WproxyError(
-      'file-unwritable',
-      `Cannot write ${path}: ${messageOf(error)}`,
-      'Check that its folder exists and may be written.',
-    );
+    throw unwritable(path, error);
   }
+}
+
+export function unwritable(path: string, error: unknown): WproxyError {
+  return new WproxyError(
+    'file-unwritable',
+    `Cannot write ${path}: ${messageOf(error)}`,
+    'Check that its folder exists and may be written.',
+  );
 }

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { ClusterReader, ObjectRef } from '../kubernetes/types.js';
 import type { Clock } from '../support/clock.js';
 import { hasCode, messageOf } from '../support/errors.js';
+import { getOrCreate } from '../support/maps.js';
 
 type Target = ObjectRef | 'windows-nodes';
 
@@ -31,9 +32,7 @@ export class Inputs {
   /** Resolves once no later change can be missed, or once that has proved impossible for now. */
   follow(cluster: Pick<ClusterReader, 'server' | 'watch'>, target: Target): Promise<void> {
     const key = JSON.stringify([cluster.server, target]);
-    const following = this.#following.get(key) ?? this.#start(cluster, target);
-    this.#following.set(key, following);
-    return following;
+    return getOrCreate(this.#following, key, () => this.#start(cluster, target));
   }
 
   /** Waits up to `ms` for a change, and then for the rest of its burst. */

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { WproxyError } from '../support/errors.js';
 import { decodeText } from '../support/files.js';
+import { parseJson } from '../support/json.js';
 import { OVERRIDE_LAYERS, type Ledger } from './types.js';
-import { parseJson } from './wire.js';
 
 const FORMAT_VERSION = 1;
 const LOCATION = '%SystemRoot%\\wproxy\\ledger.json';

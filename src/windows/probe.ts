@@ -1,3 +1,4 @@
+import { bareHost } from '../support/endpoint.js';
 import { maskPassword } from '../support/secret.js';
 import type { Attempt, AttemptResult } from './protocol.js';
 import type { ProxyProbe, ProxyProbeResult } from './types.js';
@@ -94,10 +95,6 @@ function percentDecode(text: string): Buffer {
 
 function withoutPassword(url: string): string {
   return new URL(url).password === '' ? url : maskPassword(url);
-}
-
-function bareHost(url: URL): string {
-  return url.hostname.replace(/^\[|\]$/g, '');
 }
 
 function portOf(url: URL): number {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { getOrCreate } from '../support/maps.js';
 
 const FOLDER = new URL('../../scripts/', import.meta.url);
 const DOT_SOURCE = /^\. "\$PSScriptRoot\\([\w\\.-]+)"$/gm;
@@ -10,9 +11,7 @@ const loaded = new Map<string, string>();
  * dot-sources stands in the place of the first line that does so.
  */
 export function loadScript(name: string): string {
-  const script = loaded.get(name) ?? inline(new URL(`${name}.ps1`, FOLDER), new Set());
-  loaded.set(name, script);
-  return script;
+  return getOrCreate(loaded, name, () => inline(new URL(`${name}.ps1`, FOLDER), new Set()));
 }
 
 /** Without comment lines and indentation: PowerShell is slow to read its standard input. */

@@ -1,6 +1,8 @@
 /** The format on the wire. `scripts/bootstrap.ps1` and `scripts/lib/operation.ps1` are its other end. */
 import * as z from 'zod';
 import type { ExecResult } from '../ssh/types.js';
+import { parseJson } from '../support/json.js';
+import { getOrCreate } from '../support/maps.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { badReply, hostFailure, noReply, refusal } from './failures.js';
 import { REPLIES, type Operation, type Reply, type Requests } from './protocol.js';
@@ -43,20 +45,10 @@ export function decodeReply<O extends Operation>(operation: O, output: ExecResul
   throw badReply(operation, `${reply.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
 }
 
-/** Undefined for bad JSON, whose error would quote the text and any password in it. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function encodedScript(name: string, encoding: BufferEncoding): string {
-  const encoded =
-    encodedScripts.get(name) ?? Buffer.from(loadCompactScript(name), encoding).toString('base64');
-  encodedScripts.set(name, encoded);
-  return encoded;
+  return getOrCreate(encodedScripts, name, () =>
+    Buffer.from(loadCompactScript(name), encoding).toString('base64'),
+  );
 }
 
 function whySilent({ stderr, exitCode }: ExecResult): string {

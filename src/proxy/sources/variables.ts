@@ -1,3 +1,4 @@
+import { fold } from '../../inventory/spelling.js';
 import { WproxyError } from '../../support/errors.js';
 import type { Field } from '../field.js';
 import type { SourceValues } from './source.js';
@@ -14,7 +15,7 @@ export function variablesIn(map: Field): SourceValues {
 
 /** Finds `HTTP_PROXY` also as `http_proxy`, `httpProxy` or `http-proxy`, provided that they agree. */
 export function lookUp(map: Field, name: string): Field | undefined {
-  const keys = map.keys().filter((key) => plain(key) === plain(name));
+  const keys = map.keys().filter((key) => fold(key) === fold(name));
   const filled = keys.filter((key) => !map.get(key).absent);
   if (filled.length > 1 && new Set(filled.map((key) => map.get(key).text().value)).size > 1) {
     throw new WproxyError(
@@ -25,8 +26,4 @@ export function lookUp(map: Field, name: string): Field | undefined {
   }
   const key = filled[0] ?? keys[0];
   return key === undefined ? undefined : map.get(key);
-}
-
-function plain(key: string): string {
-  return key.replace(/[\s_-]/g, '').toLowerCase();
 }

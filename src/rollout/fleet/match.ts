@@ -1,6 +1,7 @@
 import type { ClusterNode } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { isIP } from '../../support/ip.js';
+import { getOrCreate } from '../../support/maps.js';
 import type { HostSummary } from '../results.js';
 
 /** Windows cuts computer names to this length; Node names keep the rest. */
@@ -95,9 +96,7 @@ function describe({ what, nodes }: Clue): string {
 
 function index(map: Map<string, ClusterNode[]>, keys: readonly string[], node: ClusterNode): void {
   for (const key of new Set(keys.map((each) => each.toLowerCase()))) {
-    const nodes = map.get(key) ?? [];
-    nodes.push(node);
-    map.set(key, nodes);
+    getOrCreate(map, key, () => []).push(node);
   }
 }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { WproxyError } from '../../support/errors.js';
+import { parseJson } from '../../support/json.js';
 
 const FORMAT_VERSION = 1;
 const versioned = z.object({ version: z.number() });
@@ -26,12 +27,4 @@ export function deserialise<T>(text: string, schema: z.ZodMiniType<T>, what: str
     `${what} is damaged`,
     'Check by hand that no node is cordoned or down on its account, then remove it.',
   );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

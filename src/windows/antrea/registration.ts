@@ -2,10 +2,10 @@
 import { win32 } from 'node:path';
 import * as z from 'zod';
 import { decodeText } from '../../support/files.js';
+import { parseJson } from '../../support/json.js';
 import type { Edit, PolicyEdits, ShutdownPolicy, ShutdownPolicyQuery } from '../protocol.js';
 import { loadScript } from '../scripts.js';
 import type { AntreaFacts, AntreaSettings } from '../types.js';
-import { parseJson } from '../wire.js';
 import {
   enablesScripts,
   hasGap,

@@ -1,11 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { formatEndpoint, parseHops } from '../../../src/ssh/hops.js';
+import { parseHops } from '../../../src/ssh/hops.js';
 import { loadKeyFile } from '../../../src/ssh/key-file.js';
 import { KnownHosts } from '../../../src/ssh/known-hosts.js';
-import { matches } from '../../../src/ssh/patterns.js';
 import { resolveTargets } from '../../../src/ssh/targets.js';
+import { formatEndpoint } from '../../../src/support/endpoint.js';
 import { WproxyError } from '../../../src/support/errors.js';
+import { matchesGlob } from '../../../src/support/glob.js';
 import { CLIENT_KEY, hashed, HOST_KEY, useSandbox } from './fixtures.js';
 
 describe('SSH parsers, on generated input', () => {
@@ -22,10 +23,10 @@ describe('SSH parsers, on generated input', () => {
   it('matches wildcards as a regular expression does', () => {
     const agrees = (pattern: string, text: string) => {
       const expression = `^${pattern.replaceAll('?', '.').replaceAll('*', '.*')}$`;
-      expect(matches(pattern, text)).to.equal(new RegExp(expression).test(text));
+      expect(matchesGlob(pattern, text)).to.equal(new RegExp(expression).test(text));
     };
     fc.assert(fc.property(madeOf(...'ab*?'), madeOf(...'ab'), agrees), runs);
-    expect(matches(`${'*a'.repeat(100)}b`, 'a'.repeat(1000))).to.equal(false);
+    expect(matchesGlob(`${'*a'.repeat(100)}b`, 'a'.repeat(1000))).to.equal(false);
   });
 
   it('finds a hashed name, and no other', () => {

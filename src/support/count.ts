@@ -1,0 +1,4 @@
+/** `1 host`, `2 hosts`. */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
