@@ -1,4 +1,5 @@
 import type { ClusterSettings } from '../inventory/types.js';
+import { checkIdentity } from '../kubernetes/identity.js';
 import type { Cluster } from '../kubernetes/types.js';
 import { WproxyError } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
@@ -65,19 +66,4 @@ async function connect({ env, clock, terminal }: Context, choice: ClusterChoice)
     onCall: (call, ms, outcome) =>
       terminal.report({ type: 'remote-call', target: 'API', call, ms, outcome }),
   });
-}
-
-async function checkIdentity(cluster: Cluster, expected: string | undefined): Promise<void> {
-  if (expected === undefined) return;
-  const actual = expected.includes('://') ? cluster.server : await cluster.identity();
-  if (comparable(actual) === comparable(expected)) return;
-  throw new WproxyError(
-    'wrong-cluster',
-    `The kubeconfig leads to the cluster ${actual}, and the inventory expects ${expected}`,
-    'Switch to the right context, or correct cluster.expect.',
-  );
-}
-
-function comparable(identity: string): string {
-  return identity.toLowerCase().replace(/\/+$/, '');
 }

@@ -1,10 +1,10 @@
 import type { ClusterSettings } from '../inventory/types.js';
+import { identityOf } from '../kubernetes/identity.js';
 import type { ClusterNode, ClusterReader, LockState } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import type { Check } from '../report/types.js';
 import { haltError, haltsIn, haltsOf } from '../rollout/state/halts.js';
 import { describeTurn, type OpenTurn, openTurns } from '../rollout/state/turn-record.js';
-import { hasCode } from '../support/errors.js';
 import { fail, pass, warn } from './checks.js';
 
 /** Throws unless the API server answers. */
@@ -16,14 +16,6 @@ export async function checkCluster(
   const identity = await identityOf(cluster);
   const pin = settings?.expect === undefined ? 'which cluster.expect can pin' : 'as expected';
   return pass('cluster', `${cluster.server} has the identity ${identity}, ${pin}`);
-}
-
-/** A value for `cluster.expect`: the address serves where kube-system may not be read. */
-export function identityOf(cluster: ClusterReader): Promise<string> {
-  return cluster.identity().catch((error: unknown) => {
-    if (hasCode(error, 'api-forbidden')) return cluster.server;
-    throw error;
-  });
 }
 
 export function checkRolloutState(

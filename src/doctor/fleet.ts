@@ -1,4 +1,5 @@
 import type { Inventory } from '../inventory/types.js';
+import { internalAddresses } from '../kubernetes/nodes.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import { apiServerProblem, coverageWarnings } from '../proxy/coverage.js';
@@ -83,9 +84,7 @@ function checkBypass(fleet: Fleet, { proxy }: Desired, hosts: readonly Examined[
   });
   if (!fleet.nodes) return direct;
 
-  const addresses = fleet.nodes
-    .flatMap((node) => node.addresses)
-    .flatMap(({ type, address }) => (type === 'InternalIP' ? address : []));
+  const addresses = fleet.nodes.flatMap(internalAddresses);
   const gaps = coverageWarnings(proxy.variables, addresses);
   return gaps.length > 0
     ? [...direct, ...gaps.map((message) => warn('coverage', { message }))]

@@ -1,14 +1,13 @@
 import { hostsBySelector, hostsInConfigMap } from '../inventory/cluster-hosts.js';
-import type { ListedHost } from '../inventory/host-entries.js';
+import { type ListedHost, OPERATOR_NAMESPACE } from '../inventory/host-entries.js';
+import { WINDOWS_SELECTOR } from '../kubernetes/nodes.js';
 import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
 import { NodeMatcher } from '../rollout/fleet/match.js';
 import type { resolveTargets } from '../ssh/targets.js';
 import type { SshRequest, SshTarget } from '../ssh/types.js';
 import { hasCode } from '../support/errors.js';
 
-export const SELECTOR = 'kubernetes.io/os=windows';
 export const INSTANCES = 'windows-instances';
-const OPERATOR_NAMESPACE = 'openshift-windows-machine-config-operator';
 
 export interface FoundHosts {
   readonly lookUp: 'selector' | 'configMap';
@@ -47,7 +46,7 @@ export async function findHosts(
   }
 
   const directory = { ...search.cluster, windowsNodes: () => Promise.resolve(nodes) };
-  const entry = { kind: 'selector', selector: SELECTOR, where: 'hosts', ssh: {} } as const;
+  const entry = { kind: 'selector', selector: WINDOWS_SELECTOR, where: 'hosts', ssh: {} } as const;
   const addresses = (await hostsBySelector(directory, entry)).hosts.map(({ address }) => address);
   const names = nodes.map(({ name }) => name);
   const [byName, byAddress] = await Promise.all([settingsFor(names), settingsFor(addresses)]);

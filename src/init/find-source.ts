@@ -3,7 +3,13 @@ import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
 import { isLoopback } from '../proxy/bypass.js';
 import { resolveDesiredProxy } from '../proxy/desired.js';
 import { targetOf } from '../proxy/routing.js';
-import type { DesiredProxy, SourceContext, Warn } from '../proxy/types.js';
+import { OPENSHIFT_PROXY } from '../proxy/sources/openshift.js';
+import {
+  type DesiredProxy,
+  PROXY_VARIABLES,
+  type SourceContext,
+  type Warn,
+} from '../proxy/types.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 
 export type FoundSource =
@@ -27,8 +33,6 @@ export interface Search extends Omit<SourceContext, 'openCluster'> {
   readonly cluster: ClusterReader;
   readonly warn: Warn;
 }
-
-const PROXY = { apiVersion: 'config.openshift.io/v1', resource: 'proxies', name: 'cluster' };
 
 /** The cluster's own word where it has one, else the admin's. Null is "unknown", never "none". */
 export async function findSource(
@@ -54,7 +58,7 @@ export function capiClusterOf(nodes: readonly ClusterNode[]): CapiCluster | null
 
 async function fromOpenShift(search: Search): Promise<FoundSource | null> {
   try {
-    await search.cluster.getObject(PROXY);
+    await search.cluster.getObject(OPENSHIFT_PROXY);
   } catch (error) {
     if (!hasCode(error, 'api-not-found', 'api-forbidden')) throw error;
     if (hasCode(error, 'api-forbidden')) {
@@ -78,7 +82,7 @@ async function fromCapi(search: Search, capi: CapiCluster): Promise<FoundSource 
 }
 
 async function fromEnvironment(search: Search): Promise<FoundSource | null> {
-  const [http, https, no] = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].map((upper) =>
+  const [http, https, no] = PROXY_VARIABLES.map((upper) =>
     [upper, upper.toLowerCase()]
       .map((name) => ({ name, value: search.env[name]?.trim() ?? '' }))
       .find(({ value }) => value !== ''),

@@ -1,10 +1,11 @@
 import { dirname, resolve } from 'node:path';
-import { identityOf } from '../doctor/cluster.js';
+import { identityOf } from '../kubernetes/identity.js';
+import { WINDOWS_SELECTOR } from '../kubernetes/nodes.js';
 import type { ClusterReader } from '../kubernetes/types.js';
 import type { InitResult } from '../report/types.js';
 import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
-import { findHosts, type HostSearch, SELECTOR } from './find-hosts.js';
+import { findHosts, type HostSearch } from './find-hosts.js';
 import { capiClusterOf, findSource, type Search } from './find-source.js';
 import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
 import { createFile, refuseExisting } from './new-file.js';
@@ -27,7 +28,7 @@ export async function init(request: InitRequest): Promise<InitResult> {
   if (nodes.length === 0) {
     throw new WproxyError(
       'no-hosts',
-      `${cluster.server} has no Node labelled ${SELECTOR}`,
+      `${cluster.server} has no Node labelled ${WINDOWS_SELECTOR}`,
       'Choose another cluster with --kubeconfig or --context. For hosts outside Kubernetes, start from inventory.example.yaml.',
     );
   }

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import { stringify } from 'yaml';
-import { type FoundHosts, INSTANCES, SELECTOR } from './find-hosts.js';
+import { WINDOWS_SELECTOR } from '../kubernetes/nodes.js';
+import { type FoundHosts, INSTANCES } from './find-hosts.js';
 import type { CapiCluster, FoundSource, FoundUrl } from './find-source.js';
 
 /** No host name has a space, so every command refuses this until it is edited. */
@@ -87,7 +88,7 @@ function sshLines({ folder, ssh: { user, privateKey } }: Findings): string[] {
 function hostLines({ lookUp, named }: FoundHosts): string[] {
   if (lookUp === 'configMap') return [`- configMap: ${INSTANCES} # addresses and users`];
   return [
-    `- selector: ${SELECTOR} # every Windows Node, at its InternalIP`,
+    `- selector: ${WINDOWS_SELECTOR} # every Windows Node, at its InternalIP`,
     ...(named.length > 0 ? ['# These are dialled by name, as ~/.ssh/config knows them.'] : []),
     ...named.map((name) => `- node: ${scalar(name)}`),
   ];

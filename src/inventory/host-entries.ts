@@ -8,7 +8,7 @@ import type { KeyPath } from './yaml-file.js';
 export const HOST_LIMIT = 10_000;
 export const TOO_MANY_HOSTS = ['holds 10,000 hosts or more', 'Split the inventory.'] as const;
 
-const OPERATOR_NAMESPACE = 'openshift-windows-machine-config-operator';
+export const OPERATOR_NAMESPACE = 'openshift-windows-machine-config-operator';
 
 /** A host as it was written out or found, before the inventory's `ssh:` is applied. */
 export interface ListedHost {

@@ -3,6 +3,8 @@ import type { Api } from './api.js';
 import type { Collection, ObjectMeta } from './calls.js';
 import type { ClusterNode, NodePatch } from './types.js';
 
+export const WINDOWS_SELECTOR = 'kubernetes.io/os=windows';
+
 const NODES = { apiVersion: 'v1', resource: 'nodes' };
 const MAX_CONFLICTS = 10;
 const CONFLICT_PAUSE_MS = 50;
@@ -22,7 +24,7 @@ interface NodeObject {
 }
 
 export function windowsNodeCollection(selector?: string): Collection {
-  const labelSelector = ['kubernetes.io/os=windows', selector?.trim()].filter(Boolean).join(',');
+  const labelSelector = [WINDOWS_SELECTOR, selector?.trim()].filter(Boolean).join(',');
   return { ...NODES, query: { labelSelector } };
 }
 
@@ -33,6 +35,10 @@ export async function listWindowsNodes(api: Api, selector?: string): Promise<Clu
 export async function readNode(api: Api, name: string): Promise<ClusterNode | null> {
   const found = await api.find<NodeObject>({ ...NODES, verb: 'get', name });
   return found && toNode(found);
+}
+
+export function internalAddresses({ addresses }: ClusterNode): string[] {
+  return addresses.filter(({ type }) => type === 'InternalIP').map(({ address }) => address);
 }
 
 export async function updateNode(

@@ -34,7 +34,7 @@ export function certificateDetails({
 
 function valueLine(change: Change, name: string): Line {
   if (change.action === 'update') return headed(change, name, beforeAndAfter(change));
-  const value = shown(change.after ?? change.before ?? '');
+  const value = delimited(change.after ?? change.before ?? '');
   return headed(change, `${name} ${value}`, []);
 }
 
@@ -56,7 +56,7 @@ function entryLines(
 }
 
 function beforeAndAfter({ before, after }: Change): Line[] {
-  if (before === after) return after === null ? [] : [line(shown(after), 'dim')];
+  if (before === after) return after === null ? [] : [line(delimited(after), 'dim')];
   return [
     ...(before === null ? [] : [side('remove', before)]),
     ...(after === null ? [] : [side('add', after)]),
@@ -64,10 +64,10 @@ function beforeAndAfter({ before, after }: Change): Line[] {
 }
 
 function side(action: 'add' | 'remove', value: string): Line {
-  return { mark: MARKS[action], spans: [span(shown(value), MARKS[action].tone)] };
+  return { mark: MARKS[action], spans: [span(delimited(value), MARKS[action].tone)] };
 }
 
 /** Quotes a value whose ends would otherwise be invisible. */
-export function shown(value: string): string {
+export function delimited(value: string): string {
   return value === '' || value !== value.trim() ? `"${value}"` : value;
 }

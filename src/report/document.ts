@@ -28,6 +28,9 @@ export interface Span {
 
 export type Tone = 'plain' | 'dim' | 'strong' | 'good' | 'warn' | 'bad';
 
+/** From calm to urgent, so that the worst is nearest the prompt. */
+export const STATUSES: readonly Status[] = ['in-sync', 'changed', 'drift', 'deferred', 'failed'];
+
 export const STATUS: Readonly<Record<Status, Span>> = {
   'in-sync': span('in sync', 'good'),
   changed: span('changed', 'good'),

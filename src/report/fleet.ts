@@ -1,20 +1,21 @@
-import type { FleetResult, HostResult, Status } from '../rollout/results.js';
+import type { FleetResult, HostResult } from '../rollout/results.js';
 import { count } from '../support/count.js';
 import { changeLine } from './changes.js';
 import {
+  type Document,
   groupBy,
   line,
+  type Line,
   marked,
   message,
   remedy,
   section,
-  span,
-  STATUS,
-  table,
-  type Document,
-  type Line,
   type Section,
+  span,
   type Span,
+  STATUS,
+  STATUSES,
+  table,
 } from './document.js';
 import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
 import { serviceTable, serviceTroubles } from './services.js';
@@ -22,13 +23,11 @@ import { serviceTable, serviceTroubles } from './services.js';
 type Command = FleetResult['command'];
 type Hosts = readonly [HostResult, ...HostResult[]];
 
-/** From calm to urgent, so that the worst is nearest the prompt. */
-const ORDER: readonly Status[] = ['in-sync', 'changed', 'drift', 'deferred', 'failed'];
 const TITLE_LENGTH = 72;
 
 export function describeFleet(result: FleetResult): Document {
   const { command } = result;
-  const hosts = ORDER.flatMap((status) => result.hosts.filter((host) => host.status === status));
+  const hosts = STATUSES.flatMap((status) => result.hosts.filter((host) => host.status === status));
   const groups = groupBy(hosts, (host) => {
     const problem = host.error ?? host.deferred;
     return [host.status, findings(host, command), host.error?.step, problem?.code, problem?.hint];
@@ -138,7 +137,7 @@ function blockerLines(host: HostResult): Line[] {
 function summaryOf({ command, result, hosts, error, deferred }: FleetResult): Span | null {
   if (hosts.length === 0) return (error ?? deferred) ? null : span('There are no hosts.');
   const total = (test: (host: HostResult) => boolean): number => hosts.filter(test).length;
-  const statuses = ORDER.toReversed().flatMap((status) => {
+  const statuses = STATUSES.toReversed().flatMap((status) => {
     const amount = total((host) => host.status === status);
     return amount === 0 ? [] : `${amount} ${status === 'drift' ? 'drifted' : STATUS[status].text}`;
   });

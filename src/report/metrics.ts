@@ -1,4 +1,5 @@
 import type { FleetResult, Status } from '../rollout/results.js';
+import { STATUSES } from './document.js';
 import type { FailedResult } from './types.js';
 
 export interface MetricsInput {
@@ -9,7 +10,6 @@ export interface MetricsInput {
   readonly previous: string | null;
 }
 
-const STATUSES: readonly Status[] = ['in-sync', 'changed', 'drift', 'deferred', 'failed'];
 const LAST_SUCCESS = 'wproxy_last_success_timestamp_seconds';
 
 /** Prometheus' text format. No label holds a user's text. */

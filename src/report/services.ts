@@ -1,6 +1,6 @@
 import type { ServiceDifference, ServiceVerdict } from '../plan/types.js';
 import type { HostResult } from '../rollout/results.js';
-import { shown } from './changes.js';
+import { delimited } from './changes.js';
 import { groupBy, line, span, table, widest, type Line, type Span } from './document.js';
 
 const STATES: Readonly<Record<ServiceVerdict['state'], { mark: string; word: Span }>> = {
@@ -72,7 +72,7 @@ const OVERRIDE_REMEDY: Line = {
 
 function differenceLine({ variable, holds, wanted, overriddenBy }: ServiceDifference): Line {
   const rows: [string, string | null][] = [
-    ['holds', holds === null ? null : shown(holds)],
+    ['holds', holds === null ? null : delimited(holds)],
     ['wanted', holds === wanted ? 'another password or secret' : wanted],
   ];
   if (overriddenBy !== undefined) rows.push(['set by', overriddenBy]);

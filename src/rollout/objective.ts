@@ -18,6 +18,9 @@ export interface Objective {
   requestFor(plan: HostPlan, facts: HostFacts): Promise<WriteRequest>;
 }
 
+/** Enough to verify a turn, but not to write. */
+export type Judge = Pick<Objective, 'targetFor'>;
+
 export function forward(rollout: Rollout, desired: Desired): Objective {
   const revision = revisionOf(desired);
   return {

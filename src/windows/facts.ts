@@ -5,7 +5,7 @@ import type { Reply, Requests } from './protocol.js';
 import { kubeletServer, serviceQuery, toServiceFacts } from './services.js';
 import type { AntreaFacts, HostFacts, ObserveRequest } from './types.js';
 
-export function observeRequest(request: ObserveRequest): Requests['observe'] {
+export function observeQuery(request: ObserveRequest): Requests['observe'] {
   return {
     ...serviceQuery(request.services),
     shutdownPolicy: request.antrea && policyQuery(request.antrea),

@@ -1,6 +1,6 @@
 import { policyEdits, policyQuery } from './antrea/registration.js';
 import { Connection, type HostOptions } from './connection.js';
-import { observeRequest, toHostFacts } from './facts.js';
+import { observeQuery, toHostFacts } from './facts.js';
 import { badReply } from './failures.js';
 import { encodeLedger } from './ledger.js';
 import { ATTEMPT_TIMEOUT_MS, attemptsFor, judgeProbe } from './probe.js';
@@ -18,7 +18,7 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
 
     async observe(request, signal) {
       const limits = { ms: READ_MS, signal };
-      const reply = await connection.call('observe', observeRequest(request), limits);
+      const reply = await connection.call('observe', observeQuery(request), limits);
       return toHostFacts(request, reply);
     },
 
@@ -38,7 +38,7 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
 
     async setShutdownScript(expect, antrea) {
       const query = {
-        ...observeRequest({ services: [], antrea }),
+        ...observeQuery({ services: [], antrea }),
         shutdownPolicy: policyQuery(antrea),
       };
       const { shutdownPolicy } = await connection.call('observe', query, { ms: READ_MS });

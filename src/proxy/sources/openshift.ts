@@ -6,8 +6,7 @@ import { goEntries } from '../no-proxy.js';
 import { bundleInConfigMap } from '../trusted-ca.js';
 import { hasProxyUrl, type Source } from './source.js';
 
-const PROXY = {
-  kind: 'Proxy',
+export const OPENSHIFT_PROXY = {
   apiVersion: 'config.openshift.io/v1',
   resource: 'proxies',
   name: 'cluster',
@@ -21,7 +20,7 @@ export const openShift: Source = {
     const cluster = await context.openCluster();
     const proxy = await readObject(
       cluster,
-      PROXY,
+      { kind: 'Proxy', ...OPENSHIFT_PROXY },
       'Check that the kubeconfig points at an OpenShift cluster, or choose another proxy.source.',
     );
     const [spec, status] = [proxy.get('spec'), proxy.get('status')];

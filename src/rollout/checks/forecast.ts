@@ -1,3 +1,4 @@
+import { internalAddresses } from '../../kubernetes/nodes.js';
 import type { Desired } from '../../plan/desired.js';
 import { coverageWarnings } from '../../proxy/coverage.js';
 import { WproxyError } from '../../support/errors.js';
@@ -19,9 +20,7 @@ export async function forecast(
 
   tally.warn(...healthCheckWarnings(nodes));
   if (desired) {
-    const addresses = nodes.flatMap((node) =>
-      node.addresses.filter(({ type }) => type === 'InternalIP').map(({ address }) => address),
-    );
+    const addresses = nodes.flatMap(internalAddresses);
     tally.warn(...coverageWarnings(desired.proxy.variables, addresses));
   }
 

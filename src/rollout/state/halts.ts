@@ -4,7 +4,7 @@ import type { Desired } from '../../plan/desired.js';
 import { revisionOf } from '../../plan/revision.js';
 import { WproxyError } from '../../support/errors.js';
 import type { Halt } from '../results.js';
-import { deserialise, serialise } from './stored-state.js';
+import { readNote, serialise } from './stored-state.js';
 
 type Notes = LockState['notes'];
 
@@ -24,9 +24,7 @@ const schema = z.object({
 });
 
 export function haltsIn(notes: Notes): Halt[] {
-  const note = notes[HALTS_NOTE];
-  if (note === undefined) return [];
-  return deserialise(note, schema, `The note wproxy/${HALTS_NOTE} on the lock`).halts;
+  return readNote(notes, HALTS_NOTE, schema)?.halts ?? [];
 }
 
 export function haltsOf(desired: Desired, halts: readonly Halt[]): Halt[] {

@@ -1,7 +1,7 @@
 /** A turn's record is deleted with its Node. This note on the lock is how the next run can tell. */
 import * as z from 'zod/mini';
 import type { ClusterNode, HeldLock, LockState } from '../../kubernetes/types.js';
-import { deserialise, serialise } from './stored-state.js';
+import { readNote, serialise } from './stored-state.js';
 import type { TurnRecord } from './turn-record.js';
 
 const NOTE = 'restarting';
@@ -22,7 +22,7 @@ export async function noteRestart(
 }
 
 export async function clearRestart(lock: HeldLock, node: string): Promise<void> {
-  if (restartIn(lock.notes())?.node === node) await lock.setNote(NOTE, null);
+  if (readNote(lock.notes(), NOTE, schema)?.node === node) await lock.setNote(NOTE, null);
 }
 
 /** The restart whose Node has gone since, if there is one. */
@@ -30,13 +30,6 @@ export function lostRestart(
   notes: LockState['notes'],
   nodes: readonly ClusterNode[],
 ): z.infer<typeof schema> | null {
-  const restart = restartIn(notes);
+  const restart = readNote(notes, NOTE, schema);
   return restart && !nodes.some(({ uid }) => uid === restart.uid) ? restart : null;
-}
-
-function restartIn(notes: LockState['notes']): z.infer<typeof schema> | null {
-  const note = notes[NOTE];
-  return note === undefined
-    ? null
-    : deserialise(note, schema, `The note wproxy/${NOTE} on the lock`);
 }

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import type { HeldLock, LockState } from '../../kubernetes/types.js';
 import type { Run } from '../run.js';
-import { deserialise, serialise } from './stored-state.js';
+import { readNote, serialise } from './stored-state.js';
 
 const NOTE = 'rollouts';
 const MAX_INVENTORIES = 20;
@@ -44,7 +44,5 @@ export async function noteRollout(
 }
 
 function entriesIn(notes: LockState['notes']): RolloutEntry[] {
-  const note = notes[NOTE];
-  if (note === undefined) return [];
-  return deserialise(note, schema, `The note wproxy/${NOTE} on the lock`).rollouts;
+  return readNote(notes, NOTE, schema)?.rollouts ?? [];
 }

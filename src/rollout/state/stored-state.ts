@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { type LockState } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
 
@@ -27,4 +28,16 @@ export function deserialise<T>(text: string, schema: z.ZodMiniType<T>, what: str
     `${what} is damaged`,
     'Check by hand that no node is cordoned or down on its account, then remove it.',
   );
+}
+
+/** Null when the lock has no such note. */
+export function readNote<T>(
+  notes: LockState['notes'],
+  key: string,
+  schema: z.ZodMiniType<T>,
+): T | null {
+  const note = notes[key];
+  return note === undefined
+    ? null
+    : deserialise(note, schema, `The note wproxy/${key} on the lock`);
 }

@@ -4,7 +4,7 @@ import { cleanupWarning } from '../../plan/shutdown-script.js';
 import { hasCode, messageOf } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { verdictOn } from '../fleet/assess.js';
-import { backward, type Objective } from '../objective.js';
+import { backward, type Judge, type Objective } from '../objective.js';
 import { Deferral, throwIfStopped } from '../run.js';
 import { haltError } from '../state/halts.js';
 import { clearRestart } from '../state/restarting.js';
@@ -53,7 +53,7 @@ export async function writeAndRestart(
 /** The rest of a turn whose restart may have begun. */
 export async function conclude(
   turn: Turn,
-  objective: Pick<Objective, 'targetFor'>,
+  objective: Judge,
   restartConfirmed: boolean,
 ): Promise<void> {
   let proof: Proof;
@@ -128,11 +128,7 @@ export function observe(turn: Turn): Promise<HostFacts> {
   return persistently(turn.rollout.run.clock, () => turn.observe());
 }
 
-export function plan(
-  turn: Turn,
-  objective: Pick<Objective, 'targetFor'>,
-  facts: HostFacts,
-): HostPlan {
+export function plan(turn: Turn, objective: Judge, facts: HostFacts): HostPlan {
   return planHost(objective.targetFor(facts), facts, turn.rollout.run.inventory.rollout);
 }
 

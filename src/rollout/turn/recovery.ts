@@ -4,7 +4,7 @@ import type { Desired } from '../../plan/desired.js';
 import { revisionOf } from '../../plan/revision.js';
 import { storedTarget } from '../../plan/target.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
-import { backward, forward, type Objective } from '../objective.js';
+import { backward, forward, type Judge } from '../objective.js';
 import type { Rollout } from '../rollout.js';
 import { addHalt } from '../state/halts.js';
 import { clearRestart, lostRestart } from '../state/restarting.js';
@@ -13,8 +13,6 @@ import { attend, backOut, conclude, observe, putBack } from './course.js';
 import { siteOf } from './site.js';
 import { finishStuck } from './stuck.js';
 import { Turn } from './turn.js';
-
-type Judge = Pick<Objective, 'targetFor'>;
 
 /** Returns the hosts whose turns were open. Throws if one of them cannot be brought to an end. */
 export async function finishOpenTurns(

@@ -5,7 +5,7 @@ import { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { preflight } from '../checks/preflight.js';
 import { assess, willRestart } from '../fleet/assess.js';
-import { forward, type Objective } from '../objective.js';
+import { forward, type Judge } from '../objective.js';
 import { haltError, haltOf } from '../state/halts.js';
 import { abandonHint } from '../state/turn-record.js';
 import { conclude, observe, plan, succeed, writeAndRestart } from './course.js';
@@ -14,7 +14,7 @@ import { unmetBy } from './verification.js';
 
 export async function finishStuck(
   turn: Turn,
-  judge: Pick<Objective, 'targetFor'>,
+  judge: Judge,
   desired: Desired | null,
 ): Promise<void> {
   const { record } = turn;
