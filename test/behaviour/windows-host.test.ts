@@ -6,10 +6,10 @@ import { useFleet } from '../fleet/mocha.js';
 import { waitFor } from '../fleet/wait.js';
 import { LEDGER } from '../sim/host/machine.js';
 import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
+import { failureOf } from '../support/failures.js';
 import {
   ANTREA,
   EVERYTHING,
-  failureOf,
   sampleLedger,
   useWindowsHost,
   variable,

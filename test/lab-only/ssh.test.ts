@@ -8,7 +8,8 @@ import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshRequest, SshTarget } from '../../src/ssh/types.js';
 import { Secret } from '../../src/support/secret.js';
 import { waitFor } from '../fleet/wait.js';
-import { failureOf, never, useSandbox } from '../unit/ssh/fixtures.js';
+import { failureOf } from '../support/failures.js';
+import { never, useSandbox } from '../unit/ssh/fixtures.js';
 
 describe('SSH against OpenSSH', () => {
   const box = useSandbox();

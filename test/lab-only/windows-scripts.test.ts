@@ -7,13 +7,8 @@ import { waitFor } from '../fleet/wait.js';
 import { runPowerShell, runSsh } from '../lab/powershell.js';
 import { LEDGER } from '../sim/host/machine.js';
 import { PROXY_CA } from '../support/certificates.js';
-import {
-  EVERYTHING,
-  failureOf,
-  useWindowsHost,
-  variable,
-  writeOf,
-} from '../support/windows-host.js';
+import { failureOf } from '../support/failures.js';
+import { EVERYTHING, useWindowsHost, variable, writeOf } from '../support/windows-host.js';
 
 const CONTROL = 'HKLM:\\SYSTEM\\CurrentControlSet\\Control';
 

@@ -9,6 +9,7 @@ import { WproxyError } from '../../src/support/errors.js';
 import type { Fleet } from '../fleet/types.js';
 import { waitFor } from '../fleet/wait.js';
 import type { Json } from '../sim/cluster/resources.js';
+import { failureOf } from './failures.js';
 import { PODS, STRICT } from './workloads.js';
 
 export const NEVER = new AbortController().signal;
@@ -55,11 +56,7 @@ export function watching(cluster: Cluster, target: Parameters<Cluster['watch']>[
 
 /** The error that `work` fails with, which must carry this code. */
 export async function refusal(work: Promise<unknown>, code: string): Promise<WproxyError> {
-  const error = await work.then(
-    () => expect.fail(`expected ${code}`),
-    (thrown) => thrown,
-  );
-  expect(error).to.be.instanceOf(WproxyError);
+  const error = await failureOf(work);
   expect(error.code, error.message).to.equal(code);
   return error;
 }

@@ -5,7 +5,6 @@ import { createDialer } from '../../src/ssh/dialer.js';
 import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshDialer } from '../../src/ssh/types.js';
 import { systemClock } from '../../src/support/clock.js';
-import { WproxyError } from '../../src/support/errors.js';
 import { createWindowsHost } from '../../src/windows/host.js';
 import type { HostIdentity, HostValues, Ledger, WindowsHost } from '../../src/windows/types.js';
 import { KEY_FILE } from '../fleet/files.js';
@@ -72,14 +71,4 @@ export function writeOf(expect: HostIdentity, values: Partial<HostValues>) {
 
 export function variable(name: string, value: string, kind = 'String') {
   return { name, stored: { value, kind } };
-}
-
-export async function failureOf(work: Promise<unknown> | (() => unknown)): Promise<WproxyError> {
-  try {
-    await (typeof work === 'function' ? work() : work);
-  } catch (error) {
-    if (error instanceof WproxyError) return error;
-    throw error;
-  }
-  throw new Error('Expected a failure');
 }

@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import { describeCertificate, readBundle, warnOfExpiry } from '../../../src/proxy/certificates.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { outcome, refusal, SEEDED, withWarnings } from './support.js';
+import { failureOf } from '../../support/failures.js';
+import { outcome, SEEDED, withWarnings } from './support.js';
 
 const BOTH = PROXY_CA.pem + SECOND_CA.pem;
 const utf16 = (text: string) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
@@ -52,7 +53,7 @@ describe('CA bundles', () => {
     'in DER': privateKey.export({ type: 'pkcs8', format: 'der' }),
   })) {
     it(`refuses a private key ${form}`, async () => {
-      const { code, message } = await refusal(() => read(content));
+      const { code, message } = await failureOf(() => read(content));
       expect([code, message]).to.deep.equal(['ca-private-key', 'ca.pem holds a private key']);
     });
   }
@@ -81,7 +82,7 @@ describe('CA bundles', () => {
     ],
   ] as const) {
     it(`refuses ${form}`, async () => {
-      const { code, message } = await refusal(() => read(content));
+      const { code, message } = await failureOf(() => read(content));
       expect(code).to.equal('ca-invalid');
       expect(message).to.include('ca.pem').and.include(words);
     });

@@ -2,8 +2,9 @@ import { expect } from 'chai';
 import { SOURCE_NAMES } from '../../../src/proxy/sources/table.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import { failureOf } from '../../support/failures.js';
 import { ABSENT, OPENSHIFT_PROXY, resolve, URL, world } from './sources.js';
-import { at, refusal, useFiles } from './support.js';
+import { at, useFiles } from './support.js';
 
 describe('the desired proxy', () => {
   const write = useFiles();
@@ -33,7 +34,7 @@ describe('the desired proxy', () => {
   });
 
   it('refuses static values without a URL', async () => {
-    const { hint } = await refusal(() =>
+    const { hint } = await failureOf(() =>
       resolve('static', { httpProxy: at(' '), noProxy: [at('.svc')] }),
     );
     expect(hint).to.include('source: none');
@@ -41,20 +42,20 @@ describe('the desired proxy', () => {
 
   it('removes all three variables for source none, but still checks extraNoProxy', async () => {
     expect((await resolve('none', { extraNoProxy: [at('.svc')] })).variables).to.deep.equal(ABSENT);
-    const { code } = await refusal(() => resolve('none', { extraNoProxy: [at('10.0.0.0/33')] }));
+    const { code } = await failureOf(() => resolve('none', { extraNoProxy: [at('10.0.0.0/33')] }));
     expect(code).to.equal('no-proxy-invalid');
   });
 
   for (const source of SOURCE_NAMES) {
     it(`refuses a key that ${source} does not take, with its line`, async () => {
       const key = source === 'static' ? 'file' : 'httpProxy';
-      const { message } = await refusal(() => resolve(source, { [key]: at(URL, 7) }));
+      const { message } = await failureOf(() => resolve(source, { [key]: at(URL, 7) }));
       expect(message).to.equal(`inventory.yaml:7: source ${source} does not take proxy.${key}`);
     });
   }
 
   it('points from noProxy to extraNoProxy', async () => {
-    const { hint } = await refusal(() => resolve('openshift', { noProxy: [at('.svc')] }));
+    const { hint } = await failureOf(() => resolve('openshift', { noProxy: [at('.svc')] }));
     expect(hint).to.include('extraNoProxy');
   });
 
@@ -64,7 +65,7 @@ describe('the desired proxy', () => {
     ['tkg', 'file'],
   ]) {
     it(`asks for the ${key} that ${source} needs`, async () => {
-      const { message } = await refusal(() => resolve(source));
+      const { message } = await failureOf(() => resolve(source));
       expect(message).to.equal(`inventory.yaml:2: source ${source} needs proxy.${key}`);
     });
   }
@@ -78,12 +79,12 @@ describe('the desired proxy', () => {
     for (const code of ['api-forbidden', 'api-not-found', 'api-unavailable']) {
       it(`does not take ${code} from ${source} for no proxy`, async () => {
         const context = world({ [path]: new WproxyError(code, 'No', '') });
-        expect((await refusal(() => resolve(source, settings, context))).code).to.equal(code);
+        expect((await failureOf(() => resolve(source, settings, context))).code).to.equal(code);
       });
     }
     it(`does not take a foreign answer from ${source} for no proxy`, async () => {
       const context = world({ [path]: { metadata: {}, ok: true } });
-      expect((await refusal(() => resolve(source, settings, context))).code).to.equal(
+      expect((await failureOf(() => resolve(source, settings, context))).code).to.equal(
         'source-invalid',
       );
     });
@@ -99,7 +100,7 @@ describe('the desired proxy', () => {
 
     it('names its line when the file is missing', async () => {
       const trustedCA = at({ file: `${write('ca.pem', '')}.missing` }, 9);
-      expect((await refusal(() => resolve('none', { trustedCA }))).message).to.include(
+      expect((await failureOf(() => resolve('none', { trustedCA }))).message).to.include(
         'inventory.yaml:9',
       );
     });
@@ -125,7 +126,7 @@ describe('the desired proxy', () => {
       const context = world({
         'v1/configmaps/default/ca': { data: { a: PROXY_CA.pem, b: SECOND_CA.pem } },
       });
-      const { message } = await refusal(() =>
+      const { message } = await failureOf(() =>
         resolve('none', { trustedCA: at({ configMap: 'ca' }) }, context),
       );
       expect(message).to.equal('ConfigMap default/ca has no key ca-bundle.crt (it has a, b)');

@@ -2,7 +2,8 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { goEntries, readNoProxy, sameNoProxy } from '../../../src/proxy/no-proxy.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { at, outcome, refusal, SEEDED, withWarnings } from './support.js';
+import { failureOf } from '../../support/failures.js';
+import { at, outcome, SEEDED, withWarnings } from './support.js';
 
 const read = (...items: string[]) =>
   withWarnings((warn) =>
@@ -57,14 +58,14 @@ describe('wanted NO_PROXY', () => {
     ['http://svc:Heron,7@proxy.larch.test', '@'],
   ]) {
     it(`refuses ${typed} with its line`, async () => {
-      const { message } = await refusal(() => read('.svc', typed));
+      const { message } = await failureOf(() => read('.svc', typed));
       expect(message).to.include('inventory.yaml:4').and.include(words).and.not.include('Heron');
     });
   }
 
   it('refuses more than a Windows variable holds', async () => {
     const hosts = Array.from({ length: 3000 }, (_, index) => `host-${index}.test`);
-    expect((await refusal(() => read(hosts.join()))).message).to.include('32766');
+    expect((await failureOf(() => read(hosts.join()))).message).to.include('32766');
   });
 
   it('stores only what reads back unchanged, and never crashes', () => {

@@ -2,7 +2,8 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { readCheckUrl, readProxyUrl } from '../../../src/proxy/proxy-url.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { at, outcome, refusal, SEEDED, withWarnings } from './support.js';
+import { failureOf } from '../../support/failures.js';
+import { at, outcome, SEEDED, withWarnings } from './support.js';
 
 const read = (typed: string) =>
   withWarnings((warn) => readProxyUrl('HTTPS_PROXY', at(typed), warn));
@@ -68,7 +69,7 @@ describe('proxy URLs', () => {
     ['"http://proxy.larch.test"', 'quotation marks'],
   ]) {
     it(`refuses ${typed}`, async () => {
-      const { code, message, hint } = await refusal(() => read(typed));
+      const { code, message, hint } = await failureOf(() => read(typed));
       expect(code).to.equal('proxy-url-invalid');
       expect(message).to.match(/^inventory\.yaml:3: HTTPS_PROXY /);
       expect(`${message} ${hint}`).to.include(words).and.not.include('Heron');
@@ -108,7 +109,7 @@ describe('URLs to check', () => {
     'https://u:Heron@registry.example',
   ]) {
     it(`refuses ${typed}`, async () => {
-      const { message } = await refusal(() => readCheckUrl(at(typed)));
+      const { message } = await failureOf(() => readCheckUrl(at(typed)));
       expect(message).to.include('inventory.yaml:3').and.not.include('Heron');
     });
   }

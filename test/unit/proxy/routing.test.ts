@@ -2,7 +2,8 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { apiServerProblem, coverageWarnings } from '../../../src/proxy/coverage.js';
 import { goRoute, routeUrl } from '../../../src/proxy/routing.js';
-import { refusal, SEEDED } from './support.js';
+import { failureOf } from '../../support/failures.js';
+import { SEEDED } from './support.js';
 
 const PROXY = 'http://svc:Heron@proxy.example:3128';
 const NONE = { HTTP_PROXY: null, HTTPS_PROXY: null, NO_PROXY: null };
@@ -69,7 +70,7 @@ describe('routing', () => {
 
   for (const url of ['a.test:443', 'ftp://a.test', 'https://', 'https://svc:Heron@']) {
     it(`refuses to look up ${url}`, async () => {
-      const { code, message } = await refusal(() => routeUrl(url, using(null)));
+      const { code, message } = await failureOf(() => routeUrl(url, using(null)));
       expect(code).to.equal('url-invalid');
       expect(message).not.to.include('Heron');
     });

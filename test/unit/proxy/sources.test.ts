@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import { failureOf } from '../../support/failures.js';
 import { ABSENT, OPENSHIFT_PROXY, resolve, URL, world } from './sources.js';
-import { at, refusal } from './support.js';
+import { at } from './support.js';
 
 const SET = { HTTP_PROXY: URL, HTTPS_PROXY: URL, NO_PROXY: '.svc,a.test' };
 
@@ -30,7 +31,7 @@ describe('source openshift', () => {
   });
 
   it('refuses a spec that has no status yet', async () => {
-    const { code, message } = await refusal(() => read({ spec }));
+    const { code, message } = await failureOf(() => read({ spec }));
     expect(code).to.equal('source-not-ready');
     expect(message).to.include('not yet accepted').and.not.include('Heron');
   });
@@ -63,12 +64,12 @@ describe('source openshift', () => {
   });
 
   it('refuses a bundle that is named but missing', async () => {
-    const { message } = await refusal(() => read({ spec: { trustedCA: { name: 'gone' } } }));
+    const { message } = await failureOf(() => read({ spec: { trustedCA: { name: 'gone' } } }));
     expect(message).to.include('has no ConfigMap openshift-config/gone');
   });
 
   it('refuses a value of the wrong type, naming its place', async () => {
-    const { message } = await refusal(() => read({ status: { httpProxy: [URL] } }));
+    const { message } = await failureOf(() => read({ status: { httpProxy: [URL] } }));
     expect(message).to.equal('Proxy cluster, status.httpProxy: expected text');
   });
 });
@@ -101,14 +102,14 @@ describe('source configmap', () => {
 
   for (const data of [undefined, { Corefile: '' }, { HTTP_PORXY: URL, NO_PROXY: '.svc' }]) {
     it(`refuses a ConfigMap with the keys [${Object.keys(data ?? {})}]`, async () => {
-      const { code, message } = await refusal(() => read(data));
+      const { code, message } = await failureOf(() => read(data));
       expect(code).to.equal('source-empty');
       expect(message).to.include('ConfigMap infra/proxy').and.not.include('Heron');
     });
   }
 
   it('refuses two spellings that disagree', async () => {
-    const { message } = await refusal(() => read({ ...SET, http_proxy: 'http://other.example' }));
+    const { message } = await failureOf(() => read({ ...SET, http_proxy: 'http://other.example' }));
     expect(message).to.equal('ConfigMap infra/proxy, data: HTTP_PROXY and http_proxy differ');
   });
 });
@@ -121,7 +122,7 @@ describe('source env', () => {
 
   for (const env of [{}, { HTTP_PROXY: '', HTTPS_PROXY: '' }, { NO_PROXY: '.svc' }]) {
     it(`refuses ${JSON.stringify(env)}`, async () => {
-      const { code, hint } = await refusal(() => resolve('env', {}, world({}, env)));
+      const { code, hint } = await failureOf(() => resolve('env', {}, world({}, env)));
       expect(code).to.equal('source-empty');
       expect(hint).to.include('cron');
     });

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect } from 'chai';
 import { WproxyError } from '../../../src/support/errors.js';
 
 export const SEEDED = { seed: 20260301, numRuns: 300 };
@@ -14,17 +13,6 @@ export function at<T>(value: T, line = 3) {
 export function withWarnings<T>(read: (warn: (warning: string) => void) => T) {
   const warnings: string[] = [];
   return { value: read((warning) => warnings.push(warning)), warnings };
-}
-
-/** The expected failure that `work` must end in. */
-export async function refusal(work: () => unknown): Promise<WproxyError> {
-  try {
-    await work();
-  } catch (error) {
-    if (error instanceof WproxyError) return error;
-    throw error;
-  }
-  expect.fail('It was not refused');
 }
 
 /** The result, or the refusal. Any other error is a crash. */

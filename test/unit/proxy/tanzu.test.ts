@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import { failureOf } from '../../support/failures.js';
 import { ABSENT, resolve, URL, world } from './sources.js';
-import { at, refusal, useFiles } from './support.js';
+import { at, useFiles } from './support.js';
 
 const ALWAYS = 'localhost,127.0.0.1,.svc,.svc.cluster.local';
 const base64 = (text: string) => Buffer.from(text).toString('base64');
@@ -65,7 +66,7 @@ describe('source capi', () => {
     ]),
   })) {
     it(`refuses a Cluster with ${form}`, async () => {
-      const { code, message } = await refusal(() => read(object));
+      const { code, message } = await failureOf(() => read(object));
       expect(code).to.equal('source-invalid');
       expect(message).to.include('Cluster shop/prod').and.not.include('Heron');
     });
@@ -142,7 +143,7 @@ describe('source tkg', () => {
     ['a bad CA', `${PROXIED}TKG_PROXY_CA_CERT: LS0t`, 'prod.yaml:4'],
   ]) {
     it(`refuses ${form}`, async () => {
-      expect((await refusal(() => read(text))).message)
+      expect((await failureOf(() => read(text))).message)
         .to.include(words)
         .and.not.include('Heron');
     });

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
-import { startSshServer, type PortState } from '../../sim/ssh-server.js';
 import { waitFor } from '../../fleet/wait.js';
-import { CLIENT_KEY, failureOf, HOST_KEY, never, useSandbox } from './fixtures.js';
+import { startSshServer, type PortState } from '../../sim/ssh-server.js';
+import { failureOf } from '../../support/failures.js';
+import { CLIENT_KEY, HOST_KEY, never, useSandbox } from './fixtures.js';
 
 describe('SSH connections', () => {
   const box = useSandbox();

@@ -8,7 +8,6 @@ import { expect } from 'chai';
 import ssh2, { type AuthContext, type ServerChannel } from 'ssh2';
 import { createDialer } from '../../../src/ssh/dialer.js';
 import type { SshTarget } from '../../../src/ssh/types.js';
-import { WproxyError } from '../../../src/support/errors.js';
 import { newKeyPair, type KeyPair } from '../../fleet/files.js';
 import { presentsKey } from '../../sim/ssh-server.js';
 
@@ -27,12 +26,6 @@ export const never = () => new AbortController().signal;
 export function hashed(name: string): string {
   const salt = randomBytes(20);
   return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
-}
-
-export async function failureOf(work: Promise<unknown>): Promise<WproxyError> {
-  const outcome = await work.catch((error) => error);
-  expect(outcome).to.be.instanceOf(WproxyError);
-  return outcome as WproxyError;
 }
 
 export interface ServerOptions {

@@ -3,7 +3,8 @@ import { expect } from 'chai';
 import ssh2 from 'ssh2';
 import { readText } from '../../../src/support/files.js';
 import { newKeyPair } from '../../fleet/files.js';
-import { failureOf, hashed, HOST_KEY, SAVED_AS, useSandbox } from './fixtures.js';
+import { failureOf } from '../../support/failures.js';
+import { hashed, HOST_KEY, SAVED_AS, useSandbox } from './fixtures.js';
 
 describe('SSH host keys', () => {
   const box = useSandbox();

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { waitFor } from '../../fleet/wait.js';
-import { failureOf, useSandbox } from './fixtures.js';
+import { failureOf } from '../../support/failures.js';
+import { useSandbox } from './fixtures.js';
 
 describe('SSH jump hosts', () => {
   const box = useSandbox();

@@ -7,7 +7,8 @@ import ssh2, { type AuthContext, type ParsedKey } from 'ssh2';
 import { Secret } from '../../../src/support/secret.js';
 import { newKeyPair, type KeyPair } from '../../fleet/files.js';
 import { presentsKey } from '../../sim/ssh-server.js';
-import { CLIENT_KEY, failureOf, SAVED_AS, useSandbox } from './fixtures.js';
+import { failureOf } from '../../support/failures.js';
+import { CLIENT_KEY, SAVED_AS, useSandbox } from './fixtures.js';
 
 describe('SSH logins', () => {
   const box = useSandbox();

@@ -9,7 +9,8 @@ import { KEY_FILE } from '../../fleet/files.js';
 import type { RunningFleet } from '../../fleet/types.js';
 import { startSimFleet } from '../../sim/fleet.js';
 import { startProxyServer, type ProxyServer } from '../../sim/proxy-server.js';
-import { failureOf, never, useSandbox } from './fixtures.js';
+import { failureOf } from '../../support/failures.js';
+import { never, useSandbox } from './fixtures.js';
 
 describe("the simulated fleet's servers", () => {
   const box = useSandbox();

@@ -4,7 +4,8 @@ import { WproxyError } from '../../../src/support/errors.js';
 import { createWindowsHost } from '../../../src/windows/host.js';
 import { SimHost } from '../../sim/host.js';
 import { VirtualClock } from '../../sim/virtual-clock.js';
-import { EVERYTHING, failureOf, variable, writeOf } from '../../support/windows-host.js';
+import { failureOf } from '../../support/failures.js';
+import { EVERYTHING, variable, writeOf } from '../../support/windows-host.js';
 
 const TARGET = { address: 'win-1.example', port: 22, connectTimeoutMs: 5000 } as SshTarget;
 

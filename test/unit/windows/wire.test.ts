@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { loadScript } from '../../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../../src/windows/wire.js';
-import { failureOf, variable } from '../../support/windows-host.js';
+import { failureOf } from '../../support/failures.js';
+import { variable } from '../../support/windows-host.js';
 
 const SCRIPTS = new URL('../../../scripts/', import.meta.url);
 const IDENTITY = { machine: 'WIN-1/guid', boot: '41' };
