@@ -67,6 +67,19 @@ describe('the command line', () => {
     });
   });
 
+  it('has examples in its help, and in that of each command', async () => {
+    const help = await wproxy(folder, ['--help']);
+    expectExit(help, 0);
+    expect(help.stdout).to.match(/Examples:\n {2}wproxy /);
+    const commands =
+      /^Commands:\n(.*?)\n\n/ms.exec(help.stdout)?.[1].match(/(?<=^ {2})\w+/gm) ?? [];
+    expect(commands).to.include.members(['sync', 'rollback']);
+    for (const command of commands.filter((name) => name !== 'help')) {
+      const { stdout } = await wproxy(folder, [command, '--help']);
+      expect(stdout).to.include(`Examples:\n  wproxy ${command}`);
+    }
+  });
+
   it('puts an error on stderr when the output is text, even with --quiet', async () => {
     const run = await wproxy(folder, ['config', '--quiet', '-i', 'missing.yaml']);
     expect(run).to.include({ code: 1, stdout: '' });
