@@ -142,7 +142,7 @@ function direct(url: URL): http.Agent {
 }
 
 /**
- * The Kubernetes client takes over half a second and 70 MB to import, even its KubeConfig alone,
+ * The Kubernetes client takes over half a second to import, even its KubeConfig alone,
  * so it is loaded only for what needs it: `proxy-url`, and `auth-provider` logins such as OIDC.
  */
 async function clientFor({ cluster, user }: KubeContext, url: URL): Promise<KubeConfig | null> {
