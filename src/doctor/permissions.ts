@@ -12,7 +12,7 @@ export interface NamedObject {
   readonly ref: ObjectRef;
 }
 
-interface Need extends Omit<RequiredPermission, 'access'> {
+interface Need extends RequiredPermission {
   readonly cluster: ClusterReader;
 }
 

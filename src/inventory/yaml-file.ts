@@ -31,17 +31,13 @@ const BRACKETED_ADDRESS = /^( *(?:- +\w+:|-|\w+:) +)(\[[\da-f:.]+\]:\d+)(?= *$| 
 
 /**
  * Reads a YAML or JSON file however it was saved. `what` names it in errors, which never quote the
- * file's text. A value with a tag is refused unless the tag is one of `tags`.
+ * file's text.
  */
-export async function readYamlFile(
-  path: string,
-  what: string,
-  tags: readonly string[] = [],
-): Promise<YamlFile> {
-  return parseYaml(await readText(path, what), path, tags);
+export async function readYamlFile(path: string, what: string): Promise<YamlFile> {
+  return parseYaml(await readText(path, what), path);
 }
 
-/** As `readYamlFile`, for text that is already decoded. */
+/** As `readYamlFile`, for decoded text. A value with a tag is refused unless it is one of `tags`. */
 export function parseYaml(text: string, path: string, tags: readonly string[] = []): YamlFile {
   refuseOversized(text, path);
   const lines = new LineCounter();

@@ -6,8 +6,6 @@ export const LEASE_NAME = 'wproxy';
 export interface RequiredPermission extends Permission {
   /** Completes "wproxy needs it to …". */
   readonly purpose: string;
-  /** `read` is what commands that change nothing use. */
-  readonly access: 'read' | 'write';
   /** Whether a sync can do without. */
   readonly optional: boolean;
 }
@@ -43,8 +41,7 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
 type Target = Omit<Permission, 'verb'>;
 
 function required(verb: string, target: Target, purpose: string): RequiredPermission {
-  const access = ['get', 'list', 'watch'].includes(verb) ? 'read' : 'write';
-  return { verb, ...target, purpose, access, optional: false };
+  return { verb, ...target, purpose, optional: false };
 }
 
 function optional(verb: string, target: Target, purpose: string): RequiredPermission {

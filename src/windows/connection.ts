@@ -9,7 +9,7 @@ import { bootstrapCommand, decodeReply, encodeCall } from './wire.js';
 /** A write is never sent twice, so it is not risked on a connection that has idled for longer. */
 const FRESH_MS = 30_000;
 
-const READS: ReadonlySet<Operation> = new Set(['observe', 'identify', 'probe']);
+const READS: ReadonlySet<Operation> = new Set(['observe', 'probe']);
 
 export interface HostOptions {
   readonly name: string;

@@ -7,7 +7,6 @@ import { ATTEMPT_TIMEOUT_MS, attemptsFor, judgeProbe } from './probe.js';
 import type { HostIdentity, ProxyProbe, ProxyProbeResult, WindowsHost } from './types.js';
 
 /** Generous, because PowerShell starts slowly on a host that is busy or has just booted. */
-const IDENTIFY_MS = 45_000;
 const READ_MS = 90_000;
 const WRITE_MS = 120_000;
 
@@ -21,8 +20,6 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
       const reply = await connection.call('observe', observeQuery(request), limits);
       return toHostFacts(request, reply);
     },
-
-    identify: (signal) => connection.call('identify', {}, { ms: IDENTIFY_MS, signal }),
 
     probeProxies: (probes) => probeProxies(connection, probes),
 

@@ -2,8 +2,6 @@
 import * as z from 'zod';
 import { OVERRIDE_LAYERS, type HostIdentity, type HostValues } from './types.js';
 
-const identity = z.object({ machine: z.string().min(1), boot: z.string().min(1) });
-
 /** Arrays (REG_MULTI_SZ, REG_BINARY) are one item a line. */
 const registryValue = z.object({ name: z.string(), kind: z.string(), value: z.string() });
 
@@ -42,7 +40,9 @@ const attemptResult = z.object({
 });
 
 export const REPLIES = {
-  observe: identity.extend({
+  observe: z.object({
+    machine: z.string().min(1),
+    boot: z.string().min(1),
     computerName: z.string(),
     bootId: z.string().nullable(),
     powerShellVersion: z.string(),
@@ -54,7 +54,6 @@ export const REPLIES = {
     ledger: z.string().nullable(),
     shutdownPolicy: shutdownPolicy.nullable(),
   }),
-  identify: identity,
   probe: z.object({ results: z.array(attemptResult) }),
   write: z.object({}),
   'shutdown-script': z.object({}),
@@ -77,7 +76,6 @@ export interface Requests {
     readonly ignored: string;
     readonly shutdownPolicy: ShutdownPolicyQuery | null;
   };
-  readonly identify: Record<string, never>;
   readonly probe: { readonly attempts: readonly Attempt[]; readonly timeoutMs: number };
   readonly write: HostValues & {
     readonly expect: HostIdentity;

@@ -172,7 +172,6 @@ export interface HostReader {
   /** Only dials, unless a connection is kept already. The other calls dial by themselves. */
   connect(signal?: AbortSignal): Promise<void>;
   observe(request: ObserveRequest, signal?: AbortSignal): Promise<HostFacts>;
-  identify(signal?: AbortSignal): Promise<HostIdentity>;
   /** One result for each probe, in order. */
   probeProxies(probes: readonly ProxyProbe[]): Promise<ProxyProbeResult[]>;
   /** Drops the connection. The next call dials again. */

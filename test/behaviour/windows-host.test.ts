@@ -10,6 +10,7 @@ import { failureOf } from '../support/failures.js';
 import {
   ANTREA,
   EVERYTHING,
+  identityOf,
   sampleLedger,
   useWindowsHost,
   variable,
@@ -53,7 +54,7 @@ describe('a Windows host', () => {
 
   it('stores values at once, gives them to services at a restart, and takes them away', async () => {
     await node().setMachineVariable('http_proxy', 'http://old.example', 'ExpandString');
-    const first = await host().identify();
+    const first = await identityOf(host());
     const request = { services: ['kubelet', 'no-such-service'], antrea: null };
     const override = { service: 'kubelet', layer: 'AppEnvironmentExtra' } as const;
     await host().write(
@@ -100,7 +101,7 @@ describe('a Windows host', () => {
   });
 
   it('refuses changes that are meant for another machine or boot', async () => {
-    const real = await host().identify();
+    const real = await identityOf(host());
     const otherBoot = { ...real, boot: '0' };
     const otherMachine = { ...real, machine: 'WIN-9/0' };
     const values = { variables: [variable('HTTP_PROXY', PROXY)] };
@@ -125,7 +126,7 @@ describe('a Windows host', () => {
     const ini = 'C:\\Windows\\System32\\GroupPolicy\\Machine\\Scripts\\psscripts.ini';
     const theirs = '[Shutdown]\r\n0CmdLine=C:\\ops\\flush.ps1\r\n0Parameters=-All\r\n';
     await node().writeFile(ini, theirs);
-    const first = await host().identify();
+    const first = await identityOf(host());
     await host().setShutdownScript(first, ANTREA);
 
     expect((await node().shutdownScripts()).join().toLowerCase()).to.equal(WRAPPER);

@@ -1,7 +1,13 @@
 import { expect } from 'chai';
 import { useFleet } from '../fleet/mocha.js';
 import { runPowerShell } from '../lab/powershell.js';
-import { ANTREA, EVERYTHING, useWindowsHost, WRAPPER } from '../support/windows-host.js';
+import {
+  ANTREA,
+  EVERYTHING,
+  identityOf,
+  useWindowsHost,
+  WRAPPER,
+} from '../support/windows-host.js';
 
 const POLICY = 'HKLM:\\SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Group Policy';
 const TREES = `'${POLICY}\\Scripts\\Shutdown', '${POLICY}\\State\\Machine\\Scripts\\Shutdown'`;
@@ -57,7 +63,7 @@ describe('the Antrea shutdown script on a lab node', () => {
       exit 3`,
     );
     const antrea = { script, arguments: { Dir: "C:\\a b'; exit; ‘ü’", Renew: false } };
-    const identity = await host().identify();
+    const identity = await identityOf(host());
     await host().setShutdownScript(identity, antrea);
     await node().restart();
 
@@ -72,7 +78,7 @@ describe('the Antrea shutdown script on a lab node', () => {
     const ran = 'C:\\k\\ran.txt';
     const record = `[IO.File]::AppendAllText('${ran}', "[$($PSBoundParameters.Keys)$args]")`;
     await node().writeFile(ANTREA.script, `param($OVSInstallDir)\n${record}`);
-    await host().setShutdownScript(await host().identify(), ANTREA);
+    await host().setShutdownScript(await identityOf(host()), ANTREA);
     await powerShell(`
       & '${WRAPPER}'
       Set-Content '${ANTREA.script}' 'param($OVSRunMode)', '${record.replaceAll("'", "''")}'

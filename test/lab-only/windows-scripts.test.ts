@@ -8,7 +8,13 @@ import { runPowerShell, runSsh } from '../lab/powershell.js';
 import { LEDGER } from '../sim/host/machine.js';
 import { PROXY_CA } from '../support/certificates.js';
 import { failureOf } from '../support/failures.js';
-import { EVERYTHING, useWindowsHost, variable, writeOf } from '../support/windows-host.js';
+import {
+  EVERYTHING,
+  identityOf,
+  useWindowsHost,
+  variable,
+  writeOf,
+} from '../support/windows-host.js';
 
 const CONTROL = 'HKLM:\\SYSTEM\\CurrentControlSet\\Control';
 
@@ -22,7 +28,7 @@ describe('the scripts on a lab node', () => {
 
   async function refusalOf(command: string, stdin: string) {
     const { code, stdout, stderr } = await runSsh(fleet(), 'win-1', command, stdin);
-    return failureOf(() => decodeReply('identify', { stdout, stderr, exitCode: code }));
+    return failureOf(() => decodeReply('probe', { stdout, stderr, exitCode: code }));
   }
 
   it('work with PowerShell as the default shell, a noisy profile and a large request', async () => {
@@ -33,12 +39,12 @@ describe('the scripts on a lab node', () => {
     expect((await runSsh(fleet(), 'win-1', '1 + 1')).stdout).to.match(/Welcome\s+2/);
 
     const long = 'host.example,'.repeat(2000);
-    await host().write(writeOf(await host().identify(), { variables: [variable('LONG', long)] }));
+    await host().write(writeOf(await identityOf(host()), { variables: [variable('LONG', long)] }));
     expect((await node().machineVariables()).LONG.value).to.equal(long);
   });
 
   it('say why they cannot run', async () => {
-    const call = encodeCall('identify', {});
+    const call = encodeCall('probe', { attempts: [], timeoutMs: 1 });
     expect((await refusalOf(bootstrapCommand(), call.slice(0, -2))).message).to.match(/incomplete/);
 
     const old = `$PSVersionTable.PSVersion = [version] '5.0'\n${loadCompactScript('bootstrap')}`;
@@ -49,13 +55,13 @@ describe('the scripts on a lab node', () => {
     expect((await refusalOf(onOld, call)).code).to.equal('powershell-too-old');
 
     // Every lab login is an administrator, so the script is made to ask for a role that it lacks.
-    const script = loadCompactScript('identify').replace('Role]::Administrator', 'Role]::Guest');
+    const script = loadCompactScript('probe').replace('Role]::Administrator', 'Role]::Guest');
     const encoded = Buffer.from(script).toString('base64');
-    const asGuest = `identify ${encoded.length} 4\n${encoded}\ne30=\n`;
+    const asGuest = `probe ${encoded.length} 4\n${encoded}\ne30=\n`;
     expect((await refusalOf(bootstrapCommand(), asGuest)).code).to.equal('not-administrator');
 
     await node().setMachineVariable('__PSLockdownPolicy', '4');
-    expect((await failureOf(host().identify())).code).to.equal('constrained-language');
+    expect((await failureOf(identityOf(host()))).code).to.equal('constrained-language');
   });
 
   it('follow wrappers to the real process, and no further', async () => {
@@ -108,14 +114,14 @@ describe('the scripts on a lab node', () => {
     await host().restart(before);
     await waitFor('a boot', async () => (await boots()) === 1, 90_000);
     await powerShell(withoutBootId);
-    const { boot } = await host().identify();
+    const { boot } = await identityOf(host());
     expect(boot)
       .to.match(/^started-\d+$/)
       .and.not.equal(before.boot);
   });
 
   it('wait for a call that is still writing', async () => {
-    const identity = await host().identify();
+    const identity = await identityOf(host());
     const holder = powerShell(`
       $lock = [IO.File]::Create("$(mkdir C:\\Windows\\wproxy)\\lock")
       Start-Sleep 8
@@ -131,7 +137,7 @@ describe('the scripts on a lab node', () => {
 
   it('apply no edit to shutdown scripts that changed since they were read', async () => {
     const call = encodeCall('shutdown-script', {
-      expect: await host().identify(),
+      expect: await identityOf(host()),
       files: [{ path: 'wproxy\\first', before: null, after: '' }],
       keys: [{ path: 'SOFTWARE\\Microsoft\\Cryptography', before: [], after: [] }],
     });
@@ -140,7 +146,7 @@ describe('the scripts on a lab node', () => {
   });
 
   it('leave the first ledger when a write fails, and keep the value out of the error', async () => {
-    const identity = await host().identify();
+    const identity = await identityOf(host());
     const variables = [
       variable('FIRST', 'a\nb', 'MultiString'),
       variable('SECOND', 'PlantedHeron7', 'DWord'),

@@ -182,8 +182,6 @@ export class SimHost implements FleetHost {
       throw new ScriptFailure(code, 'Access is denied');
     }
     switch (operation) {
-      case 'identify':
-        return this.#identity();
       case 'observe':
         return {
           ...this.#identity(),

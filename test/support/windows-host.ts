@@ -40,6 +40,11 @@ export function useWindowsHost(fleet: () => Fleet): () => WindowsHost {
   return () => host;
 }
 
+export async function identityOf(host: WindowsHost, signal?: AbortSignal): Promise<HostIdentity> {
+  const { machine, boot } = await host.observe({ services: [], antrea: null }, signal);
+  return { machine, boot };
+}
+
 export function sampleLedger(revision: string): Ledger {
   const original = { value: 'http://old.example:8080/ü', kind: 'ExpandString' };
   const nothing = { variables: [], certificates: [] };

@@ -46,7 +46,7 @@ describe('deploy/', () => {
   const needed = requiredPermissions('kube-system');
 
   it('lets wproxy-read read what wproxy reads, and nothing else', () => {
-    const reads = needed.filter(({ access }) => access === 'read');
+    const reads = needed.filter(({ verb }) => ['get', 'list', 'watch'].includes(verb));
     expect(grantedTo('wproxy-read')).to.have.members(reads.map(describePermission));
   });
 

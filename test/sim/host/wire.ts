@@ -17,7 +17,7 @@ export class ScriptFailure extends Error {
   }
 }
 
-/** observe, identify, probe, write, shutdown-script or restart. */
+/** observe, probe, write, shutdown-script or restart. */
 export function operationOf(stdin: string): Operation {
   return stdin.slice(0, stdin.indexOf(' ')) as Operation;
 }

@@ -30,7 +30,6 @@ function member(name: string, answer: Partial<HostFacts> | string = {}) {
   };
   const windows = {
     observe,
-    identify: observe,
     connect: async () => {},
     probeProxies: async () => [{ outcome: 'ok' as const, detail: '' }],
     close() {},

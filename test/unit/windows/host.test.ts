@@ -5,7 +5,7 @@ import { createWindowsHost } from '../../../src/windows/host.js';
 import { SimHost } from '../../sim/host.js';
 import { VirtualClock } from '../../sim/virtual-clock.js';
 import { failureOf } from '../../support/failures.js';
-import { EVERYTHING, variable, writeOf } from '../../support/windows-host.js';
+import { EVERYTHING, identityOf, variable, writeOf } from '../../support/windows-host.js';
 
 const TARGET = { address: 'win-1.example', port: 22, connectTimeoutMs: 5000 } as SshTarget;
 
@@ -45,14 +45,14 @@ describe('the connection to a host', () => {
     const { clock, host, calls, closed } = setUp();
     await clock.run(host.connect());
     await clock.run(host.connect());
-    await clock.run(host.restart(await clock.run(host.identify())));
-    expect(calls).to.eql(['connect ok', 'identify ok', 'restart ok']);
+    await clock.run(host.restart(await clock.run(identityOf(host))));
+    expect(calls).to.eql(['connect ok', 'observe ok', 'restart ok']);
     expect(closed()).to.eql([true]);
   });
 
   it('gives up dialling in time, and closes what connects too late', async () => {
     const { clock, host, closed } = setUp(6000);
-    expect((await failureOf(clock.run(host.identify()))).code).to.equal('ssh-unreachable');
+    expect((await failureOf(clock.run(identityOf(host)))).code).to.equal('ssh-unreachable');
     expect(clock.now()).to.equal(TARGET.connectTimeoutMs);
     await clock.advance(2000);
     expect(closed()).to.eql([true]);
@@ -63,13 +63,13 @@ describe('the connection to a host', () => {
       const { clock, host, sessions, closed } = setUp();
       await clock.run(host.connect());
       sessions[0].exec = fault;
-      expect((await clock.run(host.identify())).boot).to.equal('1');
+      expect((await clock.run(identityOf(host))).boot).to.equal('1');
       expect(closed()).to.eql([true, false]);
     });
 
     it(`never repeats a restart when it ${name}`, async () => {
       const { clock, host, sessions, closed } = setUp();
-      const identity = await clock.run(host.identify());
+      const identity = await clock.run(identityOf(host));
       sessions[0].exec = fault;
       expect((await failureOf(clock.run(host.restart(identity)))).code).to.equal('host-no-reply');
       expect(closed()).to.eql([true]);
@@ -78,7 +78,7 @@ describe('the connection to a host', () => {
 
   it('is not trusted with a write after a long drain', async () => {
     const { clock, host, sessions, sim } = setUp();
-    const identity = await clock.run(host.identify());
+    const identity = await clock.run(identityOf(host));
     sessions[0].exec = FAULTS.hangs;
     await clock.advance(600_000);
     await clock.run(host.write(writeOf(identity, {})));
@@ -90,7 +90,7 @@ describe('the connection to a host', () => {
     await clock.run(host.connect());
     sessions[0].exec = FAULTS.hangs;
     const stop = new AbortController();
-    const call = failureOf(host.identify(stop.signal));
+    const call = failureOf(identityOf(host, stop.signal));
     stop.abort(new WproxyError('interrupted', 'Stopped', ''));
     expect((await clock.run(call)).code).to.equal('interrupted');
     expect(closed()).to.eql([true]);
@@ -103,7 +103,7 @@ describe('the connection to a host', () => {
     await clock.run(dialling);
     await clock.run(host.connect());
     sessions[1].exec = FAULTS.drops;
-    const reading = failureOf(host.identify());
+    const reading = failureOf(identityOf(host));
     host.close();
     expect((await clock.run(reading)).code).to.equal('host-no-reply');
     expect(closed()).to.eql([true, true]);
@@ -111,14 +111,14 @@ describe('the connection to a host', () => {
 
   it('leaves none open after calls side by side', async () => {
     const { clock, host, closed } = setUp();
-    await clock.run(Promise.all([host.identify(), host.identify()]));
+    await clock.run(Promise.all([identityOf(host), identityOf(host)]));
     host.close();
     expect(closed()).to.eql([true, true]);
   });
 
   it('shows the first ledger after a write that broke off', async () => {
     const { clock, host, sim } = setUp();
-    const identity = await clock.run(host.identify());
+    const identity = await clock.run(identityOf(host));
     sim.breakNextWrite();
     const write = writeOf(identity, { variables: [variable('A', '1'), variable('B', '2')] });
     expect((await failureOf(clock.run(host.write(write)))).code).to.equal('host-no-reply');

@@ -7,11 +7,22 @@ import { variable } from '../../support/windows-host.js';
 
 const SCRIPTS = new URL('../../../scripts/', import.meta.url);
 const IDENTITY = { machine: 'WIN-1/guid', boot: '41' };
+const REPLY = {
+  ...IDENTITY,
+  computerName: 'WIN-1',
+  bootId: '41',
+  powerShellVersion: '5.1',
+  variables: [],
+  services: [],
+  rootCertificates: '',
+  ledger: null,
+  shutdownPolicy: null,
+};
 
 const frame = (reply: unknown) =>
   `<wproxy>${Buffer.from(JSON.stringify(reply)).toString('base64')}</wproxy>`;
 const decode = (stdout: string, stderr = '', exitCode: number | null = 0) =>
-  decodeReply('identify', { stdout, stderr, exitCode });
+  decodeReply('observe', { stdout, stderr, exitCode });
 
 describe('the wire format', () => {
   it('has a command line that any shell passes on, in under half of what cmd allows', () => {
@@ -30,18 +41,18 @@ describe('the wire format', () => {
   });
 
   it('finds the reply amid noise, across line breaks, whatever the exit code', () => {
-    const wrapped = frame({ result: IDENTITY }).replace(/(?<=>.{20})/, '\r\n');
-    expect(decode(`Welcome <wproxy>\r\n${wrapped}\r\nBye`, '#< CLIXML', 1)).to.eql(IDENTITY);
+    const wrapped = frame({ result: REPLY }).replace(/(?<=>.{20})/, '\r\n');
+    expect(decode(`Welcome <wproxy>\r\n${wrapped}\r\nBye`, '#< CLIXML', 1)).to.eql(REPLY);
   });
 
   const failures = [
     ['success without a frame', 'Welcome', 'host-no-reply'],
-    ['half a frame', frame({ result: IDENTITY }).slice(0, -12), 'host-no-reply'],
+    ['half a frame', frame({ result: REPLY }).slice(0, -12), 'host-no-reply'],
     ['a request cut short', '<wproxy-refused>incomplete</wproxy-refused>', 'host-no-reply'],
     ['32 bits', '<wproxy-refused>powershell-32-bit</wproxy-refused>', 'powershell-32-bit'],
     ['a frame without JSON', '<wproxy>AAAA</wproxy>', 'host-bad-reply'],
     ['a missing field', frame({ result: { machine: 'x' } }), 'host-bad-reply'],
-    ['an empty boot', frame({ result: { ...IDENTITY, boot: '' } }), 'host-bad-reply'],
+    ['an empty boot', frame({ result: { ...REPLY, boot: '' } }), 'host-bad-reply'],
     ["a script's failure", frame({ error: { code: 'wrong-boot', message: 'x' } }), 'wrong-boot'],
   ];
   for (const [what, stdout, code] of failures) {
