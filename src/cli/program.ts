@@ -102,7 +102,7 @@ const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'rollback',
-    description: 'return hosts to their values before the last change, and halt that change',
+    description: 'return hosts to their values before the latest rollout, and halt it',
     options: [yesOption(), maxRestartsOption(), metricsOption()],
     examples: ['wproxy rollback', 'wproxy rollback --limit win-1 --yes'],
     load: async () => (await import('./commands/rollout.js')).rollbackCommand,

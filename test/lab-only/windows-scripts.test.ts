@@ -1,5 +1,6 @@
 /** What only real PowerShell, a real registry and real processes can show of `scripts/`. */
 import { expect } from 'chai';
+import { planHost } from '../../src/plan/plan.js';
 import { loadCompactScript } from '../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
 import { useFleet } from '../fleet/mocha.js';
@@ -82,6 +83,7 @@ describe('the scripts on a lab node', () => {
       Set-ItemProperty $key Application "$PSHOME\\pwsh.exe"
       Set-ItemProperty $key AppParameters '-NoProfile -File C:\\t\\start.ps1'`);
     await node().setServiceOverride('kube-proxy', 'Environment', ['HTTP_PROXY=http://own.example']);
+    await node().setMachineVariable('NO_PROXY', '.svc,10.42.0.0/16');
     await node().restart();
     await waitFor('kubelet', async () => (await node().serviceEnvironment('kubelet')).FROM_SCRIPT);
     await node().serviceEnvironment('helper');
@@ -103,6 +105,15 @@ describe('the scripts on a lab node', () => {
     expect(kubelet?.get('FROM_SCRIPT')).to.equal('yes');
     expect(kubeProxy?.get('HTTP_PROXY')).to.equal('http://own.example');
     expect(facts.kubeletServer).to.equal('https://api.example:6443');
+
+    // Each holds one entry more than is wanted, which only RKE2's children may.
+    const variables = [
+      { name: 'NO_PROXY', stored: { value: '.svc', kind: 'String' }, secret: false },
+    ];
+    const owned = { variables: [], certificates: [] };
+    const target = { variables, certificates: [], overrides: [], owned };
+    const verdicts = planHost(target, facts, { restartOnCaChange: true }).services;
+    expect(verdicts.slice(0, 3).map(({ state }) => state)).to.eql(['stale', 'stale', 'current']);
   });
 
   it('tell boots apart without BootId, and replace a restart that is hours away', async () => {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import fc from 'fast-check';
 import sinon from 'sinon';
 import { withDeadline } from '../../src/support/clock.js';
 import { formatDuration } from '../../src/support/duration.js';
@@ -54,6 +55,13 @@ describe('text as editors save it', () => {
   })) {
     it(`reads ${name}`, () => expect(decodeText(bytes)).to.equal('a: é\nb: 2\n'));
   }
+});
+
+describe('any bytes', () => {
+  it('decode to text without a BOM or a carriage return', () => {
+    const isClean = (bytes: Uint8Array) => !/^\uFEFF|\r/.test(decodeText(Buffer.from(bytes)));
+    fc.assert(fc.property(fc.uint8Array(), isClean), { seed: 20_260_301, numRuns: 1000 });
+  });
 });
 
 describe('durations', () => {

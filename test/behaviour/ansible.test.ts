@@ -1,0 +1,31 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import type { ConfigResult } from '../../src/report/types.js';
+import { useFleet } from '../fleet/mocha.js';
+import { editInventory, wproxyJson } from '../support/cli.js';
+
+describe('hosts from an Ansible inventory', () => {
+  const fleet = useFleet();
+
+  it('are dialled with its addresses, ports, user and key', async () => {
+    const [{ name, address, port, user }] = (await wproxyJson<ConfigResult>(fleet(), ['config']))
+      .json.hosts;
+    const lines = [
+      '[windows]',
+      `${name} ansible_host=${address} ansible_port=${port}`,
+      '[windows:vars]',
+      `ansible_user=${user}`,
+      `ansible_ssh_private_key_file=${join(fleet().dir, 'id_ecdsa')}`,
+    ];
+    await writeFile(join(fleet().dir, 'hosts.ini'), lines.join('\r\n'));
+    await editInventory(fleet(), {
+      hosts: [{ ansible: 'hosts.ini', group: 'windows' }],
+      'ssh.user': undefined,
+      'ssh.privateKey': undefined,
+    });
+    const { json } = await wproxyJson(fleet(), ['diff']);
+    expect(json.hosts).to.have.length(1);
+    expect(json.hosts[0]).to.include({ node: name, user, status: 'drift' });
+  });
+});
