@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { FleetResult, HostResult } from '../../src/rollout/results.js';
+import { messageOf } from '../../src/support/errors.js';
 import { timed, type RunOptions } from './measure.js';
 
 export const WPROXY = [
@@ -37,14 +38,23 @@ export function isVerified({ status, services }: HostResult): boolean {
 }
 
 /** The least that any tool must do: log in to every host at once, and start PowerShell. */
-export async function floor({ dir, hosts }: BenchFleet): Promise<{ ms: number }> {
+export function floor(fleet: BenchFleet): Promise<{ ms: number }> {
+  // Now and then Wine crashes as it exits, which wproxy does not mind and ssh does.
+  return greetAll(fleet).catch((error: unknown) => {
+    console.error(`Taking the floor again: ${messageOf(error)}`);
+    return greetAll(fleet);
+  });
+}
+
+async function greetAll({ dir, hosts }: BenchFleet): Promise<{ ms: number }> {
   // A bare string, since any cmdlet would load a module.
   const script = Buffer.from("'hello'", 'utf16le').toString('base64');
   const command = `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${script}`;
   const ssh = ['ssh', '-F', join(dir, 'ssh_config')];
   const started = performance.now();
-  const runs = await Promise.all(hosts.map((host) => timed([...ssh, host, command], { dir })));
+  const runs = hosts.map((host) => timed([...ssh, host, command], { dir }));
+  await Promise.allSettled(runs);
   const ms = performance.now() - started;
-  for (const { stdout } of runs) assert.equal(stdout.trim(), 'hello');
+  for (const { stdout } of await Promise.all(runs)) assert.equal(stdout.trim(), 'hello');
   return { ms };
 }

@@ -36,7 +36,7 @@ const rows: Row[] = [];
 try {
   for (const name of names.filter((name) => asked.length === 0 || asked.includes(name))) {
     console.error(`Measuring ${name}`);
-    const measured = await BENCHMARKS[name](fleets);
+    const measured = await BENCHMARKS[name](fleets).catch((error) => [failed(name, error)]);
     for (const { figure } of measured) console.error(`  ${figure}`);
     rows.push(...measured);
   }
@@ -47,3 +47,8 @@ console.log(
   `${renderTable(rows)}\n\n${describeHardware()}. Load at the start: ${load.toFixed(2)}.`,
 );
 process.exitCode = rows.every(({ met }) => met) ? 0 : 1;
+
+function failed(name: string, error: unknown): Row {
+  console.error(error);
+  return { work: name, figure: 'failed: see above', target: '', met: false };
+}
