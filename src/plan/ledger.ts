@@ -21,9 +21,17 @@ export interface ChangeStamp {
 
 /** The write that carries out `plan`, with the ledger that allows it to be undone. */
 export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeStamp): WriteRequest {
-  const replacedNow = { previous: replacedValues(plan, facts), previouslyOwned: ownedOn(facts) };
-  const replaced = following(unfinishedChange(facts, stamp.revision), replacedNow);
-  const sameRollout = facts.ledger?.rollout.id === stamp.rollout ? facts.ledger.rollout : null;
+  const unfinished = unfinishedChange(facts, stamp.revision);
+  const replacing = (previous: HostValues): Replaced =>
+    following(unfinished, { previous, previouslyOwned: ownedOn(facts) });
+  const overwritten = overwrittenValues(plan, facts);
+  // A failed node needs values that are known to work. A rollback reverses the diff that was shown.
+  const booted = { variables: valuesAtBoot(plan, facts), certificates: [], overrides: [] };
+  const replaced = replacing(mergeValues(booted, overwritten));
+  const rollout =
+    facts.ledger?.rollout.id === stamp.rollout
+      ? following(facts.ledger.rollout, replaced)
+      : replacing(mergeValues(overwritten, booted));
   const restarts = restartsFor(facts, stamp.restartKey);
   const isCounted = restarts > 0 && awaitsRestart(facts);
   return request(plan, facts, {
@@ -36,7 +44,7 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
       undone: false,
       ...replaced,
     },
-    rollout: { id: stamp.rollout, ...following(sameRollout, replaced) },
+    rollout: { id: stamp.rollout, ...rollout },
     restarts: {
       key: stamp.restartKey,
       count: restarts + Number(needsRestart(plan) && !isCounted),
@@ -94,13 +102,9 @@ function following(first: Replaced | null, second: Replaced): Replaced {
   return { previous, previouslyOwned: first.previouslyOwned };
 }
 
-function replacedValues(plan: HostPlan, facts: HostFacts): HostValues {
-  const written = plan.values.variables.map(({ name }) => ({
-    name,
-    stored: storedIn(facts, name),
-  }));
+function overwrittenValues(plan: HostPlan, facts: HostFacts): HostValues {
   return {
-    variables: mergeBy(valuesAtBoot(plan, facts), written, ({ name }) => name),
+    variables: plan.values.variables.map(({ name }) => ({ name, stored: storedIn(facts, name) })),
     certificates: plan.values.certificates.map((root) => ({ ...root, present: !root.present })),
     overrides: plan.overrideEdits.map(({ service, found: { layer, entries } }) => ({
       service,

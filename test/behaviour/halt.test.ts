@@ -19,7 +19,6 @@ const PUT_BACK = ['cordon', 'shutdown', 'shutdown', 'ready', 'uncordon'].map((e)
 
 describe('a value that keeps a node from turning Ready', () => {
   const fleet = useFleet({ reset: 'once' });
-  const previous = { NO_PROXY: '.old.example' };
 
   before(async () => {
     await plantPassword(fleet());
@@ -27,7 +26,8 @@ describe('a value that keeps a node from turning Ready', () => {
       'antrea.cleanup': 'off',
       'rollout.rebootTimeout': REBOOT_TIMEOUT[fleet().kind],
     });
-    await fleet().host('win-1').setMachineVariable('NO_PROXY', previous.NO_PROXY);
+    // No boot has tried this value, so putting the node back must not activate it.
+    await fleet().host('win-1').setMachineVariable('NO_PROXY', '.untried.example');
     for (const name of HOSTS) await fleet().host(name).misbehave({ notReadyWhenHolding: 'svc:' });
   });
 
@@ -42,7 +42,7 @@ describe('a value that keeps a node from turning Ready', () => {
 
     await expectDisruptions(fleet(), PUT_BACK);
     await expectNothingLeft(fleet());
-    await expectHeld(fleet(), 'win-1', previous);
+    await expectHeld(fleet(), 'win-1', {});
     expect(await stored(fleet(), 'win-2')).to.deep.equal({});
     expect(await eventsOf(fleet())).to.containSubset([{ type: 'Warning', reason: 'ProxyHalted' }]);
     await expectNoLeak(fleet(), sync);

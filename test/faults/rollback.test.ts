@@ -51,6 +51,16 @@ describe('a rollback', () => {
     await expectHolding(world, GOOD);
   });
 
+  it('gives back what the registry held, though no boot had seen it', async () => {
+    const world = new World(1);
+    await world.host('win-1').setMachineVariable('NO_PROXY', '.own.example');
+    await world.run();
+    await rollBack(world, { desired: GOOD });
+    expect(await world.host('win-1').serviceEnvironment('kubelet')).to.include({
+      NO_PROXY: '.own.example',
+    });
+  });
+
   it('halts a rollout that was killed before any restart', async () => {
     const world = new World(2);
     await world.attempt(killedAfter('win-1 write'));
