@@ -19,7 +19,7 @@ Invoke-Operation $args[0] {
     Assert-HostIdentity $Request.expect
     Invoke-Exclusively {
         # p:4:1 is "planned, application maintenance" in the event log.
-        $restart = '/r /f /t 1 /d p:4:1 /c "wproxy is applying proxy settings"'
+        $restart = '/r /f /t 2 /d p:4:1 /c "wproxy is applying proxy settings"'
         $code = Invoke-Shutdown $restart
         if ($code -eq $AlreadyScheduled) {
             # That one may be hours away, or a power-off.
