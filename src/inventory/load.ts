@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { readEnv } from './env.js';
 import { respell, unknownKeyRemedy } from './fields.js';
 import { readHostEntries } from './host-entries.js';
@@ -23,7 +24,11 @@ type Sections = Readonly<Record<string, unknown>>;
 
 /** Reads and validates an inventory. Its error lists every mistake that was found. */
 export async function loadInventory(path: string, options: LoadOptions): Promise<LoadedInventory> {
-  const file = await readYamlFile(path, 'the inventory');
+  const file = await readYamlFile(path, 'the inventory').catch((error: unknown) => {
+    if (!hasCode(error, 'file-missing')) throw error;
+    const hint = 'Name another with --inventory, or have wproxy init write one.';
+    throw new WproxyError('file-missing', messageOf(error), hint);
+  });
   const reader = new InventoryReader(path, file, options.env);
   const data = readSections(reader, tidy(file.data));
 

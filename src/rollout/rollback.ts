@@ -35,14 +35,15 @@ export function rollback(run: Run, desired: Desired | null): Promise<FleetResult
     );
     const affected = hosts.filter(hasWork);
     const revisions = new Set([latest.revision, desired ? revisionOf(desired) : latest.revision]);
-    if (revisions.size > 1) {
+    if (affected.length === 0) rollout.tally.warn('There is no change to roll back.');
+    else if (revisions.size > 1) {
       rollout.tally.warn(`This undoes the rollout of ${latest.id}, which had other settings.`);
     }
     await forecast(scoped, affected, null, rollout.tally);
     await rollout.confirm(
       affected.length > 0
-        ? question('Roll back', affected)
-        : 'No host needs rolling back. Halt sync?',
+        ? question('Roll back', affected, run.maxRestarts)
+        : 'Halt sync all the same?',
     );
 
     // Halted first, and the current settings too, so that no scheduled sync undoes this.

@@ -32,9 +32,10 @@ export async function survey(
   return { ...(interrupted.length > 0 ? await look() : first), interrupted };
 }
 
-export function question(verb: string, hosts: readonly Assessed[]): string {
+export function question(verb: string, hosts: readonly Assessed[], maxRestarts: number): string {
   const restarts = hosts.filter(willRestart).length;
   const action = `${verb} ${count(hosts.length, 'host')}`;
   if (restarts === 0) return `${action}, with no restart?`;
+  if (restarts > maxRestarts) return `${action}, restarting at most ${maxRestarts} in this run?`;
   return `${action} and restart ${restarts}${restarts > 1 ? ', one at a time' : ''}?`;
 }

@@ -35,7 +35,7 @@ export function sync(
     }
     const cleared = await preflight(run, drifted, desired, rollout.tally);
     if (cleared.length === 0) return;
-    await rollout.confirm(question('Change', cleared));
+    await rollout.confirm(question('Change', cleared, run.maxRestarts));
 
     await rollout.lock();
     await refuseIfHalted(rollout, desired);

@@ -155,6 +155,12 @@ describe('the gates before each node', () => {
     expect(world.hosts.map(({ writes }) => writes)).to.deep.equal([0, 0, 0]);
   });
 
+  it('asks about no more restarts than the limit allows', async () => {
+    let asked = '';
+    await new World(3).run({ maxRestarts: 1, confirm: async (question) => !(asked = question) });
+    expect(asked).to.equal('Change 3 hosts, restarting at most 1 in this run?');
+  });
+
   it('stops a drain when interrupted, but finishes a node that is past it', async () => {
     for (const [step, restarted] of [
       ['drain', []],
