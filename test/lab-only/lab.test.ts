@@ -73,6 +73,11 @@ describe('the lab', () => {
   });
 
   describe('a host', () => {
+    it("keeps its user's files to itself", async () => {
+      await powerShell('$null = New-Item $PROFILE -Force');
+      expect(await runPowerShell(fleet(), 'win-2', 'Test-Path $PROFILE')).to.equal('False');
+    });
+
     it('has its own identity, and the services of a node', async () => {
       const report = await runPowerShell(
         fleet(),

@@ -1,7 +1,7 @@
 /** Builds the Wine prefix from which every node is cloned. */
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { cp, mkdir, writeFile } from 'node:fs/promises';
+import { cp, mkdir, unlink, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cached, COMPILER, installPowerShell, WINE } from './install.js';
@@ -39,11 +39,12 @@ const PROGRAMS = [
 export async function buildNodeImage(dir: string): Promise<string> {
   const powerShell = await installPowerShell();
   const versions = [await run(WINE, ['--version']), basename(dirname(powerShell))];
-  const base = await cached(`windows-${digest(versions)}`, (folder) =>
+  const ownSource = readFileSync(fileURLToPath(import.meta.url));
+  const base = await cached(`windows-${digest([...versions, ownSource])}`, (folder) =>
     installWindows(dir, new Wine(folder), powerShell),
   );
   const sources = readdirSync(SOURCES).map((name) => join(SOURCES, name));
-  const recipe = [...sources, fileURLToPath(import.meta.url)].map((path) => readFileSync(path));
+  const recipe = sources.map((path) => readFileSync(path));
   return cached(`node-${digest([base, ...recipe])}`, async (folder) => {
     const wine = new Wine(folder);
     await wine.cloneFrom(base);
@@ -58,9 +59,24 @@ async function installWindows(dir: string, wine: Wine, powerShell: string): Prom
     await wine.run(['wineboot', '--init'], { WINEDLLOVERRIDES: 'mscoree,mshtml=' });
     await wine.run(['winecfg', '-v', 'win10']);
   });
+  await unshareUserFolders(wine);
   // Otherwise a new Wine package would update each node's files, which all nodes share.
   await writeFile(join(wine.prefix, '.update-timestamp'), 'disable\n');
   await cp(powerShell, wine.path('C:\\Program Files\\PowerShell\\7'), { recursive: true });
+}
+
+/** Wine links Documents and the like to its home, through which every node would write to the image. */
+async function unshareUserFolders(wine: Wine): Promise<void> {
+  const pending = [wine.path('C:\\users')];
+  for (const folder of pending) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) pending.push(path);
+      if (!entry.isSymbolicLink()) continue;
+      await unlink(path);
+      await mkdir(path);
+    }
+  }
 }
 
 async function installPrograms(wine: Wine): Promise<void> {

@@ -6,7 +6,7 @@ import type { Fleets, SyncedFleet } from '../fleets.js';
 import { compare } from '../measure.js';
 import { describeComparison, type Row } from '../table.js';
 
-/** Every value under HKLM, and the files' times. Not of profiles, which Wine links out of C:. */
+/** Every value under HKLM, and the files' times. Not of profiles, where PowerShell keeps its caches. */
 const SNAPSHOT = `
   $null = reg.exe export HKLM C:\\lab\\snapshot.reg /y
   if ($LASTEXITCODE -ne 0) { throw 'reg.exe failed' }
