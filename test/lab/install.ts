@@ -25,6 +25,7 @@ const PACKAGES: Record<string, string> = {
   wine64: WINE,
   'openssh-client': '/usr/bin/ssh',
   'openssh-server': SSHD,
+  openssl: '/usr/bin/openssl',
   'tinyproxy-bin': TINYPROXY,
   'gcc-mingw-w64-x86-64-win32': COMPILER,
 };
