@@ -121,20 +121,6 @@ describe('a rollout that goes wrong', () => {
     expect(world.hostsThat('cordon')).to.deep.equal(['win-1']);
   });
 
-  it('waits out a host that restarts again by itself while it settles', async () => {
-    const world = new World(2, { settleMs: 30_000 });
-    const { result } = await world.run({
-      onEvent: (event) => {
-        const settling = event.type === 'step' && event.step === 'settle';
-        if (settling && world.hostsThat('shutdown').length === 1)
-          void world.host('win-1').restart();
-      },
-    });
-    expect(result).to.equal('changed');
-    expect(world.hostsThat('shutdown')).to.deep.equal(['win-1', 'win-1', 'win-2']);
-    expectSafe(world);
-  });
-
   it('finishes an open turn first, even outside --limit', async () => {
     const world = new World(3);
     await world.attempt(killedAt('wait', 'win-1'));

@@ -9,6 +9,8 @@ import type { Turn } from './turn.js';
 import { Unhealthy, unmetBy } from './verification.js';
 
 const POLL_MS = 1000;
+/** Reading one Node costs far less than a login and a PowerShell do. */
+const NODE_POLL_MS = 500;
 /** Refused logins, repeated every second, would lock the account or get us banned by sshd. */
 const POLL_AFTER_REFUSAL_MS = 15_000;
 const MAX_RESTART_REQUESTS = 3;
@@ -16,6 +18,11 @@ const MAX_RESTART_REQUESTS = 3;
 export interface Proof {
   readonly facts: HostFacts;
   readonly plan: HostPlan;
+}
+
+interface Sighting {
+  readonly facts: HostFacts;
+  readonly askedAt: number;
 }
 
 /** Waits until a restarted host is back, its Node Ready and its services right, and stays so. */
@@ -61,13 +68,18 @@ export class Comeback {
 
   async #attempt(signal: AbortSignal): Promise<Proof | null> {
     const { clock, inventory } = this.turn.rollout.run;
-    const [facts] = await Promise.all([this.#newBoot(signal), this.#readyNode(signal)]);
+    const [{ facts, askedAt }, readyAt] = await Promise.all([
+      this.#newBoot(signal),
+      this.#readyNode(signal).then(() => clock.now()),
+    ]);
     this.turn.begin('verify');
     if (!this.#verify(facts)) return null;
 
     this.turn.begin('settle');
-    await clock.sleep(inventory.rollout.settleMs, signal);
-    const settled = await this.#newBoot(signal);
+    // The two looks at the host begin a whole settle time apart, and so do the two at its Node.
+    const settledAt = Math.max(askedAt, readyAt) + inventory.rollout.settleMs;
+    await clock.sleep(Math.max(0, settledAt - clock.now()), signal);
+    const { facts: settled } = await this.#newBoot(signal);
     if (settled.boot !== facts.boot) {
       this.turn.detail('the host has restarted again by itself');
       if (facts.bootId !== null) this.#staleBootIds.add(facts.bootId);
@@ -86,28 +98,35 @@ export class Comeback {
     return null;
   }
 
-  async #newBoot(signal: AbortSignal): Promise<HostFacts> {
+  async #newBoot(signal: AbortSignal): Promise<Sighting> {
     const { turn } = this;
     for (;;) {
-      const facts = await turn.observe(signal).catch((error: unknown) => {
+      const seen = await this.#look(signal).catch((error: unknown) => {
         signal.throwIfAborted();
         if (!(error instanceof WproxyError)) throw error;
         return error;
       });
-      if (facts instanceof WproxyError) {
-        this.#hostMissing = facts.message;
-      } else if (facts.machine !== turn.record.machine) {
-        this.#hostMissing = `another machine, ${facts.computerName}, answers at its address`;
-      } else if (facts.boot === turn.record.boot) {
+      if (seen instanceof WproxyError) {
+        this.#hostMissing = seen.message;
+      } else if (seen.facts.machine !== turn.record.machine) {
+        this.#hostMissing = `another machine, ${seen.facts.computerName}, answers at its address`;
+      } else if (seen.facts.boot === turn.record.boot) {
         this.#hostMissing = 'it never went down';
         await this.#askAgain(signal);
       } else {
         this.#hostMissing = null;
-        return facts;
+        return seen;
       }
-      const refused = facts instanceof WproxyError && !isTransient(facts);
+      const refused = seen instanceof WproxyError && !isTransient(seen);
       await turn.rollout.run.clock.sleep(refused ? POLL_AFTER_REFUSAL_MS : POLL_MS, signal);
     }
+  }
+
+  async #look(signal: AbortSignal): Promise<Sighting> {
+    // Dialling may begin long before the host is up, so that time is no part of settling.
+    await this.turn.host.windows.connect(signal);
+    const askedAt = this.turn.rollout.run.clock.now();
+    return { facts: await this.turn.observe(signal), askedAt };
   }
 
   /** The host turns down a request meant for an earlier boot, so this cannot restart it twice. */
@@ -138,7 +157,7 @@ export class Comeback {
         }
         this.#nodeMissing = node.ready ? 'its status is from before the restart' : 'it is NotReady';
       }
-      await this.turn.rollout.run.clock.sleep(POLL_MS, signal);
+      await this.turn.rollout.run.clock.sleep(NODE_POLL_MS, signal);
     }
     this.#nodeMissing = null;
   }

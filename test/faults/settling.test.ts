@@ -1,0 +1,58 @@
+import { expect } from 'chai';
+import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
+import { expectSafe } from './invariants.js';
+import { World } from './world.js';
+
+const SETTLE_MS = 30_000;
+const LATE_MS = 70_000;
+
+/** Syncs a host that misbehaves for a while after its restart. Returns when it was observed. */
+async function syncLateHost(world: World, how: Misbehaviour) {
+  const observedAt: number[] = [];
+  const { result } = await world.run({
+    limit: ['win-1'],
+    onCall: ({ name }) => void (name === 'win-1 observe' && observedAt.push(world.clock.now())),
+    onEvent: (event) => {
+      if (event.type !== 'step' || event.step !== 'wait') return;
+      void world.misbehave('win-1', how);
+      void world.clock.sleep(LATE_MS).then(() => world.misbehave('win-1'));
+    },
+  });
+  expect(result).to.equal('changed');
+  return observedAt;
+}
+
+function between(world: World, from: FleetLogEntry['event'], to: FleetLogEntry['event']) {
+  const last = (event: string) => world.log.findLast((entry) => entry.event === event)!.at;
+  return last(to) - last(from);
+}
+
+describe('settling', () => {
+  it('counts from the Node turning Ready, when the host was back before', async () => {
+    const world = new World(2, { settleMs: SETTLE_MS });
+    await syncLateHost(world, { notReadyWhenHolding: 'http' });
+    expect(between(world, 'boot', 'ready')).to.be.above(20_000);
+    expect(between(world, 'ready', 'uncordon')).to.be.within(SETTLE_MS, SETTLE_MS + 1000);
+  });
+
+  it('counts from the first look at the host, when its Node was Ready before', async () => {
+    const world = new World(2, { settleMs: SETTLE_MS });
+    const [first, second] = (await syncLateHost(world, { sshDown: true })).slice(-2);
+    expect(between(world, 'ready', 'uncordon')).to.be.above(20_000 + SETTLE_MS);
+    expect(second - first).to.equal(SETTLE_MS);
+  });
+
+  it('waits out a host that restarts again by itself while it settles', async () => {
+    const world = new World(2, { settleMs: SETTLE_MS });
+    const { result } = await world.run({
+      onEvent: (event) => {
+        const settling = event.type === 'step' && event.step === 'settle';
+        if (settling && world.hostsThat('shutdown').length === 1)
+          void world.host('win-1').restart();
+      },
+    });
+    expect(result).to.equal('changed');
+    expect(world.hostsThat('shutdown')).to.deep.equal(['win-1', 'win-1', 'win-2']);
+    expectSafe(world);
+  });
+});
