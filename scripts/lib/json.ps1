@@ -34,24 +34,24 @@ function Join-Member($Items) {
 }
 
 function Format-Json($Value) {
-    $json = (Format-JsonValue $Value) -replace '\n', '\n'
+    $json = (, $Value | Format-JsonValue) -replace '\n', '\n'
     while ($json -match '[\x00-\x1f]') {
         $json = $json.Replace($Matches[0], ('\u{0:x4}' -f [int] [char] $Matches[0]))
     }
     $json
 }
 
-function Format-JsonValue($Value) {
-    if ($Value -is [string]) { '"' + ($Value -replace '[\\"]', '\$&') + '"' }
-    elseif ($Value -is [hashtable]) {
-        $members = foreach ($name in $Value.get_Keys()) { """$name"":$(Format-JsonValue $Value[$name])" }
-        "{$($members -join ',')}"
+# A filter, because PowerShell would compile each busy loop again beside the function that holds it.
+filter Format-JsonValue {
+    if ($_ -is [string]) { '"' + ($_ -replace '[\\"]', '\$&') + '"' }
+    elseif ($_ -is [Collections.DictionaryEntry]) {
+        # The result of a command without output equals $null, but would vanish in a pipeline.
+        $member = if ($null -eq $_.get_Value()) { 'null' } else { , $_.get_Value() | Format-JsonValue }
+        """$($_.get_Key())"":$member"
     }
-    elseif ($Value -is [array]) {
-        $items = foreach ($item in $Value) { Format-JsonValue $item }
-        "[$($items -join ',')]"
-    }
-    elseif ($Value -is [bool]) { if ($Value) { 'true' } else { 'false' } }
-    elseif ($null -eq $Value) { 'null' }
-    else { "$Value" }
+    elseif ($_ -is [hashtable]) { "{$(($_.GetEnumerator() | Format-JsonValue) -join ',')}" }
+    elseif ($_ -is [array]) { "[$(($_ | Format-JsonValue) -join ',')]" }
+    elseif ($_ -is [bool]) { if ($_) { 'true' } else { 'false' } }
+    elseif ($null -eq $_) { 'null' }
+    else { "$_" }
 }

@@ -27,4 +27,11 @@ describe("the scripts' JSON", () => {
     const received = Buffer.from(await runPowerShell(fleet(), 'win-1', script), 'base64');
     expect(JSON.parse(received.toString())).to.eql(sent);
   });
+
+  it('writes null for a member that a command left without a value', async () => {
+    const script = `${loadScript('lib/json')}
+      Format-Json @{ nothing = & {}; list = @(& {}) }`;
+    const received = await runPowerShell(fleet(), 'win-1', script);
+    expect(JSON.parse(received)).to.eql({ nothing: null, list: [] });
+  });
 });

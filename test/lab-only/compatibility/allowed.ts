@@ -11,7 +11,7 @@ const COMMANDS = [
 ];
 
 const TYPES = `
-  array BitConverter bool byte char ComponentModel.Win32Exception Console Convert
+  array BitConverter bool byte char Collections.DictionaryEntry ComponentModel.Win32Exception Console Convert
   Diagnostics.Process Diagnostics.ProcessStartInfo Diagnostics.Stopwatch Environment hashtable int
   IntPtr InvalidOperationException IO.Directory IO.File IO.FileAttributes IO.FileInfo IO.IOException IO.Path
   long Microsoft.Win32.Registry Microsoft.Win32.RegistryValueKind
@@ -66,7 +66,7 @@ const OTHER_MEMBERS = `
   Contains/1 ContainsKey/1 Count CreateSubKey/1 CreateType/0 Data DefineDynamicModule/1
   DefinePInvokeMethod/8 DefineType/1 DeleteSubKeyTree/2 DeleteValue/2 Dispose/0
   ElapsedMilliseconds Exception ExitCode Flush/0 Flush/1 FullyQualifiedErrorId
-  get_Keys/0 GetBaseException/0 GetBytes/1 GetCommand/2 GetStream/0
+  get_Key/0 get_Value/0 GetBaseException/0 GetBytes/1 GetCommand/2 GetEnumerator/0 GetStream/0
   GetString/1 GetSubKeyNames/0 GetType/0 GetValue/1 GetValue/3 GetValueKind/1 GetValueNames/0
   HResult Id InvocationInfo InvokeCommand IsInRole/1 LanguageMode Length Line
   Message MoveFileExW/3 Name NtQueryInformationProcess/5 NtQuerySystemInformation/4
