@@ -11,6 +11,8 @@ export interface TurnTimes {
   /** The whole turn, less the drain, the time from shutdown to Ready, and the settle time. */
   readonly addedMs: number;
   readonly floorMs: number;
+  /** What `addedMs` is made of. */
+  readonly parts: Readonly<Record<string, number>>;
 }
 
 /** Syncs a drifted lab one host at a time, and takes that host's floor before each turn. */
@@ -48,12 +50,18 @@ async function takeTurn(fleet: Fleet, host: string) {
       text,
       progress.find(({ line }) => line.includes(text)),
     );
-  const whole = said('restarted and verified') - said(`${host}: observing`);
-  const drain = said('writing the settings') - logged('cordon');
-  const restart = logged('ready') - logged('shutdown');
+  const parts = {
+    'Observing afresh, gates and cordon': logged('cordon') - said(`${host}: observing`),
+    'Writing the ledger and the values': said(`${host}: restarting`) - said('writing the settings'),
+    'Asking for the restart': said('waiting for it to return') - said(`${host}: restarting`),
+    'The countdown to the restart': logged('shutdown') - said('waiting for it to return'),
+    'Noticing, verifying twice and uncordon':
+      said('restarted and verified') - logged('ready') - SETTLE_MS,
+  };
   return {
     noticeMs: said('its Node is Ready') - logged('ready'),
-    addedMs: whole - drain - restart - SETTLE_MS,
+    addedMs: Object.values(parts).reduce((sum, ms) => sum + ms),
+    parts,
   };
 }
 

@@ -20,7 +20,7 @@ const SNAPSHOT = `
 export async function againstFloor(fleets: Fleets): Promise<Row[]> {
   const lab = await fleets.lab();
   const times = await compare(
-    5,
+    11,
     () => secondOf(() => diffInSync(lab)),
     () => secondOf(() => floor(lab)),
   );

@@ -19,6 +19,9 @@ export async function noticingReady(fleets: Fleets): Promise<Row[]> {
 export async function turnOverhead(fleets: Fleets): Promise<Row[]> {
   const { turns } = await fleets.lab();
   const times = summarise(turns.map(({ addedMs, floorMs }) => [addedMs, floorMs]));
+  for (const part of Object.keys(turns[0].parts)) {
+    console.error(`  ${part}: ${duration(median(turns.map(({ parts }) => parts[part])))}`);
+  }
   return [
     {
       work: "Time added to a node's turn, against the one-node floor",
