@@ -55,7 +55,7 @@ async function takeTurn(fleet: Fleet, host: string) {
     'Writing the ledger and the values': said(`${host}: restarting`) - said('writing the settings'),
     'Asking for the restart': said('waiting for it to return') - said(`${host}: restarting`),
     'The countdown to the restart': logged('shutdown') - said('waiting for it to return'),
-    'Noticing, verifying twice and uncordon':
+    'Noticing, the check after settling, uncordon':
       said('restarted and verified') - logged('ready') - SETTLE_MS,
   };
   return {

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
 import { expectSafe } from './invariants.js';
+import type { RemoteCall } from './process.js';
 import { World } from './world.js';
 
 const SETTLE_MS = 30_000;
@@ -39,7 +40,23 @@ describe('settling', () => {
     const world = new World(2, { settleMs: SETTLE_MS });
     const [first, second] = (await syncLateHost(world, { sshDown: true })).slice(-2);
     expect(between(world, 'ready', 'uncordon')).to.be.above(20_000 + SETTLE_MS);
-    expect(second - first).to.equal(SETTLE_MS);
+    expect(second - first).to.be.within(SETTLE_MS - 500, SETTLE_MS);
+  });
+
+  it('does not count the time for which a look was stuck', async () => {
+    const world = new World(2, { settleMs: SETTLE_MS });
+    const answeredAt: number[] = [];
+    const isAfterBoot = ({ name }: RemoteCall) =>
+      name === 'win-1 observe' && world.hostsThat('boot').length > 0;
+    await world.run({
+      limit: ['win-1'],
+      onCall: (call, process) => {
+        if (isAfterBoot(call) && answeredAt.length === 0) process.stall(5000);
+      },
+      onDelivered: (call) => void (isAfterBoot(call) && answeredAt.push(world.clock.now())),
+    });
+    expect(answeredAt).to.have.length(2);
+    expect(answeredAt[1] - answeredAt[0]).to.be.at.least(SETTLE_MS);
   });
 
   it('waits out a host that restarts again by itself while it settles', async () => {

@@ -14,6 +14,8 @@ const NODE_POLL_MS = 500;
 /** Refused logins, repeated every second, would lock the account or get us banned by sshd. */
 const POLL_AFTER_REFUSAL_MS = 15_000;
 const MAX_RESTART_REQUESTS = 3;
+/** A look that took longer may have been stuck, and have seen the host only at its very end. */
+const USUAL_LOOK_MS = 2000;
 
 export interface Proof {
   readonly facts: HostFacts;
@@ -22,7 +24,8 @@ export interface Proof {
 
 interface Sighting {
   readonly facts: HostFacts;
-  readonly askedAt: number;
+  /** From when the host counts as having been watched. */
+  readonly since: number;
 }
 
 /** Waits until a restarted host is back, its Node Ready and its services right, and stays so. */
@@ -68,7 +71,7 @@ export class Comeback {
 
   async #attempt(signal: AbortSignal): Promise<Proof | null> {
     const { clock, inventory } = this.turn.rollout.run;
-    const [{ facts, askedAt }, readyAt] = await Promise.all([
+    const [{ facts, since }, readyAt] = await Promise.all([
       this.#newBoot(signal),
       this.#readyNode(signal).then(() => clock.now()),
     ]);
@@ -76,8 +79,7 @@ export class Comeback {
     if (!this.#verify(facts)) return null;
 
     this.turn.begin('settle');
-    // The two looks at the host begin a whole settle time apart, and so do the two at its Node.
-    const settledAt = Math.max(askedAt, readyAt) + inventory.rollout.settleMs;
+    const settledAt = Math.max(since, readyAt) + inventory.rollout.settleMs;
     await clock.sleep(Math.max(0, settledAt - clock.now()), signal);
     const { facts: settled } = await this.#newBoot(signal);
     if (settled.boot !== facts.boot) {
@@ -123,10 +125,10 @@ export class Comeback {
   }
 
   async #look(signal: AbortSignal): Promise<Sighting> {
-    // Dialling may begin long before the host is up, so that time is no part of settling.
-    await this.turn.host.windows.connect(signal);
-    const askedAt = this.turn.rollout.run.clock.now();
-    return { facts: await this.turn.observe(signal), askedAt };
+    const { clock } = this.turn.rollout.run;
+    const askedAt = clock.now();
+    const facts = await this.turn.observe(signal);
+    return { facts, since: clock.now() - askedAt <= USUAL_LOOK_MS ? askedAt : clock.now() };
   }
 
   /** The host turns down a request meant for an earlier boot, so this cannot restart it twice. */
