@@ -23,6 +23,8 @@ const INSTALL_TIMEOUT_MS = 15 * 60_000;
 const PACKAGES: Record<string, string> = {
   wine: '/usr/share/wine/wine.inf',
   wine64: WINE,
+  // Without it, one start in some thousands dies silently: its heap lies where Windows needs to be.
+  'wine64-preloader': `${WINE}-preloader`,
   'openssh-client': '/usr/bin/ssh',
   'openssh-server': SSHD,
   openssl: '/usr/bin/openssl',
