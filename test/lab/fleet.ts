@@ -43,11 +43,10 @@ export async function startLabFleet(dir: string, nodes: number): Promise<Running
     const onChange = () => void kubelets.sync();
     machines.set(host.name, new Machine({ dir, prefix, image, host, access, onChange }));
   }
-  const onAll = (work: (machine: Machine) => unknown) =>
-    Promise.all([...machines.values()].map(work));
+  const onAll = (work: (machine: Machine) => unknown) => allEnded([...machines.values()].map(work));
 
   async function renewAlongside(clusterWork: Promise<void>): Promise<void> {
-    await Promise.all([clusterWork, onAll((machine) => machine.reset())]);
+    await allEnded([clusterWork, onAll((machine) => machine.reset())]);
     kubelets.reset();
     await cluster.fill(access.hosts, proxy.url);
     await onAll((machine) => machine.clearLog());
@@ -85,6 +84,12 @@ export async function startLabFleet(dir: string, nodes: number): Promise<Running
       return extra.url;
     },
   };
+}
+
+/** Fails only once all have ended, so that a failed reset does not run on into the next one. */
+async function allEnded(work: unknown[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
 }
 
 async function describeFleet(nodes: number, api: ApiAccess): Promise<FleetAccess> {
