@@ -11,6 +11,8 @@ interface Process {
   readonly pid: number;
   readonly parent: number;
   readonly started: string;
+  /** `T` is stopped. `D` waits in the kernel, as for a child that has yet to start its program. */
+  readonly state: string;
 }
 
 /** Where a fleet keeps what tests have no use for: logs, server state and this ledger. */
@@ -43,17 +45,37 @@ export async function endRecorded(dir: string): Promise<void> {
 
 /** Signals these processes and their descendants, and kills those that linger. */
 export async function endProcessTrees(pids: number[], first: NodeJS.Signals): Promise<void> {
-  const doomed = withDescendants(pids);
+  const doomed = await freeze(pids);
   const survivors = () => doomed.filter(({ pid, started }) => isRunning(pid, started));
-  for (const signal of [first, 'SIGKILL']) {
-    for (const { pid } of survivors()) {
-      try {
-        process.kill(pid, signal);
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
-      }
-    }
+  for (const signal of [first, 'SIGKILL'] as const) {
+    send(signal, survivors());
+    send('SIGCONT', survivors());
     await eventually(() => survivors().length === 0, GRACE_MS);
+  }
+}
+
+/** Stops whole trees, since a child that is born after the count would outlive its family. */
+async function freeze(pids: number[]): Promise<Process[]> {
+  let family: Process[] = [];
+  let frozen = new Set<number>();
+  await eventually(() => {
+    family = withDescendants(pids);
+    // Only those that were already stopped before this count can have had no child during it.
+    const isComplete = family.every(({ pid }) => frozen.has(pid));
+    frozen = new Set(family.filter(({ state }) => /[TD]/.test(state)).map(({ pid }) => pid));
+    send('SIGSTOP', family);
+    return isComplete;
+  }, GRACE_MS);
+  return family;
+}
+
+function send(signal: NodeJS.Signals, processes: Process[]): void {
+  for (const { pid } of processes) {
+    try {
+      process.kill(pid, signal);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
   }
 }
 
@@ -90,7 +112,7 @@ function inspect(pid: number): Process | undefined {
   const stat = readIfPresent(`/proc/${pid}/stat`);
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   if (!fields || fields[0] === 'Z') return undefined;
-  return { pid, parent: Number(fields[1]), started: fields[19] };
+  return { pid, parent: Number(fields[1]), started: fields[19], state: fields[0] };
 }
 
 function readIfPresent(path: string): string | undefined {
