@@ -8,6 +8,13 @@ import { statePath } from '../fleet/ledger.js';
 import { freePort, startServer, type Server } from './processes.js';
 
 const CONTROLLERS = 'disruption,replicaset,deployment,daemonset,garbagecollector,namespace';
+const CLIENT_FLAGS = [
+  '--kubeconfig=admin.kubeconfig',
+  '--leader-elect=false',
+  '--secure-port=0',
+  '--kube-api-qps=500',
+  '--kube-api-burst=500',
+];
 
 export interface ControlPlane {
   readonly access: ApiAccess;
@@ -45,24 +52,24 @@ export async function startControlPlane(dir: string, bin: string): Promise<Contr
   await writeFile(file('admin.kubeconfig'), kubeconfig(access), { mode: 0o600 });
   await writeKubectl(dir, bin);
 
+  let controllers: Server[] = [];
+  const startControllers = () => {
+    controllers = [
+      start('kube-controller-manager', [...CLIENT_FLAGS, `--controllers=${CONTROLLERS}`]),
+      start('kube-scheduler', CLIENT_FLAGS),
+    ];
+  };
+
   return {
     access,
     ready: () => untilReady(apiServer, access),
-    startControllers() {
-      const flags = [
-        '--kubeconfig=admin.kubeconfig',
-        '--leader-elect=false',
-        '--secure-port=0',
-        '--kube-api-qps=500',
-        '--kube-api-burst=500',
-      ];
-      start('kube-controller-manager', [...flags, `--controllers=${CONTROLLERS}`]);
-      start('kube-scheduler', flags);
-    },
+    startControllers,
     async restartApiServer() {
-      await apiServer.stop();
+      // Controllers that lived through it would each catch up at their own pace, on stale caches.
+      await Promise.all([apiServer, ...controllers].map((server) => server.stop()));
       apiServer = startApiServer();
       await untilReady(apiServer, access);
+      startControllers();
     },
     async stop() {
       await Promise.all([...servers.values()].map((server) => server.stop()));
