@@ -108,8 +108,8 @@ export class Machine {
     return pairs && Object.fromEntries(pairs.filter((pair) => pair !== undefined));
   }
 
-  record(event: FleetLogEntry['event']): void {
-    this.#entries.push({ at: Date.now(), host: this.host.name, event });
+  record(event: FleetLogEntry['event'], at = Date.now()): void {
+    this.#entries.push({ at, host: this.host.name, event });
   }
 
   log(): FleetLogEntry[] {
@@ -157,9 +157,11 @@ export class Machine {
     startServer(dir, `${this.host.name}-desktop`, [WINE, DESKTOP], wine.env);
     // Not fatal: without its kubelet a host is still up, and its Node just goes stale.
     await eventually(() => this.environmentOf('kubelet'), SERVICE_START_MS);
-    this.record('boot');
+    // Shown only once SSH answers, but dated before any connection.
+    const bootedAt = Date.now();
+    if (!this.misbehaviour.sshDown) await this.#sshd.start();
+    this.record('boot', bootedAt);
     this.isUp = true;
-    await this.#openOrCloseSsh();
     this.options.onChange();
   }
 
