@@ -2,7 +2,7 @@ import { needsRestart, planHost } from '../plan/plan.js';
 import { WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
 import { assess, type Assessed, verdictOn } from './fleet/assess.js';
-import { observeRequest } from './fleet/observe.js';
+import { observeRequest } from '../plan/observe-request.js';
 import type { Objective } from './objective.js';
 import type { Rollout } from './rollout.js';
 import { throwIfStopped } from './run.js';

@@ -13,7 +13,7 @@ import {
 } from './checks/gates.js';
 import type { TurnPosition } from './events.js';
 import { asQueued, assess, type Assessed, hasWork, willRestart } from './fleet/assess.js';
-import { observeRequest } from './fleet/observe.js';
+import { observeRequest } from '../plan/observe-request.js';
 import { changeHost } from './in-place.js';
 import type { Objective } from './objective.js';
 import type { Step } from './results.js';

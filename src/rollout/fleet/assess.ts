@@ -1,5 +1,6 @@
 import type { Inventory } from '../../inventory/types.js';
 import { type HostPlan, needsRestart, planHost } from '../../plan/plan.js';
+import { serviceProblem } from '../../plan/service-problem.js';
 import { NOT_INSTALLED } from '../../plan/services.js';
 import { missingAntreaScript, planShutdownScript } from '../../plan/shutdown-script.js';
 import type { Target } from '../../plan/target.js';
@@ -81,42 +82,6 @@ export function verdictOn(
   const problem = serviceProblem(services);
   const error: HostProblem | undefined = problem ? { step: 'verify', ...problem } : undefined;
   return { status: error ? 'failed' : success, services, restartReasons: [], error };
-}
-
-export function serviceProblem(services: readonly ServiceVerdict[]): Problem | null {
-  const service = services.find(({ state }) => state !== 'current');
-  if (!service) return null;
-  const { name, state, differences } = service;
-  const detail = service.detail === undefined ? '' : ` (${service.detail})`;
-  const variables = differences.map(({ variable }) => variable).join(', ');
-  const blamed = new Set(differences.flatMap(({ overriddenBy }) => overriddenBy ?? []));
-  const code = `service-${state}`;
-  switch (state) {
-    case 'not-running':
-      return {
-        code,
-        message: `${name} is not running${detail}`,
-        hint: 'Start it, or list the services to check under services in the inventory.',
-      };
-    case 'unreadable':
-      return {
-        code,
-        message: `The environment of ${name} cannot be read${detail}`,
-        hint: 'Let administrators read its memory (security software may forbid it), or list the other services under services in the inventory.',
-      };
-    case 'overridden':
-      return {
-        code,
-        message: `${name} takes ${variables} from ${[...blamed].join(' and ')}, which no restart changes`,
-        hint: 'Edit that registry value. For proxy variables, serviceOverrides: align does it for you.',
-      };
-    default:
-      return {
-        code,
-        message: `${name} holds other values of ${variables} than the registry`,
-        hint: 'Look for a launcher script that sets them for the service.',
-      };
-  }
 }
 
 function hasDifferences({ plan, script }: Assessed): boolean {

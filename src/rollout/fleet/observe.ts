@@ -1,7 +1,7 @@
-import type { Inventory } from '../../inventory/types.js';
 import type { ClusterNode } from '../../kubernetes/types.js';
+import { observeRequest } from '../../plan/observe-request.js';
 import { WproxyError } from '../../support/errors.js';
-import type { HostFacts, HostReader, ObserveRequest } from '../../windows/types.js';
+import type { HostFacts, HostReader } from '../../windows/types.js';
 import { exclusion } from '../checks/neighbours.js';
 import type { Member, ReadOnlyRun } from '../run.js';
 import type { Tally } from '../tally.js';
@@ -20,11 +20,6 @@ export interface ObservedFleet<Windows extends HostReader> {
   readonly hosts: readonly Observed<Windows>[];
   /** Every Windows Node, in the inventory or not. */
   readonly nodes: readonly ClusterNode[];
-}
-
-export function observeRequest({ services, antrea }: Inventory): ObserveRequest {
-  const { script, arguments: parameters } = antrea;
-  return { services, antrea: antrea.cleanup === 'off' ? null : { script, arguments: parameters } };
 }
 
 export async function observeFleet<Windows extends HostReader>(

@@ -4,7 +4,7 @@ import type { HostFacts, WriteRequest } from '../../windows/types.js';
 import { checkAvailability, checkFleetGates } from '../checks/gates.js';
 import { leftAlone } from '../checks/neighbours.js';
 import type { TurnPosition } from '../events.js';
-import { observeRequest } from '../fleet/observe.js';
+import { observeRequest } from '../../plan/observe-request.js';
 import type { Halt, Step } from '../results.js';
 import type { Rollout } from '../rollout.js';
 import { Deferral, type Member } from '../run.js';

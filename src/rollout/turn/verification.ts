@@ -1,7 +1,7 @@
 import type { HostPlan } from '../../plan/plan.js';
 import { holdsStaleValues } from '../../plan/services.js';
 import { WproxyError } from '../../support/errors.js';
-import { serviceProblem } from '../fleet/assess.js';
+import { serviceProblem } from '../../plan/service-problem.js';
 import type { TurnRecord } from '../state/turn-record.js';
 
 /** The node did not come out of its restart as it should have. */
