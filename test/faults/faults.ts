@@ -1,4 +1,4 @@
-import type { Process, ProcessOptions, RemoteCall, Verdict } from './process.js';
+import type { HttpReply, Process, ProcessOptions, RemoteCall, Verdict } from './process.js';
 import { LOCK_MS } from './settings.js';
 import { LEASE } from './world.js';
 
@@ -12,6 +12,14 @@ export interface Fault {
 const anyCall = () => true;
 const ssh = ({ channel }: RemoteCall) => channel === 'ssh';
 const api = ({ channel }: RemoteCall) => channel === 'api';
+
+/** What a load balancer or a login portal in front of the API server may answer in its place. */
+export const GATEWAY_REPLIES = {
+  'HTML 404': { status: 404, body: '<html><body><h1>404 Not Found</h1></body></html>' },
+  'HTML 200': { status: 200, body: '<html><body>Sign in to continue</body></html>' },
+  'JSON 200': { status: 200, body: '{"message":"ok"}' },
+  'HTML 502': { status: 502, body: '<html><body><h1>502 Bad Gateway</h1></body></html>' },
+} satisfies Record<string, HttpReply>;
 
 export const FAULTS = {
   killed: { fits: anyCall, strike: (process) => process.kill() },

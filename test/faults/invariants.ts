@@ -2,13 +2,13 @@
 import { expect } from 'chai';
 import type { Desired } from '../../src/plan/desired.js';
 import { PASSWORD } from './settings.js';
-import type { World } from './world.js';
+import { STRAY, type World } from './world.js';
 
 /** What must hold at every moment, whatever went wrong. */
 export function expectSafe(world: World, { cordonedByAdmin = [] as string[] } = {}) {
   const cordoned = new Set<string>();
   const down = new Set<string>();
-  for (const { host, event } of world.log) {
+  for (const { host, event, detail } of world.log) {
     if (event === 'cordon') cordoned.add(host);
     if (event === 'ready') down.delete(host);
     if (event === 'uncordon') {
@@ -16,7 +16,7 @@ export function expectSafe(world: World, { cordonedByAdmin = [] as string[] } = 
       expect(cordonedByAdmin, "an admin's cordon was lifted").not.to.include(host);
       cordoned.delete(host);
     }
-    if (event === 'shutdown') {
+    if (event === 'shutdown' && detail !== STRAY) {
       expect([...cordoned], 'restarted without a cordon').to.include(host);
       expect([...down.add(host)], 'nodes down at once').to.deep.equal([host]);
     }
@@ -50,5 +50,5 @@ export function expectNothingLeftBehind(world: World, { cordonedByAdmin = [] as 
 }
 
 export function expectEachRestartedOnce(world: World) {
-  expect(world.hostsThat('shutdown')).to.have.members(world.hosts.map(({ name }) => name));
+  expect(world.restartedByWproxy()).to.have.members(world.hosts.map(({ name }) => name));
 }

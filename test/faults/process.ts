@@ -25,9 +25,12 @@ export interface RemoteCall {
   name: string;
 }
 
+export type HttpReply = Awaited<ReturnType<ApiTransport['send']>>;
+
 /** What becomes of a call. With `delivered`, it takes effect and only the answer is spoilt. */
 export interface Verdict {
-  answer: 'reset' | 'silence' | number;
+  /** A number is the API server's own Status with that code. */
+  answer: 'reset' | 'silence' | number | HttpReply;
   delivered: boolean;
 }
 
@@ -36,6 +39,8 @@ export interface ProcessOptions {
   desired?: Desired;
   /** What the source says when it is read again. */
   latest?: () => Desired;
+  /** An inventory that holds only some of the world's hosts. */
+  inventory?: { path: string; hosts: string[] };
   limit?: string[];
   maxRestarts?: number;
   confirm?: Run['confirm'];
@@ -67,13 +72,16 @@ export class Process {
     const clock = this.#clock();
     const cluster = createCluster({ transport: this.#transport(), clock });
     const dialer = this.#dialer();
-    const allHosts = world.hosts.map(({ name, address }) => {
+    const listed = world.hosts.filter(
+      ({ name }) => options.inventory?.hosts.includes(name) ?? true,
+    );
+    const allHosts = listed.map(({ name, address }) => {
       const summary = { name, address, port: 22, user: 'Administrator', node: null };
       const target = { ...summary, connectTimeoutMs: 20_000 } as unknown as SshTarget;
       return { ...summary, windows: createWindowsHost({ name, target, dialer, clock }) };
     });
     this.run = {
-      inventory: world.inventory,
+      inventory: { ...world.inventory, path: options.inventory?.path ?? world.inventory.path },
       allHosts,
       hosts: allHosts.filter(({ name }) => options.limit?.includes(name) ?? true),
       cluster,
@@ -162,10 +170,7 @@ export class Process {
         return this.#exchange(
           { channel: 'api', name: `${request.method} ${request.path}` },
           () => direct.send(request, new AbortController().signal),
-          ({ answer }) => ({
-            status: Number(answer),
-            body: JSON.stringify({ kind: 'Status', code: answer, message: 'a planted fault' }),
-          }),
+          ({ answer }) => (typeof answer === 'object' ? answer : statusReply(Number(answer))),
         );
       },
     };
@@ -198,4 +203,11 @@ export class Process {
       },
     };
   }
+}
+
+function statusReply(code: number): HttpReply {
+  return {
+    status: code,
+    body: JSON.stringify({ kind: 'Status', code, message: 'a planted fault' }),
+  };
 }

@@ -1,14 +1,16 @@
 import type { Inventory, RolloutSettings } from '../../src/inventory/types.js';
 import { combineDesired } from '../../src/plan/desired.js';
+import type { Certificate } from '../../src/proxy/types.js';
+import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
 
 export const PASSWORD = 'Planted7Heron';
 
-export function desiredFor(proxyHost: string | null) {
+export function desiredFor(proxyHost: string | null, certificates: Certificate[] = []) {
   const url = proxyHost && `http://svc:${PASSWORD}@${proxyHost}:3128`;
   const variables = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: url && '.cluster.example' };
   return combineDesired(
     { env: [], serviceOverrides: 'report' },
-    { variables, certificates: [], checkUrls: [], warnings: [] },
+    { variables, certificates, checkUrls: [], warnings: [] },
   );
 }
 
@@ -18,6 +20,9 @@ export const NEWER = desiredFor('newer.example');
 /** Keeps a Node from turning Ready. */
 export const BAD = desiredFor('bad.example');
 export const NO_PROXY_AT_ALL = desiredFor(null);
+/** These differ from GOOD, and from each other, only in their certificate. */
+export const WITH_CA = desiredFor('good.example', [PROXY_CA]);
+export const WITH_OTHER_CA = desiredFor('good.example', [SECOND_CA]);
 
 export const LOCK_MS = 30_000;
 

@@ -10,6 +10,9 @@ import { inventoryWith } from './settings.js';
 
 export const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/wproxy';
 
+/** The `detail` of a `shutdown` in the log that wproxy did not ask for. */
+export const STRAY = 'stray';
+
 /** Long enough for a restart to outlast a dead run's lock. */
 const USUAL: Misbehaviour = { notReadyWhenHolding: 'bad.example', downtimeMs: 40_000 };
 
@@ -23,16 +26,23 @@ export class World {
   /** Pods that a drain should have moved, found on a host as it went down. */
   readonly crushedPods: string[] = [];
   inventory: Inventory;
+  /** Hosts in a restart that wproxy did not ask for. */
+  readonly #straying = new Set<string>();
 
   constructor(nodes = 3, rollout: Partial<RolloutSettings> = {}) {
     const { clock } = this;
-    const log = (entry: FleetLogEntry) => void this.log.push(entry);
+    const log = (entry: FleetLogEntry) => {
+      const stray = entry.event === 'shutdown' && this.#straying.has(entry.host);
+      this.log.push(stray ? { ...entry, detail: STRAY } : entry);
+      if (entry.event === 'boot') this.#straying.delete(entry.host);
+      if (entry.event === 'shutdown' && !stray)
+        this.crushedPods.push(...this.#workloadsOn(entry.host));
+    };
     this.inventory = inventoryWith(rollout);
     this.hosts = Array.from({ length: nodes }, (_, index) => {
       const apiServer = 'https://api.cluster.example:6443';
       const host = new SimHost({ name: `win-${index + 1}`, clock, apiServer, log });
       void host.misbehave(USUAL);
-      host.onPower((up) => up || this.crushedPods.push(...this.#workloadsOn(host.name)));
       return Object.assign(host, { address: hostAddress(index + 1) });
     });
     this.cluster = new SimCluster({ clock, hosts: this.hosts, log });
@@ -44,6 +54,14 @@ export class World {
 
   misbehave(name: string, how: Misbehaviour = {}) {
     return this.host(name).misbehave({ ...USUAL, ...how });
+  }
+
+  /** Restarts a host as Windows Update would. Does nothing to one that is restarting already. */
+  strayReboot(name: string) {
+    const host = this.host(name);
+    if (host.restarting) return;
+    this.#straying.add(name);
+    void host.restart();
   }
 
   api(method: string, path: string, body?: unknown): Json {
@@ -78,6 +96,12 @@ export class World {
   /** The hosts that `event` happened to, in order. */
   hostsThat(event: FleetLogEntry['event']) {
     return this.log.filter((entry) => entry.event === event).map(({ host }) => host);
+  }
+
+  /** The hosts that went down because wproxy asked, in order. */
+  restartedByWproxy() {
+    const asked = this.log.filter(({ event, detail }) => event === 'shutdown' && detail !== STRAY);
+    return asked.map(({ host }) => host);
   }
 
   cordoned() {

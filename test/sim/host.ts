@@ -54,6 +54,11 @@ export class SimHost implements FleetHost {
     return String(this.#boots);
   }
 
+  /** From the request for a restart until the next boot. */
+  get restarting(): boolean {
+    return this.#restart !== undefined;
+  }
+
   get acceptsSsh(): boolean {
     return this.up && !this.#how.sshDown;
   }

@@ -11,6 +11,7 @@ const A_VIRTUAL_DAY = 24 * 3600_000;
 /** Time that jumps to the next sleeper whenever nothing else can run, so that hours take no time. */
 export class VirtualClock implements Clock {
   #now = 0;
+  #wallOffset = 0;
   /** Soonest first; those due together in the order they were set. */
   readonly #timers: Timer[] = [];
 
@@ -21,7 +22,12 @@ export class VirtualClock implements Clock {
   }
 
   date() {
-    return new Date(this.start.getTime() + this.#now);
+    return new Date(this.start.getTime() + this.#now + this.#wallOffset);
+  }
+
+  /** Sets the wall clock forward or back. Monotonic time and the timers are not affected. */
+  jump(ms: number) {
+    this.#wallOffset += ms;
   }
 
   sleep(ms: number, signal?: AbortSignal) {
