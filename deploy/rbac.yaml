@@ -54,6 +54,21 @@ subjects:
   - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
   - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
 ---
+# To check that NO_PROXY covers the address at which pods and CNI plugins call the API server.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: { name: wproxy-read, namespace: default }
+rules:
+  - { apiGroups: [''], resources: [services], resourceNames: [kubernetes], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: { name: wproxy-read, namespace: default }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: wproxy-read }
+subjects:
+  - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
+  - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: wproxy-sync }

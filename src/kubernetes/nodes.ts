@@ -11,7 +11,7 @@ const CONFLICT_PAUSE_MS = 50;
 
 interface NodeObject {
   readonly metadata: ObjectMeta;
-  readonly spec?: { readonly unschedulable?: boolean };
+  readonly spec?: { readonly unschedulable?: boolean; readonly providerID?: string };
   readonly status?: {
     readonly addresses?: ClusterNode['addresses'];
     readonly nodeInfo?: { readonly bootID?: string };
@@ -83,6 +83,7 @@ function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
     ready: ready?.status === 'True',
     heartbeat: ready?.lastHeartbeatTime ?? '',
     bootId: status?.nodeInfo?.bootID ?? '',
+    ...(spec?.providerID && { providerID: spec.providerID }),
     addresses: status?.addresses ?? [],
   };
 }

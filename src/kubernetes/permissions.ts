@@ -17,6 +17,7 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
   const daemonSets = { group: 'apps', resource: 'daemonsets' };
   const budgets = { group: 'policy', resource: 'poddisruptionbudgets' };
   const kubeSystem = { group: '', resource: 'namespaces', name: 'kube-system' };
+  const apiService = { group: '', resource: 'services', namespace: 'default', name: 'kubernetes' };
   const events = { group: '', resource: 'events', namespace: EVENT_NAMESPACE };
   const leases = { group: 'coordination.k8s.io', resource: 'leases', namespace: lockNamespace };
   const lock = { ...leases, name: LEASE_NAME };
@@ -28,6 +29,7 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
     required('get', lock, 'read the lock and the halt'),
     optional('list', budgets, 'find budgets that would block a drain'),
     optional('get', kubeSystem, "check the cluster's identity"),
+    optional('get', apiService, "check that NO_PROXY covers the API server's Service"),
     optional('watch', nodes, 'notice new Nodes in `wproxy watch`'),
     required('patch', nodes, 'cordon and uncordon'),
     required('create', { ...pods, subresource: 'eviction' }, 'drain'),
