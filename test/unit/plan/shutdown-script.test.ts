@@ -4,7 +4,7 @@ import {
   cleanupWarning,
   missingAntreaScript,
   planShutdownScript,
-} from '../../../src/plan/shutdown-script.js';
+} from '../../../src/plan/settings/shutdown-script.js';
 import type { AntreaFacts } from '../../../src/windows/types.js';
 
 const MODES = ['auto', 'required', 'off', 'absent'] as const;
