@@ -1,5 +1,5 @@
+import { isIPv4 } from 'node:net';
 import { WproxyError } from '../support/errors.js';
-import { isIPv4 } from '../support/ip.js';
 import { isAddress, isUserName } from './address.js';
 import type { ListedHost, LookUp } from './host-entries.js';
 import { Mistakes } from './mistakes.js';

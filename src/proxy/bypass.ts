@@ -1,6 +1,6 @@
+import { isIP, isIPv4, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
-import { isIP, isIPv4, isIPv6 } from '../support/ip.js';
 import { goEntries, isCidr, splitPort } from './no-proxy.js';
 
 /** Where a request goes. The host is in lower case, and an IPv6 address has no brackets. */

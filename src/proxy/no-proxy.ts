@@ -1,7 +1,7 @@
+import { isIPv4, isIPv6 } from 'node:net';
 import type { Located } from '../inventory/types.js';
 import { parsePort } from '../inventory/values.js';
 import { WproxyError } from '../support/errors.js';
-import { isIP, isIPv4, isIPv6 } from '../support/ip.js';
 import { isHostName } from './proxy-url.js';
 import type { Warn } from './types.js';
 
@@ -53,7 +53,8 @@ export function splitPort(entry: string): { host: string; port: string } {
 
 export function isCidr(entry: string): boolean {
   const [, address = '', bits] = /^([^/%]+)\/(\d{1,3})$/.exec(entry) ?? [];
-  return isIP(address) && Number(bits) <= (isIPv4(address) ? 32 : 128);
+  if (bits === undefined) return false;
+  return isIPv4(address) ? Number(bits) <= 32 : isIPv6(address) && Number(bits) <= 128;
 }
 
 function splitEntries(item: Located<string>, warn: Warn): string[] {
@@ -102,7 +103,7 @@ function isEntry(entry: string): boolean {
   if (isCidr(entry)) return true;
   const { host, port } = splitPort(entry);
   if (host !== entry && parsePort(port) === undefined) return false;
-  return isIP(host) || isHostName(host.replace(/^\./, ''));
+  return isHostName(host.replace(/^\./, '')) || isIPv6(host);
 }
 
 function faultOf(entry: string): string {

@@ -1,7 +1,7 @@
+import { isIPv4, isIPv6 } from 'node:net';
 import type { Located } from '../inventory/types.js';
 import { parsePort } from '../inventory/values.js';
 import { WproxyError } from '../support/errors.js';
-import { isIPv4, isIPv6 } from '../support/ip.js';
 import type { Warn } from './types.js';
 
 const EXAMPLE = 'Write it like http://proxy.example:3128.';
@@ -105,7 +105,7 @@ function addressFault(address: string): Fault | null {
       hint: `Give the proxy that the file names after PROXY. ${EXAMPLE}`,
     };
   }
-  if (isIPv6(`${host}:${port ?? ''}`)) {
+  if (port?.includes(':') && isIPv6(`${host}:${port}`)) {
     return {
       cause: 'has an IPv6 address without brackets',
       hint: 'Write it like http://[fd00::8]:3128.',

@@ -1,6 +1,6 @@
+import { isIP } from 'node:net';
 import { bareHost } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
-import { isIP } from '../support/ip.js';
 import {
   curlBypass,
   dotNetBypass,
