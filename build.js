@@ -38,8 +38,8 @@ async function bundle() {
     format: 'cjs',
     platform: 'node',
     target: 'node20.19',
-    // One has a native addon, and the other is huge and seldom needed.
-    external: ['ssh2', '@kubernetes/client-node'],
+    // The first has a native addon, and the others are seldom needed.
+    external: ['ssh2', '@kubernetes/client-node', 'write-file-atomic'],
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;",

@@ -1,7 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasCode, messageOf, WproxyError } from './errors.js';
 
 export const MAX_FILE_BYTES = 5 * 1024 * 1024;
@@ -41,48 +42,32 @@ export async function readBytes(path: string, what: string): Promise<Buffer> {
   return bytes;
 }
 
-/** Decodes text however an editor saved it: UTF-8, UTF-16 or Windows-1252, any line ending. */
-export function decodeText(bytes: Buffer): string {
-  return decode(bytes)
+/** The one place where bytes become text. A byte order mark outranks `encoding`. */
+export function decodeText(
+  bytes: Buffer,
+  encoding = isUtf8(bytes) ? 'utf-8' : 'windows-1252',
+): string {
+  return legacyHookDecode(bytes, encoding)
     .replace(/^\uFEFF+/, '')
     .replace(/\r{1,2}\n|\r/g, '\n');
 }
 
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
-    return new TextDecoder('utf-16le').decode(bytes);
-  }
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) {
-    return new TextDecoder('utf-16be').decode(bytes);
-  }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
-}
-
 export async function readText(path: string, what: string): Promise<string> {
-  return decodeText(await readBytes(path, what));
+  const text = decodeText(await readBytes(path, what));
+  if (!text.slice(0, 2).includes('\0')) return text;
+  throw new WproxyError(
+    'file-unreadable',
+    `Cannot read ${what} at ${path}: it is not text, or it is UTF-16 without a byte order mark`,
+    'Save it as UTF-8.',
+  );
 }
 
 /** Replaces a file so that a reader, or a crash, finds the old text or the new and nothing between. */
 export async function writeAtomically(path: string, text: string): Promise<void> {
-  const temporary = `${path}.${process.pid}.tmp`;
-  try {
-    const file = await open(temporary, 'w');
-    try {
-      await file.writeFile(text);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    await rename(temporary, path);
-  } catch (error) {
-    await rm(temporary, { force: true }).catch(() => undefined);
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  await writeFileAtomic(path, text).catch((error: unknown) => {
     throw unwritable(path, error);
-  }
+  });
 }
 
 export function unwritable(path: string, error: unknown): WproxyError {

@@ -1,11 +1,15 @@
+import { readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import sinon from 'sinon';
 import { withDeadline } from '../../src/support/clock.js';
 import { formatDuration } from '../../src/support/duration.js';
-import { decodeText } from '../../src/support/files.js';
+import { decodeText, readText, writeAtomically } from '../../src/support/files.js';
 import { maskPassword, maskPasswordsIn, Secret } from '../../src/support/secret.js';
 import { VirtualClock } from '../sim/virtual-clock.js';
+import { failureOf } from '../support/failures.js';
+import { useFiles } from './proxy/support.js';
 
 describe('masking', () => {
   for (const [value, masked] of [
@@ -49,12 +53,37 @@ describe('text as editors save it', () => {
   for (const [name, bytes] of Object.entries({
     'UTF-8 with a BOM': Buffer.from(`\uFEFF${text}`),
     'UTF-16LE': utf16,
-    'UTF-16LE without a BOM': utf16.subarray(2),
+    'UTF-8': Buffer.from(text),
     'UTF-16BE': Buffer.from(utf16).swap16(),
     'Windows-1252': Buffer.from(text, 'latin1'),
   })) {
     it(`reads ${name}`, () => expect(decodeText(bytes)).to.equal('a: é\nb: 2\n'));
   }
+
+  it('reads the signs that Windows-1252 has and Latin-1 lacks', () => {
+    expect(decodeText(Buffer.from([0x80, 0x93, 0x94]))).to.equal('€“”');
+  });
+});
+
+describe('files', () => {
+  const write = useFiles();
+
+  it('are refused in UTF-16 without a byte order mark, not misread', async () => {
+    const littleEndian = Buffer.from('heron', 'utf16le');
+    for (const bytes of [littleEndian, Buffer.from(littleEndian).swap16()]) {
+      const { message, hint } = await failureOf(() => readText(write('pw', bytes), 'the file'));
+      expect(message).to.include('UTF-16 without a byte order mark');
+      expect(hint).to.equal('Save it as UTF-8.');
+    }
+  });
+
+  it('hold the last of several writes that overlap, and leave nothing beside them', async () => {
+    const path = write('state', 'old');
+    const before = readdirSync(dirname(path));
+    await Promise.all(['a long first text', 'second'].map((text) => writeAtomically(path, text)));
+    expect(await readText(path, 'the file')).to.equal('second');
+    expect(readdirSync(dirname(path))).to.deep.equal(before);
+  });
 });
 
 describe('any bytes', () => {

@@ -116,7 +116,8 @@ function section(
 }
 
 function scriptLines(file: Buffer | null): string[] {
-  return toLines(file ? decodeText(file) : '');
+  if (!file) return [];
+  return toLines(isUtf16(file) ? decodeText(file, 'utf-16le') : decodeText(file));
 }
 
 /** gpt.ini is in the host's own code page, which Latin-1 carries through byte for byte. */
@@ -125,8 +126,9 @@ function gptLines(gpt: Buffer | null): string[] {
   return toLines(gpt.toString('latin1').replace(/^\xEF\xBB\xBF/, ''));
 }
 
+/** By its byte order mark, or by the NUL that follows its first letter. */
 function isUtf16(file: Buffer | null): boolean {
-  return file?.subarray(0, 4).includes(0) ?? false;
+  return /^(fffe|feff|..00)$/.test(file?.toString('hex', 0, 2) ?? '');
 }
 
 function toLines(text: string): string[] {

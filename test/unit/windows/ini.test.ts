@@ -16,7 +16,8 @@ describe("Group Policy's ini files", () => {
 
   it('are read in any encoding and with any line ending', () => {
     const unix = Buffer.from(`\uFEFF${text.replaceAll('\r', '')}`);
-    for (const file of [utf16(text), utf16(text).swap16(), Buffer.from(text, 'latin1'), unix]) {
+    const unmarked = [Buffer.from(text, 'utf16le'), Buffer.from(text, 'latin1')];
+    for (const file of [utf16(text), utf16(text).swap16(), ...unmarked, unix]) {
       expect(ini.listedScripts(file, 'Shutdown')).to.eql(listed);
     }
   });
