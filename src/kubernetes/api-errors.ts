@@ -1,22 +1,16 @@
 import { WproxyError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { maskPasswordsIn } from '../support/secret.js';
+import { asStatus, isAbout, saysNotInstalled, type Status } from './answers.js';
 import { describeCall, type Call } from './calls.js';
 
 const MAX_CAUSE_LENGTH = 400;
 const CHECK_SERVER =
   'Check that the API server is up and that this machine can reach it, for example with `kubectl version`. wproxy uses a proxy for it only if the kubeconfig has a proxy-url.';
+const CHECK_GATEWAY =
+  "Check the server's address in the kubeconfig, and any gateway in front of it. If the gateway asks for a login, log in again.";
 
-/** The body of a refusal. */
-export interface Status {
-  readonly code?: number;
-  readonly message?: string;
-  readonly details?: {
-    readonly causes?: readonly { readonly reason?: string; readonly message?: string }[];
-  };
-}
-
-/** A request that the server answered with an error. */
+/** A request that the API server itself answered with an error. */
 export class ApiRefusal extends WproxyError {
   constructor(
     code: string,
@@ -28,12 +22,17 @@ export class ApiRefusal extends WproxyError {
   }
 }
 
-export function refusal(server: string, call: Call, httpStatus: number, body: string): ApiRefusal {
-  const status = { ...parseStatus(body), code: httpStatus };
+/** The error for an answer other than the one asked for. Nothing of a gateway's page is kept. */
+export function refusal(server: string, call: Call, httpStatus: number, body: string): WproxyError {
+  const status = ownStatus(call, httpStatus, body);
+  if (!status) {
+    const cause = `the answer is not that of a Kubernetes API server (HTTP ${httpStatus})`;
+    return new WproxyError('api-unavailable', cannot(server, call, cause), CHECK_GATEWAY);
+  }
   const said = maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH);
   const cause = said === '' ? `HTTP ${httpStatus}` : `${said} (HTTP ${httpStatus})`;
   const [code, hint] = classify(call, httpStatus);
-  return new ApiRefusal(code, cannot(server, call, cause), hint, status);
+  return new ApiRefusal(code, cannot(server, call, cause), hint, { ...status, code: httpStatus });
 }
 
 export function unavailable(server: string, call: Call, cause: string): WproxyError {
@@ -41,12 +40,12 @@ export function unavailable(server: string, call: Call, cause: string): WproxyEr
   return new WproxyError('api-unavailable', message, CHECK_SERVER);
 }
 
-export function notKubernetes(server: string, call: Call): WproxyError {
-  return new WproxyError(
-    'api-error',
-    cannot(server, call, 'the answer is not that of a Kubernetes API server'),
-    "Check the server's address in the kubeconfig, and any gateway in front of it.",
-  );
+function ownStatus(call: Call, httpStatus: number, body: string): Status | undefined {
+  if (httpStatus < 400) return undefined;
+  const status = asStatus(parseJson(body));
+  if (httpStatus !== 404) return status;
+  if (saysNotInstalled(call, body)) return { kind: 'Status' };
+  return status && isAbout(call, status) ? status : undefined;
 }
 
 function cannot(server: string, call: Call, cause: string): string {
@@ -73,10 +72,4 @@ function classify(call: Call, status: number): [code: string, hint: string] {
     default:
       return ['api-error', 'Check the names and selectors that the inventory gives.'];
   }
-}
-
-/** Gateways answer with pages of their own, of which nothing is kept. */
-function parseStatus(body: string): Status {
-  const status = parseJson(body) as Status | null | undefined;
-  return typeof status?.message === 'string' ? status : {};
 }

@@ -3,7 +3,8 @@ import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
-import { notKubernetes, refusal, unavailable } from './api-errors.js';
+import { isAnswerTo } from './answers.js';
+import { refusal, unavailable } from './api-errors.js';
 import { toRequest, type Call, type Collection } from './calls.js';
 import type { ApiTransport } from './types.js';
 
@@ -23,7 +24,7 @@ export interface ApiOptions {
 
 interface Page<T> {
   readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
-  readonly items?: T[];
+  readonly items: T[];
 }
 
 /** Gives requests their deadline, retries and errors. */
@@ -72,8 +73,6 @@ export class Api {
       const query = { ...collection.query, limit: String(PAGE_SIZE), continue: next };
       const call: Call = { ...collection, verb: 'list', query, timeoutMs: PAGE_TIMEOUT_MS };
       const page = await this.call<Page<never>>(call);
-      // Anything else taken for an empty list would pass for a drained node.
-      if (!Array.isArray(page.items)) throw notKubernetes(this.server, call);
       items.push(...page.items.map((item) => keep(item)));
       next = page.metadata.continue;
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
@@ -84,8 +83,7 @@ export class Api {
     const { status, body } = await this.#attempt(call, (signal) =>
       this.#transport.send(toRequest(call), signal),
     );
-    if (status < 200 || status > 299) throw refusal(this.server, call, status, body);
-    return this.#parse(call, body) as T;
+    return this.#parse(call, status, body) as T;
   }
 
   /** Hands over each event of a watch, and returns when the server ends it. */
@@ -96,7 +94,7 @@ export class Api {
       for await (const line of lines) {
         signal.throwIfAborted();
         if (status !== 200) body += line;
-        else if (line !== '') onEvent(this.#parse(call, line) as never);
+        else if (line !== '') onEvent(this.#parse(call, status, line) as never);
       }
       if (status !== 200) throw refusal(this.server, call, status, body);
       return { status };
@@ -149,9 +147,9 @@ export class Api {
     }
   }
 
-  #parse(call: Call, body: string): unknown {
-    const parsed = parseJson(body);
-    if (typeof parsed !== 'object' || !parsed) throw notKubernetes(this.server, call);
-    return parsed;
+  #parse(call: Call, status: number, body: string): unknown {
+    const answer = parseJson(body);
+    if (status < 300 && isAnswerTo(call, answer)) return answer;
+    throw refusal(this.server, call, status, body);
   }
 }

@@ -1,5 +1,6 @@
 import { hasCode, toProblem } from '../support/errors.js';
-import { ApiRefusal, type Status } from './api-errors.js';
+import type { Status } from './answers.js';
+import { ApiRefusal } from './api-errors.js';
 import type { Api } from './api.js';
 import { budgetBlocker, listBudgets } from './budgets.js';
 import type { Pod } from './pods.js';
@@ -28,8 +29,8 @@ export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Ev
     return { outcome: 'accepted' };
   } catch (error) {
     signal.throwIfAborted();
-    const status = error instanceof ApiRefusal ? error.status : {};
-    if (status.message?.includes('more than one PodDisruptionBudget')) {
+    const status = error instanceof ApiRefusal ? error.status : undefined;
+    if (status?.message?.includes('more than one PodDisruptionBudget')) {
       // The server does not say which.
       const blocker = budgetBlocker(pod, await listBudgets(api, signal));
       return { outcome: 'failed', ...(blocker ?? severalBudgets(pod)) };
@@ -38,8 +39,8 @@ export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Ev
   }
 }
 
-function interpret(pod: Pod, error: unknown, status: Status): Eviction {
-  const causes = status.details?.causes ?? [];
+function interpret(pod: Pod, error: unknown, status?: Status): Eviction {
+  const causes = status?.details?.causes ?? [];
   const budget = causes.find(({ reason }) => reason === 'DisruptionBudget')?.message;
   if (budget !== undefined) {
     return {

@@ -1,5 +1,6 @@
 import { messageOf } from '../support/errors.js';
-import { ApiRefusal, refusal, type Status } from './api-errors.js';
+import type { Status } from './answers.js';
+import { ApiRefusal, refusal } from './api-errors.js';
 import type { Api } from './api.js';
 import type { Call, Collection, ObjectMeta } from './calls.js';
 import { windowsNodeCollection } from './nodes.js';

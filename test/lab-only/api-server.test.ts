@@ -51,6 +51,20 @@ describe('the real API server', () => {
     await refusal((await connect({}, { token: 'wrong' })).identity(), 'api-unauthorized');
   });
 
+  it('says that an object, a resource, a version or a whole API group is not there', async () => {
+    const cluster = await connect();
+    expect(await cluster.node('absent')).to.equal(null);
+    for (const absent of [
+      { name: 'absent' },
+      { resource: 'images' },
+      { apiVersion: 'config.openshift.io/v9' },
+      { apiVersion: 'absent.example/v1' },
+      { apiVersion: 'v1', resource: 'configmaps', namespace: 'absent' },
+    ]) {
+      await refusal(cluster.getObject({ ...PROXY, ...absent }), 'api-not-found');
+    }
+  });
+
   it('is reached through proxy-url, and still verified', async () => {
     const url = await labExtras(fleet()).startProxy({ user: 'svc', password: 'planted' });
     const through = { 'proxy-url': url.replace('//', '//svc:planted@') };
@@ -82,7 +96,10 @@ describe('the real API server', () => {
     });
     // The lab's API server takes tokens only, so this one stands in for it.
     const tls = { cert: readFileSync(cert), key: readFileSync(key), ca: readFileSync(cert) };
-    const server = createServer({ ...tls, requestCert: true }, (_, reply) => reply.end('{"ok":1}'));
+    const object = { apiVersion: PROXY.apiVersion, kind: 'Proxy', metadata: { name: PROXY.name } };
+    const server = createServer({ ...tls, requestCert: true }, (_, reply) =>
+      reply.end(JSON.stringify(object)),
+    );
     await once(server.unref().listen(0, '127.0.0.1'), 'listening');
     const direct = {
       server: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
@@ -91,7 +108,7 @@ describe('the real API server', () => {
     const proxy = await labExtras(fleet()).startProxy({ user: 'a', password: 'b' });
     const user = { 'client-certificate': 'client.crt', 'client-key': 'client.key' };
     for (const entry of [direct, { ...direct, 'proxy-url': proxy.replace('//', '//a:b@') }]) {
-      expect(await (await connect(entry, user)).getObject(PROXY)).to.deep.equal({ ok: 1 });
+      expect(await (await connect(entry, user)).getObject(PROXY)).to.deep.equal(object);
     }
     await refusal((await connect(direct)).getObject(PROXY), 'api-error');
     server.close();

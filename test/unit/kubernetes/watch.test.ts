@@ -89,7 +89,8 @@ describe('watch', () => {
   });
 
   it('does not spin on a server that ends each watch at once', async () => {
-    world.intercept = ({ path }) => (path.includes('watch=') ? 200 : undefined);
+    world.intercept = ({ path }) =>
+      path.includes('watch=') ? { status: 200, body: '' } : undefined;
     await start();
     await world.clock.advance(60_000);
     expect(world.sent.length).to.be.below(30);

@@ -8,8 +8,9 @@ import { VirtualClock } from '../../sim/virtual-clock.js';
 import { refusal } from '../../support/cluster.js';
 import { PODS } from '../../support/workloads.js';
 
-/** An HTTP status; no answer; or the request carried out and its answer lost. */
-export type Fault = number | 'hang' | 'lost';
+/** The server's Status with this code; any other answer; none; or the request carried out and its answer lost. */
+export type Fault = number | Answer | 'hang' | 'lost';
+type Answer = Awaited<ReturnType<ApiTransport['send']>>;
 
 /** A simulated cluster in virtual time, and a client of it whose requests can be made to fail. */
 export class World {
@@ -65,20 +66,26 @@ export class World {
     const faultFor = async (request: ApiRequest, signal: AbortSignal) => {
       this.sent.push(request);
       const fault = this.intercept(request);
-      if (fault === 'hang') await new Promise(() => {});
-      if (fault !== 'lost') return fault;
+      if (fault === 'hang') return new Promise<never>(() => {});
+      if (typeof fault === 'number') return { status: fault, body: '{"kind":"Status"}' };
+      if (fault !== 'lost') return fault || undefined;
       await direct.send(request, signal);
       throw new Error('read ECONNRESET');
     };
     return {
       ...direct,
       async send(request, signal) {
-        const status = await faultFor(request, signal);
-        return status ? { status, body: '<html>' } : direct.send(request, signal);
+        return (await faultFor(request, signal)) ?? direct.send(request, signal);
       },
       async stream(path, signal) {
-        const status = await faultFor({ method: 'GET', path }, signal);
-        return status ? { status, lines: (async function* () {})() } : direct.stream(path, signal);
+        const answer = await faultFor({ method: 'GET', path }, signal);
+        if (!answer) return direct.stream(path, signal);
+        return {
+          ...answer,
+          lines: (async function* () {
+            yield* answer.body.split('\n');
+          })(),
+        };
       },
     };
   }
