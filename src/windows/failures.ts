@@ -61,6 +61,15 @@ export function noReply(operation: Operation, cause: string): WproxyError {
   );
 }
 
+export function forcedCommand(): WproxyError {
+  return new WproxyError(
+    'ssh-command-refused',
+    "sshd started a shell in place of wproxy's command, as it does under ForceCommand",
+    'Remove ForceCommand from sshd_config for this account, or command= from its key in authorized_keys. ' +
+      'To give logins PowerShell, set DefaultShell under HKLM\\SOFTWARE\\OpenSSH instead.',
+  );
+}
+
 export function badReply(operation: Operation, cause: string): WproxyError {
   return new WproxyError(
     'host-bad-reply',

@@ -1,10 +1,11 @@
 /** The format on the wire. `scripts/bootstrap.ps1` and `scripts/lib/operation.ps1` are its other end. */
+import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import type { ExecResult } from '../ssh/types.js';
 import { parseJson } from '../support/json.js';
 import { getOrCreate } from '../support/maps.js';
 import { maskPasswordsIn } from '../support/secret.js';
-import { badReply, hostFailure, noReply, refusal } from './failures.js';
+import { badReply, forcedCommand, hostFailure, noReply, refusal } from './failures.js';
 import { REPLIES, type Operation, type Reply, type Requests } from './protocol.js';
 import { loadCompactScript } from './scripts.js';
 
@@ -35,7 +36,10 @@ export function decodeReply<O extends Operation>(operation: O, output: ExecResul
   const frame = /<wproxy>([A-Za-z\d+/=\s]+)<\/wproxy>/.exec(output.stdout)?.[1];
   if (frame === undefined) {
     const code = /<wproxy-refused>([a-z\d-]+)</.exec(output.stdout)?.[1];
-    throw code === undefined ? noReply(operation, whySilent(output)) : refusal(operation, code);
+    if (code !== undefined) throw refusal(operation, code);
+    throw ranInputAsCommands(operation, output)
+      ? forcedCommand()
+      : noReply(operation, whySilent(output));
   }
   const { data } = envelope.safeParse(parseJson(Buffer.from(frame, 'base64').toString()));
   if (!data) throw badReply(operation, 'it is not the JSON that wproxy sends');
@@ -51,6 +55,13 @@ function encodedScript(name: string, encoding: BufferEncoding): string {
   );
 }
 
+/** A shell that gets the header line as a command echoes it, or names its first word as unknown. */
+function ranInputAsCommands(operation: Operation, { stdout, stderr }: ExecResult): boolean {
+  const said = [stdout, stderr].map((text) => stripVTControlCharacters(text.slice(0, 20_000)));
+  const sign = `['"]${operation}['"]|\\b${operation}( \\d+ \\d+|: (command )?not found)`;
+  return new RegExp(sign).test(said.join('\n'));
+}
+
 function whySilent({ stderr, exitCode }: ExecResult): string {
   const ending =
     exitCode === null ? 'the connection dropped' : `the command ended with exit code ${exitCode}`;
@@ -59,7 +70,7 @@ function whySilent({ stderr, exitCode }: ExecResult): string {
 }
 
 function readableErrors(stderr: string): string {
-  const head = stderr.slice(0, 20_000);
+  const head = stripVTControlCharacters(stderr.slice(0, 20_000));
   const serialised = [...head.matchAll(/<S S="Error">([^<]*)<\/S>/g)].map(([, text]) => text);
   const plain = head.replace(/#< CLIXML|<Objs[^]*?(<\/Objs>|$)/g, '');
   const text = `${plain} ${serialised.join('')}`

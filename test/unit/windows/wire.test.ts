@@ -61,6 +61,27 @@ describe('the wire format', () => {
     });
   }
 
+  const forcedShells = {
+    'PowerShell, in colour': [
+      '',
+      "\x1b[31;1mobserve: \x1b[0mThe term '\x1b[1mobserve\x1b[0m' is not recognized",
+    ],
+    'a German cmd': ['', 'Der Befehl "observe" ist entweder falsch geschrieben oder'],
+    'a shell that only echoes': ['PS C:\\Users\\ops> observe 9120 412\r\n', ''],
+  };
+  for (const [shell, [stdout, stderr]] of Object.entries(forcedShells)) {
+    it(`names ForceCommand when the request is run by ${shell}`, async () => {
+      const { code, message } = await failureOf(() => decode(stdout, stderr));
+      expect(code).to.equal('ssh-command-refused');
+      expect(message).to.include('ForceCommand');
+    });
+  }
+
+  it('quotes errors without their colours', async () => {
+    const { message } = await failureOf(() => decode('', '\x1b[31;1mAccess is denied\x1b[0m', 1));
+    expect(message).to.match(/exit code 1: Access is denied$/);
+  });
+
   it('quotes errors from CLIXML, without progress records, passwords or echoed data', async () => {
     const stderr =
       '#< CLIXML\r\n<Objs><Obj S="progress"><AV>Preparing</AV></Obj>' +
