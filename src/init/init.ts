@@ -3,6 +3,7 @@ import { identityOf } from '../kubernetes/identity.js';
 import { WINDOWS_SELECTOR } from '../kubernetes/nodes.js';
 import type { ClusterReader } from '../kubernetes/types.js';
 import type { InitResult } from '../report/types.js';
+import { keyscanCommand } from '../ssh/keyscan.js';
 import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
 import { findHosts, type HostSearch } from './find-hosts.js';
@@ -57,15 +58,17 @@ export async function init(request: InitRequest): Promise<InitResult> {
 function nextSteps(path: string, { source, hosts }: Findings): string[] {
   const flag =
     path === 'inventory.yaml' ? '' : ` -i ${/^[\w./-]+$/.test(path) ? path : `"${path}"`}`;
-  const direct = hosts.targets.find(({ jump, hostKeyAlias }) => !jump && !hostKeyAlias);
-  const example =
-    direct?.knownHosts[0] === undefined
-      ? ' wproxy doctor says how, for each host.'
-      : `\nssh-keyscan -p ${direct.port} ${direct.address} >> "${direct.knownHosts[0]}"`;
+  const scans = hosts.targets.flatMap((target) => keyscanCommand(target) ?? []);
+  const others = scans.length > 0 ? 'each host that is not listed here' : 'each host';
+  const advice =
+    scans.length < hosts.targets.length ? ` wproxy doctor says how, for ${others}.` : '';
   return [
     ...(source === null ? [`Replace each ${PLACEHOLDER} in ${path} with your proxy's name.`] : []),
     ...(source?.kind === 'static' ? [`Check the proxy in ${path}: it is this shell's.`] : []),
-    `Add each host's key to known_hosts, and compare its fingerprint with the host's own.${example}`,
+    [
+      `Add each host's key to known_hosts, and compare its fingerprint with the host's own.${advice}`,
+      ...scans,
+    ].join('\n'),
     `Check every precondition: wproxy doctor${flag}`,
     `See what a sync would change: wproxy diff${flag}`,
   ];
