@@ -1,4 +1,3 @@
-import type { HostSummary } from '../rollout/results.js';
 import { count } from '../support/count.js';
 import { formatEndpoint } from '../support/endpoint.js';
 import { certificateDetails } from './changes.js';
@@ -42,7 +41,15 @@ export function describeInit({ inventory, source, nodes, next, error }: InitResu
   };
 }
 
-function login({ name, user, address, port, node }: HostSummary): string {
-  const target = `${user}@${formatEndpoint({ address, port })}`;
+function login({
+  name,
+  user,
+  address,
+  port,
+  node,
+  proxyJump,
+}: ConfigResult['hosts'][number]): string {
+  const route = proxyJump === undefined ? '' : ` via ${proxyJump}`;
+  const target = `${user}@${formatEndpoint({ address, port })}${route}`;
   return node === null || node === name ? target : `${target} (Node ${node})`;
 }

@@ -27,7 +27,8 @@ export interface ConfigResult extends BaseResult {
   readonly certificates: readonly { thumbprint: string; subject: string; expires: string }[];
   /** The remaining settings by dotted key, defaults included: `rollout.settle` is `30s`. */
   readonly settings: Readonly<Record<string, string>>;
-  readonly hosts: readonly HostSummary[];
+  /** `proxyJump` is there for a host behind jump hosts: `ops@gate.example:22`. */
+  readonly hosts: readonly (HostSummary & { readonly proxyJump?: string })[];
 }
 
 export interface Check {

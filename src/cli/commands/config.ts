@@ -2,7 +2,9 @@ import type { Inventory } from '../../inventory/types.js';
 import { showDesired } from '../../plan/desired.js';
 import type { ConfigResult } from '../../report/types.js';
 import { describeWindow } from '../../rollout/checks/window.js';
+import type { SshTarget } from '../../ssh/types.js';
 import { formatDuration } from '../../support/duration.js';
+import { formatEndpoint } from '../../support/endpoint.js';
 import type { Handler } from '../context.js';
 import { Workspace } from '../workspace.js';
 
@@ -24,9 +26,20 @@ export const configCommand: Handler = (context) =>
         expires,
       })),
       settings: settingsOf(inventory),
-      hosts: hosts.filter(({ selected }) => selected).map(({ summary }) => summary),
+      hosts: hosts
+        .filter(({ selected }) => selected)
+        .map(({ summary, target: { jump } }) => ({
+          ...summary,
+          ...(jump && { proxyJump: routeThrough(jump) }),
+        })),
     };
   });
+
+/** As ProxyJump takes it: the nearest jump host first. */
+function routeThrough(jump: SshTarget): string {
+  const hop = `${jump.user}@${formatEndpoint(jump)}`;
+  return jump.jump ? `${routeThrough(jump.jump)},${hop}` : hop;
+}
 
 function settingsOf(inventory: Inventory): Record<string, string> {
   const { cluster, services, serviceOverrides, antrea, rollout } = inventory;
