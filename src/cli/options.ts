@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { isUserName } from '../inventory/address.js';
+import { isUserName } from '../ssh/destination.js';
 import { parseDuration } from '../inventory/values.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../report/types.js';
 

@@ -1,6 +1,6 @@
 import { isIPv4 } from 'node:net';
 import { WproxyError } from '../support/errors.js';
-import { isAddress, isUserName } from './address.js';
+import { isAddress, isUserName } from '../ssh/destination.js';
 import type { ListedHost, LookUp } from './host-entries.js';
 import { Mistakes } from './mistakes.js';
 import type { HostDirectory } from './types.js';

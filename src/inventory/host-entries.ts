@@ -1,4 +1,4 @@
-import { isAddress, type Destination } from './address.js';
+import { isAddress, type Destination } from '../ssh/destination.js';
 import type { InventoryReader } from './reader.js';
 import { hostEntry, type HostKeys } from './schema.js';
 import { readSsh, type SshSettings } from './ssh-settings.js';

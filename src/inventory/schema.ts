@@ -1,6 +1,7 @@
 // The shape of the inventory file. inventory.schema.json is generated from it.
 import * as z from 'zod/mini';
-import { isUserName, parseDestination } from './address.js';
+import { isUserName, parseDestination, parseJumpHosts } from '../ssh/destination.js';
+import { parsePort } from '../support/endpoint.js';
 import {
   choice,
   duration,
@@ -13,13 +14,7 @@ import {
   section,
   withDefault,
 } from './fields.js';
-import {
-  parseDays,
-  parseMinAvailable,
-  parsePort,
-  parseTimeOfDay,
-  parseTimeZone,
-} from './values.js';
+import { parseDays, parseMinAvailable, parseTimeOfDay, parseTimeZone } from './values.js';
 
 const path = line('a path');
 const name = line('a name');
@@ -153,8 +148,7 @@ export type SshKeys = z.output<typeof ssh>;
 
 function parseJumps(text: string): string | undefined {
   if (/^none$/i.test(text)) return 'none';
-  const hops = text.split(',').map((hop) => hop.trim());
-  return hops.every((hop) => parseDestination(hop)) ? hops.join(',') : undefined;
+  return parseJumpHosts(text) && text.replace(/\s*,\s*/g, ',');
 }
 
 const antrea = section({

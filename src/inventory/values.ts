@@ -26,11 +26,6 @@ export function parseDuration(text: string): number | undefined {
   return end > 0 && end === text.length && total <= MAX_DURATION_MS ? Math.round(total) : undefined;
 }
 
-export function parsePort(text: string): number | undefined {
-  const port = /^\d{1,5}$/.test(text) ? Number(text) : 0;
-  return port >= 1 && port <= 65_535 ? port : undefined;
-}
-
 export function parseBoolean(text: string): boolean | undefined {
   if (/^(true|yes|on)$/i.test(text)) return true;
   return /^(false|no|off)$/i.test(text) ? false : undefined;

@@ -37,8 +37,11 @@ export async function readYamlFile(path: string, what: string): Promise<YamlFile
   return parseYaml(await readText(path, what), path);
 }
 
-/** As `readYamlFile`, for decoded text. A value with a tag is refused unless it is one of `tags`. */
-export function parseYaml(text: string, path: string, tags: readonly string[] = []): YamlFile {
+/**
+ * As `readYamlFile`, for decoded text. `isLenient` is for another tool's file, of which wproxy uses
+ * little: the last of two equal keys counts, and tags and odd quoting are let through.
+ */
+export function parseYaml(text: string, path: string, { isLenient = false } = {}): YamlFile {
   refuseOversized(text, path);
   const lines = new LineCounter();
   const at = (offset: number): string => `${path}:${Math.max(lines.linePos(offset).line, 1)}`;
@@ -49,7 +52,7 @@ export function parseYaml(text: string, path: string, tags: readonly string[] = 
   });
   mistakes.throwIfAny();
 
-  const values = new YamlValues({ source, at, tags, mistakes });
+  const values = new YamlValues({ source, at, isLenient, mistakes });
   const data = values.read(root);
   mistakes.throwIfAny();
   return {

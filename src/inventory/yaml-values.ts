@@ -21,7 +21,7 @@ const MAX_EXPANDED_SIZE = 2 * MAX_FILE_BYTES;
 interface Origin {
   readonly source: string;
   readonly at: (offset: number) => string;
-  readonly tags: readonly string[];
+  readonly isLenient: boolean;
   readonly mistakes: Mistakes;
 }
 
@@ -38,7 +38,7 @@ export class YamlValues {
     if (node === null) return null;
     if (depth > MAX_DEPTH) return this.refuse(node, ...TOO_DEEP);
     if (isAlias(node)) return this.readAlias(node);
-    if (node.tag && node.tag !== 'tag:yaml.org,2002:str' && !this.origin.tags.includes(node.tag)) {
+    if (node.tag && node.tag !== 'tag:yaml.org,2002:str' && !this.origin.isLenient) {
       return this.refuse(node, 'a value that starts with ! is a YAML tag', QUOTE_IT);
     }
     const sizeBefore = this.size;
@@ -83,7 +83,7 @@ export class YamlValues {
   private readScalar(node: Scalar.Parsed): string | null {
     const text = node.source;
     this.size += text.length;
-    if (node.type === 'QUOTE_DOUBLE') {
+    if (node.type === 'QUOTE_DOUBLE' && !this.origin.isLenient) {
       // "C:\new\temp" is valid YAML, and holds a line break and a tab.
       const start = this.origin.source.slice(node.range[0], node.range[0] + 5);
       if (/^"[a-z]:\\[^\\]/i.test(start)) return this.refuse(node, ...BACKSLASH);
@@ -94,7 +94,8 @@ export class YamlValues {
       this.warn(node, 'dropped the typographic quotes around a value. Use straight ones.');
       return text.slice(1, -1);
     }
-    return /^[“”„‘]|^[^“]*”$/.test(text) ? this.refuse(node, ...TYPOGRAPHIC_QUOTE) : text;
+    const isHalfQuoted = /^[“”„‘]|^[^“]*”$/.test(text);
+    return isHalfQuoted && !this.origin.isLenient ? this.refuse(node, ...TYPOGRAPHIC_QUOTE) : text;
   }
 
   private readList(node: YAMLSeq.Parsed, depth: number): unknown[] {
@@ -134,10 +135,11 @@ export class YamlValues {
     const typed = this.read(node, depth);
     const key = typeof typed === 'string' ? typed.trim() : '';
     if (key === '' || key === '__proto__') {
+      if (this.origin.isLenient && isScalar(node)) return null;
       return this.refuse(node, 'a key must be a name', `If it starts with { or [: ${QUOTE_IT}`);
     }
     const first = seen.get(key);
-    if (first === undefined) return key;
+    if (first === undefined || this.origin.isLenient) return key;
     const cause = `${isPlainWord(key) ? key : 'this key'} is already set at ${this.origin.at(first)}`;
     return this.refuse(node, cause, 'Keep one of the two.');
   }

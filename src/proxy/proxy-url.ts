@@ -1,6 +1,6 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import type { Located } from '../inventory/types.js';
-import { parsePort } from '../inventory/values.js';
+import { parsePort } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
 import type { Warn } from './types.js';
 

@@ -5,7 +5,8 @@ import { resolvePath } from '../support/files.js';
 import { getOrCreate } from '../support/maps.js';
 import { configError, isFile, readConfigBlocks, type Directive } from './config-file.js';
 import { SshConfig, type HostOptions } from './config.js';
-import { parseHops, parsePort, type Hop } from './hops.js';
+import { parseJumpHosts, type Destination as Hop } from './destination.js';
+import { parsePort } from '../support/endpoint.js';
 import { expand, localTokens, type Tokens } from './tokens.js';
 import type { SshRequest, SshTarget } from './types.js';
 
@@ -162,7 +163,7 @@ async function missingKeys(targets: readonly SshTarget[]): Promise<string[]> {
 function portOf(directive: Directive | undefined): number {
   if (!directive) return DEFAULT_PORT;
   const port = parsePort(directive.values[0]);
-  if (port !== null) return port;
+  if (port !== undefined) return port;
   throw configError(directive.where, 'Port is not a number from 1 to 65535', 'Mend that line.');
 }
 
@@ -172,7 +173,7 @@ function pathsOf(directive: Directive, tokens: Tokens): string[] {
 }
 
 function hopsOf(text: string, origin: string): Hop[] {
-  const hops = parseHops(text);
+  const hops = parseJumpHosts(text);
   if (hops) return hops;
   throw new WproxyError(
     'ssh-jump-invalid',

@@ -1,5 +1,5 @@
 import type { WproxyError } from '../../support/errors.js';
-import { parseDestination } from '../address.js';
+import { parseDestination } from '../../ssh/destination.js';
 import { HOST_LIMIT, TOO_MANY_HOSTS } from '../host-entries.js';
 import { refusal } from '../mistakes.js';
 import type { Located } from '../types.js';

@@ -1,18 +1,18 @@
 import { dirname, join } from 'node:path';
 import { readText, resolvePath } from '../../support/files.js';
-import { isAddress, isUserName } from '../address.js';
+import { isAddress, isUserName } from '../../ssh/destination.js';
 import type { Found } from '../cluster-hosts.js';
 import type { ListedHost, LookUp } from '../host-entries.js';
 import { Mistakes, refusal } from '../mistakes.js';
 import { withoutUnset } from '../settings.js';
 import { nearest } from '../spelling.js';
 import type { Located } from '../types.js';
-import { parsePort } from '../values.js';
+import { parsePort } from '../../support/endpoint.js';
 import { parseYaml } from '../yaml-file.js';
 import { SPELLINGS, type AnsibleInventory, type Host, type Variables } from './groups.js';
 import { parseIni } from './ini.js';
 import { isEncrypted, readVariableFiles } from './variable-files.js';
-import { ANSIBLE_TAGS, readYamlInventory } from './yaml.js';
+import { readYamlInventory } from './yaml.js';
 
 type AnsibleLookUp = LookUp & { kind: 'ansible' };
 
@@ -53,7 +53,7 @@ async function readInventory(path: string, warnings: string[]): Promise<AnsibleI
   const firstLine = /^[^\S\n]*([^\s#;].*)/m.exec(text)?.[1] ?? '';
   const isYaml = /\.(ya?ml|json)$/i.test(path) || /^(---|\{|[^\s=[]+:(\s|$))/.test(firstLine);
   if (!isYaml) return parseIni(text, path);
-  const file = parseYaml(text, path, ANSIBLE_TAGS);
+  const file = parseYaml(text, path, { isLenient: true });
   for (const warning of file.warnings) warnings.push(warning);
   return readYamlInventory(file, path);
 }

@@ -5,7 +5,7 @@ import { readText } from '../../support/files.js';
 import { refusal } from '../mistakes.js';
 import { parseYaml } from '../yaml-file.js';
 import type { Variables } from './groups.js';
-import { ANSIBLE_TAGS, readVariables } from './yaml.js';
+import { readVariables } from './yaml.js';
 
 const EXTENSIONS = ['', '.yml', '.yaml', '.json'];
 
@@ -39,7 +39,7 @@ async function readFile(path: string, warnings: string[]): Promise<Variables> {
     warnings.push(`${path} is encrypted with Ansible Vault, so its variables are not used.`);
     return new Map();
   }
-  const file = parseYaml(text, path, ANSIBLE_TAGS);
+  const file = parseYaml(text, path, { isLenient: true });
   return readVariables(file, file.data, []);
 }
 

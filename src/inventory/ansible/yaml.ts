@@ -2,9 +2,6 @@ import { refusal } from '../mistakes.js';
 import { isMapping, type KeyPath, type YamlFile } from '../yaml-file.js';
 import { AnsibleInventory, isUsed, type Group, type Variables } from './groups.js';
 
-/** Ansible's own tags. A vault value is refused only in a variable that wproxy uses. */
-export const ANSIBLE_TAGS = ['!vault', '!unsafe'];
-
 /** Reads Ansible's YAML format: groups with `hosts`, `vars` and `children`. */
 export function readYamlInventory(file: YamlFile, path: string): AnsibleInventory {
   if (isMapping(file.data) && typeof file.data.plugin === 'string') {

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { parseDestination } from '../../../src/inventory/address.js';
+import { parseDestination } from '../../../src/ssh/destination.js';
+import { parsePort } from '../../../src/support/endpoint.js';
 import { expandRanges } from '../../../src/inventory/ansible/ranges.js';
 import { limitHosts } from '../../../src/inventory/limit.js';
 import * as values from '../../../src/inventory/values.js';
@@ -121,7 +122,7 @@ describe("the inventory's parsers, on any input", () => {
         text.chain((it) => fc.nat(8).map((end) => it.slice(0, end))),
         (typed) => {
           expect(values.parseDuration(typed) ?? 0).to.be.within(0, 2 ** 31 - 1);
-          expect(values.parsePort(typed) ?? 1).to.be.within(1, 65_535);
+          expect(parsePort(typed) ?? 1).to.be.within(1, 65_535);
           expect(values.parseTimeOfDay(typed) ?? 0).to.be.within(0, 1439);
           for (const day of values.parseDays(typed) ?? []) expect(day).to.be.within(0, 6);
         },

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { parseHops } from '../../../src/ssh/hops.js';
+import { parseJumpHosts } from '../../../src/ssh/destination.js';
 import { loadKeyFile } from '../../../src/ssh/key-file.js';
 import { KnownHosts } from '../../../src/ssh/known-hosts.js';
 import { resolveTargets } from '../../../src/ssh/targets.js';
@@ -58,7 +58,7 @@ describe('SSH parsers, on generated input', () => {
     fc.assert(
       fc.property(fc.array(hop, { minLength: 1 }), (hops) => {
         const text = hops.map((each) => `${each.user}@${formatEndpoint(each)}`).join(', ');
-        expect(parseHops(text)).to.deep.equal(hops.map((each) => ({ ...each })));
+        expect(parseJumpHosts(text)).to.deep.equal(hops.map((each) => ({ ...each })));
       }),
       runs,
     );

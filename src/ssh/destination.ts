@@ -1,5 +1,5 @@
-import { isIPv6 } from '../support/ip.js';
-import { parsePort } from './values.js';
+import { isIPv6 } from 'node:net';
+import { parsePort } from '../support/endpoint.js';
 
 export interface Destination {
   readonly address: string;
@@ -17,6 +17,13 @@ export function parseDestination(text: string): Destination | undefined {
   return endpoint && user !== undefined ? { ...endpoint, user } : endpoint;
 }
 
+/** Parses a list of jump hosts, nearest first, or `none`. */
+export function parseJumpHosts(text: string): Destination[] | undefined {
+  if (/^none$/i.test(text.trim())) return [];
+  const hops = text.split(',').map((hop) => parseDestination(hop.trim()));
+  return hops.every((hop) => hop !== undefined) ? hops : undefined;
+}
+
 /** Windows allows no colon in a user's name: what follows one would be a password. */
 export function isUserName(text: string): boolean {
   return /^[^\p{Cc}:,]{1,256}$/u.test(text);
@@ -25,7 +32,8 @@ export function isUserName(text: string): boolean {
 export function isAddress(text: string): boolean {
   if (text.length > 253) return false;
   if (/^\d+(\.\d+){3}$/.test(text)) return text.split('.').every(isOctet);
-  return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(text) || isIPv6(text);
+  // Node takes milliseconds to compile its pattern, so `host:22` is not put to it.
+  return /:.*:/.test(text) ? isIPv6(text) : /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(text);
 }
 
 /** With a leading zero, a resolver would read it as octal and dial another machine. */
