@@ -4,11 +4,12 @@ import type { CommandResult } from '../report/types.js';
 import type { Reporter } from '../rollout/events.js';
 import type { FleetResult } from '../rollout/results.js';
 import type { Clock } from '../support/clock.js';
+import { isAttended, onScreen } from './attended.js';
 import type { Flags } from './options.js';
 
 type Stream = NodeJS.WriteStream;
 
-/** Results go to stdout. Progress, questions and bare errors go to stderr. */
+/** Results go to stdout. Progress and bare errors go to stderr, and questions to the screen. */
 export class Terminal {
   readonly report: Reporter;
 
@@ -34,7 +35,7 @@ export class Terminal {
   }
 
   get canAsk(): boolean {
-    return process.stdin.isTTY && process.stderr.isTTY;
+    return isAttended();
   }
 
   print(result: CommandResult): void {
@@ -53,17 +54,11 @@ export class Terminal {
 
   /** Anything but a clear yes is a no, Ctrl-C and end of input included. */
   async confirm(question: string, preview: FleetResult, stop: AbortSignal): Promise<boolean> {
-    const { stdin: input, stderr: output } = process;
     this.progress.pause();
-    output.write(`${render({ ...preview, command: 'diff' }, 'text', this.#shapeOf(output))}\n`);
-    const { createInterface } = await import('node:readline');
-    const prompt = createInterface({ input, output, signal: stop });
-    const answer = await new Promise<string | null>((resolve) => {
-      prompt.once('close', () => resolve(null));
-      prompt.question(`${question} [y/N] `, resolve);
+    const answer = await onScreen((screen) => {
+      screen.write(`${render({ ...preview, command: 'diff' }, 'text', this.#shapeOf(screen))}\n`);
+      return ask(`${question} [y/N] `, screen, stop);
     });
-    prompt.close();
-    if (answer === null) output.write('\n');
     return /^y(es)?$/i.test(answer?.trim() ?? '');
   }
 
@@ -82,6 +77,19 @@ export class Terminal {
     const columns = stream.isTTY && stream.columns > 0 ? stream.columns : null;
     return { color: wantsColor(stream, this.env), columns };
   }
+}
+
+/** Null when the input ends, or the run is stopped, before an answer. */
+async function ask(question: string, output: Stream, stop: AbortSignal): Promise<string | null> {
+  const { createInterface } = await import('node:readline');
+  const prompt = createInterface({ input: process.stdin, output, signal: stop });
+  const answer = await new Promise<string | null>((resolve) => {
+    prompt.once('close', () => resolve(null));
+    prompt.question(question, resolve);
+  });
+  prompt.close();
+  if (answer === null) output.write('\n');
+  return answer;
 }
 
 /** The plan is still on the screen, above the question. */
