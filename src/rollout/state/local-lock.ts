@@ -1,6 +1,6 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { check, lock as lockFile } from 'proper-lockfile';
+import { lock as lockFile } from 'proper-lockfile';
 import * as z from 'zod/mini';
 import type { HeldLock, Lock, LockHolder, LockState } from '../../kubernetes/types.js';
 import type { Clock } from '../../support/clock.js';
@@ -9,6 +9,7 @@ import { readText, writeAtomically } from '../../support/files.js';
 import { deserialise, serialise } from './stored-state.js';
 
 const POLL_MS = 250;
+const RENEW_MS = 1000;
 
 const schema = z.object({
   holder: z.nullable(z.object({ identity: z.string(), since: z.string(), pid: z.number() })),
@@ -16,9 +17,14 @@ const schema = z.object({
 });
 type Stored = z.infer<typeof schema>;
 
-/** Stands in for the Lease outside Kubernetes. It only keeps out runs that share its folder. */
+/**
+ * Stands in for the Lease outside Kubernetes. It only keeps out runs that share its folder. As with
+ * the Lease, a lock is taken over only after watching it, because the wall clock may have been set.
+ */
 export class LocalLock implements Lock {
   readonly #file: string;
+  /** Exists while the lock is held. Each renewal sets its time of modification. */
+  readonly #marker: string;
 
   constructor(
     private readonly folder: string,
@@ -26,11 +32,14 @@ export class LocalLock implements Lock {
     private readonly clock: Clock,
   ) {
     this.#file = join(folder, 'state.json');
+    this.#marker = `${this.#file}.lock`;
   }
 
   async read(): Promise<LockState> {
     const { holder, notes } = await this.#load();
-    const held = holder && (await check(this.#file, this.#options()));
+    const renewedAt = await this.#renewedAt();
+    const silentMs = Math.abs(this.clock.date().getTime() - (renewedAt ?? -Infinity));
+    const held = holder && silentMs <= this.durationMs;
     return { holder: held ? { identity: holder.identity, since: holder.since } : null, notes };
   }
 
@@ -38,16 +47,41 @@ export class LocalLock implements Lock {
     identity: string,
     { signal, onWait }: Parameters<Lock['acquire']>[1],
   ): Promise<{ held: HeldLock } | { heldBy: LockHolder }> {
-    const giveUpAt = this.clock.now() + 2 * this.durationMs;
-    for (let announced = false; ; announced = true) {
+    for (;;) {
       const held = await this.#tryLock(identity);
       if (held) return { held };
-      const { holder } = await this.#load();
-      const heldBy = { identity: holder?.identity ?? 'unknown', since: holder?.since ?? 'unknown' };
-      if ((holder && isRunning(holder.pid)) || this.clock.now() > giveUpAt) return { heldBy };
-      if (!announced) onWait(heldBy);
-      await this.clock.sleep(POLL_MS, signal);
+      onWait(await this.#holder());
+      if (await this.#isRenewed(signal)) return { heldBy: await this.#holder() };
     }
+  }
+
+  /** Waits until the holder renews or lets go. Removes a lock that stays silent for its duration. */
+  async #isRenewed(signal: AbortSignal): Promise<boolean> {
+    const first = await this.#renewedAt();
+    const expiry = this.clock.now() + this.durationMs;
+    while (this.clock.now() < expiry) {
+      await this.clock.sleep(POLL_MS, signal);
+      const latest = await this.#renewedAt();
+      if (latest === null) return false;
+      if (latest !== first) return true;
+    }
+    await rm(this.#marker, { recursive: true, force: true });
+    return false;
+  }
+
+  /** By the wall clock. Null while nobody holds the lock. */
+  async #renewedAt(): Promise<number | null> {
+    try {
+      return (await stat(this.#marker)).mtimeMs;
+    } catch (error) {
+      if (hasCode(error, 'ENOENT')) return null;
+      throw error;
+    }
+  }
+
+  async #holder(): Promise<LockHolder> {
+    const { holder } = await this.#load();
+    return { identity: holder?.identity ?? 'unknown', since: holder?.since ?? 'unknown' };
   }
 
   async #tryLock(identity: string): Promise<HeldLock | null> {
@@ -57,7 +91,13 @@ export class LocalLock implements Lock {
     let unlock: () => Promise<void>;
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
-      unlock = await lockFile(this.#file, { ...this.#options(), onCompromised });
+      unlock = await lockFile(this.#file, {
+        lockfilePath: this.#marker,
+        realpath: false,
+        stale: Infinity,
+        update: RENEW_MS,
+        onCompromised,
+      });
     } catch (error) {
       if (hasCode(error, 'ELOCKED')) return null;
       throw new WproxyError(
@@ -103,17 +143,5 @@ export class LocalLock implements Lock {
 
   #store(state: Stored): Promise<void> {
     return writeAtomically(this.#file, serialise(state));
-  }
-
-  #options(): { stale: number; realpath: boolean } {
-    return { stale: this.durationMs, realpath: false };
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'EPERM');
   }
 }
