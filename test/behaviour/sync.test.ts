@@ -52,7 +52,12 @@ describe('three drifted nodes', () => {
     });
   });
 
-  it('neither has written anything, or taken the lock', async () => {
+  it('diff and sync --dry-run look at the hosts, but write nothing and take no lock', async () => {
+    const logged = (await logOf(fleet(), 'powershell')).length;
+    expectExit(await wproxy(fleet(), ['diff', ...ONLY_WIN_1]), 2);
+    expectExit(await wproxy(fleet(), ['sync', '--dry-run', ...ONLY_WIN_1]), 2);
+    expect((await logOf(fleet(), 'powershell')).slice(logged)).to.have.length(2);
+
     expect(await leaseOf(fleet())).to.equal(undefined);
     expect(await eventsOf(fleet())).to.deep.equal([]);
     await expectDisruptions(fleet(), []);

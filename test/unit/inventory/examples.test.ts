@@ -10,13 +10,16 @@ const root = new URL('../../../', import.meta.url);
 const read = (name: string) => readFileSync(new URL(name, root), 'utf8').replaceAll('\r', '');
 const schema = JSON.parse(readFileSync(SCHEMA_FILE, 'utf8'));
 
-/** The YAML blocks of a page whose top-level keys are all the inventory's. */
+/** How a GitHub workflow, a Kubernetes object and Prometheus' rules show that they are no inventory. */
+const FOREIGN_KEYS = ['jobs', 'apiVersion', 'groups'];
+
+/** Every other YAML block of a page is taken for an inventory, so that a mistyped key fails. */
 function examplesIn(page: string) {
   const text = read(page);
   return [...text.matchAll(/^( *)```ya?ml\n(.*?)^\1```/gms)].flatMap((match) => {
     const block = (match[2] ?? '').replace(new RegExp(`^${match[1]}`, 'gm'), '');
     const keys = [...block.matchAll(/^([\w-]+):/gm)].map(([, key]) => key ?? '');
-    if (keys.length === 0 || !keys.every((key) => key in schema.properties)) return [];
+    if (keys.some((key) => FOREIGN_KEYS.includes(key))) return [];
     const missing = (keys.includes('proxy') ? '' : PROXY) + (keys.includes('hosts') ? '' : HOSTS);
     const line = text.slice(0, match.index).split('\n').length;
     return [{ name: `${page}:${line}`, text: block + missing }];

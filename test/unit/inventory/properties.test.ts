@@ -116,19 +116,40 @@ describe("the inventory's parsers, on any input", () => {
   });
 
   it('give single values in range, or nothing', () => {
-    const text = textOf('0', '1', '24', '9', '.', ':', ' ', '-', ',', '%', 's', 'd', 'mon', 'sun');
-    fc.assert(
-      fc.property(
-        text.chain((it) => fc.nat(8).map((end) => it.slice(0, end))),
-        (typed) => {
-          expect(values.parseDuration(typed) ?? 0).to.be.within(0, 2 ** 31 - 1);
-          expect(parsePort(typed) ?? 1).to.be.within(1, 65_535);
-          expect(values.parseTimeOfDay(typed) ?? 0).to.be.within(0, 1439);
-          for (const day of values.parseDays(typed) ?? []) expect(day).to.be.within(0, 6);
-        },
-      ),
+    const numbers = ['0', '1', '24', '9', ':00', ':59', ':60'];
+    const text = textOf(...numbers, '.', ':', ' ', '-', ',', '%', 's', 'd', 'mon', 'sun');
+    const typed = fc.sample(
+      text.chain((it) => fc.nat(8).map((end) => it.slice(0, end))),
       { ...settings, numRuns: 3000 },
     );
+    for (const [parse, least, most] of [
+      [values.parseDuration, 0, 2 ** 31 - 1],
+      [parsePort, 1, 65_535],
+      [values.parseTimeOfDay, 0, 1439],
+      [values.parseDays, 0, 6],
+    ] as const) {
+      const accepted = typed.filter((it) => parse(it) !== undefined);
+      expect(accepted.length, `inputs that ${parse.name} accepts`).to.be.within(1, 1000);
+      for (const it of accepted) {
+        for (const value of [parse(it)].flat()) expect(value, it).to.be.within(least, most);
+      }
+    }
+  });
+
+  it('read every port, time of day and range of days as what it says', () => {
+    for (const port of [1, 22, 2222, 65_535]) expect(parsePort(`${port}`)).to.equal(port);
+    for (let minutes = 0; minutes < 1440; minutes++) {
+      const typed = new Date(minutes * 60_000).toISOString().slice(11, 16);
+      expect(values.parseTimeOfDay(typed), typed).to.equal(minutes);
+    }
+    const week = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
+    for (const [first, name] of week.entries()) {
+      expect(values.parseDays(name)).to.deep.equal([first]);
+      for (let length = 2; length <= 7; length++) {
+        const days = Array.from({ length }, (_, offset) => (first + offset) % 7);
+        expect(values.parseDays(`${name}-${week[days[length - 1]]}`)).to.have.members(days);
+      }
+    }
   });
 
   it('read back a duration that wproxy prints', () => {
