@@ -221,6 +221,14 @@ const rollout = section({
   ),
   deleteEmptyDirData: withDefault(flag, false, 'Lets a drain evict pods with emptyDir volumes.'),
   evictUnmanagedPods: withDefault(flag, false, 'Lets a drain evict pods without a controller.'),
+  waitForBudgets: optional(
+    flag,
+    'Cordons a node although a budget allows no eviction at all, and waits. Default: false.',
+  ),
+  skipWaitForDeleteTimeout: optional(
+    timeout,
+    'Lets a drain pass over a pod that is still terminating this long after its grace period.',
+  ),
   restartOnCaChange: withDefault(flag, true, 'Restarts a node whose certificates changed.'),
 });
 

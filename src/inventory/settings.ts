@@ -103,7 +103,8 @@ export function readAntrea(reader: InventoryReader, data: unknown): AntreaPolicy
 export function readRollout(reader: InventoryReader, data: unknown): RolloutSettings | undefined {
   const keys = reader.parse(sections.rollout, data ?? {}, ['rollout']);
   if (!keys) return undefined;
-  const { drainTimeout, rebootTimeout, settle, lockDuration, window, ...unchanged } = keys;
+  const { drainTimeout, rebootTimeout, settle, lockDuration, ...others } = keys;
+  const { skipWaitForDeleteTimeout, window, ...unchanged } = others;
   const named = window?.days?.flat() ?? EVERY_DAY;
   const days = EVERY_DAY.filter((day) => named.includes(day));
   if (days.length === 0) {
@@ -115,6 +116,7 @@ export function readRollout(reader: InventoryReader, data: unknown): RolloutSett
     rebootTimeoutMs: rebootTimeout,
     settleMs: settle,
     lockDurationMs: lockDuration,
+    ...(skipWaitForDeleteTimeout && { skipWaitForDeleteTimeoutMs: skipWaitForDeleteTimeout }),
     window: window ? { ...window, days } : null,
   };
 }

@@ -79,6 +79,8 @@ export interface RolloutSettings {
   readonly window: MaintenanceWindow | null;
   readonly deleteEmptyDirData: boolean;
   readonly evictUnmanagedPods: boolean;
+  readonly waitForBudgets?: boolean;
+  readonly skipWaitForDeleteTimeoutMs?: number;
   readonly restartOnCaChange: boolean;
 }
 

@@ -10,6 +10,7 @@ const statusSchema = z.object({
   details: z
     .object({
       kind: z.string().optional(),
+      retryAfterSeconds: z.number().optional(),
       causes: z.array(z.object({ reason: z.string(), message: z.string() }).partial()).nullish(),
     })
     .nullish(),

@@ -1,8 +1,10 @@
-import { WproxyError } from '../support/errors.js';
+import { formatDuration } from '../support/duration.js';
+import { WproxyError, type Problem } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { asStatus, isAbout, saysNotInstalled, type Status } from './answers.js';
 import { describeCall, type Call } from './calls.js';
+import type { ApiReply } from './types.js';
 
 const MAX_CAUSE_LENGTH = 400;
 const CHECK_SERVER =
@@ -10,29 +12,35 @@ const CHECK_SERVER =
 const CHECK_GATEWAY =
   "Check the server's address in the kubeconfig, and any gateway in front of it. If the gateway asks for a login, log in again.";
 
-/** A request that the API server itself answered with an error. */
+/** A request that got another answer than the one asked for. */
 export class ApiRefusal extends WproxyError {
   constructor(
-    code: string,
-    message: string,
-    hint: string,
-    readonly status: Status,
+    { code, message, hint }: Problem,
+    /** Absent unless the API server itself answered. */
+    readonly status: Status | undefined,
+    readonly retryAfterMs: number,
   ) {
     super(code, message, hint);
   }
 }
 
-/** The error for an answer other than the one asked for. Nothing of a gateway's page is kept. */
-export function refusal(server: string, call: Call, httpStatus: number, body: string): WproxyError {
-  const status = ownStatus(call, httpStatus, body);
-  if (!status) {
-    const cause = `the answer is not that of a Kubernetes API server (HTTP ${httpStatus})`;
-    return new WproxyError('api-unavailable', cannot(server, call, cause), CHECK_GATEWAY);
-  }
-  const said = maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH);
-  const cause = said === '' ? `HTTP ${httpStatus}` : `${said} (HTTP ${httpStatus})`;
-  const [code, hint] = classify(call, httpStatus);
-  return new ApiRefusal(code, cannot(server, call, cause), hint, { ...status, code: httpStatus });
+/** Nothing of a gateway's page is kept. */
+export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal {
+  const status = ownStatus(call, reply);
+  const retryAfterMs = reply.retryAfterMs ?? (status?.details?.retryAfterSeconds ?? 0) * 1000;
+  const wait = retryAfterMs > 0 ? `, retry after ${formatDuration(retryAfterMs)}` : '';
+  const http = `HTTP ${reply.status}${wait}`;
+  const said = status
+    ? maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH)
+    : 'the answer is not that of a Kubernetes API server';
+  const message = cannot(server, call, said === '' ? http : `${said} (${http})`);
+  const [code, hint] = status ? classify(call, reply.status) : ['api-unavailable', CHECK_GATEWAY];
+  return new ApiRefusal({ code, message, hint }, status, retryAfterMs);
+}
+
+/** How long the server asked us to wait before the next try. Zero if it did not say. */
+export function retryAfterMs(error: unknown): number {
+  return error instanceof ApiRefusal ? error.retryAfterMs : 0;
 }
 
 export function unavailable(server: string, call: Call, cause: string): WproxyError {
@@ -40,7 +48,7 @@ export function unavailable(server: string, call: Call, cause: string): WproxyEr
   return new WproxyError('api-unavailable', message, CHECK_SERVER);
 }
 
-function ownStatus(call: Call, httpStatus: number, body: string): Status | undefined {
+function ownStatus(call: Call, { status: httpStatus, body }: ApiReply): Status | undefined {
   if (httpStatus < 400) return undefined;
   const status = asStatus(parseJson(body));
   if (httpStatus !== 404) return status;

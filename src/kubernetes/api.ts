@@ -4,16 +4,21 @@ import { formatDuration } from '../support/duration.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { isAnswerTo } from './answers.js';
-import { refusal, unavailable } from './api-errors.js';
+import { refusal, retryAfterMs, unavailable } from './api-errors.js';
 import { toRequest, type Call, type Collection } from './calls.js';
-import type { ApiTransport } from './types.js';
+import type { ApiReply, ApiTransport } from './types.js';
 
-const CALL_TIMEOUT_MS = 10_000;
+/** Silent admission webhooks can hold a write until the server gives it up, after 34 s. */
+export const WRITE_TIMEOUT_MS = 35_000;
+const GET_TIMEOUT_MS = 10_000;
 const PAGE_TIMEOUT_MS = 30_000;
 const PAGE_SIZE = 500;
 const RETRY_PAUSES_MS = [250, 500, 1000, 2000];
-/** No further attempt starts after this long, so that time-outs are repeated less than refusals. */
+/** No third attempt starts after this long, so that time-outs are repeated less than refusals. */
 const RETRY_WINDOW_MS = 25_000;
+/** A server that says when to try again is given longer, and as many retries as by kubectl. */
+const THROTTLED_WINDOW_MS = 120_000;
+const THROTTLED_RETRIES = 10;
 
 export interface ApiOptions {
   readonly transport: ApiTransport;
@@ -68,51 +73,59 @@ export class Api {
     keep: (item: never) => T,
   ): Promise<{ items: T[]; resourceVersion: string }> {
     const items: T[] = [];
+    let resourceVersion = '';
+    for await (const page of this.pages<never>(collection)) {
+      items.push(...page.items.map((item) => keep(item)));
+      ({ resourceVersion } = page.metadata);
+    }
+    return { items, resourceVersion };
+  }
+
+  async *pages<T>(collection: Collection): AsyncIterable<Page<T>> {
     let next: string | undefined;
-    for (;;) {
+    do {
       const query = { ...collection.query, limit: String(PAGE_SIZE), continue: next };
       const call: Call = { ...collection, verb: 'list', query, timeoutMs: PAGE_TIMEOUT_MS };
-      const page = await this.call<Page<never>>(call);
-      items.push(...page.items.map((item) => keep(item)));
+      const page = await this.call<Page<T>>(call);
+      yield page;
       next = page.metadata.continue;
-      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
-    }
+    } while (next);
   }
 
   async once<T>(call: Call): Promise<T> {
-    const { status, body } = await this.#attempt(call, (signal) =>
+    const reply = await this.#attempt(call, (signal) =>
       this.#transport.send(toRequest(call), signal),
     );
-    return this.#parse(call, status, body) as T;
+    return this.#parse(call, reply) as T;
   }
 
   /** Hands over each event of a watch, and returns when the server ends it. */
   async stream(call: Call, onEvent: (event: never) => void): Promise<void> {
     await this.#attempt(call, async (signal) => {
-      const { status, lines } = await this.#transport.stream(toRequest(call).path, signal);
+      const { lines, ...head } = await this.#transport.stream(toRequest(call).path, signal);
+      const { status } = head;
       let body = '';
       for await (const line of lines) {
         signal.throwIfAborted();
         if (status !== 200) body += line;
-        else if (line !== '') onEvent(this.#parse(call, status, line) as never);
+        else if (line !== '') onEvent(this.#parse(call, { status, body: line }) as never);
       }
-      if (status !== 200) throw refusal(this.server, call, status, body);
-      return { status };
+      if (status !== 200) throw refusal(this.server, call, { ...head, body });
+      return head;
     });
   }
 
   async retrying<T>(work: () => Promise<T>, signal = this.#closed.signal): Promise<T> {
     const started = this.clock.now();
-    for (const pause of RETRY_PAUSES_MS) {
+    for (let retries = 0; ; retries++) {
       try {
         return await work();
       } catch (error) {
-        const late = this.clock.now() - started > RETRY_WINDOW_MS;
-        if (late || !hasCode(error, 'api-unavailable')) throw error;
+        const pause = pauseAfter(error, retries, this.clock.now() - started);
+        if (pause === undefined) throw error;
+        await this.clock.sleep(pause, signal);
       }
-      await this.clock.sleep(pause, signal);
     }
-    return work();
   }
 
   close(): void {
@@ -126,7 +139,8 @@ export class Api {
     call: Call,
     exchange: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    const { signal = this.#closed.signal, timeoutMs: ms = CALL_TIMEOUT_MS } = call;
+    const { signal = this.#closed.signal } = call;
+    const ms = call.timeoutMs ?? (call.verb === 'get' ? GET_TIMEOUT_MS : WRITE_TIMEOUT_MS);
     this.#closed.signal.throwIfAborted();
     signal.throwIfAborted();
     const started = this.clock.now();
@@ -147,9 +161,20 @@ export class Api {
     }
   }
 
-  #parse(call: Call, status: number, body: string): unknown {
-    const answer = parseJson(body);
-    if (status < 300 && isAnswerTo(call, answer)) return answer;
-    throw refusal(this.server, call, status, body);
+  #parse(call: Call, reply: ApiReply): unknown {
+    const answer = parseJson(reply.body);
+    if (reply.status < 300 && isAnswerTo(call, answer)) return answer;
+    throw refusal(this.server, call, reply);
   }
+}
+
+/** Undefined when it is time to give up. */
+function pauseAfter(error: unknown, retries: number, elapsedMs: number): number | undefined {
+  if (!hasCode(error, 'api-unavailable')) return undefined;
+  const asked = retryAfterMs(error);
+  if (asked > 0) {
+    const patient = retries < THROTTLED_RETRIES && elapsedMs + asked <= THROTTLED_WINDOW_MS;
+    return patient ? asked : undefined;
+  }
+  return retries === 0 || elapsedMs <= RETRY_WINDOW_MS ? RETRY_PAUSES_MS[retries] : undefined;
 }

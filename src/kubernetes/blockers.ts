@@ -1,11 +1,9 @@
 import type { Api } from './api.js';
 import { budgetBlocker, listBudgets } from './budgets.js';
-import { DaemonSets, listPods, type Pod } from './pods.js';
+import { readNode } from './nodes.js';
+import { DaemonSets, listPodsOnNodes } from './pods.js';
 import type { DrainBlocker, DrainPolicy } from './types.js';
-import { judgePod } from './verdicts.js';
-
-/** Beyond this many nodes, one listing of the whole cluster's pods replaces one for each node. */
-const MAX_NODE_LISTINGS = 16;
+import { judgePod, stuckBlocker } from './verdicts.js';
 
 export async function findDrainBlockers(
   api: Api,
@@ -14,21 +12,28 @@ export async function findDrainBlockers(
 ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>> {
   const blockers = new Map<string, DrainBlocker[]>(nodes.map((node) => [node, []]));
   if (blockers.size === 0) return blockers;
-  const [pods, budgets] = await Promise.all([podsOn(api, new Set(nodes)), listBudgets(api)]);
+  const [pods, budgets] = await Promise.all([
+    listPodsOnNodes(api, new Set(nodes)),
+    listBudgets(api),
+  ]);
   const daemonSets = new DaemonSets(api);
   await daemonSets.lookUp(pods);
+  const now = api.clock.date();
   for (const pod of pods) {
-    const verdict = judgePod(pod, policy, daemonSets.owns(pod));
+    const verdict = judgePod(pod, policy, { daemonSetExists: daemonSets.owns(pod), now });
     if (verdict === 'stay') continue;
-    const blocker = verdict === 'evict' ? budgetBlocker(pod, budgets) : verdict;
+    const blocker =
+      verdict === 'evict'
+        ? (stuckBlocker(pod, policy, now) ?? budgetBlocker(pod, budgets, policy.waitForBudgets))
+        : verdict;
     if (blocker) blockers.get(pod.node)?.push(blocker);
   }
-  return blockers;
-}
-
-async function podsOn(api: Api, nodes: ReadonlySet<string>): Promise<Pod[]> {
-  if (nodes.size > MAX_NODE_LISTINGS) {
-    return (await listPods(api, null)).filter((pod) => nodes.has(pod.node));
+  // A drain waits for no deletion on a Node that is not Ready.
+  for (const [node, found] of blockers) {
+    const others = found.filter(({ cause }) => cause !== 'terminating');
+    if (others.length < found.length && !(await readNode(api, node))?.ready) {
+      blockers.set(node, others);
+    }
   }
-  return (await Promise.all([...nodes].map((node) => listPods(api, node)))).flat();
+  return blockers;
 }

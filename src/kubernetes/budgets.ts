@@ -44,12 +44,18 @@ export async function listBudgets(api: Api, signal?: AbortSignal): Promise<Budge
 }
 
 /** Why the server would refuse to evict this pod now, by the rules of its eviction handler. */
-export function budgetBlocker(pod: Pod, budgets: readonly Budget[]): DrainBlocker | null {
+export function budgetBlocker(
+  pod: Pod,
+  budgets: readonly Budget[],
+  waitForBudgets = false,
+): DrainBlocker | null {
   if (pod.pending || pod.finished || pod.terminating) return null;
   const covering = budgets.filter((budget) => covers(budget, pod));
   if (covering.length > 1) return severalBudgets(pod, covering);
   const [budget] = covering;
-  return budget === undefined || allows(budget, pod) ? null : exhausted(pod, budget);
+  return budget === undefined || allows(budget, pod)
+    ? null
+    : exhausted(pod, budget, waitForBudgets);
 }
 
 function covers({ metadata, spec: { selector } }: Budget, pod: Pod): boolean {
@@ -80,7 +86,7 @@ function isCurrent({ metadata, status }: Budget): boolean {
   return (status.observedGeneration ?? 0) >= metadata.generation;
 }
 
-function exhausted(pod: Pod, budget: Budget): DrainBlocker {
+function exhausted(pod: Pod, budget: Budget, waitForBudgets: boolean): DrainBlocker {
   const { currentHealthy, desiredHealthy, expectedPods } = budget.status;
   const blocker = (reason: string, hint: string, temporary: boolean): DrainBlocker => ({
     pod: pod.id,
@@ -96,9 +102,14 @@ function exhausted(pod: Pod, budget: Budget): DrainBlocker {
     const reason = `needs ${desiredHealthy} healthy pods and has ${currentHealthy}`;
     return blocker(reason, "Wait for the workload's other pods to turn healthy.", true);
   }
+  const needs = `it needs ${desiredHealthy} of ${expectedPods} pods`;
+  if (waitForBudgets) {
+    const hint = 'If nothing relaxes the budget after the cordon, scale the workload up.';
+    return blocker(`allows no eviction yet: ${needs}`, hint, true);
+  }
   return blocker(
-    `can never allow an eviction: it needs ${desiredHealthy} of ${expectedPods} pods`,
-    'Scale the workload up, or relax the budget.',
+    `can never allow an eviction: ${needs}`,
+    'Scale the workload up, or relax the budget. If an operator does that once the Node is cordoned, set rollout.waitForBudgets: true.',
     false,
   );
 }

@@ -3,11 +3,13 @@ import pLimit from 'p-limit';
 import { withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, toProblem, WproxyError } from '../support/errors.js';
+import { retryAfterMs } from './api-errors.js';
 import type { Api } from './api.js';
 import { evict, type Eviction, type Obstacle } from './eviction.js';
 import { DaemonSets, listPods, type Pod } from './pods.js';
+import { Replacements } from './replacements.js';
 import type { DrainOptions } from './types.js';
-import { judgePod } from './verdicts.js';
+import { judgePod, PASS_OVER_STUCK_PODS } from './verdicts.js';
 
 const POLL_MS = 500;
 const EVICTION_RETRY_MS = 2000;
@@ -27,10 +29,12 @@ export function drainNode(api: Api, node: string, options: DrainOptions): Promis
  */
 class Drain {
   readonly #daemonSets: DaemonSets;
+  readonly #replacements = new Replacements();
   /** By pod UID, since a StatefulSet reuses names. */
-  readonly #attempts = new Map<string, { at: number; eviction: Eviction }>();
+  readonly #attempts = new Map<string, { retryAt: number; eviction: Eviction }>();
   #remaining: readonly Pod[] = [];
   #outage: Obstacle | null = null;
+  #pause = POLL_MS;
   #progress = '';
 
   constructor(
@@ -43,7 +47,7 @@ class Drain {
 
   async run(signal: AbortSignal): Promise<void> {
     setMaxListeners(0, signal);
-    while (!(await this.#round(signal))) await this.api.clock.sleep(POLL_MS, signal);
+    while (!(await this.#round(signal))) await this.api.clock.sleep(this.#pause, signal);
   }
 
   timedOut(): WproxyError {
@@ -61,20 +65,25 @@ class Drain {
     try {
       this.#remaining = await this.#survey(signal);
       this.#outage = null;
+      this.#pause = POLL_MS;
       if (this.#remaining.length === 0) return true;
       await this.#evictDue(signal);
       this.#reportProgress();
     } catch (error) {
       if (!hasCode(error, 'api-unavailable')) throw error;
       this.#outage = toProblem(error);
+      this.#pause = Math.max(POLL_MS, retryAfterMs(error));
     }
     return false;
   }
 
   async #survey(signal: AbortSignal): Promise<Pod[]> {
-    const pods = await listPods(this.api, this.node, signal);
+    const pods = this.#replacements.leaveOut(await listPods(this.api, this.node, signal));
     await this.#daemonSets.lookUp(pods, signal);
-    const verdicts = pods.map((pod) => judgePod(pod, this.options, this.#daemonSets.owns(pod)));
+    const now = this.api.clock.date();
+    const verdicts = pods.map((pod) =>
+      judgePod(pod, this.options, { daemonSetExists: this.#daemonSets.owns(pod), now }),
+    );
     const blockers = verdicts.filter((verdict) => typeof verdict === 'object');
     if (blockers.length > 0) {
       throw failure('drain-blocked', `Node ${this.node} cannot be drained`, blockers);
@@ -88,14 +97,16 @@ class Drain {
   async #evictDue(signal: AbortSignal): Promise<void> {
     const { clock } = this.api;
     const due = this.#remaining.filter((pod) => {
-      const last = this.#attempts.get(pod.uid)?.at ?? -Infinity;
-      return !this.#isLeaving(pod) && clock.now() - last >= EVICTION_RETRY_MS;
+      const retryAt = this.#attempts.get(pod.uid)?.retryAt ?? -Infinity;
+      return !this.#isLeaving(pod) && clock.now() >= retryAt;
     });
     const evictions = await pLimit(CONCURRENT_EVICTIONS).map(due, async (pod) => {
       // The deadline's signal follows the caller's only some microtasks later.
       this.options.signal.throwIfAborted();
       const eviction = await evict(this.api, pod, signal);
-      this.#attempts.set(pod.uid, { at: clock.now(), eviction });
+      const asked = eviction.outcome === 'accepted' ? 0 : (eviction.retryAfterMs ?? 0);
+      const retryAt = clock.now() + Math.max(EVICTION_RETRY_MS, asked);
+      this.#attempts.set(pod.uid, { retryAt, eviction });
       return eviction;
     });
     const failed = evictions.flatMap((each) => (each.outcome === 'failed' ? [each] : []));
@@ -112,7 +123,7 @@ class Drain {
     if (this.#isLeaving(pod)) {
       return {
         message: `Pod ${pod.id} is still terminating`,
-        hint: "Check the pod's grace period and finalizers, or raise rollout.drainTimeout.",
+        hint: `Check the pod's grace period and finalizers, or raise rollout.drainTimeout. ${PASS_OVER_STUCK_PODS}`,
       };
     }
     const eviction = this.#attempts.get(pod.uid)?.eviction;

@@ -1,6 +1,6 @@
 import { hasCode, toProblem } from '../support/errors.js';
 import type { Status } from './answers.js';
-import { ApiRefusal } from './api-errors.js';
+import { ApiRefusal, retryAfterMs } from './api-errors.js';
 import type { Api } from './api.js';
 import { budgetBlocker, listBudgets } from './budgets.js';
 import type { Pod } from './pods.js';
@@ -12,7 +12,8 @@ export interface Obstacle {
 }
 
 export type Eviction =
-  { readonly outcome: 'accepted' } | ({ readonly outcome: 'delayed' | 'failed' } & Obstacle);
+  | { readonly outcome: 'accepted' }
+  | ({ readonly outcome: 'delayed' | 'failed'; readonly retryAfterMs?: number } & Obstacle);
 
 /** One attempt. The pod keeps its own grace period, and a namesake of it is never hit. */
 export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Eviction> {
@@ -56,6 +57,7 @@ function interpret(pod: Pod, error: unknown, status?: Status): Eviction {
   const { message, hint } = toProblem(error);
   return {
     outcome: passing ? 'delayed' : 'failed',
+    retryAfterMs: retryAfterMs(error),
     message: `Pod ${pod.id} was not evicted. ${message}`,
     hint,
   };

@@ -2,7 +2,8 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
-import type { Api } from './api.js';
+import { retryAfterMs } from './api-errors.js';
+import { WRITE_TIMEOUT_MS, type Api } from './api.js';
 import {
   holderOf,
   isHeldBy,
@@ -52,7 +53,7 @@ export class HeldLease implements HeldLock {
 
   /** Short enough to try again before the lock is given up. */
   static callTimeoutMs({ durationMs }: Claim): number {
-    return Math.min(Math.max(durationMs * RENEW_EVERY, 1000), 10_000);
+    return Math.min(Math.max(durationMs * RENEW_EVERY, 1000), WRITE_TIMEOUT_MS);
   }
 
   get lost(): AbortSignal {
@@ -117,7 +118,7 @@ export class HeldLease implements HeldLock {
         if (change && hasCode(error, 'api-error')) throw error;
         if (hasCode(error, 'api-not-found')) throw this.#lose('the Lease was deleted');
         this.#lastFault = `. ${messageOf(error)}`;
-        await clock.sleep(RETRY_PAUSE_MS, signal);
+        await clock.sleep(Math.max(RETRY_PAUSE_MS, retryAfterMs(error)), signal);
       }
     }
   }

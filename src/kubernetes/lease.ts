@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hasCode } from '../support/errors.js';
+import { retryAfterMs } from './api-errors.js';
 import type { Api } from './api.js';
 import { HeldLease } from './held-lease.js';
 import {
@@ -56,7 +57,8 @@ export class LeaseLock implements Lock {
         // Another run may have won, or our own write got through unanswered: the next read tells.
         const passing = hasCode(error, 'api-conflict', 'api-unavailable');
         if (!passing || attempt === MAX_ATTEMPTS) throw error;
-        if (!hasCode(error, 'api-conflict')) await this.api.clock.sleep(POLL_MS, options.signal);
+        const pause = Math.min(Math.max(POLL_MS, retryAfterMs(error)), this.#durationMs);
+        if (!hasCode(error, 'api-conflict')) await this.api.clock.sleep(pause, options.signal);
       }
     }
   }

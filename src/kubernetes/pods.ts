@@ -1,5 +1,11 @@
+import pLimit from 'p-limit';
 import type { Api } from './api.js';
 import type { ObjectMeta } from './calls.js';
+
+const PODS = { apiVersion: 'v1', resource: 'pods' };
+const CONCURRENT_LISTINGS = 16;
+const WORTHWHILE_SHARE = 0.75;
+const CORDON_TAINT = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
 /** What decides whether a pod can be evicted. */
 export interface Pod {
@@ -14,11 +20,22 @@ export interface Pod {
   readonly finished: boolean;
   readonly ready: boolean;
   readonly terminating: boolean;
+  /** When its grace period ends, by the server's clock. Infinity unless it is terminating. */
+  readonly deletionDue: number;
   readonly mirror: boolean;
   readonly usesEmptyDir: boolean;
-  readonly managed: boolean;
+  /** The UID of its controller. */
+  readonly owner: string | null;
+  /** Whether a cordon fails to keep it off a node. */
+  readonly ignoresCordon: boolean;
   /** The name of the DaemonSet that controls it. */
   readonly daemonSet: string | null;
+}
+
+interface Toleration {
+  readonly key?: string;
+  readonly value?: string;
+  readonly effect?: string;
 }
 
 interface PodObject {
@@ -29,11 +46,13 @@ interface PodObject {
       readonly apiVersion: string;
       readonly kind: string;
       readonly name: string;
+      readonly uid: string;
       readonly controller?: boolean;
     }[];
   };
   readonly spec: {
     readonly nodeName?: string;
+    readonly tolerations?: readonly Toleration[];
     readonly volumes?: readonly { readonly emptyDir?: object }[];
   };
   readonly status?: {
@@ -42,14 +61,30 @@ interface PodObject {
   };
 }
 
-/** The pods on one node or, with null, on any. */
-export async function listPods(
-  api: Api,
-  node: string | null,
-  signal?: AbortSignal,
-): Promise<Pod[]> {
-  const query = { fieldSelector: node === null ? 'spec.nodeName!=' : `spec.nodeName=${node}` };
-  return (await api.list({ apiVersion: 'v1', resource: 'pods', query, signal }, toPod)).items;
+export async function listPods(api: Api, node: string, signal?: AbortSignal): Promise<Pod[]> {
+  const query = { fieldSelector: `spec.nodeName=${node}` };
+  return (await api.list({ ...PODS, query, signal }, toPod)).items;
+}
+
+/** The server selects pods by one node or by none, so this takes whichever way costs less. */
+export async function listPodsOnNodes(api: Api, nodes: ReadonlySet<string>): Promise<Pod[]> {
+  const pods = nodes.size > CONCURRENT_LISTINGS ? await siftAllPods(api, nodes) : null;
+  return (
+    pods ?? (await pLimit(CONCURRENT_LISTINGS).map(nodes, (node) => listPods(api, node))).flat()
+  );
+}
+
+/** Gives up, with null, once too much of what it has read runs on other nodes. */
+async function siftAllPods(api: Api, nodes: ReadonlySet<string>): Promise<Pod[] | null> {
+  const wanted: Pod[] = [];
+  let read = 0;
+  const query = { fieldSelector: 'spec.nodeName!=' };
+  for await (const { items, metadata } of api.pages<PodObject>({ ...PODS, query })) {
+    wanted.push(...items.map(toPod).filter(({ node }) => nodes.has(node)));
+    read += items.length;
+    if (metadata.continue && wanted.length < read * WORTHWHILE_SHARE) return null;
+  }
+  return wanted;
 }
 
 /** Looks each DaemonSet up once, however many pods and listings name it. */
@@ -89,9 +124,20 @@ function toPod({ metadata, spec, status }: PodObject): Pod {
     finished: status?.phase === 'Succeeded' || status?.phase === 'Failed',
     ready: status?.conditions?.find(({ type }) => type === 'Ready')?.status === 'True',
     terminating: metadata.deletionTimestamp !== undefined,
+    deletionDue: Date.parse(metadata.deletionTimestamp ?? '') || Infinity,
     mirror: metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined,
     usesEmptyDir: spec.volumes?.some(({ emptyDir }) => emptyDir !== undefined) ?? false,
-    managed: owner !== undefined,
+    owner: owner?.uid ?? null,
+    // Vendors' own kinds of DaemonSet may name the node themselves, and need no toleration then.
+    ignoresCordon:
+      /DaemonSet/.test(owner?.kind ?? '') || (spec.tolerations ?? []).some(toleratesCordon),
     daemonSet: owner?.apiVersion === 'apps/v1' && owner.kind === 'DaemonSet' ? owner.name : null,
   };
+}
+
+function toleratesCordon({ key, value, effect }: Toleration): boolean {
+  // What a toleration leaves out matches any taint, and this taint has no value.
+  return (
+    (!key || key === CORDON_TAINT.key) && (!effect || effect === CORDON_TAINT.effect) && !value
+  );
 }

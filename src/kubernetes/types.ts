@@ -6,15 +6,22 @@ export interface ApiRequest {
   readonly body?: unknown;
 }
 
+export interface ApiReply {
+  readonly status: number;
+  readonly body: string;
+  /** The wait that a Retry-After header asks for. */
+  readonly retryAfterMs?: number;
+}
+
 /** Carries requests to one API server. Deadlines, retries and meaning are the caller's business. */
 export interface ApiTransport {
   readonly server: string;
-  send(request: ApiRequest, signal: AbortSignal): Promise<{ status: number; body: string }>;
+  send(request: ApiRequest, signal: AbortSignal): Promise<ApiReply>;
   /** The lines of a watch as they arrive. */
   stream(
     path: string,
     signal: AbortSignal,
-  ): Promise<{ status: number; lines: AsyncIterable<string> }>;
+  ): Promise<Omit<ApiReply, 'body'> & { lines: AsyncIterable<string> }>;
   close(): void;
 }
 
@@ -53,16 +60,21 @@ export interface NodePatch {
 export interface DrainPolicy {
   readonly deleteEmptyDirData: boolean;
   readonly evictUnmanagedPods: boolean;
+  /** Some operators relax their budget only once they see the cordon. */
+  readonly waitForBudgets?: boolean;
+  /** A pod whose deletion is overdue by more than this is passed over. */
+  readonly skipWaitForDeleteTimeoutMs?: number;
 }
 
 export interface DrainBlocker {
   /** `namespace/name`. */
   readonly pod: string;
-  readonly cause: 'empty-dir' | 'unmanaged' | 'orphaned-daemonset' | 'budget' | 'several-budgets';
+  readonly cause:
+    'empty-dir' | 'unmanaged' | 'orphaned-daemonset' | 'budget' | 'several-budgets' | 'terminating';
   /** Names the budget where there is one. */
   readonly message: string;
   readonly hint: string;
-  /** True for a budget that is only waiting for pods to turn healthy, which a drain can outwait. */
+  /** Whether a drain should wait for it, as for a budget whose pods have yet to turn healthy. */
   readonly temporary: boolean;
 }
 
@@ -162,7 +174,7 @@ export interface Cluster extends ClusterReader {
    * result of its own patch. Whatever `decide` throws is passed on.
    */
   updateNode(name: string, decide: (node: ClusterNode) => NodePatch | null): Promise<ClusterNode>;
-  /** Evicts until a fresh listing shows nothing left to evict. Does not cordon. */
+  /** Evicts until a fresh listing shows nothing left to evict. Expects the Node to be cordoned. */
   drain(node: string, options: DrainOptions): Promise<void>;
   /** One attempt, with a short deadline. */
   recordEvent(

@@ -1,7 +1,13 @@
+import { formatDuration } from '../support/duration.js';
 import type { Pod } from './pods.js';
 import type { DrainBlocker, DrainPolicy } from './types.js';
 
 export type Verdict = 'evict' | 'stay' | DrainBlocker;
+
+export const PASS_OVER_STUCK_PODS =
+  'To pass over pods that never finish terminating, set rollout.skipWaitForDeleteTimeout, for example to 5m.';
+
+const STUCK_AFTER_MINUTES = 10;
 
 const REFUSALS = {
   'orphaned-daemonset': {
@@ -19,7 +25,12 @@ const REFUSALS = {
 };
 
 /** The filters of `kubectl drain --ignore-daemonsets`, in its order: the first that applies decides. */
-export function judgePod(pod: Pod, policy: DrainPolicy, daemonSetExists: boolean): Verdict {
+export function judgePod(
+  pod: Pod,
+  policy: DrainPolicy,
+  { daemonSetExists, now }: { daemonSetExists: boolean; now: Date },
+): Verdict {
+  if (overdueMs(pod, now) > (policy.skipWaitForDeleteTimeoutMs ?? Infinity)) return 'stay';
   if (pod.daemonSet !== null && !pod.finished) {
     if (daemonSetExists) return 'stay';
     if (!policy.evictUnmanagedPods) return refuse(pod, 'orphaned-daemonset');
@@ -27,8 +38,25 @@ export function judgePod(pod: Pod, policy: DrainPolicy, daemonSetExists: boolean
   if (pod.mirror) return 'stay';
   if (pod.finished) return 'evict';
   if (pod.usesEmptyDir && !policy.deleteEmptyDirData) return refuse(pod, 'empty-dir');
-  if (!pod.managed && !policy.evictUnmanagedPods) return refuse(pod, 'unmanaged');
+  if (pod.owner === null && !policy.evictUnmanagedPods) return refuse(pod, 'unmanaged');
   return 'evict';
+}
+
+/** Names a pod that has been terminating for so long that a drain would wait for it in vain. */
+export function stuckBlocker(pod: Pod, policy: DrainPolicy, now: Date): DrainBlocker | null {
+  const minutes = Math.floor(overdueMs(pod, now) / 60_000);
+  if (minutes < STUCK_AFTER_MINUTES) return null;
+  return {
+    pod: pod.id,
+    cause: 'terminating',
+    message: `Pod ${pod.id} is stuck terminating: it should have ended ${formatDuration(minutes * 60_000)} ago`,
+    hint: `Check the pod's finalizers and its kubelet. ${PASS_OVER_STUCK_PODS}`,
+    temporary: policy.skipWaitForDeleteTimeoutMs !== undefined,
+  };
+}
+
+function overdueMs({ deletionDue }: Pod, now: Date): number {
+  return now.getTime() - deletionDue;
 }
 
 function refuse(pod: Pod, cause: keyof typeof REFUSALS): DrainBlocker {

@@ -1,6 +1,6 @@
 import { messageOf } from '../support/errors.js';
 import type { Status } from './answers.js';
-import { ApiRefusal, refusal } from './api-errors.js';
+import { ApiRefusal, refusal, retryAfterMs } from './api-errors.js';
 import type { Api } from './api.js';
 import type { Call, Collection, ObjectMeta } from './calls.js';
 import { windowsNodeCollection } from './nodes.js';
@@ -11,6 +11,7 @@ const WATCH_SECONDS = 20;
 const SILENCE_MS = (WATCH_SECONDS + 5) * 1000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 3000;
+const LONGEST_ASKED_PAUSE_MS = 120_000;
 const GONE = 410;
 
 type WatchTarget = Parameters<ClusterReader['watch']>[0];
@@ -101,7 +102,8 @@ export class Watch {
 
   #take(call: Call, event: WatchEvent): void {
     if (event.type === 'ERROR') {
-      throw refusal(this.api.server, call, event.object.code ?? 500, JSON.stringify(event.object));
+      const reply = { status: event.object.code ?? 500, body: JSON.stringify(event.object) };
+      throw refusal(this.api.server, call, reply);
     }
     const { metadata } = event.object;
     this.#resourceVersion = metadata.resourceVersion;
@@ -115,7 +117,8 @@ export class Watch {
   /** An expired position is routine, and a lasting fault is news only once. */
   #recover(error: unknown): void {
     this.#resourceVersion = null;
-    const expired = error instanceof ApiRefusal && error.status.code === GONE;
+    this.#pause = Math.max(this.#pause, Math.min(retryAfterMs(error), LONGEST_ASKED_PAUSE_MS));
+    const expired = error instanceof ApiRefusal && error.status?.code === GONE;
     if (expired || this.#isStopped() || messageOf(error) === this.#lastError) return;
     this.#lastError = messageOf(error);
     this.options.onError(error);

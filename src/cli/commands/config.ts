@@ -64,6 +64,9 @@ function settingsOf(inventory: Inventory): Record<string, string> {
     'rollout.window': window ? describeWindow(window) : 'always open',
     'rollout.deleteEmptyDirData': rollout.deleteEmptyDirData,
     'rollout.evictUnmanagedPods': rollout.evictUnmanagedPods,
+    'rollout.waitForBudgets': rollout.waitForBudgets,
+    'rollout.skipWaitForDeleteTimeout':
+      rollout.skipWaitForDeleteTimeoutMs && formatDuration(rollout.skipWaitForDeleteTimeoutMs),
     'rollout.restartOnCaChange': rollout.restartOnCaChange,
   };
   return Object.fromEntries(

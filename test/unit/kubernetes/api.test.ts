@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { createCluster } from '../../../src/kubernetes/cluster.js';
 import { requiredPermissions } from '../../../src/kubernetes/permissions.js';
 import type { Permission } from '../../../src/kubernetes/types.js';
 import { findCoverageGaps } from '../../../src/proxy/coverage.js';
@@ -43,6 +44,53 @@ describe('API calls', () => {
       expect(world.sent).to.have.length(1);
     });
   }
+
+  const throttled = (retryAfterMs: number) => ({ status: 429, body: 'Slow down', retryAfterMs });
+
+  it('waits as long as Retry-After says, beyond the usual number of tries', async () => {
+    const inStatus = { kind: 'Status', details: { retryAfterSeconds: 4 } };
+    const faults = [
+      ...Array(7).fill(throttled(8000)),
+      { status: 503, body: JSON.stringify(inStatus) },
+    ];
+    world.failNext('GET', ...faults);
+    const started = world.clock.now();
+    expect(await world.run(world.cluster.node('win-1'))).to.include({ name: 'win-1' });
+    expect(world.clock.now() - started).to.equal(60_000);
+  });
+
+  for (const [ms, attempts, shown] of [
+    [1000, 11, '1s'],
+    [50_000, 3, '50s'],
+    [3_600_000, 1, '1h'],
+  ] as const) {
+    it(`gives up on a lasting Retry-After of ${shown}`, async () => {
+      world.intercept = () => throttled(ms);
+      const { message } = await world.refusal(world.cluster.node('win-1'), 'api-unavailable');
+      expect(message).to.include(`HTTP 429, retry after ${shown}`);
+      expect(world.sent).to.have.length(attempts);
+    });
+  }
+
+  it('cordons and drains although a silent webhook holds each write for 30 s', async () => {
+    const direct = world.sim.transport();
+    const send: typeof direct.send = async (request, signal) => {
+      if (request.method !== 'GET') await world.clock.sleep(30_000, signal);
+      return direct.send(request, signal);
+    };
+    const cluster = createCluster({ transport: { ...direct, send }, clock: world.clock });
+    const node = await world.run(cluster.updateNode('win-1', () => ({ unschedulable: true })));
+    expect(node.unschedulable).to.equal(true);
+    await world.run(cluster.drain('win-1', drainOptions()));
+  });
+
+  it('repeats a write that got no answer', async () => {
+    world.failNext('PATCH', 'hang');
+    const node = await world.run(
+      world.cluster.updateNode('win-1', () => ({ unschedulable: true })),
+    );
+    expect(node.unschedulable).to.equal(true);
+  });
 
   it('names the missing permission', async () => {
     world.sim.authorize = () => false;

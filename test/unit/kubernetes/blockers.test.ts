@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import type { DrainPolicy } from '../../../src/kubernetes/types.js';
 import * as pods from '../../support/workloads.js';
 import { World } from './world.js';
 
@@ -9,7 +10,7 @@ describe('drain blockers', () => {
   let world: World;
   beforeEach(() => (world = new World()));
 
-  async function causes(policy = STRICT) {
+  async function causes(policy: DrainPolicy = STRICT) {
     const found = await world.run(world.cluster.drainBlockers(['win-1'], policy));
     return found.get('win-1')?.map(({ cause, temporary }) => cause + (temporary ? ' for now' : ''));
   }
@@ -77,6 +78,43 @@ describe('drain blockers', () => {
     expect(await causes()).to.deep.equal(['budget']);
     world.admin('DELETE', `${PODS}/a`);
     expect(await causes()).to.deep.equal([]);
+  });
+
+  it('leaves a budget that can never yield to the drain only if told to wait', async () => {
+    await world.start(podObject('a'));
+    world.admin('POST', BUDGETS, budgetFor('a'));
+    const found = await world.run(world.cluster.drainBlockers(['win-1'], STRICT));
+    expect(found.get('win-1')?.[0].hint).to.include('rollout.waitForBudgets: true');
+    expect(await causes({ ...STRICT, waitForBudgets: true })).to.deep.equal(['budget for now']);
+  });
+
+  it('names a pod that is stuck terminating, unless the drain would pass over it', async () => {
+    const HOUR = 3_600_000;
+    await world.start(podObject('a', { ...ownedBy(), finalizers: ['tests.example/hold'] }));
+    world.admin('DELETE', `${PODS}/a`);
+    await world.clock.advance(5 * 60_000);
+    expect(await causes()).to.deep.equal([]);
+    await world.clock.advance(2 * HOUR);
+    expect(await causes()).to.deep.equal(['terminating']);
+    expect(await causes({ ...STRICT, skipWaitForDeleteTimeoutMs: HOUR })).to.deep.equal([]);
+    const later = { ...STRICT, skipWaitForDeleteTimeoutMs: 3 * HOUR };
+    expect(await causes(later)).to.deep.equal(['terminating for now']);
+    const conditions = [{ type: 'Ready', status: 'Unknown' }];
+    world.hosts[0].power(false);
+    world.admin('PATCH', '/api/v1/nodes/win-1/status', { status: { conditions } });
+    expect(await causes()).to.deep.equal([]);
+  });
+
+  it("reads one page at most of other nodes' pods", async () => {
+    world = new World(20);
+    for (let n = 0; n < 520; n++) {
+      world.admin('POST', PODS, podObject(`linux-${n}`, {}, { nodeName: 'linux-1' }));
+    }
+    await world.start(podObject('zebra', {}, { nodeName: 'win-20' }));
+    const names = world.hosts.map(({ name }) => name);
+    const found = await world.run(world.cluster.drainBlockers(names, STRICT));
+    expect([...found.values()].flat().map(({ pod }) => pod)).to.deep.equal(['default/zebra']);
+    expect(world.count('GET', /pods\?(?!.*nodeName%3Dwin)/)).to.equal(1);
   });
 
   it('finds no budgets without the right to list them', async () => {

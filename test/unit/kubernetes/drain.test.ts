@@ -124,6 +124,57 @@ describe('drain', () => {
     expect(left()).to.deep.equal(['node-agent']);
   });
 
+  /** Plays a controller that puts a pod on win-1 whenever its last one is leaving. */
+  async function keepReplacing(metadata: object, spec: object) {
+    let made = 0;
+    const pod = () => podObject(`again-${made++}`, { ...metadata, labels: { app: 'again' } }, spec);
+    await world.start(pod());
+    world.intercept = ({ path }) => {
+      if (/again-\d+\/eviction/.test(path)) world.admin('POST', PODS, pod());
+    };
+  }
+
+  const tolerating = (toleration: object) => ({ tolerations: [{ key: 'other' }, toleration] });
+  const CORDON = 'node.kubernetes.io/unschedulable';
+  for (const [what, metadata, spec, times] of [
+    ['tolerates everything', ownedBy(), tolerating({ operator: 'Exists' }), 1],
+    [
+      'tolerates NoSchedule',
+      ownedBy(),
+      tolerating({ operator: 'Exists', effect: 'NoSchedule' }),
+      1,
+    ],
+    ['tolerates the cordon', ownedBy(), tolerating({ key: CORDON, operator: 'Equal' }), 1],
+    ["belongs to a vendor's DaemonSet", ownedBy('ExtendedDaemonSetReplicaSet'), {}, 1],
+    ['names its node', ownedBy(), tolerating({ operator: 'Exists', effect: 'NoExecute' }), 2],
+  ] as const) {
+    it(`leaves the replacement of a pod that ${what}`, async () => {
+      await keepReplacing(metadata, spec);
+      await world.run(drain());
+      expect(world.count('POST', /again-\d+\/eviction$/)).to.equal(times);
+      expect(left()).to.deep.equal(['again', 'node-agent']);
+    });
+  }
+
+  it('passes over a pod that stays terminating, if told to and once it is overdue', async () => {
+    await world.start(podObject('stuck', { ...ownedBy(), finalizers: ['tests.example/hold'] }));
+    const started = world.clock.now();
+    await world.run(drain({ skipWaitForDeleteTimeoutMs: 20_000 }));
+    expect(world.clock.now() - started).to.be.within(19_000, 22_000);
+    expect(left()).to.deep.equal(['node-agent', 'stuck']);
+    const { hint } = await world.refusal(drain(), 'drain-timeout');
+    expect(hint).to.include('rollout.skipWaitForDeleteTimeout');
+  });
+
+  it('waits as told before it repeats a throttled eviction', async () => {
+    world.failNext('POST', { status: 429, body: '{"kind":"Status"}', retryAfterMs: 20_000 });
+    const drained = drain();
+    await world.clock.advance(19_000);
+    expect(evictions()).to.equal(1);
+    await world.run(drained);
+    expect(evictions()).to.equal(2);
+  });
+
   it('waits for a dead kubelet only if the node counts as Ready', async () => {
     world.hosts[0].power(false);
     await world.run(drain({ nodeReady: false }));
