@@ -84,6 +84,10 @@ export class SimHost implements FleetHost {
     this.#refusal = { operation, code };
   }
 
+  refuseNothing(): void {
+    this.#refusal = undefined;
+  }
+
   async exec(command: string, stdin: string): Promise<ExecResult> {
     if (command !== BOOTSTRAP) throw new Error(`Not wproxy's bootstrap: ${command.slice(0, 80)}`);
     if (!this.up) return dropped();

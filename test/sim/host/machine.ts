@@ -14,6 +14,8 @@ export interface Service {
   overrides: Partial<Record<OverrideLayer, string[]>>;
   /** `NAME=value`, as of the last boot. */
   environment: string[];
+  /** Something keeps wproxy from reading its process's memory. */
+  unreadable?: boolean;
 }
 
 export class Machine {

@@ -69,8 +69,9 @@ export function observePolicy(machine: Machine, query: ShutdownPolicyQuery) {
 }
 
 function observeService(machine: Machine, name: string, pid: number, apiServer: string) {
-  const { launchedBy, overrides, environment } = machine.service(name);
+  const { launchedBy, overrides, environment, unreadable } = machine.service(name);
   const program = name.toLowerCase();
+  const block = Buffer.from(`${environment.join('\0')}\0\0`, 'utf16le');
   const kubeconfig = machine.file('C:\\k\\kubeconfig')?.toString() ?? '';
   const server = /server: (\S+)/.exec(kubeconfig)?.[1] ?? apiServer;
   return {
@@ -86,8 +87,8 @@ function observeService(machine: Machine, name: string, pid: number, apiServer: 
         name: program,
         pid,
         launchedBy,
-        environment: base64(Buffer.from(`${environment.join('\0')}\0\0`, 'utf16le')),
-        problem: null,
+        environment: unreadable ? null : base64(block),
+        problem: unreadable ? 'Access is denied' : null,
         apiServers: program === 'kubelet' ? [server] : [],
       },
     ],
