@@ -13,16 +13,18 @@ const LONGEST_RUN_MS = 5 * 60_000;
 
 interface Folder {
   dir: string;
+  /** Another build than today's. */
+  bin?: string;
 }
 
 /** Starts the built CLI in a fleet's folder, which is also its home. */
 export function startWproxy(
-  { dir }: Folder,
+  { dir, bin = BIN }: Folder,
   args: string[],
   env: NodeJS.ProcessEnv = {},
   limitMs = LONGEST_RUN_MS,
 ) {
-  const child = spawn(process.execPath, [BIN, ...args], {
+  const child = spawn(process.execPath, [bin, ...args], {
     cwd: dir,
     env: { PATH: process.env.PATH, HOME: dir, USERPROFILE: dir, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
