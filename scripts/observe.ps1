@@ -6,11 +6,9 @@
 . "$PSScriptRoot\lib\services.ps1"
 . "$PSScriptRoot\lib\files.ps1"
 
-# The keys that make up LocalMachine\Root. Opening it as an X509Store would parse every certificate.
-function Get-RootThumbprint {
-    $stores = 'Microsoft\SystemCertificates\Root', 'Microsoft\SystemCertificates\AuthRoot',
-        'Microsoft\EnterpriseCertificates\Root', 'Policies\Microsoft\SystemCertificates\Root'
-    foreach ($store in $stores) {
+# From the keys that make up a store. Opening it as an X509Store would parse every certificate.
+function Get-Thumbprint($Stores) {
+    foreach ($store in $Stores) {
         $key = $Hklm.OpenSubKey("SOFTWARE\$store\Certificates")
         if ($null -ne $key) { $key.GetSubKeyNames() -join ' ' }
     }
@@ -34,7 +32,12 @@ Invoke-Operation $args[0] {
     $facts['powerShellVersion'] = "$($PSVersionTable['PSVersion'])"
     $facts['variables'] = @(Read-RegistryValues $Hklm.OpenSubKey($EnvironmentKey))
     $facts['services'] = @(Get-ServiceFacts $Request)
-    $facts['rootCertificates'] = @(Get-RootThumbprint) -join ' '
+    $facts['rootCertificates'] = @(Get-Thumbprint 'Microsoft\SystemCertificates\Root', 'Microsoft\SystemCertificates\AuthRoot',
+        'Microsoft\EnterpriseCertificates\Root', 'Policies\Microsoft\SystemCertificates\Root') -join ' '
+    $facts['intermediateCertificates'] = @(Get-Thumbprint 'Microsoft\SystemCertificates\CA',
+        'Microsoft\EnterpriseCertificates\CA', 'Policies\Microsoft\SystemCertificates\CA') -join ' '
+    $connections = $Hklm.OpenSubKey('SOFTWARE\Microsoft\Windows\CurrentVersion\Internet Settings\Connections')
+    $facts['winhttp'] = if ($null -ne $connections) { $connections.GetValue('WinHttpSettings') -join ' ' } else { '' }
     $facts['ledger'] = Read-FileContent $LedgerFile
     $facts['shutdownPolicy'] = if ($Request['shutdownPolicy']) { Read-ShutdownPolicy $Request['shutdownPolicy'] } else { $null }
     $facts

@@ -5,6 +5,7 @@
 . "$PSScriptRoot\lib\files-write.ps1"
 . "$PSScriptRoot\lib\registry-write.ps1"
 . "$PSScriptRoot\lib\certificates.ps1"
+. "$PSScriptRoot\lib\winhttp.ps1"
 
 function Write-Variable($Variable) {
     Write-RegistryValue $Hklm.OpenSubKey($EnvironmentKey, $true) $Variable.name $Variable.stored
@@ -19,33 +20,16 @@ function Write-Override($Override) {
     Write-RegistryValue $key $Override.layer $stored
 }
 
-function Write-Certificate($Certificate) {
-    if (-not $Certificate.present) {
-        # From where Add puts it. X509Store.Remove would also reach into Group Policy's stores.
-        $Hklm.DeleteSubKeyTree("SOFTWARE\Microsoft\SystemCertificates\Root\Certificates\$($Certificate.thumbprint)", $false)
-        return
-    }
-    $store = Open-RootStore ReadWrite
-    try { $store.Add([Security.Cryptography.X509Certificates.X509Certificate2]::new([Convert]::FromBase64String($Certificate.der))) }
-    finally { $store.Close() }
-}
-
-function Assert-Certificate($Certificates) {
-    $trusted = @(Get-RootThumbprint)
-    foreach ($certificate in $Certificates) {
-        $isTrusted = $trusted -contains $certificate.thumbprint
-        if ($certificate.present -and -not $isTrusted) {
-            throw (New-Failure 'write-failed' "Certificate $($certificate.thumbprint) is not in LocalMachine\Root after its import")
-        }
-        if ($isTrusted -and -not $certificate.present) {
-            throw (New-Failure 'certificate-not-removed' "Certificate $($certificate.thumbprint) is still in LocalMachine\Root after its removal")
-        }
-    }
-}
-
 function Invoke-WriteStep([string] $What, [scriptblock] $Step) {
     try { & $Step }
     catch { throw (New-Failure 'write-failed' "Cannot write ${What}: $(Get-SafeCause $_)") }
+}
+
+function Write-Store([string] $Name, $Certificates) {
+    foreach ($certificate in $Certificates) {
+        Invoke-WriteStep "the certificate $($certificate.thumbprint)" { Write-Certificate $Name $certificate }
+    }
+    if ($Certificates.Count -gt 0) { Assert-Certificate $Name $Certificates }
 }
 
 Invoke-Operation $args[0] {
@@ -60,10 +44,11 @@ Invoke-Operation $args[0] {
         foreach ($override in $Request.overrides) {
             Invoke-WriteStep "$($override.layer) of the service $($override.service)" { Write-Override $override }
         }
-        foreach ($certificate in $Request.certificates) {
-            Invoke-WriteStep "the certificate $($certificate.thumbprint)" { Write-Certificate $certificate }
+        Write-Store 'CA' $Request.intermediates
+        Write-Store 'Root' $Request.certificates
+        foreach ($setting in $Request.winhttp) {
+            Invoke-WriteStep 'the WinHTTP proxy' { Write-WinHttpProxy $setting }
         }
-        if ($Request.certificates.Count -gt 0) { Assert-Certificate $Request.certificates }
         Invoke-WriteStep 'the ledger' { Write-FileContent $LedgerFile $Request.ledgerAfter }
     }
     @{}

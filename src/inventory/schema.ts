@@ -86,6 +86,7 @@ const proxyKeys = {
   ),
   checkUrls: optional(texts, 'URLs that a node must reach through the new proxy.'),
   allowProxiedApiServer: withDefault(flag, false, "Lets the kubelet's API traffic be proxied."),
+  winhttp: optional(flag, 'Also manages the WinHTTP proxy. Default: false.'),
   name: optional(objectName, 'The object that the source reads.'),
   namespace: optional(namespace, "That object's namespace."),
   file: optional(path, 'The file that the source reads.'),

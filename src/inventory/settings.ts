@@ -58,6 +58,7 @@ export async function readProxy(
     ),
     checkUrls: items('checkUrls') ?? [],
     allowProxiedApiServer: keys.allowProxiedApiServer,
+    winhttp: locate('winhttp', keys.winhttp),
     name: locate('name', keys.name),
     namespace: locate('namespace', keys.namespace),
     file: locate('file', keys.file && reader.path(keys.file)),

@@ -48,6 +48,8 @@ export interface ProxySettings {
   readonly checkUrls: readonly Located<string>[];
   /** Lets the kubelet reach the API server through the proxy. Default: false. */
   readonly allowProxiedApiServer: boolean;
+  /** Also manages the WinHTTP proxy. Default: false. */
+  readonly winhttp?: Located<boolean>;
   /** Where a source looks. Each source says which of these it takes. */
   readonly name?: Located<string>;
   readonly namespace?: Located<string>;

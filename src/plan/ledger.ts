@@ -6,10 +6,10 @@ import type {
   Replaced,
   WriteRequest,
 } from '../windows/types.js';
-import { shadowOf } from './overrides.js';
 import { awaitsRestart, type HostPlan, needsRestart } from './plan.js';
-import { heldBy, holds } from './services.js';
-import { ownedOn, storedIn } from './target.js';
+import { byKind, byOwnedKind, NO_VALUES, OWNED_SETTINGS, SETTINGS } from './settings/table.js';
+import { variablesAtBoot } from './settings/variables.js';
+import { ownedOn } from './target.js';
 
 export interface ChangeStamp {
   readonly revision: string;
@@ -24,14 +24,13 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
   const unfinished = unfinishedChange(facts, stamp.revision);
   const replacing = (previous: HostValues): Replaced =>
     following(unfinished, { previous, previouslyOwned: ownedOn(facts) });
-  const overwritten = overwrittenValues(plan, facts);
   // A failed node needs values that are known to work. A rollback reverses the diff that was shown.
-  const booted = { variables: valuesAtBoot(plan, facts), certificates: [], overrides: [] };
-  const replaced = replacing(mergeValues(booted, overwritten));
+  const booted = { ...NO_VALUES, variables: variablesAtBoot(plan.target, facts) };
+  const replaced = replacing(mergeValues(booted, plan.previous));
   const rollout =
     facts.ledger?.rollout.id === stamp.rollout
       ? following(facts.ledger.rollout, replaced)
-      : replacing(mergeValues(overwritten, booted));
+      : replacing(mergeValues(plan.previous, booted));
   const restarts = restartsFor(facts, stamp.restartKey);
   const isCounted = restarts > 0 && awaitsRestart(facts);
   return request(plan, facts, {
@@ -102,61 +101,10 @@ function following(first: Replaced | null, second: Replaced): Replaced {
   return { previous, previouslyOwned: first.previouslyOwned };
 }
 
-function overwrittenValues(plan: HostPlan, facts: HostFacts): HostValues {
-  return {
-    variables: plan.values.variables.map(({ name }) => ({ name, stored: storedIn(facts, name) })),
-    certificates: plan.values.certificates.map((root) => ({ ...root, present: !root.present })),
-    overrides: plan.overrideEdits.map(({ service, found: { layer, entries } }) => ({
-      service,
-      layer,
-      entries,
-    })),
-  };
-}
-
-/**
- * Where the registry was edited since the boot, the value known to work is the one that services
- * hold. One service that differs from the others says nothing of the registry: its launcher set it.
- */
-function valuesAtBoot(plan: HostPlan, facts: HostFacts): HostValues['variables'] {
-  return plan.target.variables.flatMap(({ name }) => {
-    const heirs = facts.services
-      .filter(({ overrides }) => !shadowOf(name, overrides))
-      .flatMap(({ processes }) => processes.filter(({ environment }) => environment !== null));
-    const value = heirs[0] ? heldBy(heirs[0], name) : null;
-    const stored = value === null ? null : { value, kind: 'String' };
-    const allMoved = heirs.every(
-      (process) => holds(process, name, stored) && !holds(process, name, storedIn(facts, name)),
-    );
-    return heirs.length > 0 && allMoved ? { name, stored } : [];
-  });
-}
-
 function mergeValues(first: HostValues, second: HostValues): HostValues {
-  return {
-    variables: mergeBy(first.variables, second.variables, ({ name }) => name),
-    certificates: mergeBy(first.certificates, second.certificates, (root) => root.thumbprint),
-    overrides: mergeBy(
-      first.overrides,
-      second.overrides,
-      (each) => `${each.service}/${each.layer}`,
-    ),
-  };
+  return byKind<HostValues>((kind) => SETTINGS[kind].merge(first[kind], second[kind]));
 }
 
 function mergeOwnership(first: Ownership, second: Ownership): Ownership {
-  return {
-    variables: mergeBy(first.variables, second.variables, ({ name }) => name),
-    certificates: mergeBy(first.certificates, second.certificates, (root) => root.thumbprint),
-  };
-}
-
-/** The first item of each key, whatever its letter case. */
-function mergeBy<T>(first: readonly T[], second: readonly T[], keyOf: (item: T) => string): T[] {
-  const merged = new Map<string, T>();
-  for (const item of [...first, ...second]) {
-    const key = keyOf(item).toUpperCase();
-    if (!merged.has(key)) merged.set(key, item);
-  }
-  return [...merged.values()];
+  return byOwnedKind((kind) => OWNED_SETTINGS[kind].mergeOwned(first[kind], second[kind]));
 }

@@ -1,10 +1,10 @@
-import { describeCertificate } from '../proxy/certificates.js';
 import type { HostFacts, HostValues } from '../windows/types.js';
-import { describeOverride, layersAfter, type OverrideEdit, overrideEdits } from './overrides.js';
 import { holdsStaleValues, judgeService } from './services.js';
-import { storedIn, type Target } from './target.js';
-import type { CertificateChange, Change, ServiceVerdict } from './types.js';
-import { describeVariable, effectDiffers, variableDiffers } from './variables.js';
+import { layersAfter } from './settings/overrides.js';
+import type { Diff, Kind, RestartPolicy } from './settings/setting.js';
+import { byKind, SETTINGS } from './settings/table.js';
+import type { Target } from './target.js';
+import type { Change, ServiceVerdict } from './types.js';
 
 /** The way from what a host holds to its target. */
 export interface HostPlan {
@@ -12,55 +12,32 @@ export interface HostPlan {
   readonly changes: readonly Change[];
   /** Only what differs. Unlike `changes`, it holds passwords. */
   readonly values: HostValues;
-  readonly overrideEdits: readonly OverrideEdit[];
+  /** What `values` overwrite. */
+  readonly previous: HostValues;
   readonly services: readonly ServiceVerdict[];
   /** Empty when no restart is needed. */
   readonly restartReasons: readonly string[];
 }
 
-export interface RestartPolicy {
-  readonly restartOnCaChange: boolean;
-}
+type Diffs = { readonly [K in Kind]: Diff<HostValues[K]> };
 
 export function planHost(target: Target, facts: HostFacts, policy: RestartPolicy): HostPlan {
-  const variables = target.variables.filter((variable) =>
-    variableDiffers(variable, storedIn(facts, variable.name)),
-  );
-  const certificates = target.certificates.filter(
-    ({ thumbprint, present }) => facts.rootCertificates.has(thumbprint) !== present,
-  );
-  const edits = overrideEdits(target.overrides, facts.services);
+  const diffs = byKind<Record<Kind, unknown>>((kind) =>
+    SETTINGS[kind].diff(target, facts, policy),
+  ) as Diffs;
+  const values = byKind<HostValues>((kind) => diffs[kind].values);
   const machine = { variables: target.variables, others: facts.variables };
   const services = facts.services.map((service) =>
-    judgeService({ ...service, overrides: layersAfter(service, edits) }, machine),
+    judgeService({ ...service, overrides: layersAfter(service, values.overrides) }, machine),
   );
-
-  const changeReasons = [
-    variables.some((variable) => effectDiffers(variable, storedIn(facts, variable.name))) &&
-      'variables change',
-    certificates.length > 0 && policy.restartOnCaChange && 'trusted certificates change',
-    edits.length > 0 && 'service overrides change',
-  ].filter((reason) => reason !== false);
-
+  const reasons = new Set(Object.values(diffs).flatMap(({ restartReason }) => restartReason ?? []));
   return {
     target,
-    changes: [
-      ...variables.map((variable) => describeVariable(variable, storedIn(facts, variable.name))),
-      ...certificates.map(describeRoot),
-      ...edits.flatMap(describeOverride),
-    ],
-    values: {
-      variables: variables.map(({ name, stored }) => ({ name, stored })),
-      certificates,
-      overrides: edits.map(({ service, found, entries }) => ({
-        service,
-        layer: found.layer,
-        entries,
-      })),
-    },
-    overrideEdits: edits,
+    changes: Object.values(diffs).flatMap(({ changes }) => changes),
+    values,
+    previous: byKind<HostValues>((kind) => diffs[kind].previous),
     services,
-    restartReasons: changeReasons.length > 0 ? changeReasons : pendingReasons(services, facts),
+    restartReasons: reasons.size > 0 ? [...reasons] : pendingReasons(services, facts),
   };
 }
 
@@ -73,20 +50,31 @@ export function awaitsRestart({ ledger, boot }: HostFacts): boolean {
   return ledger !== null && ledger.change.boot === boot && ledger.change.needsRestart;
 }
 
+export function takesTrustAway({ changes }: HostPlan): boolean {
+  return changes.some(({ kind, action }) => kind === 'certificate' && action === 'remove');
+}
+
+/** They do not name the host, so that equal ones can be shown once. */
+export function planWarnings({ target }: HostPlan, facts: HostFacts): string[] {
+  return Object.values(SETTINGS).flatMap((setting) => setting.warnings?.(target, facts) ?? []);
+}
+
+/**
+ * What a host ends with. `key` is equal for hosts that end with the same proxy variables and the
+ * same of all that wproxy owns. It may hold secrets, so only `shown` may be shown or stored.
+ */
+export function describeDestination(
+  target: Target,
+  facts: HostFacts,
+): { key: string; shown: string } {
+  const parts = Object.values(SETTINGS).flatMap((each) => each.destination?.(target, facts) ?? []);
+  return {
+    key: JSON.stringify(parts.map(({ keys }) => keys.toSorted())),
+    shown: parts.flatMap(({ shown }) => shown).join(', '),
+  };
+}
+
 function pendingReasons(services: readonly ServiceVerdict[], facts: HostFacts): string[] {
   if (services.some(holdsStaleValues)) return ['services hold old values'];
   return awaitsRestart(facts) ? ['an earlier change is not yet in effect'] : [];
-}
-
-function describeRoot({ der, present }: HostValues['certificates'][number]): CertificateChange {
-  const { thumbprint, subject, expires } = describeCertificate(der);
-  return {
-    kind: 'certificate',
-    name: thumbprint,
-    action: present ? 'add' : 'remove',
-    before: present ? null : subject,
-    after: present ? subject : null,
-    subject,
-    expires,
-  };
 }

@@ -1,6 +1,6 @@
 import { scryptSync } from 'node:crypto';
-import { goEntries } from '../proxy/no-proxy.js';
 import type { Desired } from './desired.js';
+import { canonicalValue } from './values.js';
 
 const REVISION_BYTES = 6;
 const known = new WeakMap<Desired, string>();
@@ -22,12 +22,12 @@ export function sameSettings(a: Desired, b: Desired): boolean {
   return canonical(a) === canonical(b);
 }
 
-function canonical({ variables, certificates, alignOverrides }: Desired): string {
-  const assignments = variables.flatMap(({ name, value }) => {
-    if (value === null) return [];
-    const text = name === 'NO_PROXY' ? goEntries(value).toSorted().join(',') : value;
-    return `${name.toUpperCase()}=${text}`;
-  });
+function canonical({ variables, certificates, alignOverrides, proxy }: Desired): string {
+  const assignments = variables.flatMap(({ name, value }) =>
+    value === null ? [] : `${name.toUpperCase()}=${canonicalValue(name, value)}`,
+  );
   const thumbprints = certificates.map(({ thumbprint }) => thumbprint);
-  return JSON.stringify([assignments.sort(), thumbprints.sort(), alignOverrides]);
+  // A kind that came later is named only when it is used, so that other revisions stay the same.
+  const later = proxy.winhttp ? ['winhttp'] : [];
+  return JSON.stringify([assignments.sort(), thumbprints.sort(), alignOverrides, ...later]);
 }

@@ -1,6 +1,6 @@
 import { goEntries } from '../proxy/no-proxy.js';
 import type { HostFacts, ServiceFacts, ServiceProcess, StoredValue } from '../windows/types.js';
-import { type Shadow, shadowOf } from './overrides.js';
+import { type Shadow, shadowOf } from './layers.js';
 import type { TargetVariable } from './target.js';
 import type { ServiceDifference, ServiceVerdict } from './types.js';
 import { sameEffect, sameName, shown } from './values.js';

@@ -1,7 +1,8 @@
 export type ChangeAction = 'add' | 'update' | 'remove';
 
 /** One difference, ready to show: passwords and secret values are already masked. */
-export type Change = VariableChange | CertificateChange | OverrideChange | ShutdownScriptChange;
+export type Change =
+  VariableChange | CertificateChange | WinHttpChange | OverrideChange | ShutdownScriptChange;
 
 interface BaseChange {
   readonly name: string;
@@ -23,6 +24,14 @@ export interface CertificateChange extends BaseChange {
   readonly kind: 'certificate';
   readonly subject: string;
   readonly expires: string;
+  /** The store is `LocalMachine\CA`, not `LocalMachine\Root`. */
+  readonly intermediate?: true;
+  /** The host has the certificate both before and after, in one store or the other. */
+  readonly moved?: true;
+}
+
+export interface WinHttpChange extends BaseChange {
+  readonly kind: 'winhttp';
 }
 
 /** `name` is the variable. */

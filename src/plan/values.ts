@@ -1,4 +1,4 @@
-import { sameNoProxy } from '../proxy/no-proxy.js';
+import { goEntries, sameNoProxy } from '../proxy/no-proxy.js';
 import { PROXY_VARIABLES } from '../proxy/types.js';
 import { MASK, maskPassword } from '../support/secret.js';
 import type { ChangeAction } from './types.js';
@@ -15,6 +15,11 @@ export function isProxyVariable(name: string): boolean {
 export function sameValue(name: string, a: string | null, b: string | null): boolean {
   if (a === null || b === null) return a === b;
   return sameName(name, 'NO_PROXY') ? sameNoProxy(a, b) : a === b;
+}
+
+/** One spelling for all values that are the same. */
+export function canonicalValue(name: string, value: string): string {
+  return sameName(name, 'NO_PROXY') ? goEntries(value).toSorted().join(',') : value;
 }
 
 /** Whether a program would see no difference: to it, an empty variable is an unset one. */

@@ -7,6 +7,7 @@ import { SOURCE_KEYS, type Source, type SourceValues } from './sources/source.js
 import { SOURCE_NAMES, SOURCES } from './sources/table.js';
 import { readTrustedCA } from './trusted-ca.js';
 import type { DesiredProxy, SourceContext, Warn } from './types.js';
+import { toWinHttp } from './winhttp.js';
 
 /** Reads the source and adds what the inventory asks for. Throws unless all of it can be read. */
 export async function resolveDesiredProxy(
@@ -22,9 +23,11 @@ export async function resolveDesiredProxy(
   const own = await readTrustedCA(settings.trustedCA, context);
   const certificates = distinct([...(values.certificates ?? []), ...own]);
   warnOfExpiry(certificates, context.now, warn);
+  const winhttp = settings.winhttp?.value && toWinHttp(variables, settings.winhttp.where, warn);
 
   return {
     variables,
+    ...(winhttp && { winhttp }),
     certificates,
     checkUrls: [...new Set(checkUrls)],
     warnings: [...warnings],

@@ -1,4 +1,5 @@
 import type { ClusterReader } from '../kubernetes/types.js';
+import type { WinHttpProxy } from '../windows/types.js';
 
 export const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'] as const;
 export type ProxyVariable = (typeof PROXY_VARIABLES)[number];
@@ -19,6 +20,8 @@ export interface DesiredProxy {
   /** Exactly as they are to be stored, passwords included. Null means absent. */
   readonly variables: Readonly<Record<ProxyVariable, string | null>>;
   readonly certificates: readonly Certificate[];
+  /** Only with `proxy.winhttp: true`, and a proxy. */
+  readonly winhttp?: WinHttpProxy;
   readonly checkUrls: readonly string[];
   readonly warnings: readonly string[];
 }

@@ -14,7 +14,13 @@ export function changeLine(change: Change): Line {
         ? headed(change, change.name, entryLines(change, change.entries))
         : valueLine(change, change.name);
     case 'certificate':
-      return headed(change, `trusted CA ${change.subject}`, certificateDetails(change));
+      return headed(
+        change,
+        `${change.intermediate ? 'intermediate' : 'trusted'} CA ${change.subject}`,
+        certificateDetails(change),
+      );
+    case 'winhttp':
+      return valueLine(change, change.name);
     case 'service-override':
       return headed(change, `${change.name} of the ${change.service} service`, [
         line(`in ${change.registryValue}`, 'dim'),

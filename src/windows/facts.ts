@@ -4,6 +4,7 @@ import { decodeLedger } from './ledger.js';
 import type { Reply, Requests } from './protocol.js';
 import { kubeletServer, serviceQuery, toServiceFacts } from './services.js';
 import type { AntreaFacts, HostFacts, ObserveRequest } from './types.js';
+import { decodeWinHttp } from './winhttp.js';
 
 export function observeQuery(request: ObserveRequest): Requests['observe'] {
   return {
@@ -23,10 +24,16 @@ export function toHostFacts(request: ObserveRequest, reply: Reply<'observe'>): H
     variables: new Map(reply.variables.map(({ name, ...stored }) => [name.toUpperCase(), stored])),
     services: toServiceFacts(request.services, reply.services),
     kubeletServer: kubeletServer(reply.services),
-    rootCertificates: new Set(reply.rootCertificates.toUpperCase().match(/\S+/g)),
+    rootCertificates: thumbprints(reply.rootCertificates),
+    intermediateCertificates: thumbprints(reply.intermediateCertificates),
+    winhttp: decodeWinHttp(reply.winhttp),
     antrea: antrea(request, reply),
     ledger: reply.ledger === null ? null : decodeLedger(reply.ledger),
   };
+}
+
+function thumbprints(list: string): Set<string> {
+  return new Set(list.toUpperCase().match(/\S+/g));
 }
 
 function antrea(request: ObserveRequest, reply: Reply<'observe'>): AntreaFacts | null {

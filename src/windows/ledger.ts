@@ -9,15 +9,22 @@ const LOCATION = '%SystemRoot%\\wproxy\\ledger.json';
 
 const stored = z.object({ value: z.string(), kind: z.string() }).nullable();
 const certificate = z.object({ thumbprint: z.string(), der: z.string() });
+const placed = certificate.extend({ present: z.boolean() });
+const winhttp = z.object({ proxy: z.string(), bypass: z.string() });
 
+// A later kind gets a list of its own, with a default. An older wproxy passes over that list.
 const ownership = z.object({
   variables: z.array(z.object({ name: z.string(), original: stored, secret: z.boolean() })),
   certificates: z.array(certificate),
+  intermediates: z.array(certificate).default([]),
+  winhttp: z.array(z.object({ written: winhttp, original: winhttp })).default([]),
 });
 
 const values = z.object({
   variables: z.array(z.object({ name: z.string(), stored })),
-  certificates: z.array(certificate.extend({ present: z.boolean() })),
+  certificates: z.array(placed),
+  intermediates: z.array(placed).default([]),
+  winhttp: z.array(winhttp).default([]),
   overrides: z.array(
     z.object({ service: z.string(), layer: z.enum(OVERRIDE_LAYERS), entries: z.array(z.string()) }),
   ),

@@ -51,6 +51,9 @@ export const REPLIES = {
     services: z.array(service),
     /** Thumbprints, with spaces between. */
     rootCertificates: z.string(),
+    intermediateCertificates: z.string(),
+    /** The bytes of `WinHttpSettings`, with spaces between. Empty if there is no such value. */
+    winhttp: z.string(),
     ledger: z.string().nullable(),
     shutdownPolicy: shutdownPolicy.nullable(),
   }),

@@ -77,6 +77,10 @@ export interface HostFacts extends HostIdentity {
   readonly kubeletServer: string | null;
   /** Upper-case SHA-1 thumbprints of everything in `LocalMachine\Root`. */
   readonly rootCertificates: ReadonlySet<string>;
+  /** The same for `LocalMachine\CA`. */
+  readonly intermediateCertificates: ReadonlySet<string>;
+  /** Null when what the host has stored cannot be understood. */
+  readonly winhttp: WinHttpProxy | null;
   /** Null when not asked for. */
   readonly antrea: AntreaFacts | null;
   readonly ledger: Ledger | null;
@@ -88,10 +92,14 @@ export interface ObserveRequest {
   readonly antrea: AntreaSettings | null;
 }
 
-/** Values to put on a host. Null, and `present: false`, take one away. */
+/** Values to put on a host, by kind of setting. Null, and `present: false`, take one away. */
 export interface HostValues {
   readonly variables: readonly { readonly name: string; readonly stored: StoredValue | null }[];
-  readonly certificates: readonly (RootCertificate & { readonly present: boolean })[];
+  /** In `LocalMachine\Root`. */
+  readonly certificates: readonly (StoredCertificate & { readonly present: boolean })[];
+  /** In `LocalMachine\CA`. */
+  readonly intermediates: HostValues['certificates'];
+  readonly winhttp: readonly WinHttpProxy[];
   readonly overrides: readonly {
     readonly service: string;
     readonly layer: OverrideLayer;
@@ -99,10 +107,16 @@ export interface HostValues {
   }[];
 }
 
-export interface RootCertificate {
+export interface StoredCertificate {
   readonly thumbprint: string;
   /** Base64. */
   readonly der: string;
+}
+
+/** Two lists with `;` between their items. Both are empty where WinHTTP goes direct. */
+export interface WinHttpProxy {
+  readonly proxy: string;
+  readonly bypass: string;
 }
 
 /** What wproxy put on a host, and so may take away again. */
@@ -113,7 +127,9 @@ export interface Ownership {
     readonly original: StoredValue | null;
     readonly secret: boolean;
   }[];
-  readonly certificates: readonly RootCertificate[];
+  readonly certificates: readonly StoredCertificate[];
+  readonly intermediates: readonly StoredCertificate[];
+  readonly winhttp: readonly { readonly written: WinHttpProxy; readonly original: WinHttpProxy }[];
 }
 
 /** What wproxy replaced, for putting back. */

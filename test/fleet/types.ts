@@ -4,6 +4,11 @@ export type FleetKind = 'lab' | 'sim';
 
 export type OverrideLayer = 'Environment' | 'AppEnvironment' | 'AppEnvironmentExtra';
 
+export interface WinHttpSetting {
+  proxy: string;
+  bypass: string;
+}
+
 /** Ways for a host to misbehave. Each call to `misbehave` replaces the last. */
 export interface Misbehaviour {
   /** The Node stays NotReady while the running kubelet holds a variable containing this text. */
@@ -39,6 +44,11 @@ export interface FleetHost {
   /** Upper-case SHA-1 thumbprints in `LocalMachine\Root`. */
   rootCertificates(): Promise<string[]>;
   addRootCertificate(derBase64: string): Promise<void>;
+  /** Upper-case SHA-1 thumbprints in `LocalMachine\CA`. */
+  intermediateCertificates(): Promise<string[]>;
+  /** Both parts are empty where WinHTTP goes direct. */
+  winHttpProxy(): Promise<WinHttpSetting>;
+  setWinHttpProxy(setting: WinHttpSetting): Promise<void>;
   /** Paths of the PowerShell shutdown scripts that Group Policy would run, in order. */
   shutdownScripts(): Promise<string[]>;
   /** Takes a Windows path; null when there is no such file. */

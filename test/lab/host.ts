@@ -1,5 +1,6 @@
 import type { FleetHost, OverrideLayer } from '../fleet/types.js';
 import { waitFor } from '../fleet/wait.js';
+import { packWinHttp, unpackWinHttp } from '../fleet/winhttp.js';
 import { shutdownScripts } from './group-policy.js';
 import { POWERSHELL } from './image.js';
 import type { Machine } from './machine.js';
@@ -7,12 +8,20 @@ import { ENVIRONMENT_KEY, readRegistry, SERVICES_KEY, writeRegistry } from './re
 import type { Wine } from './wine.js';
 
 const SERVICE_START_MS = 20_000;
+const CONNECTIONS_KEY =
+  'SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Internet Settings\\Connections';
 
 /** `posted` resolves once the machine's kubelet has nothing more to tell the API server. */
 export function labHost(machine: Machine, posted: () => Promise<void>): FleetHost {
   const { name } = machine.host;
   const valuesOf = (key: string) =>
     machine.read(async (wine) => (await readRegistry(wine, key)).get('') ?? {});
+  const thumbprintsIn = async (store: string) => {
+    const list = await machine.read((wine) =>
+      withStore(wine, store, 'ReadOnly', '$store.Certificates.Thumbprint'),
+    );
+    return list.match(/\b[\dA-F]{40}\b/g) ?? [];
+  };
 
   return {
     async machineVariables() {
@@ -45,17 +54,25 @@ export function labHost(machine: Machine, posted: () => Promise<void>): FleetHos
         writeRegistry(wine, { [overrideKey(service, layer)]: { [layer]: entries } }),
       ),
 
-    async rootCertificates() {
-      const list = await machine.read((wine) =>
-        withRootStore(wine, 'ReadOnly', '$store.Certificates.Thumbprint'),
-      );
-      return list.match(/\b[\dA-F]{40}\b/g) ?? [];
-    },
+    rootCertificates: () => thumbprintsIn('Root'),
+    intermediateCertificates: () => thumbprintsIn('CA'),
 
     async addRootCertificate(derBase64) {
       const der = `[Convert]::FromBase64String('${Buffer.from(derBase64, 'base64').toString('base64')}')`;
       const add = `$store.Add([Security.Cryptography.X509Certificates.X509Certificate2]::new(${der}))`;
-      await machine.change((wine) => withRootStore(wine, 'ReadWrite', add));
+      await machine.change((wine) => withStore(wine, 'Root', 'ReadWrite', add));
+    },
+
+    async winHttpProxy() {
+      const value = (await valuesOf(CONNECTIONS_KEY)).WinHttpSettings;
+      return unpackWinHttp(value ? Buffer.from(String(value.data), 'hex') : null);
+    },
+
+    async setWinHttpProxy(setting) {
+      const WinHttpSettings = { kind: 'Binary', data: packWinHttp(setting).toString('hex') };
+      await machine.change((wine) =>
+        writeRegistry(wine, { [CONNECTIONS_KEY]: { WinHttpSettings } }),
+      );
     },
 
     shutdownScripts: async () => (await machine.read(shutdownScripts)).map(({ path }) => path),
@@ -85,10 +102,10 @@ function overrideKey(service: string, layer: OverrideLayer): string {
   return `${SERVICES_KEY}\\${service}${layer === 'Environment' ? '' : '\\Parameters'}`;
 }
 
-function withRootStore(wine: Wine, access: string, statement: string): Promise<string> {
+function withStore(wine: Wine, name: string, access: string, statement: string): Promise<string> {
   const script = `
     $ErrorActionPreference = 'Stop'
-    $store = [Security.Cryptography.X509Certificates.X509Store]::new('Root', 'LocalMachine')
+    $store = [Security.Cryptography.X509Certificates.X509Store]::new('${name}', 'LocalMachine')
     $store.Open('${access}')
     ${statement}
     $store.Close()`;

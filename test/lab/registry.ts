@@ -70,6 +70,8 @@ function encode(value: Value | Value['data'] | null): string {
   if (typeof value === 'number') return `dword:${value.toString(16).padStart(8, '0')}`;
   if (typeof value === 'string') return encode({ kind: 'String', data: value });
   if (Array.isArray(value)) return encode({ kind: 'MultiString', data: value });
+  // In hexadecimal, as it is read.
+  if (value.kind === 'Binary') return `hex:${String(value.data).match(/../g)?.join(',')}`;
   if (!TYPES[value.kind]) throw new Error(`${value.kind} is not a kind of registry value`);
   const strings = Array.isArray(value.data) ? [...value.data, ''] : [value.data];
   const bytes = Buffer.from(strings.map((it) => `${it}\0`).join(''), 'utf16le');

@@ -6,7 +6,14 @@ import type { Attempt, AttemptResult, Operation, Requests } from '../../src/wind
 import type { HostIdentity } from '../../src/windows/types.js';
 import { bootstrapCommand } from '../../src/windows/wire.js';
 import { machineGuid } from '../fleet/objects.js';
-import type { FleetHost, FleetLogEntry, Misbehaviour, OverrideLayer } from '../fleet/types.js';
+import type {
+  FleetHost,
+  FleetLogEntry,
+  Misbehaviour,
+  OverrideLayer,
+  WinHttpSetting,
+} from '../fleet/types.js';
+import { packWinHttp, unpackWinHttp } from '../fleet/winhttp.js';
 import { Machine } from './host/machine.js';
 import { editPolicy, observe, writeSteps } from './host/operations.js';
 import { runShutdownScripts, shutdownScripts } from './host/shutdown.js';
@@ -149,6 +156,18 @@ export class SimHost implements FleetHost {
   async addRootCertificate(derBase64: string) {
     const thumbprint = createHash('sha1').update(derBase64, 'base64').digest('hex');
     this.machine.certificates.add(thumbprint.toUpperCase());
+  }
+
+  async intermediateCertificates() {
+    return [...this.machine.intermediates];
+  }
+
+  async winHttpProxy() {
+    return unpackWinHttp(this.machine.winhttp);
+  }
+
+  async setWinHttpProxy(setting: WinHttpSetting) {
+    this.machine.winhttp = packWinHttp(setting);
   }
 
   async shutdownScripts() {

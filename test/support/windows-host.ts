@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { NO_VALUES, NOTHING_OWNED } from '../../src/plan/settings/table.js';
 import { createDialer } from '../../src/ssh/dialer.js';
 import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshDialer } from '../../src/ssh/types.js';
@@ -47,19 +48,18 @@ export async function identityOf(host: WindowsHost, signal?: AbortSignal): Promi
 
 export function sampleLedger(revision: string): Ledger {
   const original = { value: 'http://old.example:8080/ü', kind: 'ExpandString' };
-  const nothing = { variables: [], certificates: [] };
   return {
-    owned: { variables: [{ name: 'HTTP_PROXY', original, secret: false }], certificates: [] },
+    owned: { ...NOTHING_OWNED, variables: [{ name: 'HTTP_PROXY', original, secret: false }] },
     change: {
       revision,
       at: '2030-01-07T12:00:00.000Z',
       boot: '1',
       needsRestart: true,
       undone: false,
-      previous: { ...nothing, overrides: [] },
-      previouslyOwned: nothing,
+      previous: NO_VALUES,
+      previouslyOwned: NOTHING_OWNED,
     },
-    rollout: { id: revision, previous: { ...nothing, overrides: [] }, previouslyOwned: nothing },
+    rollout: { id: revision, previous: NO_VALUES, previouslyOwned: NOTHING_OWNED },
     restarts: { key: revision, count: 1 },
   };
 }
@@ -69,7 +69,7 @@ export function writeOf(expect: HostIdentity, values: Partial<HostValues>) {
   return {
     expect,
     ledgerBefore: sampleLedger('before'),
-    values: { variables: [], certificates: [], overrides: [], ...values },
+    values: { ...NO_VALUES, ...values },
     ledgerAfter: sampleLedger('after'),
   };
 }

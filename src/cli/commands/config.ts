@@ -51,6 +51,7 @@ function settingsOf(inventory: Inventory): Record<string, string> {
     'cluster.expect': cluster?.expect,
     'cluster.lockNamespace': cluster?.lockNamespace,
     'cluster.windowsOperator': cluster?.windowsOperator,
+    'proxy.winhttp': inventory.proxy.winhttp?.value,
     services: services?.join(', ') ?? 'the well-known node services',
     serviceOverrides,
     'antrea.cleanup': antrea.cleanup,

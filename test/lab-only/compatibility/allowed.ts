@@ -75,6 +75,7 @@ const OTHER_MEMBERS = `
   ReadInt32/2 ReadInt64/2 ReadIntPtr/2 ReadTimeout Replace/2 Result RtlAdjustPrivilege/4
   SessionState SetImplementationFlags/1 SetSecurityDescriptorSddlForm/2 SetValue/3 Status Stop/0
   Thumbprint ToLowerInvariant/0 Trim/0 UseShellExecute Wait/1 WaitForExit/1 WaitForStatus/2
+  StringToHGlobalUni/1 WinHttpGetDefaultProxyConfiguration/1 WinHttpSetDefaultProxyConfiguration/1
   Write/3 WriteLine/1`;
 
 export const ALLOWED = new Set([

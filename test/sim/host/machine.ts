@@ -26,6 +26,9 @@ export class Machine {
     ['antrea-agent', { launchedBy: [], overrides: {}, environment: [] }],
   ]);
   readonly certificates = new Set<string>();
+  readonly intermediates = new Set<string>();
+  /** The registry value `WinHttpSettings`. */
+  winhttp: Buffer | null = null;
   /** Group Policy's keys, by their path from HKLM. */
   readonly keys = new Map<string, RegistryValue[]>();
   readonly #files = new Map<string, Buffer>();

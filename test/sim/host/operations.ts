@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { PolicyEdits, Requests, ShutdownPolicyQuery } from '../../../src/windows/protocol.js';
 import { OVERRIDE_LAYERS } from '../../../src/windows/types.js';
+import { packWinHttp } from '../../fleet/winhttp.js';
 import { LEDGER, SYSTEM_ROOT, type Machine } from './machine.js';
 import { ScriptFailure } from './wire.js';
 
@@ -13,6 +14,8 @@ export function observe(machine: Machine, request: Requests['observe'], apiServe
       .filter((name) => machine.services.has(name.toLowerCase()))
       .map((name, index) => observeService(machine, name, 1000 + 4 * index, apiServer)),
     rootCertificates: [...machine.certificates].join(' '),
+    intermediateCertificates: [...machine.intermediates].join(' '),
+    winhttp: machine.winhttp?.join(' ') ?? '',
     ledger: base64(machine.file(LEDGER)),
     shutdownPolicy: request.shutdownPolicy && observePolicy(machine, request.shutdownPolicy),
   };
@@ -21,6 +24,8 @@ export function observe(machine: Machine, request: Requests['observe'], apiServe
 /** The write as its steps, so that it can break off between any two. */
 export function writeSteps(machine: Machine, request: Requests['write']): (() => void)[] {
   const store = (ledger: string) => () => machine.setFile(LEDGER, Buffer.from(ledger, 'base64'));
+  // The first release sends neither.
+  const { intermediates = [], winhttp = [] } = request;
   return [
     store(request.ledgerBefore),
     ...request.variables.map(({ name, stored }) => () => {
@@ -30,8 +35,14 @@ export function writeSteps(machine: Machine, request: Requests['write']): (() =>
       if (!machine.services.has(service.toLowerCase())) return;
       machine.setOverride(service, layer, entries.length > 0 ? entries : null);
     }),
+    ...intermediates.map(({ thumbprint, present }) => () => {
+      machine.intermediates[present ? 'add' : 'delete'](thumbprint);
+    }),
     ...request.certificates.map(({ thumbprint, present }) => () => {
       machine.certificates[present ? 'add' : 'delete'](thumbprint);
+    }),
+    ...winhttp.map((setting) => () => {
+      machine.winhttp = packWinHttp(setting);
     }),
     store(request.ledgerAfter),
   ];

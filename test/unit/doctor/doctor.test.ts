@@ -24,6 +24,7 @@ function member(name: string, answer: Partial<HostFacts> | string = {}) {
     return {
       ...{ machine: name, computerName: name, boot: '1', bootId: '1', powerShellVersion: '5.1' },
       ...{ variables: new Map(), rootCertificates: new Set(), services: [KUBELET] },
+      ...{ intermediateCertificates: new Set(), winhttp: { proxy: '', bypass: '' } },
       ...{ kubeletServer: 'https://api.example:6443', antrea: null, ledger: null },
       ...answer,
     };

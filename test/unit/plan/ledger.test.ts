@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { changeRequest } from '../../../src/plan/ledger.js';
 import { awaitsRestart } from '../../../src/plan/plan.js';
+import { NOTHING_OWNED } from '../../../src/plan/settings/table.js';
 import { decodeLedger } from '../../../src/windows/ledger.js';
 import type { HostFacts } from '../../../src/windows/types.js';
 import { PROXY_CA as A, SECOND_CA as B } from '../../support/certificates.js';
@@ -49,7 +50,7 @@ describe('a write that breaks off', () => {
 
       it('leaves nothing behind when other settings follow, and those undo to what ran', () => {
         const cleared = synced(broken, {});
-        expect(stateOf(cleared)).to.eql([{}, [], { variables: [], certificates: [] }]);
+        expect(stateOf(cleared)).to.eql([{}, [], NOTHING_OWNED]);
         expect(stateOf(undo(cleared))).to.eql(stateOf(running));
       });
 

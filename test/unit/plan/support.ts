@@ -4,6 +4,7 @@ import { changeRequest, undoRequest } from '../../../src/plan/ledger.js';
 import { planHost } from '../../../src/plan/plan.js';
 import { desiredTarget, previousTarget } from '../../../src/plan/target.js';
 import type { Certificate } from '../../../src/proxy/types.js';
+import { DIRECT } from '../../../src/proxy/winhttp.js';
 import {
   type HostFacts,
   type Ledger,
@@ -11,6 +12,7 @@ import {
   type OverrideLayer,
   type ServiceFacts,
   type StoredValue,
+  type WinHttpProxy,
   type WriteRequest,
 } from '../../../src/windows/types.js';
 
@@ -30,16 +32,26 @@ export interface Wanted {
   secrets?: Record<string, string>;
   roots?: readonly Certificate[];
   align?: boolean;
+  winhttp?: WinHttpProxy;
 }
 
 export interface Found {
   registry?: Values;
   roots?: readonly Certificate[];
+  intermediates?: readonly Certificate[];
+  winhttp?: WinHttpProxy | null;
   /** The kubelet's overrides. containerd has none. */
   layers?: Layers;
 }
 
-export function desired({ env = {}, secrets = {}, roots = [], align, ...urls }: Wanted): Desired {
+export function desired({
+  env = {},
+  secrets = {},
+  roots = [],
+  align,
+  winhttp,
+  ...urls
+}: Wanted): Desired {
   const { HTTP_PROXY = null, HTTPS_PROXY = null, NO_PROXY = null } = urls;
   const extra = (values: Record<string, string>, secret: boolean) =>
     Object.entries(values).map(([name, value]) => ({ name, value, secret }));
@@ -51,6 +63,7 @@ export function desired({ env = {}, secrets = {}, roots = [], align, ...urls }: 
     {
       variables: { HTTP_PROXY, HTTPS_PROXY, NO_PROXY },
       certificates: roots,
+      winhttp,
       checkUrls: [],
       warnings: [],
     },
@@ -58,7 +71,13 @@ export function desired({ env = {}, secrets = {}, roots = [], align, ...urls }: 
 }
 
 /** A host that has just booted with these values, and that wproxy has never touched. */
-export function host({ registry = {}, roots = [], layers = {} }: Found = {}): HostFacts {
+export function host({
+  registry = {},
+  roots = [],
+  intermediates = [],
+  winhttp = DIRECT,
+  layers = {},
+}: Found = {}): HostFacts {
   const blank: HostFacts = {
     machine: 'WIN-1/5f1c9a52',
     boot: '0',
@@ -69,6 +88,8 @@ export function host({ registry = {}, roots = [], layers = {} }: Found = {}): Ho
     services: [service('kubelet', layers), service('containerd')],
     kubeletServer: null,
     rootCertificates: new Set(roots.map(({ thumbprint }) => thumbprint)),
+    intermediateCertificates: new Set(intermediates.map(({ thumbprint }) => thumbprint)),
+    winhttp,
     antrea: null,
     ledger: null,
   };
@@ -131,14 +152,21 @@ export function restart(facts: HostFacts): HostFacts {
 
 /** Carries out a request in the host's order. With `steps`, it breaks off after that many values. */
 export function write(facts: HostFacts, request: WriteRequest, steps = Infinity): HostFacts {
-  const { variables, overrides, certificates } = request.values;
+  const { variables, overrides, intermediates, certificates, winhttp } = request.values;
+  const place = (
+    store: 'rootCertificates' | 'intermediateCertificates',
+    list: typeof certificates,
+  ) =>
+    list.map(({ thumbprint, present }) => (now: HostFacts) => {
+      const others = [...now[store]].filter((each) => each !== thumbprint);
+      return { ...now, [store]: new Set(present ? [...others, thumbprint] : others) };
+    });
   const writes = [
     ...variables.map((each) => (now: HostFacts) => edit(now, { [each.name]: each.stored })),
     ...overrides.map((each) => (now: HostFacts) => editLayers(now, { [each.layer]: each.entries })),
-    ...certificates.map(({ thumbprint, present }) => (now: HostFacts) => {
-      const others = [...now.rootCertificates].filter((root) => root !== thumbprint);
-      return { ...now, rootCertificates: new Set(present ? [...others, thumbprint] : others) };
-    }),
+    ...place('intermediateCertificates', intermediates),
+    ...place('rootCertificates', certificates),
+    ...winhttp.map((each) => (now: HostFacts) => ({ ...now, winhttp: each })),
   ];
   const ledger = steps === Infinity ? request.ledgerAfter : request.ledgerBefore;
   return writes.slice(0, steps).reduce((now, step) => step(now), { ...facts, ledger } as HostFacts);
@@ -187,3 +215,4 @@ export function layersOf({ services: [kubelet] }: HostFacts): Layers {
 }
 
 export const rootsOf = ({ rootCertificates }: HostFacts) => [...rootCertificates].sort();
+export const intermediatesOf = (facts: HostFacts) => [...facts.intermediateCertificates].sort();

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { NO_VALUES } from '../../../src/plan/settings/table.js';
 import { loadScript } from '../../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../../src/windows/wire.js';
 import { failureOf } from '../../support/failures.js';
@@ -15,6 +16,8 @@ const REPLY = {
   variables: [],
   services: [],
   rootCertificates: '',
+  intermediateCertificates: '',
+  winhttp: '',
   ledger: null,
   shutdownPolicy: null,
 };
@@ -32,7 +35,7 @@ describe('the wire format', () => {
 
   it('sends values as data only, with lengths to check', () => {
     const variables = [variable('A', 'PlantedHeron7 ‘ü’')];
-    const values = { variables, certificates: [], overrides: [] };
+    const values = { ...NO_VALUES, variables };
     const request = { expect: IDENTITY, ledgerBefore: '', ledgerAfter: '', ...values };
     const [header, script, data, end] = encodeCall('write', request).split('\n');
     expect([header, end]).to.eql([`write ${script.length} ${data.length}`, '']);

@@ -1,0 +1,155 @@
+/** The machine's environment: the three proxy variables, and those of `env`. */
+import { goEntries } from '../../proxy/no-proxy.js';
+import { PROXY_VARIABLES } from '../../proxy/types.js';
+import { count } from '../../support/count.js';
+import type { HostFacts, HostValues, Ownership, StoredValue } from '../../windows/types.js';
+import { shadowOf } from '../layers.js';
+import { heldBy, holds } from '../services.js';
+import type { Target, TargetVariable } from '../target.js';
+import type { VariableChange } from '../types.js';
+import {
+  actionFor,
+  canonicalValue,
+  isProxyVariable,
+  sameEffect,
+  sameName,
+  sameValue,
+  shown,
+} from '../values.js';
+import { mergeBy, type OwnedSetting } from './setting.js';
+
+const REGISTRY_TYPES: Readonly<Record<string, string>> = {
+  String: 'REG_SZ',
+  ExpandString: 'REG_EXPAND_SZ',
+};
+
+export const variables: OwnedSetting<'variables'> = {
+  merge: mergeBy(({ name }) => name),
+  mergeOwned: mergeBy(({ name }) => name),
+
+  target(desired, facts) {
+    const owned = facts.ledger?.owned.variables ?? [];
+    const wanted = desired.variables.map(({ name, value, secret }) => ({
+      name,
+      stored: value === null ? null : { value, kind: 'String' },
+      secret: secret || named(name, owned)?.secret === true,
+    }));
+    const givenUp = owned
+      .filter(({ name }) => !named(name, wanted))
+      .map(({ name, original, secret }) => ({ name, stored: original, secret }));
+    return [...wanted, ...givenUp];
+  },
+
+  owned: (desired, facts) =>
+    desired.variables
+      .filter(({ name }) => !isProxyVariable(name))
+      .flatMap(({ name, value, secret }) => {
+        const known = named(name, facts.ledger?.owned.variables ?? []);
+        // Once secret, always: services and the ledger may still hold the secret value.
+        if (known) return { ...known, secret: secret || known.secret };
+        // A variable that already had the right value was someone else's work, and stays theirs.
+        const original = storedIn(facts, name);
+        return sameValue(name, textOf(original), value) ? [] : { name, original, secret };
+      }),
+
+  diff(target, facts) {
+    const differing = target.variables
+      .map((variable) => ({ ...variable, found: storedIn(facts, variable.name) }))
+      .filter(
+        ({ name, found, stored }) =>
+          found?.kind !== stored?.kind || !sameValue(name, textOf(found), textOf(stored)),
+      );
+    const hasEffect = differing.some(
+      ({ name, found, stored }) => !sameEffect(name, textOf(found), textOf(stored)),
+    );
+    return {
+      changes: differing.map((variable) => describe(variable, variable.found)),
+      values: differing.map(({ name, stored }) => ({ name, stored })),
+      previous: differing.map(({ name, found }) => ({ name, stored: found })),
+      restartReason: hasEffect ? 'variables change' : null,
+    };
+  },
+
+  destination(target, facts) {
+    const after = (name: string): string => valueAfter(name, target, facts);
+    const names = [...PROXY_VARIABLES, ...target.owned.variables.map(({ name }) => name)];
+    const [http, https, noProxy] = [after('HTTP_PROXY'), after('HTTPS_PROXY'), after('NO_PROXY')];
+    return {
+      keys: names.map((name) => `${name.toUpperCase()}=${canonicalValue(name, after(name))}`),
+      shown: [
+        http === '' && https === '' && 'no proxy',
+        http !== '' && `HTTP_PROXY ${shown('HTTP_PROXY', http, false) ?? ''}`,
+        https !== '' && https !== http && `HTTPS_PROXY ${shown('HTTPS_PROXY', https, false) ?? ''}`,
+        noProxy !== '' && count(goEntries(noProxy).length, 'NO_PROXY item'),
+        target.owned.variables.length > 0 && count(target.owned.variables.length, 'env variable'),
+      ].filter((part) => part !== false),
+    };
+  },
+};
+
+export function storedIn(facts: HostFacts, name: string): StoredValue | null {
+  return facts.variables.get(name.toUpperCase()) ?? null;
+}
+
+/** What the variable holds once the host has reached its target; empty if it is unset. */
+export function valueAfter(name: string, target: Target, facts: HostFacts): string {
+  const planned = named(name, target.variables);
+  return textOf(planned ? planned.stored : storedIn(facts, name)) ?? '';
+}
+
+/** The ledger says so only of what wproxy owns, and the inventory may no longer say at all. */
+export function mayBeSecret(name: string, recorded: Ownership['variables']): boolean {
+  const records = recorded.filter((variable) => sameName(variable.name, name));
+  return !isProxyVariable(name) && (records.length === 0 || records.some(({ secret }) => secret));
+}
+
+/**
+ * Where the registry was edited since the boot, the value known to work is the one that services
+ * hold. One service that differs from the others says nothing of the registry: its launcher set it.
+ */
+export function variablesAtBoot(target: Target, facts: HostFacts): HostValues['variables'] {
+  return target.variables.flatMap(({ name }) => {
+    const heirs = facts.services
+      .filter(({ overrides }) => !shadowOf(name, overrides))
+      .flatMap(({ processes }) => processes.filter(({ environment }) => environment !== null));
+    const value = heirs[0] ? heldBy(heirs[0], name) : null;
+    const stored = value === null ? null : { value, kind: 'String' };
+    const allMoved = heirs.every(
+      (process) => holds(process, name, stored) && !holds(process, name, storedIn(facts, name)),
+    );
+    return heirs.length > 0 && allMoved ? { name, stored } : [];
+  });
+}
+
+function describe(
+  { name, stored, secret }: TargetVariable,
+  found: StoredValue | null,
+): VariableChange {
+  const before = shown(name, textOf(found), secret);
+  const after = shown(name, textOf(stored), secret);
+  const change = { kind: 'env', name, action: actionFor(found, stored), before, after } as const;
+  if (found && stored && sameValue(name, found.value, stored.value)) {
+    return { ...change, reason: `stored as ${REGISTRY_TYPES[found.kind] ?? found.kind}` };
+  }
+  if (before === after) {
+    return { ...change, reason: secret ? 'secret value changed' : 'credentials changed' };
+  }
+  return sameName(name, 'NO_PROXY') ? { ...change, entries: entryChanges(before, after) } : change;
+}
+
+function entryChanges(before: string | null, after: string | null): VariableChange['entries'] {
+  const old = new Set(goEntries(before ?? ''));
+  const wanted = new Set(goEntries(after ?? ''));
+  return {
+    added: [...wanted].filter((entry) => !old.has(entry)),
+    removed: [...old].filter((entry) => !wanted.has(entry)),
+  };
+}
+
+function named<T extends { name: string }>(name: string, list: readonly T[]): T | undefined {
+  return list.find((variable) => sameName(variable.name, name));
+}
+
+function textOf(stored: StoredValue | null): string | null {
+  return stored?.value ?? null;
+}
