@@ -1,4 +1,4 @@
-// Self-signed CAs made with OpenSSL for these tests. Their private keys were never kept.
+// CAs made with OpenSSL for these tests. Their private keys were never kept.
 
 function authority(facts: { subject: string; thumbprint: string; expires: string; pem: string }) {
   /** `der` is base64, as in the product's `Certificate`. */
@@ -65,6 +65,65 @@ yE37uzFoHRSfo0IwQDAPBgNVHRMBAf8EBTADAQH/MA4GA1UdDwEB/wQEAwICBDAd
 BgNVHQ4EFgQUrYoFOOjtlYaENd3uHF4McEWK/JcwCgYIKoZIzj0EAwIDSAAwRQIg
 PZHyBpQb4CSx/kJfTMxTIVIjV8EkWusg3GE+a14GIWUCIQDS9ww2STMeY8sPIT5T
 mrCmeTV/UQ5brw0Dejizg4XWeQ==
+-----END CERTIFICATE-----
+`,
+});
+
+export const ROOT_CA = authority({
+  subject: 'CN=Example Root CA, O=Example',
+  thumbprint: 'C1E447843DCF7386BF714D5AA186B54A4127D50F',
+  expires: '2095-06-06T15:44:49.000Z',
+  pem: `-----BEGIN CERTIFICATE-----
+MIIBsDCCAVWgAwIBAgIUM9zQ9DmgTeNBNZgmajIHg27GxbcwCgYIKoZIzj0EAwIw
+LDEQMA4GA1UECgwHRXhhbXBsZTEYMBYGA1UEAwwPRXhhbXBsZSBSb290IENBMCAX
+DTI2MTIyNTE1NDQ0OVoYDzIwOTUwNjA2MTU0NDQ5WjAsMRAwDgYDVQQKDAdFeGFt
+cGxlMRgwFgYDVQQDDA9FeGFtcGxlIFJvb3QgQ0EwWTATBgcqhkjOPQIBBggqhkjO
+PQMBBwNCAATVi2xCSmXM0iyuOZ6g3LLUH2EePUzlx49uziK00UwXPXMWz/oPNyJv
+/dQnSipP/EtjKSafj6DAnnyG9tAwsT52o1MwUTAdBgNVHQ4EFgQUJrIapOZTgYD6
+fIDcnzMlUqAtt9EwHwYDVR0jBBgwFoAUJrIapOZTgYD6fIDcnzMlUqAtt9EwDwYD
+VR0TAQH/BAUwAwEB/zAKBggqhkjOPQQDAgNJADBGAiEAwsSELPWYW5WMlAsB7evU
+E7oanFOXtjt3zWyGhBcsF9UCIQC+KnsXhynE1pl/gtNpHoZ//U3TlRbDdUCTe48C
+EALujg==
+-----END CERTIFICATE-----
+`,
+});
+
+/** An intermediate, signed by ROOT_CA. */
+export const ISSUING_CA = authority({
+  subject: 'CN=Example Issuing CA, O=Example',
+  thumbprint: 'FAB947E7A6CD2E2674213DF39E1A2B08D0881334',
+  expires: '2095-06-06T15:44:49.000Z',
+  pem: `-----BEGIN CERTIFICATE-----
+MIIBsTCCAVigAwIBAgIUJ72ZhrrRMRdjT0o/7mttttACt0cwCgYIKoZIzj0EAwIw
+LDEQMA4GA1UECgwHRXhhbXBsZTEYMBYGA1UEAwwPRXhhbXBsZSBSb290IENBMCAX
+DTI2MTIyNTE1NDQ0OVoYDzIwOTUwNjA2MTU0NDQ5WjAvMRAwDgYDVQQKDAdFeGFt
+cGxlMRswGQYDVQQDDBJFeGFtcGxlIElzc3VpbmcgQ0EwWTATBgcqhkjOPQIBBggq
+hkjOPQMBBwNCAAQywJ24K8Ovs21aqtVAWWLdaxrUAbaklHOFODxET0QwaL3ipbv8
+5YICg1GpVF5w5QT6GlOoCnAmT91bv1mxqxdDo1MwUTAdBgNVHQ4EFgQUJguHlov1
+DOvh+Ww0zFYQx5SA9dswHwYDVR0jBBgwFoAUJrIapOZTgYD6fIDcnzMlUqAtt9Ew
+DwYDVR0TAQH/BAUwAwEB/zAKBggqhkjOPQQDAgNHADBEAiB00Jyab/R5Ty30fANV
+FdpmNgO1rmAP5+QYg6xaCrtu9gIgJVoEyZGg8w4PjYBp99GQIQvQkiZ0JoXqpoXW
+cVD5xZs=
+-----END CERTIFICATE-----
+`,
+});
+
+/** A new key under the name of ROOT_CA, signed by its old key. */
+export const REKEYED_CA = authority({
+  subject: 'CN=Example Root CA, O=Example',
+  thumbprint: 'F8C1184D80E199F1DC54A083DB147430115CF44C',
+  expires: '2095-06-06T15:44:50.000Z',
+  pem: `-----BEGIN CERTIFICATE-----
+MIIBrjCCAVWgAwIBAgIUONMZsPc6xs1sgbukKJoo1/GCv0QwCgYIKoZIzj0EAwIw
+LDEQMA4GA1UECgwHRXhhbXBsZTEYMBYGA1UEAwwPRXhhbXBsZSBSb290IENBMCAX
+DTI2MTIyNTE1NDQ1MFoYDzIwOTUwNjA2MTU0NDUwWjAsMRAwDgYDVQQKDAdFeGFt
+cGxlMRgwFgYDVQQDDA9FeGFtcGxlIFJvb3QgQ0EwWTATBgcqhkjOPQIBBggqhkjO
+PQMBBwNCAARI9L4MZdoc5SRsyL/8flhT2aSoU3tXq+/EGABKgt4+hNT8yo9ziQp7
+6W0Z+ts5WZ9+8ncch+fY/YXtEK3EisXio1MwUTAdBgNVHQ4EFgQUlb73ovGyqfKK
+DtDatn1n9PcXaMcwHwYDVR0jBBgwFoAUJrIapOZTgYD6fIDcnzMlUqAtt9EwDwYD
+VR0TAQH/BAUwAwEB/zAKBggqhkjOPQQDAgNHADBEAiA9giIMOzLUXReICQeXt37N
+Ys5QGbDEvNIKT/Ai5YId9AIgJGMWHJ9D2OXXS+ut+W7GsMV23WhKcu+pX/A+/ezd
+AEQ=
 -----END CERTIFICATE-----
 `,
 });
