@@ -16,7 +16,11 @@ import {
 } from './fields.js';
 import { parseDays, parseMinAvailable, parseTimeOfDay, parseTimeZone } from './values.js';
 
-const path = line('a path');
+// A URL may hold a password, and reports show paths.
+const path = matching(
+  /^(?![a-z]+:\/\/)\P{Cc}+$/iu,
+  'Write the path of a file, not a URL, on one line, in single quotes if it holds a \\.',
+);
 const name = line('a name');
 const namespace = matching(
   /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
@@ -33,7 +37,7 @@ const variableName = line('the name of an environment variable');
 
 function secret(remedy?: string): z.ZodMiniType<SecretReference> {
   const fromEnv = optional(variableName, 'The environment variable that holds it.');
-  const fromFile = optional(path, 'The file that holds it.');
+  const fromFile = optional(line('a path'), 'The file that holds it.');
   return section({ fromEnv, fromFile }, remedy);
 }
 

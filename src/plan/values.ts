@@ -1,6 +1,6 @@
 import { goEntries, sameNoProxy } from '../proxy/no-proxy.js';
 import { PROXY_VARIABLES } from '../proxy/types.js';
-import { MASK, maskPassword } from '../support/secret.js';
+import { MASK, maskCredentials, maskPassword } from '../support/secret.js';
 import type { ChangeAction } from './types.js';
 
 export function sameName(a: string, b: string): boolean {
@@ -30,7 +30,9 @@ export function sameEffect(name: string, a: string | null, b: string | null): bo
 export function shown(name: string, value: string | null, secret: boolean): string | null {
   if (value === null) return null;
   if (secret) return MASK;
-  return /^https?_proxy$/i.test(name) ? maskNonPort(maskPassword(value)) : maskPassword(value);
+  return /(https?|all)_proxy$/i.test(name)
+    ? maskNonPort(maskCredentials(value))
+    : maskPassword(value);
 }
 
 export function actionFor(before: unknown, after: unknown): ChangeAction {

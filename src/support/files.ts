@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, parse, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasCode, messageOf, WproxyError } from './errors.js';
+import { maskCredentials, maskPassword } from './secret.js';
 
 export const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
@@ -21,15 +22,7 @@ export async function readBytes(path: string, what: string): Promise<Buffer> {
       chunks.push(chunk as Buffer);
     }
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) {
-      throw new WproxyError('file-missing', `Cannot find ${what} at ${path}`, 'Check the path.');
-    }
-    const cause = hasCode(error, 'EISDIR') ? 'it is a folder' : messageOf(error);
-    throw new WproxyError(
-      'file-unreadable',
-      `Cannot read ${what} at ${path}: ${cause}`,
-      'Check the path and its permissions.',
-    );
+    throw unreadable(path, what, error);
   }
   const bytes = Buffer.concat(chunks);
   if (bytes.length > MAX_FILE_BYTES) {
@@ -40,6 +33,27 @@ export async function readBytes(path: string, what: string): Promise<Buffer> {
     );
   }
   return bytes;
+}
+
+function unreadable(path: string, what: string, error: unknown): WproxyError {
+  // A URL may have been typed for the path. Resolving it has made one slash of its two.
+  const url = /(?:^|[\\/])(https?|socks5h?):[\\/]+(.*)/is.exec(path);
+  const shown = url ? maskCredentials(`${url[1]}://${url[2]}`) : maskPath(path);
+  if (hasCode(error, 'ENOENT', 'ENOTDIR')) {
+    const hint = url ? 'Give the path of a file: wproxy fetches no URL.' : 'Check the path.';
+    return new WproxyError('file-missing', `Cannot find ${what} at ${shown}`, hint);
+  }
+  const cause = hasCode(error, 'EISDIR') ? 'it is a folder' : messageOf(error);
+  return new WproxyError(
+    'file-unreadable',
+    `Cannot read ${what} at ${shown}: ${cause.replace(path, () => shown)}`,
+    'Check the path and its permissions.',
+  );
+}
+
+function maskPath(path: string): string {
+  const { root } = parse(path);
+  return root + maskPassword(path.slice(root.length));
 }
 
 /** The one place where bytes become text. A byte order mark outranks `encoding`. */
@@ -57,7 +71,7 @@ export async function readText(path: string, what: string): Promise<string> {
   if (!text.slice(0, 2).includes('\0')) return text;
   throw new WproxyError(
     'file-unreadable',
-    `Cannot read ${what} at ${path}: it is not text, or it is UTF-16 without a byte order mark`,
+    `${path}:1: ${what} is not text, or it is UTF-16 without a byte order mark`,
     'Save it as UTF-8.',
   );
 }

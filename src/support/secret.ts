@@ -21,15 +21,27 @@ export class Secret {
   }
 }
 
+const SCHEME = /^\s*[a-z][a-z\d+.-]*:\/\//i;
+
 /**
- * Hides the password in one value that may be a URL. Values found on hosts can be malformed, so
- * everything between the user's colon and the last `@` goes, whatever it contains.
+ * Hides the secret in a proxy's URL: the password, or else the user name, which is then a token.
+ * Values found on hosts can be malformed, so all up to the last `@` goes, whatever it contains.
  */
+export function maskCredentials(url: string): string {
+  const end = url.lastIndexOf('@');
+  const userStart = SCHEME.exec(url)?.[0].length ?? 0;
+  if (end <= userStart) return url;
+  const passwordStart = url.indexOf(':', userStart) + 1;
+  const start = passwordStart > 0 && passwordStart < end ? passwordStart : userStart;
+  return url.slice(0, start) + MASK + url.slice(end);
+}
+
+/** The same for a value that may be no URL. A mail address and an `@` in a URL's path are shown. */
 export function maskPassword(value: string): string {
-  const end = value.lastIndexOf('@');
-  const userStart = /^\s*[a-z][a-z\d+.-]*:\/\//i.exec(value)?.[0].length ?? 0;
-  const colon = value.indexOf(':', userStart);
-  return colon === -1 || colon > end ? value : value.slice(0, colon + 1) + MASK + value.slice(end);
+  const scheme = SCHEME.exec(value)?.[0] ?? '';
+  const credentials = value.slice(scheme.length, Math.max(value.lastIndexOf('@'), 0));
+  const isSecret = credentials.includes(':') || (scheme !== '' && /^[^/]*(@|$)/.test(credentials));
+  return isSecret ? maskCredentials(value) : value;
 }
 
 /** Hides passwords of URLs inside free text that others wrote, such as a remote error. */

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import sinon from 'sinon';
 import { withDeadline } from '../../src/support/clock.js';
 import { formatDuration } from '../../src/support/duration.js';
-import { decodeText, readText, writeAtomically } from '../../src/support/files.js';
+import { decodeText, readText, resolvePath, writeAtomically } from '../../src/support/files.js';
 import { maskPassword, maskPasswordsIn, Secret } from '../../src/support/secret.js';
 import { VirtualClock } from '../sim/virtual-clock.js';
 import { failureOf } from '../support/failures.js';
@@ -16,7 +16,11 @@ describe('masking', () => {
     ['http://svc:a%23b@proxy.example:3128', 'http://svc:***@proxy.example:3128'],
     ['http://svc:1#w/@x y@proxy.example', 'http://svc:***@proxy.example'],
     ['svc:pw@proxy.example:3128', 'svc:***@proxy.example:3128'],
-    ['http://svc@proxy.example:3128', 'http://svc@proxy.example:3128'],
+    ['http://t0ken@proxy.example:3128', 'http://***@proxy.example:3128'],
+    ['http://t0ken:@proxy.example:3128', 'http://***@proxy.example:3128'],
+    ['https://t0ken@git.example/a@v1', 'https://***@v1'],
+    ['https://registry.example/app@sha256', 'https://registry.example/app@sha256'],
+    ['ops@corp.example', 'ops@corp.example'],
     ['http://[fd00::8]:3128', 'http://[fd00::8]:3128'],
   ]) {
     it(`shows ${value} as ${masked}`, () => expect(maskPassword(value)).to.equal(masked));
@@ -76,6 +80,19 @@ describe('files', () => {
       expect(hint).to.equal('Save it as UTF-8.');
     }
   });
+
+  for (const [typed, shown] of [
+    ['http://svc:Heron@proxy.example:3128', 'http://svc:***@proxy.example:3128'],
+    ['HTTPS://He/ron@proxy.example', 'HTTPS://***@proxy.example'],
+    ['svc:Heron@proxy.example:3128', '/etc/svc:***@proxy.example:3128'],
+    [`http://svc:Heron${'7'.repeat(5000)}@proxy.example`, 'http://svc:***@proxy.example'],
+    ['ops@corp/token', '/etc/ops@corp/token'],
+  ]) {
+    it(`show the path ${typed.slice(0, 40)} as ${shown}`, async () => {
+      const { message } = await failureOf(() => readText(resolvePath('/etc', typed), 'the file'));
+      expect(message).to.include(`at ${shown}`).and.not.include('Heron');
+    });
+  }
 
   it('hold the last of several writes that overlap, and leave nothing beside them', async () => {
     const path = write('state', 'old');

@@ -24,6 +24,9 @@ const holdingSecret = () => synced(host(), SECRET);
 
 const PLANS: Record<string, () => HostPlan> = {
   'a new password': () => plan({ HTTP_PROXY: URL }, host()),
+  'a new token': () => plan({ HTTP_PROXY: `http://${PLANTED}@proxy.example` }, host()),
+  'a token in a variable of env': () =>
+    plan({ env: { PIP_INDEX_URL: `https://${PLANTED}@index.example/simple` } }, host()),
   'an old password': () => plan({}, host({ registry: { HTTP_PROXY: URL } })),
   'a password in a variable of env': () => plan({ env: { PIP_PROXY: URL } }, host()),
   'a password in an override': () =>
@@ -54,6 +57,9 @@ const PLANS: Record<string, () => HostPlan> = {
 
 const FOUND_URLS = {
   [`svc:${PLANTED}@proxy.example:3128`]: 'svc:***@proxy.example:3128',
+  [`http://${PLANTED}:@proxy.example:3128`]: 'http://***@proxy.example:3128',
+  [`http://a/${PLANTED}@proxy.example:3128`]: 'http://***@proxy.example:3128',
+  [`${PLANTED}@proxy.example:3128`]: '***@proxy.example:3128',
   [`http://svc:1#/@ ${PLANTED}@proxy.example`]: 'http://svc:***@proxy.example',
   [`http://CORP\\svc:${PLANTED}@proxy.example`]: 'http://CORP\\svc:***@proxy.example',
   [`http://me@corp.example:${PLANTED}@proxy.example`]: 'http://me@corp.example:***@proxy.example',
