@@ -3,13 +3,15 @@ import { OUTPUT_FORMATS, type OutputFormat } from '../report/types.js';
 import { WproxyError } from '../support/errors.js';
 import { EXIT_CODES } from './exit-code.js';
 import { DEFAULT_FLAGS } from './options.js';
+import { failingOnLostOutput } from './output.js';
 import { createProgram, type Invocation } from './program.js';
 
 /** Runs a command line and returns the exit code. */
-export async function main(args: readonly string[]): Promise<number> {
-  // A reader that has gone away, as `head` does, must not end a rollout halfway.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+export function main(args: readonly string[]): Promise<number> {
+  return failingOnLostOutput(() => run(args));
+}
 
+async function run(args: readonly string[]): Promise<number> {
   // CI systems set a variable that has no value to the empty string.
   if (process.env.WPROXY_INVENTORY === '') delete process.env.WPROXY_INVENTORY;
 

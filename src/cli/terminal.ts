@@ -6,6 +6,7 @@ import type { FleetResult } from '../rollout/results.js';
 import type { Clock } from '../support/clock.js';
 import { isAttended, onScreen } from './attended.js';
 import type { Flags } from './options.js';
+import { writeWhole } from './output.js';
 
 type Stream = NodeJS.WriteStream;
 
@@ -70,7 +71,7 @@ export class Terminal {
     const stream =
       format === 'text' && result.command === 'error' ? process.stderr : process.stdout;
     const shown = format === 'text' && stream.isTTY ? withoutDeclinedPlan(result) : result;
-    stream.write(render(shown, format, this.#shapeOf(stream)));
+    writeWhole(stream, render(shown, format, this.#shapeOf(stream)));
   }
 
   #shapeOf(stream: Stream): { color: boolean; columns: number | null } {
