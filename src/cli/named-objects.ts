@@ -22,7 +22,8 @@ export async function visitNamedObjects(
       ...cluster,
       windowsNodes: () => Promise.resolve([]),
       async getObject(ref) {
-        await visit(cluster, ref);
+        // A source can do without a Secret, so nobody is asked for the right to watch one.
+        if (ref.resource !== 'secrets') await visit(cluster, ref);
         return cluster.getObject(ref);
       },
     };

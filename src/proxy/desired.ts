@@ -1,6 +1,6 @@
 import type { ProxySettings } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
-import { distinct, warnOfExpiry } from './certificates.js';
+import { distinct, warnOfExpiry, warnOfNonAuthorities } from './certificates.js';
 import { readNoProxy } from './no-proxy.js';
 import { readCheckUrl, readProxyUrl } from './proxy-url.js';
 import { SOURCE_KEYS, type Source, type SourceValues } from './sources/source.js';
@@ -20,9 +20,10 @@ export async function resolveDesiredProxy(
   const values = await chooseSource(settings).read(settings, context, warn);
   const variables = readVariables(values, settings, warn);
   const checkUrls = [...(values.checkUrls ?? []), ...settings.checkUrls].map(readCheckUrl);
-  const own = await readTrustedCA(settings.trustedCA, context);
+  const own = await readTrustedCA(settings.trustedCA, context, warn);
   const certificates = distinct([...(values.certificates ?? []), ...own]);
   warnOfExpiry(certificates, context.now, warn);
+  warnOfNonAuthorities(certificates, warn);
   const winhttp = settings.winhttp?.value && toWinHttp(variables, settings.winhttp.where, warn);
 
   return {
@@ -76,6 +77,10 @@ function readVariables(
       'HTTP_PROXY is set but HTTPS_PROXY is not. Go does not fall back from one to the other, so image pulls go direct.',
     );
   }
-  const noProxy = readNoProxy([...(values.noProxy ?? []), ...extraNoProxy], warn);
+  const noProxy = readNoProxy(
+    [...(values.noProxy ?? []), ...extraNoProxy],
+    warn,
+    values.exactNoProxy,
+  );
   return { HTTP_PROXY: http, HTTPS_PROXY: https, NO_PROXY: noProxy };
 }

@@ -39,9 +39,14 @@ export class Field {
 
   /** Trimmed, and empty when absent. */
   text(): Located<string> {
+    const { value, where } = this.exactText();
+    return { value: value.trim(), where };
+  }
+
+  exactText(): Located<string> {
     const value = this.value ?? '';
     if (typeof value !== 'string') throw this.wrongType('text');
-    return { value: value.trim(), where: this.where };
+    return { value, where: this.where };
   }
 
   /** One text, or a list of them. */

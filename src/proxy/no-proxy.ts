@@ -2,11 +2,11 @@ import { isIPv4, isIPv6 } from 'node:net';
 import type { Located } from '../inventory/types.js';
 import { parsePort } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
-import { isHostName } from './proxy-url.js';
+import { isHostName, MAX_VARIABLE_LENGTH, TOO_LONG } from './proxy-url.js';
 import type { Warn } from './types.js';
 
-/** The most that Windows keeps in one variable, without the closing NUL. */
-const MAX_LENGTH = 32_766;
+const WINHTTP_ONLY = /^<(local|-loopback)>$/i;
+const TURNS_OFF = 'turns the proxy off for every address';
 const FORMS =
   'An entry is a name (corp.example), a suffix (.corp.example), an address or a range (10.44.0.0/16).';
 
@@ -23,26 +23,45 @@ export function sameNoProxy(a: string, b: string): boolean {
   return left.size === right.length && right.every((entry) => left.has(entry));
 }
 
-/** Reads wanted entries however they were typed, and gives the value to store, or null for none. */
-export function readNoProxy(items: readonly Located<string>[], warn: Warn): string | null {
-  const entries = new Map<string, string>();
-  let length = -1;
+/**
+ * Reads wanted entries however they were typed, and gives the value to store, or null for none.
+ * The value starts with `exact`, which is not repaired.
+ */
+export function readNoProxy(
+  items: readonly Located<string>[],
+  warn: Warn,
+  exact?: Located<string>,
+): string | null {
+  let stored = exact ? checkExact(exact, warn) : '';
+  const seen = new Set(goEntries(stored));
   for (const item of items) {
     for (const typed of splitEntries(item, warn)) {
       const entry = readEntry({ value: typed, where: item.where }, warn);
-      if (entry === null || entries.has(entry.toLowerCase())) continue;
-      entries.set(entry.toLowerCase(), entry);
-      length += entry.length + 1;
-      if (length > MAX_LENGTH) {
-        throw refusal(
-          item,
-          `is longer than the ${MAX_LENGTH} characters that Windows keeps in a variable`,
-          'Replace single hosts with a suffix or a range.',
-        );
-      }
+      if (entry === null || seen.has(entry.toLowerCase())) continue;
+      seen.add(entry.toLowerCase());
+      stored += stored === '' ? entry : `,${entry}`;
+      refuseTooLong(stored, item);
     }
   }
-  return entries.size === 0 ? null : [...entries.values()].join(',');
+  return seen.size === 0 ? null : stored;
+}
+
+/**
+ * For a list that the cluster owns. Its Linux nodes work with it, because Go passes over an entry
+ * that it cannot use, so such an entry is dropped here and stops no run.
+ */
+export function withoutInertEntries(
+  items: readonly Located<string>[],
+  warn: Warn,
+): Located<string>[] {
+  return items.map((item) => ({
+    where: item.where,
+    value: item.value.replace(/[^\s,;]+/g, (entry) => {
+      if (WINHTTP_ONLY.test(entry) || entry === '*' || isEntry(repair(entry))) return entry;
+      warn(`${aboutEntry(item, entry)} ${faultOf(entry)}. Go passes over it, and it is left out.`);
+      return '';
+    }),
+  }));
 }
 
 /** Splits `host:port` and `[address]:port` as Go does. Anything else is all host. */
@@ -57,6 +76,30 @@ export function isCidr(entry: string): boolean {
   return isIPv4(address) ? Number(bits) <= 32 : isIPv6(address) && Number(bits) <= 128;
 }
 
+function checkExact(exact: Located<string>, warn: Warn): string {
+  refuseTooLong(exact.value, exact);
+  if (exact.value.includes('\0')) throw refusal(exact, 'holds a NUL character', 'Remove it.');
+  for (const entry of goEntries(exact.value)) {
+    if (entry === '*') {
+      warn(`${aboutEntry(exact, entry)} ${TURNS_OFF}.`);
+    } else if (!isEntry(entry.replace(/^\*\./, '.'))) {
+      warn(`${aboutEntry(exact, entry)} ${faultOf(entry)}. Go passes over it.`);
+    }
+  }
+  return exact.value;
+}
+
+function refuseTooLong(stored: string, last: Located<string>): void {
+  if (stored.length <= MAX_VARIABLE_LENGTH) return;
+  throw refusal(last, TOO_LONG, 'Replace single hosts with a suffix or a range.');
+}
+
+/** In a list with an @, any entry may be a piece of a password. */
+function aboutEntry(list: Located<string>, entry: string): string {
+  const name = list.value.includes('@') ? 'a NO_PROXY entry' : `NO_PROXY entry ${quote(entry)}`;
+  return `${list.where}: ${name}`;
+}
+
 function splitEntries(item: Located<string>, warn: Warn): string[] {
   // Before splitting, or a piece of the password would be quoted as a bad entry.
   if (item.value.includes('@')) throw refusal(item, 'has an entry with an @ in it', FORMS);
@@ -67,13 +110,13 @@ function splitEntries(item: Located<string>, warn: Warn): string[] {
 }
 
 function readEntry(typed: Located<string>, warn: Warn): string | null {
-  const about = `${typed.where}: NO_PROXY entry ${quote(typed.value)}`;
-  if (/^<(local|-loopback)>$/i.test(typed.value)) {
+  const about = aboutEntry(typed, typed.value);
+  if (WINHTTP_ONLY.test(typed.value)) {
     warn(`${about} is dropped: it has no equivalent in NO_PROXY.`);
     return null;
   }
   if (typed.value === '*') {
-    warn(`${about} turns the proxy off for every address.`);
+    warn(`${about} ${TURNS_OFF}.`);
     return typed.value;
   }
   const entry = repair(typed.value);
@@ -89,7 +132,7 @@ function readEntry(typed: Located<string>, warn: Warn): string | null {
 
 /** Rewrites the spellings of WinHTTP and browsers, where they have one meaning. */
 function repair(typed: string): string {
-  const entry = typed.replace(/^https?:\/\/([^/]+)\/?$/i, '$1');
+  const entry = typed.replace(/^https?:\/\/([^/]+)\/?$/i, '$1').replace(/^([^:]+):$/, '$1');
   if (entry.startsWith('*.')) return entry.slice(1);
   if (/^\[.*\]$/.test(entry) && isIPv6(entry.slice(1, -1))) return entry.slice(1, -1);
   if (/^(\d+\.){1,3}\*(\.\*){0,2}$/.test(entry) && entry.split('.').length <= 4) {

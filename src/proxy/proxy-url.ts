@@ -4,8 +4,16 @@ import { parsePort } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
 import type { Warn } from './types.js';
 
+/** The most that Windows keeps in one variable, without the closing NUL. */
+export const MAX_VARIABLE_LENGTH = 32_766;
+export const TOO_LONG = `is longer than the ${MAX_VARIABLE_LENGTH} characters that Windows keeps in a variable`;
+
 const EXAMPLE = 'Write it like http://proxy.example:3128.';
 const SCHEME = /^([a-z][a-z\d+.-]*):\/\//i;
+/** `http:proxy:3128`, `http//proxy`, `://proxy`, `htp:/proxy`. But `http:3128` is a host and port. */
+const BROKEN_SCHEME = /^(https?\s*([;/\\]|:(?!\d+\/?$))|[^@:]*:*[/\\]{2}|[a-z\d]*:[/\\][^@]*$)/i;
+/** What follows `https://` in `https://http://proxy`, `https://http//proxy`, `https://http:proxy`. */
+const SECOND_SCHEME = /^([a-z\d]+:\/\/|https?(:?[/\\].|:(?!\d+\/?$)[^@]*$))/i;
 const HOST_AND_PORT = /^(\[[^\]]*\]|[^:]*)(?::(.*))?$/s;
 const HOST_NAME = /^[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?$/u;
 /** What Go's net/url rejects in credentials. Go then ignores the variable without a word. */
@@ -28,8 +36,11 @@ export function readProxyUrl(
   const rest = text.slice(scheme?.[0].length ?? 0);
   const at = rest.lastIndexOf('@');
   const credentials = rest.slice(0, Math.max(at, 0));
+  const url = scheme ? text : `http://${text}`;
   const fault =
-    textFault(text, scheme?.[1]) ??
+    lengthFault(url) ??
+    textFault(text) ??
+    schemeFault(scheme?.[1], rest) ??
     credentialsFault(credentials) ??
     addressFault(rest.slice(at + 1));
   if (fault) {
@@ -45,9 +56,8 @@ export function readProxyUrl(
       `${typed.where}: ${name} has an @ in its credentials, which curl rejects. Write it as %40.`,
     );
   }
-  if (scheme) return text;
-  warn(`${typed.where}: ${name} has no scheme, so http:// is put in front.`);
-  return `http://${text}`;
+  if (!scheme) warn(`${typed.where}: ${name} has no scheme, so http:// is put in front.`);
+  return url;
 }
 
 /** Checks a URL that is to be fetched through the proxy. */
@@ -69,7 +79,11 @@ interface Fault {
   readonly hint: string;
 }
 
-function textFault(text: string, scheme: string | undefined): Fault | null {
+function lengthFault(url: string): Fault | null {
+  return url.length > MAX_VARIABLE_LENGTH ? { cause: TOO_LONG, hint: EXAMPLE } : null;
+}
+
+function textFault(text: string): Fault | null {
   if (/^["'‘’“”]/.test(text)) {
     return { cause: 'has quotation marks as part of its value', hint: 'Remove them.' };
   }
@@ -79,10 +93,15 @@ function textFault(text: string, scheme: string | undefined): Fault | null {
       hint: `Give each variable one URL. ${EXAMPLE}`,
     };
   }
-  if (scheme === undefined ? /^https?:?[/\\]/i.test(text) : !/^https?$/i.test(scheme)) {
-    return { cause: 'does not start with http:// or https://', hint: EXAMPLE };
-  }
   return null;
+}
+
+function schemeFault(scheme: string | undefined, rest: string): Fault | null {
+  if (scheme === undefined ? BROKEN_SCHEME.test(rest) : !/^https?$/i.test(scheme)) {
+    return { cause: 'does not start with the scheme http:// or https://', hint: EXAMPLE };
+  }
+  if (!SECOND_SCHEME.test(rest)) return null;
+  return { cause: 'has two schemes', hint: `Keep one, http:// or https://. ${EXAMPLE}` };
 }
 
 function credentialsFault(credentials: string): Fault | null {

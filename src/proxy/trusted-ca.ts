@@ -1,10 +1,10 @@
 import type { Located, ProxySettings } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
 import { readBytes } from '../support/files.js';
-import { readBundle } from './certificates.js';
+import { readBundle } from './bundle.js';
 import { readConfigMap } from './cluster-object.js';
 import type { Field } from './field.js';
-import type { Certificate, SourceContext } from './types.js';
+import type { Certificate, SourceContext, Warn } from './types.js';
 
 const USUAL_KEY = 'ca-bundle.crt';
 
@@ -12,23 +12,28 @@ const USUAL_KEY = 'ca-bundle.crt';
 export async function readTrustedCA(
   setting: ProxySettings['trustedCA'],
   context: SourceContext,
+  warn: Warn,
 ): Promise<Certificate[]> {
   if (setting === undefined) return [];
   const { value, where } = setting;
   if ('file' in value) {
     const bytes = await readBytes(value.file, `the trusted CA (${where})`);
-    return readBundle(bytes, value.file);
+    return readBundle(bytes, value.file, warn);
   }
   const configMap = await readConfigMap(
     await context.openCluster(),
     { name: value.configMap, namespace: value.namespace },
     `Check the name and the namespace at ${where}.`,
   );
-  return bundleInConfigMap(configMap, value.key);
+  return bundleInConfigMap(configMap, value.key, warn);
 }
 
 /** Without a key: the ConfigMap's only one, or else `ca-bundle.crt`. */
-export function bundleInConfigMap(root: Field, wanted?: string): Certificate[] {
+export function bundleInConfigMap(
+  root: Field,
+  wanted: string | undefined,
+  warn: Warn,
+): Promise<Certificate[]> {
   const sections = [root.get('data'), root.get('binaryData')];
   const keys = sections.flatMap((section) => section.keys());
   const key = wanted ?? (keys.length === 1 ? keys[0] : undefined) ?? USUAL_KEY;
@@ -40,9 +45,12 @@ export function bundleInConfigMap(root: Field, wanted?: string): Certificate[] {
       'Put the certificates under that key, or name another with proxy.trustedCA.key.',
     );
   }
-  return bundleInText(section.get(key).text());
+  return bundleInText(section.get(key).text(), warn);
 }
 
-export function bundleInText({ value, where }: Located<string>): Certificate[] {
-  return readBundle(Buffer.from(value), where);
+export function bundleInText(
+  { value, where }: Located<string>,
+  warn: Warn,
+): Promise<Certificate[]> {
+  return readBundle(Buffer.from(value), where, warn);
 }

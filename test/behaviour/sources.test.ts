@@ -123,6 +123,29 @@ describe('reading the desired settings', () => {
         roots: [PROXY_CA.thumbprint],
       });
     });
+
+    it("takes the Windows pool's systemProxy, and a CA from a Secret", async () => {
+      await admin(fleet(), 'POST', '/api/v1/namespaces/default/secrets', {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: { name: 'cas' },
+        data: { proxy: Buffer.from(CA_IN_BASE64).toString('base64') },
+      });
+      const value = {
+        systemProxy: { http: URL, https: URL },
+        trust: { additionalTrustedCAs: [{ caCert: { secretRef: { name: 'cas', key: 'proxy' } } }] },
+      };
+      const pool = { name: 'win', variables: { overrides: [{ name: 'osConfiguration', value }] } };
+      await admin(fleet(), 'POST', '/apis/cluster.x-k8s.io/v1beta1/namespaces/default/clusters', {
+        apiVersion: 'cluster.x-k8s.io/v1beta1',
+        kind: 'Cluster',
+        metadata: { name: 'vks' },
+        spec: { topology: { workers: { machineDeployments: [pool] } } },
+      });
+      const { desired, roots } = await config({ ...source, name: 'vks' });
+      expect(desired).to.include(BOTH);
+      expect(roots).to.eql([PROXY_CA.thumbprint]);
+    });
   });
 
   describe('from configmap', () => {

@@ -1,44 +1,63 @@
 import type { Located, ProxySettings } from '../../inventory/types.js';
+import { isMapping } from '../../inventory/yaml-file.js';
+import type { ClusterReader } from '../../kubernetes/types.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import { readObject } from '../cluster-object.js';
 import type { Field } from '../field.js';
-import { bundleInText } from '../trusted-ca.js';
-import type { Certificate, SourceContext } from '../types.js';
-import { required, type Source, type SourceValues } from './source.js';
+import { withoutInertEntries } from '../no-proxy.js';
+import type { SourceContext, Warn } from '../types.js';
+import { trustedCAs } from './capi-trust.js';
+import { setsProxy } from './foreign-proxy.js';
+import { hasProxyUrl, required, type Source, type SourceValues } from './source.js';
 import { tanzuAdditions } from './tanzu.js';
+import { allScopes, variableAt, windowsPools, type Pool } from './topology.js';
 
 const OTHER_SOURCE = 'Use source static, configmap or tkg for this cluster.';
-/** In JSON: `httpProxy` with a value, or another key about a proxy with a URL or `http` in it. */
-const PROXY_SETTING = /https?_?proxy":"[^"]|proxy\w{0,20}":(\{[^{}]{0,1000})?"http/i;
+/** Where Tanzu's classes keep the proxy, and what they call its two URLs. */
+const PROXY_VARIABLES = [
+  { path: 'proxy', http: 'httpProxy', https: 'httpsProxy' },
+  { path: 'osConfiguration.systemProxy', http: 'http', https: 'https' },
+];
+const CLOUD_NETWORKS = ['network.vpc.cidr', 'network.vnet.cidr', 'network.vnet.cidrBlocks'];
 
-/** The `proxy` and `trust` topology variables of a Cluster API Cluster, as Tanzu defines them. */
+/** The proxy and the CAs in the topology variables of a Cluster API Cluster, as Tanzu defines them. */
 export const capi: Source = {
   keys: ['name', 'namespace', 'kubeconfig', 'context'],
-  async read(settings, context) {
-    const object = await readCluster(settings, context);
-    const spec = object.get('spec');
-    if (spec.get('topology').absent) {
-      throw new WproxyError(
-        'source-invalid',
-        `${object.where} has no spec.topology, so it does not say which proxy it uses`,
-        OTHER_SOURCE,
-      );
-    }
-    const variables = spec.get('topology').get('variables');
-    return {
-      ...proxyOf(variables, spec),
-      certificates: certificatesOf(valueOf(variables, 'trust')),
-    };
+  async read(settings, context, warn) {
+    const name = required(settings, 'name', "the Cluster's name in the management cluster");
+    const namespace = settings.namespace?.value ?? 'default';
+    const management = await openManagementCluster(settings, context);
+    const spec = (await readCluster(management, namespace, name)).get('spec');
+    const pools = windowsPools(spec.get('topology'));
+    const proxy = sharedProxy(spec, pools, warn);
+    const certificates = await trustedCAs(pools, {
+      clusterName: name,
+      readSecret: (secret) =>
+        readObject(
+          management,
+          { kind: 'Secret', apiVersion: 'v1', resource: 'secrets', namespace, name: secret },
+          'Create it.',
+        ),
+      needsSecrets: hasProxyUrl(proxy) && settings.trustedCA === undefined,
+      warn,
+    });
+    return { ...proxy, certificates };
   },
 };
 
-async function readCluster(settings: ProxySettings, context: SourceContext): Promise<Field> {
-  const name = required(settings, 'name', "the Cluster's name in the management cluster");
-  const namespace = settings.namespace?.value ?? 'default';
+function openManagementCluster(
+  settings: ProxySettings,
+  context: SourceContext,
+): Promise<ClusterReader> {
   const other = { kubeconfig: settings.kubeconfig?.value, context: settings.context?.value };
-  const cluster = await context.openCluster(
-    (other.kubeconfig ?? other.context) ? other : undefined,
-  );
+  return context.openCluster((other.kubeconfig ?? other.context) ? other : undefined);
+}
+
+async function readCluster(
+  cluster: ClusterReader,
+  namespace: string,
+  name: string,
+): Promise<Field> {
   const read = (version: string): Promise<Field> =>
     readObject(
       cluster,
@@ -51,52 +70,79 @@ async function readCluster(settings: ProxySettings, context: SourceContext): Pro
       },
       'Check proxy.name and proxy.namespace, and that proxy.kubeconfig or proxy.context selects the management cluster.',
     );
-  return read('v1beta1').catch((error: unknown) => {
+  const object = await read('v1beta1').catch((error: unknown) => {
     if (hasCode(error, 'api-not-found')) return read('v1beta2');
     throw error;
   });
+  if (!object.get('spec').get('topology').absent) return object;
+  throw refusal(`${object.where} has no spec.topology, so it does not say which proxy it uses`);
 }
 
-function valueOf(variables: Field, name: string): Field | undefined {
-  return variables
-    .items()
-    .find((variable) => variable.get('name').text().value === name)
-    ?.get('value');
-}
-
-function proxyOf(variables: Field, spec: Field): SourceValues {
-  const proxy = valueOf(variables, 'proxy');
-  if (proxy?.keys().some((key) => key === 'httpProxy' || key === 'httpsProxy')) {
-    return {
-      httpProxy: proxy.get('httpProxy').text(),
-      httpsProxy: proxy.get('httpsProxy').text(),
-      noProxy: [...proxy.get('noProxy').texts(), ...additions(spec)],
-    };
+/** The one proxy of all the pools. There is none only if nothing in the topology sets one. */
+function sharedProxy(spec: Field, pools: readonly Pool[], warn: Warn): SourceValues {
+  const topology = spec.get('topology');
+  const proxies = pools.map(proxyOf);
+  if (new Set(proxies.map(comparable)).size > 1) {
+    throw refusal(
+      `${topology.where}: the pools ${pools.map(({ name }) => name).join(', ')} may all hold Windows nodes, and their proxies differ`,
+      'Give them one proxy, or give each pool an inventory of its own with source static.',
+    );
   }
-  const foreign = variables.items().find(looksLikeProxy);
-  if (foreign === undefined) return {};
-  throw new WproxyError(
-    'source-invalid',
-    `${foreign.where}: the variable ${foreign.get('name').text().value} seems to set a proxy, but not as proxy.httpProxy and proxy.httpsProxy`,
-    OTHER_SOURCE,
-  );
+  const [proxy = {}] = proxies;
+  if (hasProxyUrl(proxy)) {
+    const noProxy = [...withoutInertEntries(proxy.noProxy ?? [], warn), ...additions(spec)];
+    return { ...proxy, noProxy };
+  }
+  for (const scope of allScopes(topology)) {
+    refuseProxyIn(scope, 'but not for the Windows pools');
+  }
+  return {};
 }
 
-/** Each ClusterClass names its own variables, and another's proxy must not be read as none. */
-function looksLikeProxy(variable: Field): boolean {
-  const json = JSON.stringify({ [variable.get('name').text().value]: variable.get('value').value });
-  return PROXY_SETTING.test(json);
+function proxyOf({ scopes }: Pool): SourceValues {
+  for (const scope of scopes) {
+    const known = PROXY_VARIABLES.flatMap(({ path, http, https }) => {
+      const proxy = variableAt(scope, path);
+      if (!isMapping(proxy?.value)) return [];
+      return {
+        httpProxy: proxy.get(http).text(),
+        httpsProxy: proxy.get(https).text(),
+        noProxy: proxy.get('noProxy').texts(),
+      };
+    });
+    const set = known.find(hasProxyUrl);
+    if (set) return set;
+    refuseProxyIn(scope, 'but not as proxy.httpProxy or osConfiguration.systemProxy.http');
+    if (known.length > 0) break;
+  }
+  return {};
+}
+
+function comparable({ httpProxy, httpsProxy, noProxy = [] }: SourceValues): string {
+  const entries = noProxy.map(({ value }) => value).sort();
+  return JSON.stringify([httpProxy?.value, httpsProxy?.value, entries]);
+}
+
+function refuseProxyIn(scope: Field, but: string): void {
+  const variable = scope.items().find(({ value }) => setsProxy(value));
+  if (variable === undefined) return;
+  const name = variable.get('name').text().value;
+  throw refusal(`${variable.where}: the variable ${name} seems to set a proxy, ${but}`);
 }
 
 function additions(spec: Field): Located<string>[] {
   const kind = spec.get('infrastructureRef').get('kind').text().value;
-  const networks = ['services', 'pods'].flatMap((network) =>
-    spec.get('clusterNetwork').get(network).get('cidrBlocks').texts(),
+  const variables = spec.get('topology').get('variables');
+  const networks = [
+    ...['services', 'pods'].map((name) => spec.get('clusterNetwork').get(name).get('cidrBlocks')),
+    ...CLOUD_NETWORKS.map((path) => variableAt(variables, path)),
+  ];
+  return tanzuAdditions(
+    kind.replace(/Cluster$/, '').toLowerCase(),
+    networks.flatMap((network) => network?.texts() ?? []),
   );
-  return tanzuAdditions(kind.replace(/Cluster$/, '').toLowerCase(), networks);
 }
 
-function certificatesOf(trust: Field | undefined): Certificate[] {
-  const authorities = trust?.get('additionalTrustedCAs').items() ?? [];
-  return authorities.flatMap((authority) => bundleInText(authority.get('data').text()));
+function refusal(message: string, hint = OTHER_SOURCE): WproxyError {
+  return new WproxyError('source-invalid', message, hint);
 }

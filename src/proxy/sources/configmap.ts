@@ -1,12 +1,13 @@
 import { WproxyError } from '../../support/errors.js';
 import { readConfigMap } from '../cluster-object.js';
+import { withoutInertEntries } from '../no-proxy.js';
 import { required, type Source } from './source.js';
 import { variablesIn } from './variables.js';
 
 /** A ConfigMap with a key for each variable. */
 export const configMap: Source = {
   keys: ['name', 'namespace'],
-  async read(settings, context) {
+  async read(settings, context, warn) {
     const name = required(settings, 'name', "the ConfigMap's name");
     const object = await readConfigMap(
       await context.openCluster(),
@@ -22,7 +23,7 @@ export const configMap: Source = {
         'Check that it is the right ConfigMap. To remove the proxy from the nodes, keep the keys and leave them empty.',
       );
     }
-    return values;
+    return { ...values, noProxy: withoutInertEntries(values.noProxy ?? [], warn) };
   },
 };
 

@@ -27,7 +27,8 @@ export const openShift: Source = {
     const values = {
       httpProxy: status.get('httpProxy').text(),
       httpsProxy: status.get('httpsProxy').text(),
-      noProxy: [status.get('noProxy').text()],
+      // OpenShift's Windows operator writes this text, and restarts a node that holds any other.
+      exactNoProxy: status.get('noProxy').exactText(),
     };
 
     const pending = notYetAccepted(spec, status).join(', ');
@@ -45,7 +46,7 @@ export const openShift: Source = {
     const bundle = await userBundle(cluster, spec);
     return {
       ...values,
-      certificates: bundle ? bundleInConfigMap(bundle, 'ca-bundle.crt') : [],
+      certificates: bundle ? await bundleInConfigMap(bundle, 'ca-bundle.crt', warn) : [],
       checkUrls: spec
         .get('readinessEndpoints')
         .items()

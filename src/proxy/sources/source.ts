@@ -30,6 +30,8 @@ export interface SourceValues {
   readonly httpsProxy?: Located<string>;
   /** With what the platform itself adds. */
   readonly noProxy?: readonly Located<string>[];
+  /** In place of `noProxy`: a value that is stored as it is, and not repaired. */
+  readonly exactNoProxy?: Located<string>;
   readonly certificates?: readonly Certificate[];
   readonly checkUrls?: readonly Located<string>[];
 }

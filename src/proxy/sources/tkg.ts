@@ -3,6 +3,7 @@ import { parseBoolean } from '../../inventory/values.js';
 import { readYamlFile } from '../../inventory/yaml-file.js';
 import { WproxyError } from '../../support/errors.js';
 import { Field } from '../field.js';
+import { withoutInertEntries } from '../no-proxy.js';
 import { bundleInText } from '../trusted-ca.js';
 import type { Warn } from '../types.js';
 import { required, type Source } from './source.js';
@@ -30,11 +31,12 @@ export const tkg: Source = {
     const authority = ['TKG_PROXY_CA_CERT', 'TKG_CUSTOM_IMAGE_REPOSITORY_CA_CERTIFICATE']
       .map((key) => setting(file, key).text())
       .find(({ value }) => value !== '');
+    const listed = withoutInertEntries(setting(file, 'TKG_NO_PROXY').texts(), warn);
     return {
       httpProxy: setting(file, 'TKG_HTTP_PROXY').text(),
       httpsProxy: setting(file, 'TKG_HTTPS_PROXY').text(),
-      noProxy: [...setting(file, 'TKG_NO_PROXY').texts(), ...additions(file)],
-      certificates: authority ? bundleInText(authority) : [],
+      noProxy: [...listed, ...additions(file)],
+      certificates: authority ? await bundleInText(authority, warn) : [],
     };
   },
 };

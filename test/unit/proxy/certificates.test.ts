@@ -2,17 +2,62 @@ import { generateKeyPairSync } from 'node:crypto';
 import { rootCertificates } from 'node:tls';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { describeCertificate, readBundle, warnOfExpiry } from '../../../src/proxy/certificates.js';
+import { readBundle } from '../../../src/proxy/bundle.js';
+import { describeCertificate, warnOfExpiry } from '../../../src/proxy/certificates.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
 import { failureOf } from '../../support/failures.js';
-import { outcome, SEEDED, withWarnings } from './support.js';
+import { resolve } from './sources.js';
+import { at, SEEDED, useFiles, withWarnings } from './support.js';
 
 const BOTH = PROXY_CA.pem + SECOND_CA.pem;
 const utf16 = (text: string) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
 const der = (ca: { der: string }) => Buffer.from(ca.der, 'base64');
-const read = (content: string | Buffer) =>
-  readBundle(Buffer.from(content), 'ca.pem').map(({ thumbprint }) => thumbprint);
+const read = async (content: string | Buffer, warnings: string[] = []) => {
+  const found = await readBundle(Buffer.from(content), 'ca.pem', (text) => warnings.push(text));
+  return found.map(({ thumbprint }) => thumbprint);
+};
+const hex = (text: string) => Buffer.from(text, 'hex');
+const pem = (label: string, ...parts: Buffer[]) =>
+  `-----BEGIN ${label}-----\n${Buffer.concat(parts).toString('base64')}\n-----END ${label}-----\n`;
+
+/** What `openssl crl2pkcs7 -nocrl -outform DER` puts around the two certificates. */
+const PKCS7 = Buffer.concat([
+  hex('3082054406092a864886f70d010702a0820535308205310201013100300b06092a864886f70d010701a0820519'),
+  der(PROXY_CA),
+  der(SECOND_CA),
+  hex('3100'),
+]);
+/** The same in BER with open lengths, as Java's libraries write it. */
+const OPEN_PKCS7 = Buffer.concat([
+  hex('308006092a864886f70d010702a08030800201013100300b06092a864886f70d010701a080'),
+  der(PROXY_CA),
+  der(SECOND_CA),
+  hex('00003100000000000000'),
+]);
+/** What `openssl x509 -trustout` appends for these options. */
+const TRUST = {
+  '-addtrust serverAuth': '300c300a06082b06010505070301',
+  '-addreject serverAuth': '300ca00a06082b06010505070301',
+  '-addtrust emailProtection': '300c300a06082b06010505070304',
+  '-addreject emailProtection': '300ca00a06082b06010505070304',
+  '-setalias a': '30030c0161',
+};
+const trusted = (option: keyof typeof TRUST) =>
+  pem('TRUSTED CERTIFICATE', der(PROXY_CA), hex(TRUST[option])) + SECOND_CA.pem;
+
+const SERVER = `-----BEGIN CERTIFICATE-----
+MIIBhTCCASqgAwIBAgIUVtLU6svYGooU4Mjzlmk3jMkGCq8wCgYIKoZIzj0EAwIw
+GDEWMBQGA1UEAwwNcHJveHkuZXhhbXBsZTAgFw0yNjEyMjUxNTQ0MTlaGA8yMDk1
+MDYwNjE1NDQxOVowGDEWMBQGA1UEAwwNcHJveHkuZXhhbXBsZTBZMBMGByqGSM49
+AgEGCCqGSM49AwEHA0IABCEDSUB2c411sP3+tn7nr4k02/qoa354+OPdh6TF/vsI
+rXtBppKAT5RTDzhDbE7VjBRi81qsWbfBjU5WL1odWfSjUDBOMB0GA1UdDgQWBBSb
+5Z09NJcGtP3Dqn4RQT7hMIETejAfBgNVHSMEGDAWgBSb5Z09NJcGtP3Dqn4RQT7h
+MIETejAMBgNVHRMBAf8EAjAAMAoGCCqGSM49BAMCA0kAMEYCIQCXHqFzzUeWh0R+
+1HVUjumJVHSgrj6xugcobQp38i5HWQIhAJPgWXL/5eHiNMn72aE/RlJt3PjA/o+P
+b/KlFKujoCle
+-----END CERTIFICATE-----
+`;
 
 describe('CA bundles', () => {
   it('describes a certificate as OpenSSL does', () => {
@@ -35,14 +80,41 @@ describe('CA bundles', () => {
     DER: Buffer.concat([der(PROXY_CA), der(SECOND_CA)]),
     'base64 of PEM': Buffer.from(BOTH).toString('base64').replace(/.{76}/g, '$&\n'),
     'base64 of DER': Buffer.concat([der(PROXY_CA), der(SECOND_CA)]).toString('base64'),
+    'PKCS #7 in DER': PKCS7,
+    'PKCS #7 in BER': OPEN_PKCS7,
+    'PKCS #7 in PEM': pem('PKCS7', PKCS7),
+    'PKCS #7 labelled CERTIFICATE, in UTF-16': utf16(pem('CERTIFICATE', PKCS7)),
+    "PKCS #7 with Windows' label": pem('PKCS #7 SIGNED DATA', PKCS7),
+    'PKCS #7 in base64': PKCS7.toString('base64'),
+    'a block trusted for servers': trusted('-addtrust serverAuth'),
+    'a block rejected for mail': trusted('-addreject emailProtection'),
+    'a trusted block with only an alias': trusted('-setalias a'),
+    'a trusted block without settings': BOTH.replaceAll('CERTIFICATE', 'TRUSTED CERTIFICATE'),
   })) {
-    it(`reads ${form}`, () => {
-      expect(read(content)).to.deep.equal([PROXY_CA.thumbprint, SECOND_CA.thumbprint]);
+    it(`reads ${form}`, async () => {
+      expect(await read(content)).to.deep.equal([PROXY_CA.thumbprint, SECOND_CA.thumbprint]);
     });
   }
 
-  it('reads every public root that Node ships', () => {
-    expect(read(rootCertificates.join('\n'))).to.have.length(new Set(rootCertificates).size);
+  for (const option of ['-addreject serverAuth', '-addtrust emailProtection'] as const) {
+    it(`leaves out a block made with ${option}, with a warning`, async () => {
+      const warnings: string[] = [];
+      expect(await read(trusted(option), warnings)).to.deep.equal([SECOND_CA.thumbprint]);
+      expect(warnings.join()).to.include('ca.pem, line 1').and.include(PROXY_CA.subject);
+    });
+  }
+
+  const write = useFiles();
+  it("warns of a server's certificate, and of no other", async () => {
+    const trustedCA = at({ file: write('chain.pem', SERVER + PROXY_CA.pem) });
+    const { certificates, warnings } = await resolve('none', { trustedCA });
+    expect(certificates).to.have.length(2);
+    expect(warnings).to.have.length(1);
+    expect(warnings[0]).to.include('CN=proxy.example').and.include('not a CA');
+  });
+
+  it('reads every public root that Node ships', async () => {
+    expect(await read(rootCertificates.join('\n'))).to.have.length(new Set(rootCertificates).size);
   });
 
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
@@ -61,7 +133,9 @@ describe('CA bundles', () => {
   for (const [form, content, words] of [
     ['an empty file', '', 'holds no certificate'],
     ['a web page', '<html>Sign in</html>', 'holds no certificate'],
-    ['a bundle cut short', BOTH.slice(0, -100), 'certificate 2 lacks'],
+    ['a bundle cut short', BOTH.slice(0, -100), 'line 21: certificate 2 lacks'],
+    ['PKCS #7 cut short', PKCS7.subarray(0, 1000), 'damaged PKCS #7'],
+    ['a changed byte in PKCS #7', Buffer.from(PKCS7).fill(0, 880, 884), 'is damaged'],
     ['a lost BEGIN line', BOTH.replace(/.*\n/, ''), 'certificate 1 lacks'],
     [
       'a lost line',
@@ -88,22 +162,27 @@ describe('CA bundles', () => {
     });
   }
 
-  it('never loses a certificate silently when one character changes', () => {
+  it('never loses a certificate silently when one character changes', async () => {
     const character = fc.constantFrom(...'Aa0+/=- \n*é');
-    fc.assert(
-      fc.property(fc.nat(BOTH.length - 1), character, (index, typed) => {
-        const result = outcome(() => read(BOTH.slice(0, index) + typed + BOTH.slice(index + 1)));
-        if (!(result instanceof WproxyError)) expect(result).to.have.length(2);
+    const bundles = fc.constantFrom(BOTH, pem('PKCS7', PKCS7));
+    await fc.assert(
+      fc.asyncProperty(bundles, fc.nat(), character, async (text, place, typed) => {
+        const index = place % text.length;
+        await read(text.slice(0, index) + typed + text.slice(index + 1)).then(
+          (found) => expect(found).to.have.length(2),
+          (error: unknown) => expect(error).to.be.instanceOf(WproxyError),
+        );
       }),
       SEEDED,
     );
   });
 
-  it('refuses arbitrary bytes without a crash', () => {
-    fc.assert(
-      fc.property(fc.constantFrom([], [0x30, 0x82]), fc.uint8Array(), (start, bytes) => {
-        expect(outcome(() => read(Buffer.from([...start, ...bytes])))).to.be.instanceOf(
-          WproxyError,
+  it('refuses arbitrary bytes without a crash', async () => {
+    const starts = fc.constantFrom([], [0x30, 0x82], [...OPEN_PKCS7.subarray(0, 37)]);
+    await fc.assert(
+      fc.asyncProperty(starts, fc.uint8Array(), async (start, bytes) => {
+        expect((await failureOf(read(Buffer.from([...start, ...bytes])))).code).to.equal(
+          'ca-invalid',
         );
       }),
       SEEDED,

@@ -26,6 +26,7 @@ describe('wanted NO_PROXY', () => {
     ['10.44.1.*', '10.44.1.0/24', '"10.44.1.0/24"'],
     ['[fd00::8]', 'fd00::8', '"fd00::8"'],
     ['https://api.larch.test:6443/', 'api.larch.test:6443', '"api.larch.test:6443"'],
+    ['a.test:', 'a.test', '"a.test"'],
     ['<local>,.svc', '.svc', 'no equivalent'],
     ['<local>', null, 'no equivalent'],
     ['*', '*', 'turns the proxy off'],

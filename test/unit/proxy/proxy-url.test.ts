@@ -15,6 +15,8 @@ describe('proxy URLs', () => {
     "http://svc:a%23b$c'd&e@proxy.larch.test:3128",
     'http://CORP%5Csvc:Pw@proxy.larch.test:3128/',
     'HTTPS://Proxy.larch.test',
+    'http://http:pw@proxy.larch.test',
+    'http://http:3128/',
   ]) {
     it(`keeps ${url} as typed, trimmed`, () => {
       expect(read(` ${url}\n`)).to.deep.equal({ value: url, warnings: [] });
@@ -26,6 +28,7 @@ describe('proxy URLs', () => {
     '10.44.0.8:3128',
     'svc:pw@proxy:3128',
     'http-proxy:80',
+    'http:3128',
   ]) {
     it(`puts http:// in front of ${typed}`, () => {
       const { value, warnings } = read(typed);
@@ -40,6 +43,13 @@ describe('proxy URLs', () => {
     const { value, warnings } = read('http://svc:a@b@proxy.larch.test');
     expect(value).to.equal('http://svc:a@b@proxy.larch.test');
     expect(warnings.join()).to.include('%40');
+  });
+
+  it('refuses more than a Windows variable holds, the added scheme included', async () => {
+    const ofLength = (length: number) => `${'svc:'.padEnd(length - 6, 'x')}@proxy`;
+    expect(read(ofLength(32_759)).value).to.have.length(32_766);
+    const { message } = await failureOf(() => read(ofLength(32_760)));
+    expect(message).to.include('inventory.yaml:3').and.include('32766').and.not.include('xxx');
   });
 
   it('reads a blank value as unset', () => {
@@ -65,6 +75,17 @@ describe('proxy URLs', () => {
     ['http://proxy.larch.test:8080/config', 'has a path'],
     ['socks5://proxy.larch.test:1080', 'http:// or https://'],
     ['http:/proxy.larch.test', 'http:// or https://'],
+    ['https://http://proxy.larch.test:3128', 'two schemes'],
+    ['http://HTTP://svc:Heron@proxy.larch.test', 'two schemes'],
+    ['http://https//proxy.larch.test:3128', 'two schemes'],
+    ['http://http:proxy.larch.test:3128', 'two schemes'],
+    ['http:proxy.larch.test:3128', 'the scheme'],
+    ['http:svc:Heron@proxy.larch.test:3128', 'the scheme'],
+    ['https;//proxy.larch.test:3128', 'the scheme'],
+    ['http: //proxy.larch.test:3128', 'the scheme'],
+    ['http:://proxy.larch.test:3128', 'the scheme'],
+    ['htp:/proxy.larch.test:3128', 'the scheme'],
+    ['://proxy.larch.test:3128', 'the scheme'],
     ['http=proxy:80;https=proxy:443', 'WinHTTP'],
     ['"http://proxy.larch.test"', 'quotation marks'],
   ]) {

@@ -8,7 +8,7 @@ const SET = { HTTP_PROXY: URL, HTTPS_PROXY: URL, NO_PROXY: '.svc,a.test' };
 
 describe('source openshift', () => {
   const spec = { httpProxy: URL, httpsProxy: URL, noProxy: 'a.test' };
-  const status = { ...spec, noProxy: '.svc, a.test' };
+  const status = { ...spec, noProxy: '.svc,a.test' };
   const read = (proxy: object, others = {}, settings = {}) =>
     resolve('openshift', settings, world({ [OPENSHIFT_PROXY]: proxy, ...others }));
 
@@ -19,6 +19,28 @@ describe('source openshift', () => {
       checkUrls: ['http://a.example', 'https://b.example'],
       warnings: [],
     });
+  });
+
+  for (const [noProxy, warning] of [
+    [' a.test,*.b.test, .svc,A.test', null],
+    ['a.test,b.test;c.test', '"b.test;c.test"'],
+    ['[fd00::8],a.test', '"[fd00::8]"'],
+    ['a.test,10.44.*', '"10.44.*"'],
+    ['a.test,*', 'turns the proxy off'],
+  ]) {
+    it(`keeps "${noProxy}" exactly, as the Windows operator writes it`, async () => {
+      const { variables, warnings } = await read({ spec, status: { ...status, noProxy } });
+      expect(variables.NO_PROXY).to.equal(noProxy);
+      expect(warnings).to.have.length(warning ? 1 : 0);
+      if (warning) expect(warnings[0]).to.include(warning);
+    });
+  }
+
+  it('adds to that text only what it lacks', async () => {
+    const extraNoProxy = [at('A.test,*.c.test')];
+    const proxy = { spec, status: { ...status, noProxy: '.svc, a.test' } };
+    const { variables } = await read(proxy, {}, { extraNoProxy });
+    expect(variables.NO_PROXY).to.equal('.svc, a.test,.c.test');
   });
 
   it('removes the variables when spec and status are empty', async () => {
@@ -105,6 +127,14 @@ describe('source configmap', () => {
       const { code, message } = await failureOf(() => read(data));
       expect(code).to.equal('source-empty');
       expect(message).to.include('ConfigMap infra/proxy').and.not.include('Heron');
+    });
+  }
+
+  for (const inert of ['169.254/16', '*a.test', '10.0.0.0/33', 'http://svc:Heron,7@a.test']) {
+    it(`leaves out ${inert}, which Go passes over, with a warning`, async () => {
+      const { variables, warnings } = await read({ ...SET, NO_PROXY: `.svc,${inert},a.test` });
+      expect(variables).to.deep.equal(SET);
+      expect(warnings.join()).to.include('data.NO_PROXY').and.not.include('Heron');
     });
   }
 

@@ -109,6 +109,15 @@ describe('source tkg', () => {
     });
   }
 
+  it('leaves out an entry that Go passes over, unless the inventory adds it', async () => {
+    const file = at(write('prod.yaml', `${PROXIED}TKG_NO_PROXY: a.test,169.254/16,b.test`));
+    const { variables, warnings } = await resolve('tkg', { file });
+    expect(variables.NO_PROXY).to.match(/^a\.test,b\.test,localhost,/);
+    expect(warnings.join()).to.include('prod.yaml:4: NO_PROXY entry "169.254/16"');
+    const own = resolve('tkg', { file, extraNoProxy: [at('169.254/16')] });
+    expect((await failureOf(own)).code).to.equal('no-proxy-invalid');
+  });
+
   it('reads a file that PowerShell wrote', async () => {
     const saved = Buffer.from(`\ufeff${PROXIED.replaceAll('\n', '\r\n')}`, 'utf16le');
     expect(await read(saved)).to.deep.equal(await read(PROXIED));

@@ -1,0 +1,154 @@
+// Finds the certificates in a CA bundle, in each of the forms that tools export one in.
+import { createPrivateKey } from 'node:crypto';
+import { WproxyError } from '../support/errors.js';
+import { certificatesInPkcs7, trustsServers } from './asn1.js';
+import { damaged, distinct, readCertificate } from './certificates.js';
+import type { Certificate, Warn } from './types.js';
+
+/** Loose about the dashes, so that a mangled marker is seen and not skipped as a comment. */
+const MARKER = /-{2}(BEGIN|END) ([A-Z\d #]{1,40})-{2}|\b(BEGIN|END) (CERTIFICATE)\b/g;
+/** Active Directory's certificate service labels its PKCS #7 as CERTIFICATE, so the bytes decide. */
+const LABELS = /^((X509 |TRUSTED )?CERTIFICATE|PKCS7|PKCS #7 SIGNED DATA|CMS)$/;
+/** A SEQUENCE that starts with the object identifier of a PKCS #7 type. In hexadecimal. */
+const PKCS7_START = /^30(..){1,4}06092a864886f70d0107/;
+
+/** The distinct certificates of a bundle: PEM, DER or PKCS #7, or any of them in base64. */
+export async function readBundle(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
+  const found = await fromBytes(unwrap(bytes), where, warn);
+  if (found.length === 0) throw damaged(where, 'holds no certificate');
+  return distinct(found);
+}
+
+/** Takes off one layer of base64, if there is one. */
+function unwrap(bytes: Buffer): Buffer {
+  return fromBase64(asciiOf(bytes)) ?? bytes;
+}
+
+function fromBytes(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
+  return isDer(bytes) ? fromDer(bytes, where) : fromPem(asciiOf(bytes), where, warn);
+}
+
+/** A SEQUENCE with a long or an open length, which no text starts with. */
+function isDer(bytes: Buffer): boolean {
+  return bytes[0] === 0x30 && [0x80, 0x81, 0x82, 0x83].includes(bytes[1] ?? 0);
+}
+
+/**
+ * PEM is ASCII, so dropping NULs and byte order marks reads every encoding. That includes the mix
+ * which PowerShell's `>>` makes by appending UTF-16 to an ASCII file.
+ */
+function asciiOf(bytes: Buffer): string {
+  return bytes
+    .toString('latin1')
+    .replace(/\0|\xff\xfe|\xfe\xff|\xef\xbb\xbf/g, '')
+    .replace(/\xc2\xa0/g, ' ')
+    .replace(/\r{1,2}\n|\r/g, '\n')
+    .replace(/^[ \t]*#.*$/gm, '');
+}
+
+async function fromPem(text: string, where: string, warn: Warn): Promise<Certificate[]> {
+  const markers = markersIn(text);
+  if (markers.some(({ label }) => label.includes('PRIVATE KEY'))) throw privateKey(where);
+  const other = markers.find(({ label }) => !LABELS.test(label));
+  if (other) {
+    const cause = `starts a ${other.label} block, which is no certificate`;
+    throw damaged(`${where}, line ${other.line}`, cause);
+  }
+
+  const certificates: Certificate[] = [];
+  for (let index = 0; index < markers.length; index += 2) {
+    const [begin, end] = [markers[index], markers[index + 1]];
+    const which = `${where}, line ${begin?.line}: certificate ${index / 2 + 1}`;
+    if (!begin?.opens || end?.opens !== false) throw damaged(which, 'lacks its BEGIN or END line');
+    const der = fromBase64(text.slice(begin.end, end.start).replaceAll('-', ''));
+    if (der === null || !isDer(der)) throw damaged(which, 'is damaged');
+    const read = begin.label === 'TRUSTED CERTIFICATE' ? fromTrusted : fromDer;
+    certificates.push(...(await read(der, which, warn)));
+  }
+  return certificates;
+}
+
+interface Marker {
+  readonly opens: boolean;
+  readonly label: string;
+  readonly line: number;
+  readonly start: number;
+  readonly end: number;
+}
+
+function markersIn(text: string): Marker[] {
+  let [line, counted] = [1, 0];
+  return [...text.matchAll(MARKER)].map((match) => {
+    line += text.slice(counted, match.index).split('\n').length - 1;
+    counted = match.index;
+    return {
+      opens: (match[1] ?? match[3]) === 'BEGIN',
+      label: match[2] ?? match[4] ?? '',
+      line,
+      start: match.index,
+      end: match.index + match[0].length,
+    };
+  });
+}
+
+async function fromDer(bytes: Buffer, where: string): Promise<Certificate[]> {
+  if (PKCS7_START.test(bytes.toString('hex', 0, 16))) {
+    const contents = await certificatesInPkcs7(bytes);
+    if (contents === null) throw damaged(where, 'is a damaged PKCS #7 bundle');
+    return contents.map((der) => readCertificate(der, where));
+  }
+  const certificates: Certificate[] = [];
+  for (let rest = bytes; rest.length > 2 || rest.toString('latin1').trim() !== '';) {
+    const certificate = readUnlessKey(rest, where);
+    certificates.push(certificate);
+    rest = after(certificate, rest);
+  }
+  return certificates;
+}
+
+/** Linux keeps distrusted CAs in such blocks too, and Windows would trust them for everything. */
+async function fromTrusted(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
+  const certificate = readCertificate(bytes, where);
+  const settings = after(certificate, bytes);
+  const trusted = settings.length === 0 || (await trustsServers(settings));
+  if (trusted === null) throw damaged(where, 'is damaged');
+  if (trusted) return [certificate];
+  warn(`${where}, ${certificate.subject}, is left out: its block does not trust it for servers.`);
+  return [];
+}
+
+function after({ der }: Certificate, bytes: Buffer): Buffer {
+  return bytes.subarray(Buffer.byteLength(der, 'base64'));
+}
+
+function readUnlessKey(der: Buffer, where: string): Certificate {
+  try {
+    return readCertificate(der, where);
+  } catch (error) {
+    throw isPrivateKey(der) ? privateKey(where) : error;
+  }
+}
+
+/** Node's own decoder skips whatever it does not understand. */
+function fromBase64(text: string): Buffer | null {
+  const packed = text.replace(/\s/g, '');
+  return /^[A-Za-z\d+/]+={0,2}$/.test(packed) ? Buffer.from(packed, 'base64') : null;
+}
+
+function isPrivateKey(key: Buffer): boolean {
+  return (['pkcs8', 'pkcs1', 'sec1'] as const).some((type) => {
+    try {
+      return createPrivateKey({ key, format: 'der', type }).type === 'private';
+    } catch {
+      return false;
+    }
+  });
+}
+
+function privateKey(where: string): WproxyError {
+  return new WproxyError(
+    'ca-private-key',
+    `${where} holds a private key`,
+    'Give only the CA certificate. Nodes never need its key.',
+  );
+}
