@@ -30,6 +30,7 @@ export async function resolveDesiredProxy(
     variables,
     ...(winhttp && { winhttp }),
     certificates,
+    ...(values.someCAsUnread && { someCAsUnread: true }),
     checkUrls: [...new Set(checkUrls)],
     warnings: [...warnings],
   };

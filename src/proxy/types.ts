@@ -20,6 +20,8 @@ export interface DesiredProxy {
   /** Exactly as they are to be stored, passwords included. Null means absent. */
   readonly variables: Readonly<Record<ProxyVariable, string | null>>;
   readonly certificates: readonly Certificate[];
+  /** The source has further CAs that could not be read, so none may be taken off a host. */
+  readonly someCAsUnread?: boolean;
   /** Only with `proxy.winhttp: true`, and a proxy. */
   readonly winhttp?: WinHttpProxy;
   readonly checkUrls: readonly string[];

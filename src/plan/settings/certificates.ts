@@ -30,24 +30,29 @@ function certificatesIn(
       .map(({ thumbprint, der }) => ({ thumbprint, der }));
   const ownedOn = ({ ledger }: HostFacts): readonly StoredCertificate[] =>
     ledger?.owned[store] ?? [];
+  const unwanted = (desired: Desired, facts: HostFacts): StoredCertificate[] => {
+    const wanted = wantedBy(desired);
+    return ownedOn(facts).filter(({ thumbprint }) => !find(thumbprint, wanted));
+  };
 
   return {
     merge: mergeBy(({ thumbprint }) => thumbprint),
     mergeOwned: mergeBy(({ thumbprint }) => thumbprint),
 
     target(desired, facts) {
-      const wanted = wantedBy(desired);
-      const retired = ownedOn(facts).filter(({ thumbprint }) => !find(thumbprint, wanted));
+      const retired = desired.proxy.someCAsUnread ? [] : unwanted(desired, facts);
       return [
-        ...wanted.map((certificate) => ({ ...certificate, present: true })),
+        ...wantedBy(desired).map((certificate) => ({ ...certificate, present: true })),
         ...retired.map((certificate) => ({ ...certificate, present: false })),
       ];
     },
 
-    owned: (desired, facts) =>
-      wantedBy(desired).filter(
+    owned: (desired, facts) => [
+      ...wantedBy(desired).filter(
         ({ thumbprint }) => !isIn(store, thumbprint, facts) || find(thumbprint, ownedOn(facts)),
       ),
+      ...(desired.proxy.someCAsUnread ? unwanted(desired, facts) : []),
+    ],
 
     diff(target, facts, { restartOnCaChange }) {
       const values = target[store].filter(

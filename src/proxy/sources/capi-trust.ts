@@ -5,6 +5,7 @@ import { decodeText } from '../../support/files.js';
 import type { Field } from '../field.js';
 import { bundleInText } from '../trusted-ca.js';
 import type { Certificate, Warn } from '../types.js';
+import type { SourceValues } from './source.js';
 import { poolVariableAt, type Pool } from './topology.js';
 
 const LISTS = ['trust.additionalTrustedCAs', 'osConfiguration.trust.additionalTrustedCAs'];
@@ -20,16 +21,18 @@ export interface TrustSearch {
 export async function trustedCAs(
   pools: readonly Pool[],
   search: TrustSearch,
-): Promise<Certificate[]> {
+): Promise<Pick<SourceValues, 'certificates' | 'someCAsUnread'>> {
   const entries = pools.flatMap((pool) =>
     LISTS.flatMap((path) => poolVariableAt(pool, path)?.items() ?? []),
   );
   const certificates: Certificate[] = [];
+  let someCAsUnread = false;
   for (const entry of new Map(entries.map((each) => [each.where, each])).values()) {
     const text = await textOf(entry, search).catch((error: unknown) => passOver(error, search));
     if (text) certificates.push(...(await bundleInText(text, search.warn)));
+    else someCAsUnread = true;
   }
-  return certificates;
+  return { certificates, someCAsUnread };
 }
 
 async function textOf(entry: Field, search: TrustSearch): Promise<Located<string>> {
@@ -65,6 +68,6 @@ function passOver(error: unknown, { needsSecrets, warn }: TrustSearch): null {
     const hint = `${remedy} Or give the certificate as proxy.trustedCA, which then stands in.`;
     throw new WproxyError(error.code, cause, hint);
   }
-  warn(`${cause}. Nodes get that CA only if proxy.trustedCA holds it.`);
+  warn(`${cause}. Nodes keep the CAs that they have, and get that one only from proxy.trustedCA.`);
   return null;
 }

@@ -30,7 +30,7 @@ export const capi: Source = {
     const spec = (await readCluster(management, namespace, name)).get('spec');
     const pools = windowsPools(spec.get('topology'));
     const proxy = sharedProxy(spec, pools, warn);
-    const certificates = await trustedCAs(pools, {
+    const trust = await trustedCAs(pools, {
       clusterName: name,
       readSecret: (secret) =>
         readObject(
@@ -41,7 +41,7 @@ export const capi: Source = {
       needsSecrets: hasProxyUrl(proxy) && settings.trustedCA === undefined,
       warn,
     });
-    return { ...proxy, certificates };
+    return { ...proxy, ...trust };
   },
 };
 

@@ -33,6 +33,7 @@ export interface SourceValues {
   /** In place of `noProxy`: a value that is stored as it is, and not repaired. */
   readonly exactNoProxy?: Located<string>;
   readonly certificates?: readonly Certificate[];
+  readonly someCAsUnread?: boolean;
   readonly checkUrls?: readonly Located<string>[];
 }
 

@@ -41,6 +41,12 @@ describe('planning certificates', () => {
     ]);
   });
 
+  it('takes no root away while the source has CAs that cannot be read', () => {
+    const kept = synced(host(), { roots: [A] }, { roots: [B], someCAsUnread: true });
+    expect(rootsOf(kept)).to.eql(thumbprints([A, B]));
+    expect(rootsOf(synced(kept, { roots: [B] }))).to.eql([B.thumbprint]);
+  });
+
   it('goes by the store, not by the ledger', () => {
     const emptied = { ...synced(host(), { roots: [A] }), rootCertificates: new Set<string>() };
     expect(rootsOf(change(emptied, { roots: [A] }))).to.eql([A.thumbprint]);

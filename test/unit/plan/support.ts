@@ -31,6 +31,7 @@ export interface Wanted {
   env?: Record<string, string>;
   secrets?: Record<string, string>;
   roots?: readonly Certificate[];
+  someCAsUnread?: boolean;
   align?: boolean;
   winhttp?: WinHttpProxy;
 }
@@ -48,6 +49,7 @@ export function desired({
   env = {},
   secrets = {},
   roots = [],
+  someCAsUnread,
   align,
   winhttp,
   ...urls
@@ -63,6 +65,7 @@ export function desired({
     {
       variables: { HTTP_PROXY, HTTPS_PROXY, NO_PROXY },
       certificates: roots,
+      someCAsUnread,
       winhttp,
       checkUrls: [],
       warnings: [],

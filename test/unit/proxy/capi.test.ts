@@ -187,7 +187,8 @@ describe("a Cluster's CAs", () => {
 
     it(`in a Secret that is ${state} give way to trustedCA`, async () => {
       const trustedCA = at({ file: write('ca.pem', SECOND_CA.pem) });
-      const { certificates, warnings } = await read(proxied, others, { trustedCA });
+      const { certificates, warnings, someCAsUnread } = await read(proxied, others, { trustedCA });
+      expect(someCAsUnread).to.equal(true);
       expect(certificates.map(({ der }) => der)).to.deep.equal([SECOND_CA.der]);
       expect(warnings.join()).to.include(words);
     });
