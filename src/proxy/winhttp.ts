@@ -63,12 +63,13 @@ function serverOf(address: string): string {
 function bypassPatterns(entry: string, warn: Warn): string[] {
   const { host, port } = splitPort(entry);
   const patterns = isCidr(entry) ? rangePatterns(entry) : hostPatterns(host);
-  if (patterns.length === 0) {
+  if (patterns.length === 0 || !/^\d*$/.test(port)) {
     warn('It is left out, so WinHTTP sends those requests to the proxy.');
-  } else if (port !== '') {
-    warn('It is written with its port, which WinHTTP may not match.');
+    return [];
   }
-  return patterns.map((pattern) => (port === '' ? pattern : `${pattern}:${Number(port)}`));
+  if (port === '') return patterns;
+  warn('It is written with its port, which WinHTTP may not match.');
+  return patterns.map((pattern) => `${pattern}:${port}`);
 }
 
 /** To Go, `corp.example` is that name and all below it, and `.corp.example` only those below. */

@@ -101,5 +101,9 @@ function show({ proxy, bypass }: WinHttpProxy): string | null {
 function masked(list: string): string {
   return list
     .replace(/^.*@/s, `${MASK}@`)
-    .replace(/[^\s;=]+/g, (item) => shown('HTTP_PROXY', item, false) ?? '');
+    .replace(
+      /(\w+=)?([^\s;]+)/g,
+      (_item, scheme: string | undefined, server: string) =>
+        `${scheme ?? ''}${shown('HTTP_PROXY', server, false) ?? ''}`,
+    );
 }

@@ -1,7 +1,27 @@
 import { expect } from 'chai';
+import { takesTrustAway } from '../../../src/plan/plan.js';
 import type { Certificate } from '../../../src/proxy/types.js';
-import { PROXY_CA as A, SECOND_CA as B } from '../../support/certificates.js';
-import { change, host, NEW, plan, rootsOf, synced, undo } from './support.js';
+import type { HostFacts } from '../../../src/windows/types.js';
+import {
+  ISSUING_CA,
+  PROXY_CA as A,
+  REKEYED_CA,
+  ROOT_CA,
+  SECOND_CA as B,
+} from '../../support/certificates.js';
+import {
+  change,
+  host,
+  intermediatesOf,
+  ledgerOf,
+  NEW,
+  plan,
+  restart,
+  rollBack,
+  rootsOf,
+  synced,
+  undo,
+} from './support.js';
 
 type Roots = Certificate[];
 
@@ -58,6 +78,16 @@ describe('planning certificates', () => {
     expect(rootsOf(change(rolledBack, {}))).to.eql([]);
   });
 
+  it('takes trust away only by removing a certificate, from either store', () => {
+    const running = synced(host(), { HTTP_PROXY: NEW, roots: [A, ISSUING_CA] });
+    const bundles = [[A, ISSUING_CA, B], [ISSUING_CA, B], [A]];
+    expect(bundles.map((roots) => takesTrustAway(plan({ roots }, running)))).to.eql([
+      false,
+      true,
+      true,
+    ]);
+  });
+
   const restarts: [boolean, string | undefined, string[]][] = [
     [true, undefined, ['trusted certificates change']],
     [false, undefined, []],
@@ -73,4 +103,60 @@ describe('planning certificates', () => {
       ]);
     });
   }
+});
+
+describe('planning intermediates', () => {
+  const CHAIN = { roots: [ROOT_CA, ISSUING_CA] };
+  const SPLIT = [[ROOT_CA.thumbprint], [ISSUING_CA.thumbprint]];
+  const storesOf = (facts: HostFacts) => [rootsOf(facts), intermediatesOf(facts)];
+
+  it('puts only self-signed certificates into Root, and restarts once for all', () => {
+    const bundle = { roots: [ROOT_CA, ISSUING_CA, REKEYED_CA] };
+    expect(storesOf(synced(host(), bundle))).to.eql([
+      [ROOT_CA.thumbprint],
+      thumbprints([ISSUING_CA, REKEYED_CA]),
+    ]);
+    expect(plan(bundle, host()).restartReasons).to.eql(['trusted certificates change']);
+  });
+
+  it("leaves one that is someone else's, in either store", () => {
+    const theirs = host({ roots: [ISSUING_CA], intermediates: [REKEYED_CA] });
+    const cleared = synced(theirs, { roots: [ISSUING_CA, REKEYED_CA] }, {});
+    expect(storesOf(cleared)).to.eql(storesOf(theirs));
+  });
+
+  it('restarts for a new root although CA has a copy of it', () => {
+    expect(plan({ roots: [A] }, host({ intermediates: [A] })).restartReasons).to.have.length(1);
+  });
+
+  describe('that the first release put into Root', () => {
+    const ledger = ledgerOf(change(host(), {}));
+    const certificates = CHAIN.roots.map(({ thumbprint, der }) => ({ thumbprint, der }));
+    const old = restart({
+      ...host(CHAIN),
+      ledger: { ...ledger, owned: { ...ledger.owned, certificates } },
+    });
+
+    it('moves them without a restart', () => {
+      expect(plan(CHAIN, old).restartReasons).to.eql([]);
+      expect(storesOf(change(old, CHAIN))).to.eql(SPLIT);
+    });
+
+    it('restarts for one that leaves the bundle', () => {
+      expect(plan({ roots: [ROOT_CA] }, old).restartReasons).to.have.length(1);
+    });
+
+    for (const steps of [0, 1, 2, undefined]) {
+      it(`completes, undoes and removes a move that made ${steps ?? 'all its'} steps`, () => {
+        const moving = change(old, CHAIN, steps);
+        expect(plan(CHAIN, moving).restartReasons).to.eql([]);
+        expect(storesOf(change(moving, CHAIN))).to.eql(SPLIT);
+        for (const back of [undo(moving), rollBack(moving)]) {
+          expect(storesOf(back)).to.eql(storesOf(old));
+          expect(storesOf(change(back, {}))).to.eql([[], []]);
+        }
+        expect(storesOf(change(moving, {}))).to.eql([[], []]);
+      });
+    }
+  });
 });

@@ -1,11 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import type { HostFacts } from '../../../src/windows/types.js';
-import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import { ISSUING_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
 import {
   change,
   expandable,
   host,
+  intermediatesOf,
   layersOf,
   NEW,
   OLD,
@@ -27,7 +28,11 @@ const some = <T extends object>(model: { [K in keyof T]: fc.Arbitrary<T[K]> }) =
 const url = fc.constantFrom(OLD, NEW, `http://svc:${PLANTED}@proxy.example`);
 const noProxy = fc.constantFrom('.svc', '.svc,a.test', 'A.test,.svc', '*');
 const word = fc.constantFrom('a', 'b', '%OS%');
-const roots = fc.subarray([PROXY_CA, SECOND_CA]);
+const roots = fc.subarray([PROXY_CA, SECOND_CA, ISSUING_CA]);
+const winhttp = fc.record(
+  { proxy: fc.constantFrom('a:80', 'b:80'), bypass: fc.constantFrom('', '*') },
+  { noNullPrototype: true },
+);
 const stored = (text: fc.Arbitrary<string>) =>
   fc.oneof(text, text.map(expandable), fc.constant(''));
 const entries = some({ HTTP_PROXY: url, NO_PROXY: noProxy, MODE: word, PATH: word }).map((values) =>
@@ -43,6 +48,8 @@ const found = fc.record({
     THEIRS: word,
   }),
   roots,
+  intermediates: fc.subarray([ISSUING_CA]),
+  winhttp,
   layers: some({ Environment: entries, AppEnvironment: entries, AppEnvironmentExtra: entries }),
 });
 const wanted = some({
@@ -52,6 +59,7 @@ const wanted = some({
   env: some({ MODE: word }),
   secrets: some({ TOKEN: fc.constantFrom(PLANTED, `${PLANTED}-2`) }),
   roots,
+  winhttp,
   align: fc.boolean(),
 });
 const history = fc.array(wanted, { maxLength: 3 });
@@ -64,7 +72,7 @@ const attempt = fc.option(fc.nat(8), { nil: undefined });
 /** An entry that is put back goes to the end of its list. */
 function stateOf(facts: HostFacts) {
   const layers = Object.entries(layersOf(facts)).map(([layer, each]) => [layer, each.toSorted()]);
-  return [registryOf(facts), rootsOf(facts), layers];
+  return [registryOf(facts), rootsOf(facts), intermediatesOf(facts), facts.winhttp, layers];
 }
 
 describe('for any host and settings', () => {
@@ -96,6 +104,8 @@ describe('for any host and settings', () => {
       const { MODE: left, THEIRS: untouched, ...rest } = registryOf(cleared);
       expect([textOf(left), untouched, rest]).to.eql([textOf(MODE), THEIRS, {}]);
       expect(rootsOf(cleared)).to.eql(rootsOf(host(first)));
+      expect(intermediatesOf(cleared)).to.eql(intermediatesOf(host(first)));
+      expect(cleared.winhttp).to.eql(first.winhttp);
     });
     fc.assert(property, RUNS);
   });

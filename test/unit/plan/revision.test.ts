@@ -24,6 +24,7 @@ const OTHER: Record<string, Wanted> = {
   'a value of env': { env: { MODE: 'Fast', Zone: 'b' } },
   'a certificate': { roots: [A] },
   serviceOverrides: { align: true },
+  'proxy.winhttp': { winhttp: { proxy: 'http=proxy.example:3128', bypass: '' } },
 };
 
 describe('the revision', () => {

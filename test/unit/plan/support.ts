@@ -194,6 +194,11 @@ export function undo(facts: HostFacts, steps?: number): HostFacts {
   return write(facts, undoRequest(undoPlan(facts), facts, ledgerOf(facts)), steps);
 }
 
+export function rollBack(facts: HostFacts): HostFacts {
+  const back = planHost(previousTarget(ledgerOf(facts), 'rollout'), facts, RESTARTS);
+  return write(facts, undoRequest(back, facts, ledgerOf(facts)));
+}
+
 /** A whole turn for each of the settings, one after another. */
 export function synced(facts: HostFacts, ...settings: Wanted[]): HostFacts {
   return settings.reduce((now, wanted) => restart(change(now, wanted)), facts);
