@@ -15,6 +15,7 @@ proxy:
   noProxy: [localhost, 127.0.0.1, .svc, .cluster.local, 10.0.0.0/8, api.prod.example]
   extraNoProxy: [.corp.example] # added to any source's list
   # trustedCA: ./proxy-ca.pem
+  # winhttp: true # also set the proxy that Windows Update uses
 
 env: {} # further machine variables
 
