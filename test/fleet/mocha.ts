@@ -44,6 +44,8 @@ async function start(root: Mocha.Suite): Promise<Fleet> {
   if (attachTo) return connectFleet(attachTo);
   const dir = await mkdtemp(join(tmpdir(), 'wproxy-fleet-'));
   const fleet = await upFleet(kind, dir, NODES, { temporary: true });
+  // With --parallel, root hooks run after each file. There the fleet ends with the worker's process.
+  if (process.env.MOCHA_WORKER_ID !== undefined) return fleet;
   root.afterAll('stop the fleet', async function () {
     this.timeout(TEST_TIMEOUT_MS[kind]);
     await fleet.stop();
