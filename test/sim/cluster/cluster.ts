@@ -54,9 +54,7 @@ export class SimCluster {
 
   /** Bodies are JSON values, copied both ways. The content type defaults to the right one. */
   handle(method: string, path: string, body?: unknown, contentType?: string): Reply {
-    const type = contentType ?? (method === 'PATCH' ? MERGE_PATCH : 'application/json');
-    const reply = answer(() => this.#dispatch(this.#admit(method, path), copy(body), type));
-    this.#controllers.settle();
+    const reply = this.#serve(method, path, body, contentType);
     return { status: reply.status, body: copy(reply.body) };
   }
 
@@ -76,7 +74,7 @@ export class SimCluster {
       server: 'https://api.cluster.example:6443',
       send: async ({ method, path, body }, signal) => {
         signal.throwIfAborted();
-        const reply = this.handle(method, path, body);
+        const reply = this.#serve(method, path, body);
         return { status: reply.status, body: JSON.stringify(reply.body) };
       },
       stream: async (path, signal) => {
@@ -127,6 +125,14 @@ export class SimCluster {
     this.#controllers.settle();
     this.#kubelets.startPods();
     this.#controllers.settle();
+  }
+
+  /** The reply shares objects with the store. */
+  #serve(method: string, path: string, body?: unknown, contentType?: string): Reply {
+    const type = contentType ?? (method === 'PATCH' ? MERGE_PATCH : 'application/json');
+    const reply = answer(() => this.#dispatch(this.#admit(method, path), copy(body), type));
+    this.#controllers.settle();
+    return reply;
   }
 
   #admit(method: string, path: string): Route {
