@@ -16,6 +16,11 @@ import type { Login } from './login.js';
 import type { ExecResult, SshSession, SshTarget } from './types.js';
 
 const KEEPALIVE_MS = 10_000;
+/**
+ * Windows' sshd answers none while PowerShell is slow to read its input, so on a node each call's
+ * own deadline decides. They are still sent: a host that has restarted answers with a reset.
+ */
+const UNANSWERED_KEEPALIVES = { node: Infinity, 'jump host': 3 };
 const MAX_OUTPUT_MB = 16;
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
@@ -32,6 +37,7 @@ const KEY_EXCHANGES: KexAlgorithm[] = [
   'diffie-hellman-group-exchange-sha256',
 ];
 
+export type Role = keyof typeof UNANSWERED_KEEPALIVES;
 type SshError = Error & { readonly level?: string; readonly code?: unknown };
 
 /** One SSH connection over `socket`, which it owns and destroys. */
@@ -44,6 +50,7 @@ export class Connection implements SshSession {
   constructor(
     private readonly target: SshTarget,
     private readonly socket: Duplex,
+    private readonly role: Role,
   ) {
     this.#ended = new Promise((resolve) => (this.#end = resolve));
     const dropped = (): void => this.#destroy(new Error('the connection was closed'));
@@ -74,6 +81,7 @@ export class Connection implements SshSession {
         username: this.target.user,
         readyTimeout: 0,
         keepaliveInterval: KEEPALIVE_MS,
+        keepaliveCountMax: UNANSWERED_KEEPALIVES[this.role],
         algorithms: { kex: KEY_EXCHANGES, serverHostKey: hostKey.algorithms },
         hostVerifier: (key: Buffer): boolean => {
           isVerified = this.#accepts(hostKey, key);

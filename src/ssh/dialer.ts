@@ -8,7 +8,7 @@ import { formatEndpoint } from '../support/endpoint.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import { abortable } from './abortable.js';
-import { Connection } from './connection.js';
+import { Connection, type Role } from './connection.js';
 import { unreachable } from './failures.js';
 import { HostKeys } from './host-keys.js';
 import { Credentials } from './login.js';
@@ -41,7 +41,7 @@ class Dialer implements SshDialer {
     private readonly hostKeys: HostKeys,
   ) {}
 
-  async connect(target: SshTarget, signal: AbortSignal): Promise<Connection> {
+  async connect(target: SshTarget, signal: AbortSignal, role: Role = 'node'): Promise<Connection> {
     signal.throwIfAborted();
     const [hostKey, login] = await abortable(
       Promise.all([this.hostKeys.checkFor(target), this.credentials.loginFor(target)]),
@@ -50,7 +50,7 @@ class Dialer implements SshDialer {
     const socket = target.jump
       ? await this.#tunnel(target.jump, target, signal)
       : connectTcp({ host: target.address, port: target.port, noDelay: true });
-    const connection = new Connection(target, socket);
+    const connection = new Connection(target, socket, role);
     await connection.establish(hostKey, login, signal);
     return connection;
   }
@@ -105,7 +105,7 @@ class Dialer implements SshDialer {
       return await withDeadline(systemClock, deadline, async (signal) => {
         // Before queueing, so that a chain never waits for a place that it holds itself.
         if (jump.jump) await this.#shared(jump.jump, signal);
-        return queue(() => this.connect(jump, signal));
+        return queue(() => this.connect(jump, signal, 'jump host'));
       });
     } catch (error) {
       if (!(error instanceof WproxyError) || error.message.startsWith('Jump host')) throw error;

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import sinon from 'sinon';
 import { waitFor } from '../../fleet/wait.js';
 import { startSshServer, type PortState } from '../../sim/ssh-server.js';
 import { failureOf } from '../../support/failures.js';
@@ -93,6 +94,36 @@ describe('SSH connections', () => {
     dialling.abort();
     expect(await session.exec('', '', running.signal).catch((error) => error)).to.equal(reason);
     await waitFor('the socket to close', () => sockets.size === 0);
+  });
+
+  describe('when keepalives go unanswered for two minutes', () => {
+    let timers: sinon.SinonFakeTimers;
+    beforeEach(
+      () => void (timers = sinon.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] })),
+    );
+    afterEach(() => timers.restore());
+    // No answer can arrive while the timers run.
+    const slowNode = () =>
+      box.server({
+        exec: (channel) => {
+          timers.tick(120_000);
+          channel.exit(0);
+          channel.end('late');
+        },
+      });
+
+    it("leaves a node's command to its own deadline", async () => {
+      const session = await box.dialer().connect((await slowNode()).target, never());
+      expect(await session.exec('', '', never())).to.include({ stdout: 'late', exitCode: 0 });
+      session.close();
+    });
+
+    it('gives up on a jump host, which no deadline covers', async () => {
+      const [jump, node] = [await box.server(), await box.server()];
+      await box.logIn({ ...node.target, jump: jump.target });
+      timers.tick(120_000);
+      await waitFor('the jump host to be dropped', () => jump.sockets.size === 0);
+    });
   });
 
   it('gives up on endless output', async () => {

@@ -93,7 +93,12 @@ export function useSandbox() {
     const { port, sockets } = await listen((socket) => {
       seen.connections++;
       socket.setMaxListeners(0);
-      const config = { hostKeys: hostKeys.map((key) => key.private), algorithms };
+      // Like sshd, it does not give up on a silent client.
+      const config = {
+        hostKeys: hostKeys.map((key) => key.private),
+        algorithms,
+        keepaliveInterval: 3_600_000,
+      };
       new ssh2.Server(config, (client) => {
         client.on('error', () => undefined);
         client.on('authentication', (request) => {
