@@ -65,9 +65,10 @@ function areApart(a: ListedHost, b: ListedHost): boolean {
 }
 
 function identitiesOf({ name, node, address, ssh }: NamedHost): string[] {
+  const route = typeof ssh.proxyJump === 'object' ? ssh.proxyJump.values[0] : ssh.proxyJump;
   const keys = [
     `name ${canonical(name)}`,
-    `address ${canonical(address)} ${ssh.port ?? 22} ${ssh.proxyJump ?? 'none'}`,
+    `address ${canonical(address)} ${ssh.port ?? 22} ${route ?? 'none'}`,
   ];
   if (node !== undefined) keys.push(`node ${canonical(node)}`);
   return keys;

@@ -1,38 +1,13 @@
-import { readdir, stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
-import { WproxyError } from '../support/errors.js';
-import { readText, resolvePath } from '../support/files.js';
-import { matchesGlob } from '../support/glob.js';
+import { resolve } from 'node:path';
+import type { WproxyError } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import { configError, parseDirective, type Directive } from './directives.js';
+import { expandHome } from './tokens.js';
 
 const MAX_INCLUDE_DEPTH = 16;
 const MAX_FILES = 10_000;
-
-const KEYWORDS = [
-  'host',
-  'match',
-  'include',
-  'hostname',
-  'user',
-  'port',
-  'identityfile',
-  'identitiesonly',
-  'userknownhostsfile',
-  'hostkeyalias',
-  'proxyjump',
-  'proxycommand',
-  'certificatefile',
-  'canonicalizehostname',
-] as const;
-
-export type Keyword = (typeof KEYWORDS)[number];
-
-export interface Directive {
-  readonly keyword: Keyword;
-  readonly values: readonly [string, ...string[]];
-  /** `path:line` */
-  readonly where: string;
-}
 
 export interface Block {
   /** The Host or Match line that the directives stand under, after those around its Include. */
@@ -72,73 +47,25 @@ export async function readConfigBlocks(path: string): Promise<Block[]> {
   return blocks;
 }
 
-export function configError(where: string, cause: string, remedy: string): WproxyError {
-  return new WproxyError(
-    'ssh-config-invalid',
-    `${where}: ${cause}`,
-    `${remedy} To read no SSH configuration, set ssh.config to none.`,
-  );
+export function inSshFolder(name: string): string {
+  return resolve(homedir(), '.ssh', name);
 }
 
-export function isFile(path: string): Promise<boolean> {
-  return stat(path).then(
-    (entry) => !entry.isDirectory(),
-    () => false,
-  );
-}
-
-/**
- * The library only splits lines here: its `compute` runs `Match exec` commands and DNS look-ups.
- * One line at a time gives errors a line number, and keeps options we ignore from failing a run.
- */
 async function readDirectives(file: string): Promise<Directive[]> {
-  const text = await readText(file, 'the SSH configuration');
-  const { parse } = await import('ssh-config');
-  const split = (keyword: Keyword, rest: string): string[] => {
-    if (keyword === 'proxycommand') return [rest];
-    // As a Host line, because the library rejects valid criteria such as `!final`.
-    const [parsed] = parse(`${keyword === 'match' ? 'host' : keyword} ${rest}`);
-    if (!parsed || !('value' in parsed)) return [];
-    const words = Array.isArray(parsed.value) ? parsed.value.map(({ val }) => val) : [parsed.value];
-    return words.map((word) => word.replace(/^'(.*)'$/, '$1'));
-  };
-  return text.split('\n').flatMap((line, index): Directive[] => {
-    const [, word = '', rest = ''] = /^(\w+)[\s=]*(.*)/s.exec(line.trim()) ?? [];
-    const keyword = KEYWORDS.find((known) => known === word.toLowerCase());
-    if (!keyword) return [];
-    const where = `${file}:${index + 1}`;
-    try {
-      const [first, ...more] = rest.startsWith('#') ? [] : split(keyword, rest);
-      if (first) return [{ keyword, values: [first, ...more], where }];
-    } catch {
-      // The library's message names neither line nor cause; ours follows.
-    }
-    throw configError(where, `${word} has no value, or an unclosed quote`, 'Mend that line.');
-  });
+  const lines = (await readText(file, 'the SSH configuration')).split('\n');
+  return lines.flatMap((line, index) => parseDirective(line, `${file}:${index + 1}`) ?? []);
 }
 
 async function includedFiles({ values }: Directive): Promise<string[]> {
-  const files: string[] = [];
-  for (const pattern of values) {
+  const { glob } = await import('glob');
+  const asOpenSsh = { nobrace: true, noext: true, noglobstar: true, nodir: true, follow: true };
+  const windowsPathsNoEscape = process.platform === 'win32';
+  const files = values.map(async (pattern) => {
     // OpenSSH starts relative names from ~/.ssh, wherever the including file is.
-    for (const path of await glob(resolvePath(join(homedir(), '.ssh'), pattern))) {
-      if (await isFile(path)) files.push(path);
-    }
-  }
-  return files;
-}
-
-async function glob(pattern: string): Promise<string[]> {
-  if (!/[*?]/.test(pattern) || dirname(pattern) === pattern) return [pattern];
-  const wanted = basename(pattern);
-  const paths: string[] = [];
-  for (const folder of await glob(dirname(pattern))) {
-    for (const name of (await readdir(folder).catch(() => [])).sort()) {
-      const hidden = name.startsWith('.') && !wanted.startsWith('.');
-      if (!hidden && matchesGlob(wanted, name)) paths.push(join(folder, name));
-    }
-  }
-  return paths;
+    const path = inSshFolder(expandHome(pattern) ?? pattern);
+    return (await glob(path, { ...asOpenSsh, windowsPathsNoEscape })).filter(existsSync).sort();
+  });
+  return (await Promise.all(files)).flat();
 }
 
 function includeLoop({ where }: Directive): WproxyError {

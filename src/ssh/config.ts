@@ -1,5 +1,6 @@
 import { getOrCreate } from '../support/maps.js';
-import type { Block, Directive, Keyword } from './config-file.js';
+import type { Block } from './config-file.js';
+import { isOn, type Directive, type Keyword } from './directives.js';
 import { isLiteral, matchesList } from './patterns.js';
 import { expand } from './tokens.js';
 
@@ -8,6 +9,8 @@ export interface HostQuery {
   readonly alias: string;
   /** Set when the configuration has no say in it. */
   readonly user?: string;
+  /** From a command line, so they come before the configuration. */
+  readonly options?: readonly Directive[];
   readonly defaultUser: string;
   readonly localUser: string;
 }
@@ -30,6 +33,7 @@ export class SshConfig {
   // Positions in #blocks, so that a host is not compared with thousands of others' Host lines.
   readonly #byName = new Map<string, number[]>();
   readonly #general: number[] = [];
+  readonly #hasMatchFinal: boolean;
 
   constructor(blocks: readonly Block[]) {
     this.#blocks = blocks;
@@ -38,89 +42,128 @@ export class SshConfig {
         ({ keyword, values }) => keyword === 'host' && values.every(isLiteral),
       );
       if (!named) this.#general.push(position);
-      for (const name of new Set(named?.values.map(lowerCase))) {
+      for (const name of new Set(named?.values)) {
         getOrCreate(this.#byName, name, () => []).push(position);
       }
     });
+    this.#hasMatchFinal = blocks
+      .flatMap(({ conditions }) => conditions.filter(({ keyword }) => keyword === 'match'))
+      .some((match) => criteriaOf(match).some(({ name }) => name === 'final'));
   }
 
   lookUp(query: HostQuery): HostOptions {
-    const first = new Map<Keyword, Directive>();
-    const identityFiles: Directive[] = [];
-    const undecided = new Set<Directive>();
-    // A condition is judged once, where it stands: options that follow must not change it.
-    const verdicts = new Map<Directive, Verdict>();
-    const verdictOf = (condition: Directive): Verdict =>
-      getOrCreate(verdicts, condition, () => judge(condition, query, first));
-
-    for (const { conditions, directives } of this.#candidates(query.alias)) {
-      if (conditions.some((condition) => verdictOf(condition) === false)) continue;
-      const doubtful = conditions.find((condition) => verdictOf(condition) === 'undecided');
-      for (const directive of directives) {
-        const { keyword } = directive;
-        if (doubtful) undecided.add(doubtful);
-        else if (keyword === 'identityfile') identityFiles.push(directive);
-        else if (!isSettled(keyword, first)) first.set(keyword, directive);
-      }
+    const search = new Search(query);
+    search.apply(this.#candidates(query.alias));
+    if (this.#hasMatchFinal || isOn(search.first.get('canonicalizehostname'))) {
+      search.apply(this.#candidates(search.settleAddress()));
     }
-    return { ...identity(query, first), first, identityFiles, undecided: [...undecided] };
+    const { address, user, first, identityFiles, undecided } = search;
+    return { address, user, first, identityFiles, undecided: [...undecided] };
   }
 
-  #candidates(alias: string): Block[] {
-    return [...this.#general, ...(this.#byName.get(lowerCase(alias)) ?? [])]
+  #candidates(name: string): Block[] {
+    return [...this.#general, ...(this.#byName.get(name) ?? [])]
       .sort((a, b) => a - b)
       .flatMap((position) => this.#blocks[position] ?? []);
   }
 }
 
-function isSettled(keyword: Keyword, first: HostOptions['first']): boolean {
-  return keyword === 'proxyjump' || keyword === 'proxycommand'
-    ? first.has('proxyjump') || first.has('proxycommand')
-    : first.has(keyword);
-}
+/** One host's options, as they gather from the top of the configuration down. */
+class Search {
+  readonly first = new Map<Keyword, Directive>();
+  readonly identityFiles: Directive[] = [];
+  readonly undecided = new Set<Directive>();
+  /** Set for the final pass, in which Host lines are compared with this and not with the alias. */
+  #settledAddress: string | undefined;
 
-function identity(
-  query: HostQuery,
-  first: HostOptions['first'],
-): { address: string; user: string } {
-  const hostName = first.get('hostname');
-  // OpenSSH reads CORP\\admin as CORP\admin.
-  const configuredUser = first.get('user')?.values[0].replaceAll('\\\\', '\\');
-  return {
-    address: (hostName && expand(hostName, { h: query.alias })[0]) ?? query.alias,
-    user: query.user ?? configuredUser ?? query.defaultUser,
-  };
-}
-
-function judge(condition: Directive, query: HostQuery, first: HostOptions['first']): Verdict {
-  if (condition.keyword === 'host') return matchesIgnoringCase(condition.values, query.alias);
-  const { address, user } = identity(query, first);
-  const subjects = new Map([
-    ['host', address],
-    ['originalhost', query.alias],
-    ['user', user],
-    ['localuser', query.localUser],
-  ]);
-  const words = [...condition.values];
-  let verdict: Verdict = true;
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    const criterion = lowerCase(word).replace(/^!/, '');
-    const patterns = ['all', 'canonical', 'final'].includes(criterion) ? '' : (words.shift() ?? '');
-    const subject = subjects.get(criterion);
-    if (subject === undefined && criterion !== 'all') {
-      verdict = 'undecided';
-      continue;
-    }
-    const holds = subject === undefined || matchesIgnoringCase(patterns.split(','), subject);
-    if (holds === word.startsWith('!')) return false;
+  constructor(private readonly query: HostQuery) {
+    for (const option of query.options ?? []) this.#take(option);
   }
-  return verdict;
+
+  get address(): string {
+    const hostName = this.first.get('hostname');
+    const { alias } = this.query;
+    if (!hostName) return alias;
+    return expand(hostName.values[0], hostName.where, { h: alias }).toLowerCase();
+  }
+
+  get user(): string {
+    return this.query.user ?? this.first.get('user')?.values[0] ?? this.query.defaultUser;
+  }
+
+  settleAddress(): string {
+    return (this.#settledAddress = this.address.toLowerCase());
+  }
+
+  apply(blocks: readonly Block[]): void {
+    // A condition is judged once, where it stands: options that follow must not change it.
+    const verdicts = new Map<Directive, Verdict>();
+    const verdictOf = (condition: Directive): Verdict =>
+      getOrCreate(verdicts, condition, () => this.#judge(condition));
+    for (const { conditions, directives } of blocks) {
+      if (conditions.some((condition) => verdictOf(condition) === false)) continue;
+      const doubtful = conditions.find((condition) => verdictOf(condition) === 'undecided');
+      if (!doubtful) directives.forEach((directive) => this.#take(directive));
+      else if (directives.length > 0) this.undecided.add(doubtful);
+    }
+  }
+
+  #take(directive: Directive): void {
+    const { keyword } = directive;
+    if (keyword === 'identityfile') this.identityFiles.push(directive);
+    else if (!this.#isSettled(keyword)) this.first.set(keyword, directive);
+  }
+
+  #isSettled(keyword: Keyword): boolean {
+    if (keyword === 'hostname' && this.#settledAddress !== undefined) return true;
+    if (keyword === 'proxyjump' && this.first.has('proxycommand')) return true;
+    if (keyword === 'proxycommand' && isOn(this.first.get('proxyjump'))) return true;
+    return this.first.has(keyword);
+  }
+
+  #judge(condition: Directive): Verdict {
+    if (condition.keyword === 'host') {
+      return matchesList(condition.values, this.#settledAddress ?? this.query.alias);
+    }
+    const verdicts = criteriaOf(condition).map(({ name, patterns, isNegated }) => {
+      const holds = this.#holds(name, patterns);
+      return holds === 'undecided' ? holds : holds !== isNegated;
+    });
+    return !verdicts.includes(false) && (verdicts.includes('undecided') ? 'undecided' : true);
+  }
+
+  #holds(criterion: string, patterns: string): Verdict {
+    const matchesHost = (name: string): boolean =>
+      matchesList(patterns.toLowerCase().split(','), name.toLowerCase());
+    switch (criterion) {
+      case 'all':
+        return true;
+      case 'canonical':
+      case 'final':
+        return this.#settledAddress !== undefined;
+      case 'host':
+        return matchesHost(this.address);
+      case 'originalhost':
+        return matchesHost(this.query.alias);
+      case 'user':
+        return matchesList(patterns.split(','), this.user);
+      case 'localuser':
+        return matchesList(patterns.split(','), this.query.localUser);
+      default:
+        return 'undecided';
+    }
+  }
 }
 
-function matchesIgnoringCase(patterns: readonly string[], text: string): boolean {
-  return matchesList(patterns.map(lowerCase), lowerCase(text));
-}
-
-function lowerCase(text: string): string {
-  return text.toLowerCase();
+/** `Match !host a,b user=c final` has three. */
+function criteriaOf(match: Directive): { name: string; patterns: string; isNegated: boolean }[] {
+  const words = [...match.values];
+  const criteria = [];
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    const [, negation, typed = '', attached] = /^(!?)([^=]*)(?:=(.*))?/s.exec(word) ?? [];
+    const name = typed.toLowerCase();
+    const patterns = /^(all|canonical|final)$/.test(name) ? '' : (attached ?? words.shift() ?? '');
+    criteria.push({ name, patterns, isNegated: negation === '!' });
+  }
+  return criteria;
 }

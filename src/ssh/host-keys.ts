@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import type { ServerHostKeyAlgorithm } from 'ssh2';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
-import { decodeText, readText } from '../support/files.js';
+import { readText } from '../support/files.js';
 import { getOrCreate } from '../support/maps.js';
-import { keyType, KnownHosts, type KeyVerdict } from './known-hosts.js';
+import { appendLine } from './append-line.js';
+import { fileForNewKeys, keyscanCommand } from './keyscan.js';
+import { KnownHosts, type KeyVerdict } from './known-hosts.js';
+import { readRevocations, type Revocations } from './revoked-keys.js';
 import type { SshTarget } from './types.js';
+import { keyType } from './wire-format.js';
 
 /** By key type, best first. RSA keys are welcome, signatures with SHA-1 are not. */
 const ALGORITHMS: Readonly<Record<string, readonly ServerHostKeyAlgorithm[]>> = {
@@ -23,31 +25,45 @@ export interface HostKeyCheck {
   readonly verify: (key: Buffer) => void;
 }
 
-/** Decides which host keys to trust. Reads each known_hosts file once. */
+/** Decides which host keys to trust. Reads each file once. */
 export class HostKeys {
   readonly #files = new Map<string, Promise<KnownHosts>>();
+  readonly #revocations = new Map<string, Promise<Revocations>>();
 
   /** Without `records`, a key that `accept-new` takes is trusted for this run only. */
   constructor(private readonly records: boolean) {}
 
   async checkFor(target: SshTarget): Promise<HostKeyCheck> {
-    const files = await Promise.all(
-      target.knownHosts.map((path) => getOrCreate(this.#files, path, () => load(path))),
-    );
+    const { knownHosts, globalKnownHosts = [], revokedHostKeys: list } = target;
+    const files = await Promise.all([
+      ...knownHosts.map((path) => this.#load(path, 'file-missing')),
+      // As in ssh, a list of the machine's that this account may not read is passed over.
+      ...globalKnownHosts.map((path) => this.#load(path, 'file-missing', 'file-unreadable')),
+    ]);
+    const revokedAt =
+      list === undefined
+        ? undefined
+        : await getOrCreate(this.#revocations, list, () => readRevocations(list));
     const types = KnownHosts.rank(files, listedName(target), Object.keys(ALGORITHMS));
     return {
       algorithms: types.flatMap((type) => ALGORITHMS[type] ?? []),
-      verify: (key) => verify(target, files, key.toString('base64'), this.records),
+      verify: (bytes) => {
+        const key = bytes.toString('base64');
+        const where = revokedAt?.(key);
+        if (where) throw refusal(target, { kind: 'revoked', where }, key);
+        verify(target, files, key, this.records);
+      },
     };
   }
-}
 
-async function load(path: string): Promise<KnownHosts> {
-  try {
-    return new KnownHosts(path, await readText(path, 'the known_hosts file'));
-  } catch (error) {
-    if (hasCode(error, 'file-missing')) return new KnownHosts(path, '');
-    throw error;
+  #load(path: string, ...harmless: string[]): Promise<KnownHosts> {
+    return getOrCreate(this.#files, path, async () => {
+      const text = await readText(path, 'the known_hosts file').catch((error: unknown) => {
+        if (hasCode(error, ...harmless)) return '';
+        throw error;
+      });
+      return new KnownHosts(path, text);
+    });
   }
 }
 
@@ -64,9 +80,12 @@ function verify(
   const name = listedName(target);
   const verdict = KnownHosts.judge(files, name, key);
   if (verdict.kind === 'trusted') return;
-  const [file] = files;
-  // A host under an authority is not new, and a name with a wildcard would vouch for others.
-  const isNew = verdict.kind === 'unknown' && !verdict.authority && /^[\w.:%[\]-]+$/.test(name);
+  const file = files.find(({ path }) => path === target.knownHosts[0]);
+  // A host under the user's own authority is not new, and a name with a wildcard would vouch for others.
+  const isNew =
+    verdict.kind === 'unknown' &&
+    !target.knownHosts.some((path) => path === verdict.authority?.path) &&
+    /^[\w.:%[\]-]+$/.test(name);
   const isWellFormed = Object.hasOwn(ALGORITHMS, keyType(key));
   if (target.hostKeyChecking !== 'accept-new' || !isNew || !isWellFormed || !file) {
     throw refusal(target, verdict, key);
@@ -76,27 +95,16 @@ function verify(
   file.add(line);
 }
 
-/** One write in append mode, so that runs side by side lose no line; in the file's own encoding. */
 function append(path: string, line: string): void {
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    appendFileSync(path, '', { mode: 0o600 });
-    const present = readFileSync(path);
-    const isMidLine = !['', '\n'].includes(decodeText(present).slice(-1));
-    appendFileSync(path, encodeLike(present, `${isMidLine ? '\n' : ''}${line}\n`));
+    appendLine(path, line);
   } catch (error) {
     throw new WproxyError(
       'ssh-host-key-unknown',
       `Cannot record a new host key in ${path}: ${messageOf(error)}`,
-      'Make the file writable, or add the key to it yourself.',
+      'Check that the file may be written and that its disk has room, or add the key yourself.',
     );
   }
-}
-
-function encodeLike([first, second]: Buffer, text: string): Buffer {
-  if (first === 0xff || second === 0) return Buffer.from(text, 'utf16le');
-  if (first === 0xfe || first === 0) return Buffer.from(text, 'utf16le').swap16();
-  return Buffer.from(text);
 }
 
 function refusal(
@@ -108,11 +116,11 @@ function refusal(
   const digest = hash('sha256', Buffer.from(key, 'base64'), 'base64').replace(/=+$/, '');
   const subject = `The host key of ${name} (SHA256:${digest})`;
   if (verdict.kind === 'unknown') {
-    const [path = 'a file named by ssh.knownHosts'] = target.knownHosts;
-    const add =
-      target.jump || target.hostKeyAlias
-        ? `add the line "${name} ${printableType(key)} ${key}" to ${path}`
-        : `run: ssh-keyscan -p ${target.port} ${target.address} >> "${path}"`;
+    const path = fileForNewKeys(target) ?? 'a file named by ssh.knownHosts';
+    const scan = keyscanCommand(target);
+    const add = scan
+      ? `run: ${scan}`
+      : `add the line "${name} ${printableType(key)} ${key}" to ${path}`;
     return verdict.authority
       ? new WproxyError(
           'ssh-host-key-unknown',
@@ -125,17 +133,16 @@ function refusal(
           `Set ssh.hostKeyChecking to accept-new, or compare the fingerprint with the host's own and ${add}`,
         );
   }
-  const { path, line } = verdict.entry;
   return verdict.kind === 'revoked'
     ? new WproxyError(
         'ssh-host-key-revoked',
-        `${subject} is revoked at ${path}:${line}`,
+        `${subject} is revoked at ${verdict.where}`,
         'Give the host new keys and list those in known_hosts.',
       )
     : new WproxyError(
         'ssh-host-key-changed',
-        `${subject} differs from the one at ${path}:${line}`,
-        `Someone may be intercepting the connection. Only if the host was rebuilt, remove the old key and add the new one: ssh-keygen -R "${name}" -f "${path}"`,
+        `${subject} differs from the one at ${verdict.entry.path}:${verdict.entry.line}`,
+        `Someone may be intercepting the connection. Only if the host was rebuilt, remove the old key and add the new one: ssh-keygen -R "${name}" -f "${verdict.entry.path}"`,
       );
 }
 

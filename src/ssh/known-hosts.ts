@@ -1,10 +1,7 @@
-import { hash } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { getOrCreate } from '../support/maps.js';
 import { isLiteral, matchesList } from './patterns.js';
-
-const SHA1_BYTES = 20;
-const SHA1_BLOCK_BYTES = 64;
-const MAX_NAME_BYTES = 1024;
+import { keyType } from './wire-format.js';
 
 export interface KnownKey {
   readonly type: string;
@@ -16,7 +13,8 @@ export interface KnownKey {
 
 export type KeyVerdict =
   | { readonly kind: 'trusted' }
-  | { readonly kind: 'revoked' | 'changed'; readonly entry: KnownKey }
+  | { readonly kind: 'revoked'; readonly where: string }
+  | { readonly kind: 'changed'; readonly entry: KnownKey }
   | { readonly kind: 'unknown'; readonly authority?: KnownKey };
 
 interface Entry extends KnownKey {
@@ -47,7 +45,7 @@ export class KnownHosts {
   /** `name` is in lower case, as `host` or `[host]:port`. A revocation in any file wins. */
   static judge(files: readonly KnownHosts[], name: string, key: string): KeyVerdict {
     const [revoked] = files.flatMap((file) => file.#revoked.get(key) ?? []);
-    if (revoked) return { kind: 'revoked', entry: revoked };
+    if (revoked) return { kind: 'revoked', where: `${revoked.path}:${revoked.line}` };
     const listed = files.flatMap((file) => file.#byKey.get(key) ?? []);
     if (listed.some((entry) => entry.covers(name))) return { kind: 'trusted' };
     const others = files.flatMap((file) => file.#entriesFor(name));
@@ -76,14 +74,14 @@ export class KnownHosts {
     return [...new Set([...known, ...(found ? [found] : []), ...hashed, ...types])];
   }
 
-  /** Takes the file's next line. As in OpenSSH, one that makes no sense is passed over. */
+  /** Takes the next line. As in OpenSSH, one that makes no sense or is cut short is passed over. */
   add(text: string): void {
     const line = ++this.#lines;
     const fields = text.trim().split(/\s+/);
     const marker = fields[0]?.startsWith('@') ? fields.shift()?.toLowerCase() : undefined;
     const [hosts = '', type = '', typedKey = ''] = fields;
     const key = Buffer.from(typedKey, 'base64').toString('base64');
-    if (hosts.startsWith('#') || key === '') return;
+    if (hosts.startsWith('#') || keyType(key) === '') return;
     const isHashed = hosts.startsWith('|');
     const patterns = hosts.toLowerCase().split(',');
     const covers = isHashed ? hashedName(hosts) : (name: string) => matchesList(patterns, name);
@@ -110,34 +108,9 @@ export class KnownHosts {
   }
 }
 
-/** The name that a key in wire format starts with, such as `ssh-ed25519`. */
-export function keyType(key: string): string {
-  const bytes = Buffer.from(key, 'base64');
-  return bytes.length < 4 ? '' : bytes.toString('latin1', 4, 4 + bytes.readUInt32BE(0));
-}
-
-const scratch = Buffer.alloc(SHA1_BLOCK_BYTES + MAX_NAME_BYTES);
-
-/**
- * `|1|salt|HMAC-SHA1(salt, name)`. The HMAC is spelled out as its two hashes (RFC 2104), because
- * `createHmac` takes several times as long, and hosts × lines of them may be needed.
- */
+/** `|1|salt|HMAC-SHA1(salt, name)` */
 function hashedName(field: string): (name: string) => boolean {
   const [, version, typedSalt = '', typedDigest = ''] = field.split('|');
-  const salt = Buffer.from(typedSalt, 'base64');
-  if (version !== '1' || salt.length !== SHA1_BYTES) return () => false;
-  const digest = Buffer.from(typedDigest, 'base64').toString('binary');
-  const padded = (length: number, pad: number): Buffer => {
-    const block = Buffer.allocUnsafe(length).fill(pad);
-    salt.forEach((byte, index) => (block[index] = byte ^ pad));
-    return block;
-  };
-  const inner = padded(SHA1_BLOCK_BYTES, 0x36);
-  const outer = padded(SHA1_BLOCK_BYTES + SHA1_BYTES, 0x5c);
-  return (name) => {
-    scratch.set(inner);
-    const message = scratch.subarray(0, SHA1_BLOCK_BYTES + scratch.write(name, SHA1_BLOCK_BYTES));
-    outer.write(hash('sha1', message, 'binary'), SHA1_BLOCK_BYTES, 'binary');
-    return hash('sha1', outer, 'binary') === digest;
-  };
+  const [salt, digest] = [Buffer.from(typedSalt, 'base64'), Buffer.from(typedDigest, 'base64')];
+  return (name) => version === '1' && createHmac('sha1', salt).update(name).digest().equals(digest);
 }

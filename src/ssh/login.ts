@@ -24,7 +24,7 @@ export class Credentials {
   }
 
   async loginFor(target: SshTarget): Promise<Login> {
-    const { privateKeys, passphrase, password } = target;
+    const { privateKeys, passphrase, password, agent = this.#agentPath } = target;
     const files = await Promise.all(
       privateKeys.map((path) =>
         getOrCreate(this.#keys, JSON.stringify([path, passphrase?.reveal()]), () =>
@@ -33,8 +33,8 @@ export class Credentials {
       ),
     );
     const problem = blockingProblem(files);
-    if (problem && !password && !this.#agentPath) throw keyUnusable(problem);
-    return new Login(target, files, this.#agentPath);
+    if (problem && !password && !agent) throw keyUnusable(problem);
+    return new Login(target, files, agent ?? undefined);
   }
 }
 

@@ -1,5 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir, hostname, userInfo } from 'node:os';
-import { configError, type Directive } from './config-file.js';
+import { resolve } from 'node:path';
+import { configError, type Directive } from './directives.js';
+
+const ACCOUNTS = '/etc/passwd';
 
 /** By letter: `h` is the value of `%h`. */
 export type Tokens = Readonly<Record<string, string>>;
@@ -15,16 +19,37 @@ export function localTokens(): Tokens & { readonly u: string } {
   };
 }
 
-/** A directive's values, with `%` tokens and `${VARIABLE}` filled in. */
-export function expand({ values, where }: Directive, tokens: Tokens): string[] {
-  return values.map((value) =>
-    value.replace(/%(.?)|\$\{(\w+)\}/g, (token, letter?: string, variable?: string) => {
-      if (token === '%%') return '%';
-      const filled = variable ? process.env[variable] : tokens[letter ?? ''];
-      if (typeof filled === 'string') return filled;
-      throw configError(where, `wproxy has no value for ${token}`, 'Write the value out.');
-    }),
-  );
+/** Fills in `%` tokens and `${VARIABLE}`. */
+export function expand(value: string, where: string, tokens: Tokens): string {
+  return value.replace(/%(.?)|\$\{(\w+)\}/g, (token, letter?: string, variable?: string) => {
+    if (token === '%%') return '%';
+    const filled = variable ? process.env[variable] : tokens[letter ?? ''];
+    if (typeof filled === 'string') return filled;
+    throw configError(where, `wproxy has no value for ${token}`, 'Write the value out.');
+  });
+}
+
+/** The files that an option names. */
+export function pathsOf({ values, where }: Directive, tokens: Tokens): string[] {
+  if (values[0].toLowerCase() === 'none') return [];
+  return values.map((value) => {
+    const path = expandHome(expand(value, where, tokens));
+    if (path !== undefined) return resolve(path);
+    throw configError(where, `the user after ~ is not in ${ACCOUNTS}`, 'Write the path out.');
+  });
+}
+
+/** Replaces a leading `~` or `~user`. Undefined if there is no such user. */
+export function expandHome(path: string): string | undefined {
+  const [tilde, user] = /^~([^\\/]*)/.exec(path) ?? [];
+  if (tilde === undefined) return path;
+  return (user ? homeOf(user) : homedir())?.concat(path.slice(tilde.length));
+}
+
+function homeOf(user: string): string | undefined {
+  const accounts = existsSync(ACCOUNTS) ? readFileSync(ACCOUNTS, 'utf8').split('\n') : [];
+  const listed = accounts.find((line) => line.startsWith(`${user}:`))?.split(':')[5];
+  return listed ?? (user === localUser() ? homedir() : undefined);
 }
 
 function localUser(): string {

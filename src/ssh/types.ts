@@ -1,4 +1,5 @@
 import type { Secret } from '../support/secret.js';
+import type { Directive } from './directives.js';
 
 /** What the inventory says about reaching a host. What it leaves out, `~/.ssh/config` may fill. */
 export interface SshRequest {
@@ -10,8 +11,8 @@ export interface SshRequest {
   readonly password?: Secret;
   readonly knownHosts?: string;
   readonly hostKeyChecking?: 'strict' | 'accept-new';
-  /** `[user@]host[:port]`, several separated by commas, or `none`. */
-  readonly proxyJump?: string;
+  /** `[user@]host[:port]`, several separated by commas, or `none`. Or an option of `ssh`. */
+  readonly proxyJump?: string | Directive;
   /** Path of the OpenSSH client configuration; null to read none; absent for `~/.ssh/config`. */
   readonly config?: string | null;
   readonly connectTimeoutMs: number;
@@ -25,9 +26,14 @@ export interface SshTarget {
   readonly privateKeys: readonly string[];
   /** Of the agent's keys, offer only those that `privateKeys` names. */
   readonly identitiesOnly?: boolean;
+  /** The agent's socket; null to use none; absent for the session's own. */
+  readonly agent?: string | null;
   readonly passphrase?: Secret;
   readonly password?: Secret;
   readonly knownHosts: readonly string[];
+  /** The machine's own lists, which are never added to. */
+  readonly globalKnownHosts?: readonly string[];
+  readonly revokedHostKeys?: string;
   /** The name that known_hosts lists the host under, in place of its address and port. */
   readonly hostKeyAlias?: string;
   readonly hostKeyChecking: 'strict' | 'accept-new';

@@ -4,9 +4,11 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { userInfo } from 'node:os';
 import { expect } from 'chai';
+import { HostKeys } from '../../src/ssh/host-keys.js';
 import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshRequest, SshTarget } from '../../src/ssh/types.js';
 import { Secret } from '../../src/support/secret.js';
+import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
 import { waitFor } from '../fleet/wait.js';
 import { failureOf } from '../support/failures.js';
 import { never, useSandbox } from '../unit/ssh/fixtures.js';
@@ -63,6 +65,13 @@ describe('SSH against OpenSSH', () => {
     const log = () => readFileSync(logFile, 'utf8');
     await waitFor('sshd to listen', () => log().includes('listening'), 30_000);
     return { port, logins: () => log().match(/Accepted publickey/g)?.length ?? 0 };
+  }
+
+  async function startAgent() {
+    const env = { SSH_AUTH_SOCK: box.path('agent') };
+    children.push(spawn('ssh-agent', ['-D', '-a', env.SSH_AUTH_SOCK], { stdio: 'ignore' }));
+    await waitFor('the agent', () => existsSync(env.SSH_AUTH_SOCK), 30_000);
+    return env;
   }
 
   async function targetOf(request: Partial<SshRequest>): Promise<SshTarget> {
@@ -130,9 +139,7 @@ describe('SSH against OpenSSH', () => {
 
   it('logs in with encrypted keys of each type, from files and from ssh-agent', async () => {
     const { port } = await startSshd();
-    const env = { SSH_AUTH_SOCK: box.path('agent') };
-    children.push(spawn('ssh-agent', ['-D', '-a', env.SSH_AUTH_SOCK], { stdio: 'ignore' }));
-    await waitFor('the agent', () => existsSync(env.SSH_AUTH_SOCK), 30_000);
+    const env = await startAgent();
     for (const [type, format] of [['ed25519'], ['ecdsa'], ['rsa', 'PEM']]) {
       const privateKey = newKey(type, '-t', type);
       authorize(privateKey);
@@ -142,6 +149,78 @@ describe('SSH against OpenSSH', () => {
       await box.logIn(await targetOf({ port, privateKey, passphrase: new Secret('passphrase') }));
       await box.logIn(await targetOf({ port, privateKey }), box.dialer(env));
     }
+  });
+
+  it('uses the agent that IdentityAgent names, and none where it says none', async () => {
+    const { port } = await startSshd();
+    const env = await startAgent();
+    run('ssh-add', [box.path('id')], env);
+    box.write('.ssh/config', 'IdentityAgent ~/agent');
+    await box.logIn(await targetOf({ port, privateKey: undefined }));
+    box.write('.ssh/config', 'IdentityAgent none');
+    const login = box.logIn(await targetOf({ port, privateKey: undefined }), box.dialer(env));
+    expect((await failureOf(login)).code).to.equal('ssh-auth-failed');
+  });
+
+  it('goes through the jump host of a ProxyCommand', async () => {
+    const [jump, node] = [await startSshd(), await startSshd()];
+    const command = `ssh -q -W %h:%p -p ${jump.port} 127.0.0.1`;
+    box.write('.ssh/config', `Host win-1\nHostName 127.0.0.1\nProxyCommand ${command}`);
+    await box.logIn(await targetOf({ address: 'win-1', port: node.port }));
+    expect([jump.logins(), node.logins()]).to.deep.equal([1, 1]);
+  });
+
+  it('refuses a host key that a revocation list of ssh-keygen holds, in each form', async () => {
+    const { port } = await startSshd();
+    box.write('.ssh/config', 'RevokedHostKeys ~/krl');
+    const revoke = (form: string, name: string) => {
+      const spec = box.write('spec', `${form}: ${readFileSync(box.path(`${name}.pub`), 'utf8')}`);
+      run('ssh-keygen', ['-k', '-f', box.path('krl'), spec]);
+    };
+    const logIn = async () => box.logIn(await targetOf({ port }));
+    for (const form of ['key', 'sha1', 'sha256']) {
+      revoke(form, 'id');
+      await logIn();
+      revoke(form, 'host_ed25519');
+      expect((await failureOf(logIn())).code, form).to.equal('ssh-host-key-revoked');
+    }
+    box.write('krl', readFileSync(box.path('krl')).subarray(0, -1));
+    expect((await failureOf(logIn())).message).to.include('the revocation list is damaged');
+  });
+
+  it('leaves known_hosts whole when there is room for only half a line', async () => {
+    const before = '# the nodes\n';
+    const knownHosts = box.write('hosts', before);
+    const { verify } = await new HostKeys(true).checkFor(await targetOf({ knownHosts }));
+    const key = readFileSync(box.path('host_ed25519.pub'), 'utf8').split(' ')[1];
+    const limitFiles = (bytes: number | string) =>
+      run('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+    const error = await failureOf(() => {
+      limitFiles(before.length + 40);
+      try {
+        verify(Buffer.from(key, 'base64'));
+      } finally {
+        limitFiles('unlimited');
+      }
+    });
+    expect(error.message).to.include('Cannot record a new host key').and.include('no space');
+    expect(readFileSync(knownHosts, 'utf8')).to.equal(before);
+  });
+
+  it('names ForceCommand when sshd starts a shell', async () => {
+    const { port } = await startSshd('ForceCommand sh');
+    const session = await box.dialer().connect(await targetOf({ port }), never());
+    const request = encodeCall('observe', {
+      services: [],
+      wrappers: '',
+      ignored: '',
+      shutdownPolicy: null,
+    });
+    const output = await session.exec(bootstrapCommand(), request, never());
+    session.close();
+    expect((await failureOf(() => decodeReply('observe', output))).message).to.include(
+      'ForceCommand',
+    );
   });
 
   it('reports too many attempts as a refused login', async () => {

@@ -16,6 +16,7 @@ describe('SSH host keys', () => {
     ['a key listed for another port', () => `[127.0.0.1]:1 ${right}`, 'unknown', 'accept-new'],
     ['a negated name', (name) => `*,!${name} ${right}`, 'unknown', 'ssh-keyscan'],
     ['a line commented out', (name) => `#,${name} ${right}`, 'unknown', 'ssh-keyscan'],
+    ['half a line', (name) => `${name} ${right.slice(0, 60)}`, 'unknown', 'ssh-keyscan'],
     ['an authority', () => `@cert-authority * ${right}`, 'unknown', 'host certificates'],
     ['a changed key', (name) => `\n${name} ${wrong}`, 'changed', 'hosts:2'],
     ['a changed, hashed key', (name) => `${hashed(name)} ${wrong}`, 'changed', 'ssh-keygen -R'],
@@ -58,6 +59,33 @@ describe('SSH host keys', () => {
       await box.logIn({ ...target, knownHosts });
     });
   }
+
+  it('trusts the global known_hosts, and never adds to it', async () => {
+    const [listed, added] = [await box.server(), await box.server()];
+    const text = `${listed.name} ${right}\n@cert-authority * ${wrong}\n`;
+    const files = {
+      knownHosts: [box.path('own')],
+      globalKnownHosts: [box.path(''), box.write('global', text)],
+    };
+    await box.logIn({ ...listed.target, ...files });
+    await box.logIn({ ...added.target, ...files, hostKeyChecking: 'accept-new' });
+    expect(readFileSync(box.path('global'), 'utf8')).to.equal(text);
+    expect(readFileSync(box.path('own'), 'utf8')).to.include(added.name);
+  });
+
+  it('refuses a key in RevokedHostKeys, and every key if that file is unusable', async () => {
+    const { target, seen } = await box.server();
+    const failureWith = (revokedHostKeys: string) =>
+      failureOf(box.logIn({ ...target, revokedHostKeys }));
+    const revoked = await failureWith(box.write('revoked', `# stolen\n${right.trim()} win-1`));
+    expect(revoked.code).to.equal('ssh-host-key-revoked');
+    expect(revoked.message).to.include('revoked:2');
+    expect((await failureWith(box.path('absent'))).code).to.equal('file-missing');
+    const cut = await failureWith(box.write('cut', right.slice(0, 60)));
+    expect(cut.message).to.include('cut:1: this is not a public key');
+    expect(seen.logins).to.eql([]);
+    await box.logIn({ ...target, revokedHostKeys: box.write('others', wrong) });
+  });
 
   it('looks a host up by its HostKeyAlias', async () => {
     const { target } = await box.server();

@@ -36,13 +36,27 @@ describe('resolveTargets', () => {
   });
 
   const routes: [string, string, string][] = [
-    ['the first value', 'Host WIN-?\nport=2\nHost *\nPort 3\nUser b # c', 'b@win-1:2'],
+    ['the first value', 'Host win-?\nport=2\nHost *\nPort 3\nUser b # c', 'b@win-1:2'],
+    ['letter case in Host', 'Host WIN-1 WIN-*\nPort 2', 'Administrator@win-1:22'],
+    ['letter case in Match', 'User b\nMatch user B\nPort 3\nMatch host WIN-1\nPort 2', 'b@win-1:2'],
+    ['escaped spaces and a # in a word', 'User a\\ b#c #d', 'a b#c@win-1:22'],
+    [
+      'Match final, and Host lines in its pass',
+      'Match final host *.example\nPort 2\nHost x.example\nUser c\nHost win-1\nHostName X.example',
+      'c@x.example:2',
+    ],
+    ['Match canonical with no final pass', 'Match canonical\nPort 2', 'Administrator@win-1:22'],
     ['negation', 'Host win-* !win-1\nPort 2', 'Administrator@win-1:22'],
     ['HostName tokens', 'Host a win-1\nHostname %h.example', 'Administrator@win-1.example:22'],
     ['domain accounts', 'User "CORP\\\\a b"', 'CORP\\a b@win-1:22'],
     ['Match host', 'HostName x.example\nMatch host *.example !user b\nUser c', 'c@x.example:22'],
     ['Match as it stood', 'Match host win-1\nHostName x\nInclude no\nUser c', 'c@x:22'],
     ['options it has no use for', 'LocalCommand "open\nCompression\nUser c', 'c@win-1:22'],
+    [
+      'a jump host in any script',
+      'User c\nHost win-1\nProxyJump bücher.example',
+      'c@win-1:22 via c@bücher.example:22',
+    ],
     [
       'chains of jump hosts',
       'Host win-1\nProxyJump a,ssh://u@[fd00::1]:2\nHost a\nHostName a.example\nProxyJump z:3\nHost *\nUser c',
@@ -54,6 +68,62 @@ describe('resolveTargets', () => {
       expect(route((await resolve(config)).target)).to.equal(expected);
     });
   }
+
+  const commands = {
+    'ssh -W %h:%p gate': 'c@gate.example:22',
+    'exec /usr/bin/ssh -qW "[%h]:%p" -p2 %r-ops@gate 2>/dev/null': 'c-ops@gate.example:2',
+    'C:\\OpenSSH\\ssh.exe gate -l ops -o Port=2 -W win-1:22': 'ops@gate.example:2',
+    'ssh -l first second@gate nc %h %p': 'first@gate.example:22',
+    'ssh -F /dev/null -W %h:%p ops@gate': 'ops@gate:22',
+    'ssh -J outer -W %h:%p gate': 'c@gate.example:22 via c@outer:22',
+    'ssh -o "ProxyCommand ssh -W %%h:%%p outer" -W %h:%p gate': 'c@gate.example:22 via c@outer:22',
+  };
+  const behind = (command: string) =>
+    resolve(`User c\nHost gate\nHostName gate.example\nHost win-*\nProxyCommand ${command}`);
+  for (const [command, jump] of Object.entries(commands)) {
+    it(`takes ProxyCommand ${command} for a jump host`, async () => {
+      const { target, warnings } = await behind(command);
+      expect([route(target), warnings]).to.eql([`c@win-1:22 via ${jump}`, []]);
+    });
+  }
+
+  for (const command of ['nc -x gate %h %p', 'ssh -W other:22 gate', 'ssh -W %h:%p $(cat gate)']) {
+    it(`warns of ProxyCommand ${command}`, async () => {
+      const { target, warnings } = await behind(command);
+      expect(route(target)).to.equal('c@win-1:22');
+      expect(warnings.join()).to.match(/config:5: .*set ssh.proxyJump/);
+    });
+  }
+
+  it("gives a ProxyCommand's key to the jump host, and keeps its known_hosts", async () => {
+    const { target } = await behind(
+      'ssh -i $HOME/key -o UserKnownHostsFile=/dev/null -W %h:%p gate',
+    );
+    expect(target.jump).to.deep.include({
+      privateKeys: [box.path('key')],
+      knownHosts: [box.path('.ssh/known_hosts')],
+    });
+  });
+
+  it('reads the agent, the revoked keys and the global known_hosts', async () => {
+    const config = 'IdentityAgent ~/%n\nRevokedHostKeys ~/revoked\nGlobalKnownHostsFile ~/a ~/b';
+    expect((await resolve(config)).target).to.deep.include({
+      agent: box.path('win-1'),
+      revokedHostKeys: box.path('revoked'),
+      globalKnownHosts: [box.path('a'), box.path('b')],
+    });
+    const agents = { none: null, SSH_AUTH_SOCK: undefined, $HOME: box.path(''), $NOT_SET: null };
+    for (const [typed, agent] of Object.entries(agents)) {
+      expect((await resolve(`IdentityAgent ${typed}`)).target.agent, typed).to.equal(agent);
+    }
+  });
+
+  it('follows Include through a set of characters', async () => {
+    box.write('.ssh/a.conf', 'Port 2');
+    box.write('.ssh/b.conf', 'Port 3\nUser b');
+    box.write('.ssh/c.conf', 'HostName wrong');
+    expect(route((await resolve('Include [ab].conf')).target)).to.equal('b@win-1:2');
+  });
 
   for (const [format, save] of Object.entries(SAVED_AS)) {
     it(`reads a configuration saved as ${format}`, async () => {
@@ -112,6 +182,9 @@ describe('resolveTargets', () => {
     ['Host\nUser b', 'config:1: Host has no value'],
     ['User "b', 'unclosed quote'],
     ['IdentityFile %z', 'no value for %z'],
+    ['User: b', 'config:1: a colon follows User'],
+    ['IdentityFile ~no-such-user/key', 'config:1: the user after ~'],
+    ['ProxyJump 10.0.0.010', 'config:1: ProxyJump is not a list'],
     ['ProxyJump a', 'loop'],
     ['ProxyJump u:secret@a', 'config:1: ProxyJump is not a list'],
   ];
@@ -137,7 +210,11 @@ describe('resolveTargets', () => {
     );
     expect(route(target)).to.equal('Administrator@win-1:22');
     expect(existsSync(box.path('ran'))).to.equal(false);
-    expect(warnings.map((warning) => /config:(\d+)/.exec(warning)?.[1]).join()).to.equal('1,6,8');
+    expect(warnings.map((warning) => /config:(\d+)/.exec(warning)?.[1])).to.have.members([
+      '1',
+      '6',
+      '8',
+    ]);
   });
 
   it('keeps 10,000 hosts in order, and warns of each thing once', async () => {
