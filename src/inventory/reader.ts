@@ -46,7 +46,25 @@ export class InventoryReader {
     return resolvePath(this.folder, typed);
   }
 
-  async secret({ fromEnv, fromFile }: SecretReference, at: KeyPath): Promise<string | undefined> {
+  /** A password or a variable's value, in which spaces count. */
+  async secret(reference: SecretReference, at: KeyPath): Promise<string | undefined> {
+    const value = await this.lookUp(reference, at);
+    if (value !== undefined && value !== value.trim()) {
+      this.file.warnings.push(
+        `${this.where(at)}: ${describe(at)} starts or ends with white space, which is kept. If it is not meant, remove it from the file or variable.`,
+      );
+    }
+    return value;
+  }
+
+  async trimmedSecret(reference: SecretReference, at: KeyPath): Promise<string | undefined> {
+    return (await this.lookUp(reference, at))?.trim();
+  }
+
+  private async lookUp(
+    { fromEnv, fromFile }: SecretReference,
+    at: KeyPath,
+  ): Promise<string | undefined> {
     if (fromEnv !== undefined && fromFile === undefined) return this.secretInEnv(fromEnv, at);
     if (fromFile !== undefined && fromEnv === undefined) return this.secretInFile(fromFile, at);
     this.refuse(at, 'needs one place to be read from', 'Give either fromEnv or fromFile.');
@@ -70,8 +88,8 @@ export class InventoryReader {
     const path = this.path(typed);
     try {
       const text = await readText(path, 'the file');
-      const value = text.slice(0, text.search(/(?<!\n)\n*$/));
-      if (value.trim() !== '') return value;
+      const endOfLastLine = `${text}\n`.indexOf('\n', text.trimEnd().length);
+      if (text.trim() !== '') return text.slice(0, endOfLastLine);
       this.refuse(at, `comes from ${path}, which is empty`, 'Put the value in that file.');
     } catch (error) {
       if (!(error instanceof WproxyError)) throw error;

@@ -243,7 +243,7 @@ const destination = parsed(DESTINATION, parseDestination);
 
 const hostMap = section({
   name: optional(
-    matching(/^[^\p{Cc},:@]{1,253}$/u, 'Write a name without , : or @.'),
+    matching(/^[^\p{Cc},:@]{1,253}$/u, 'Write a name on one line, without tabs or , : @.'),
     'Default: the address.',
   ),
   address: optional(destination, '[user@]host[:port]. Default: the name.'),

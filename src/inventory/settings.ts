@@ -42,8 +42,9 @@ export async function readProxy(
     keys[key]?.flatMap((item, i) => (item === null ? [] : reader.locate(item, ['proxy', key, i])));
   const url = async (key: 'httpProxy' | 'httpsProxy'): Promise<Located<string> | undefined> => {
     const typed = keys[key];
-    const value = typeof typed === 'object' ? await reader.secret(typed, ['proxy', key]) : typed;
-    return locate(key, value?.trim());
+    const value =
+      typeof typed === 'object' ? await reader.trimmedSecret(typed, ['proxy', key]) : typed;
+    return locate(key, value);
   };
   const { trustedCA } = keys;
   return withoutUnset({

@@ -44,6 +44,13 @@ const BY_CODE: Partial<Record<ErrorCode, Explanation>> = {
 
 const DEBRIS: readonly (readonly [RegExp, Explanation])[] = [
   [
+    /\0/,
+    [
+      "this line holds NUL bytes, as when PowerShell's >> appends UTF-16 to a UTF-8 file",
+      'Save the whole file as UTF-8.',
+    ],
+  ],
+  [
     /^ *(?:- +)?(?:[\w.-]+:|-)?[\u00a0\u2000-\u200b\u3000]/m,
     ['a no-break space stands where YAML needs a plain one', 'Retype the spaces on this line.'],
   ],

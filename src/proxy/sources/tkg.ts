@@ -6,7 +6,8 @@ import { Field } from '../field.js';
 import { withoutInertEntries } from '../no-proxy.js';
 import { bundleInText } from '../trusted-ca.js';
 import type { Warn } from '../types.js';
-import { required, type Source } from './source.js';
+import { setsProxy } from './foreign-proxy.js';
+import { required, USE_NONE, type Source } from './source.js';
 import { tanzuAdditions } from './tanzu.js';
 import { lookUp } from './variables.js';
 
@@ -16,6 +17,8 @@ const DEFAULT_NETWORKS = {
   SERVICE_CIDR: { ipv4: '100.64.0.0/13', ipv6: 'fd00:100:64::/108' },
   CLUSTER_CIDR: { ipv4: '100.96.0.0/11', ipv6: 'fd00:100:96::/48' },
 };
+const PROVIDERS = /^(vsphere|aws|azure|oci|docker|tkg-service-vsphere)?$/;
+const IP_FAMILIES = /^(ipv[46](, ?ipv[46])?)?$/;
 const CLOUD_NETWORK_KEYS: ReadonlyMap<string, string> = new Map([
   ['aws', 'AWS_VPC_CIDR'],
   ['azure', 'AZURE_VNET_CIDR'],
@@ -28,6 +31,7 @@ export const tkg: Source = {
     const path = required(settings, 'file', "the path of the cluster's configuration file");
     const file = await readConfiguration(path, warn);
     checkSwitch(file, warn);
+    refuseMisplacedProxy(file);
     const authority = ['TKG_PROXY_CA_CERT', 'TKG_CUSTOM_IMAGE_REPOSITORY_CA_CERTIFICATE']
       .map((key) => setting(file, key).text())
       .find(({ value }) => value !== '');
@@ -35,7 +39,7 @@ export const tkg: Source = {
     return {
       httpProxy: setting(file, 'TKG_HTTP_PROXY').text(),
       httpsProxy: setting(file, 'TKG_HTTPS_PROXY').text(),
-      noProxy: [...listed, ...additions(file)],
+      noProxy: [...listed, ...additions(file, warn)],
       certificates: authority ? await bundleInText(authority, warn) : [],
     };
   },
@@ -76,9 +80,30 @@ function checkSwitch(file: Field, warn: Warn): void {
   }
 }
 
-function additions(file: Field): Located<string>[] {
-  const provider = setting(file, 'INFRASTRUCTURE_PROVIDER').text().value.toLowerCase();
-  const family = setting(file, 'TKG_IP_FAMILY').text().value.toLowerCase() || 'ipv4';
+/** A proxy under a mistyped or indented key must not be taken for no proxy. */
+function refuseMisplacedProxy(file: Field): void {
+  if (setting(file, 'TKG_HTTP_PROXY').text().value !== '') return;
+  const key = file.keys().find((each) => setsProxy({ [each]: file.get(each).value }));
+  if (key === undefined) return;
+  throw new WproxyError(
+    'source-invalid',
+    `${file.get(key).where}: this seems to set a proxy, but TKG_HTTP_PROXY is empty`,
+    `Write TKG_HTTP_PROXY and TKG_HTTPS_PROXY, each at the start of a line. ${USE_NONE}`,
+  );
+}
+
+function additions(file: Field, warn: Warn): Located<string>[] {
+  const keyword = (key: string, known: RegExp): string => {
+    const { value, where } = setting(file, key).text();
+    if (!known.test(value.toLowerCase())) {
+      warn(
+        `${where}: wproxy does not know this ${key}, so NO_PROXY may lack Tanzu's entries for it. Check its spelling.`,
+      );
+    }
+    return value.toLowerCase();
+  };
+  const provider = keyword('INFRASTRUCTURE_PROVIDER', PROVIDERS);
+  const family = keyword('TKG_IP_FAMILY', IP_FAMILIES) || 'ipv4';
   const networks = Object.entries(DEFAULT_NETWORKS).map(([key, defaults]) => {
     const { value, where } = setting(file, key).text();
     const usual = Object.entries(defaults).filter(([name]) => family.includes(name));

@@ -184,7 +184,7 @@ describe('loading an inventory', () => {
 
   describe('secrets', () => {
     it('come from variables and files', async () => {
-      write('token', '\uFEFF two words \r\n');
+      write('token', '\uFEFF two words \r\n  \r\n');
       const inventory = await load(
         `${HOSTS}proxy: {httpsProxy: {fromEnv: URL}}\nenv: {A: {fromFile: token}, B: b}\n` +
           'ssh: {passwordEnv: PW, passphrase: {fromFile: token}}',
@@ -195,6 +195,8 @@ describe('loading an inventory', () => {
         { name: 'A', value: ' two words ', secret: true },
         { name: 'B', value: 'b', secret: false },
       ]);
+      const warned = inventory.warnings.map((text) => /(\S+) starts or ends/.exec(text)?.[1]);
+      expect(warned).to.have.members(['env.A', 'ssh.passwordEnv', 'ssh.passphrase']);
       const { hosts } = await inventory.resolveHosts(() => expect.fail());
       expect(hosts[0]?.ssh.password?.reveal()).to.equal(' pw ');
       expect(hosts[0]?.ssh.passphrase?.reveal()).to.equal(' two words ');
@@ -219,6 +221,8 @@ describe('loading an inventory', () => {
     for (const text of [
       `${MINIMAL}ssh: {password: hunter2}`,
       `${MINIMAL}ssh: {passphrase: hunter2}`,
+      `${HOSTS}proxy: {httpProxy: {fromFile: "http://u:hunter2@proxy.example"}}`,
+      `${MINIMAL}cluster: {kubeconfig: "https://u:hunter2@api.example"}`,
       `${MINIMAL}ssh: {passwordEnv: hunter2}`,
       `${MINIMAL}ssh: {password:hunter2}`,
       `${MINIMAL}ssh: {proxyJump: "u:hunter2@jump.example"}`,

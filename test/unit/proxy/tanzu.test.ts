@@ -133,9 +133,19 @@ describe('source tkg', () => {
   });
 
   it('removes the variables when the cluster has no proxy', async () => {
-    const { variables } = await read('CLUSTER_NAME: prod\nTKG_HTTP_PROXY_ENABLED: "false"');
+    const { variables } = await read(
+      'CLUSTER_NAME: prod\nTKG_HTTP_PROXY_ENABLED: "false"\nTKG_NO_PROXY: a.test:80\nANTREA_PROXY: true',
+    );
     expect(variables).to.deep.equal(ABSENT);
   });
+
+  for (const line of ['INFRASTRUCTURE_PROVIDER: aws.', 'TKG_IP_FAMILY: v6']) {
+    it(`warns of ${line}`, async () => {
+      expect((await read(PROXIED + line)).warnings.join()).to.include(
+        'prod.yaml:4: wproxy does not',
+      );
+    });
+  }
 
   it('goes by TKG_HTTP_PROXY, as Tanzu does, and warns if the switch disagrees', async () => {
     const { variables, warnings } = await read(`${PROXIED}TKG_HTTP_PROXY_ENABLED: false`);
@@ -148,6 +158,13 @@ describe('source tkg', () => {
     ['a manifest', 'kind: Cluster', 'no Tanzu cluster configuration'],
     ['a switch without a URL', 'CLUSTER_NAME: a\nTKG_HTTP_PROXY_ENABLED: true', 'prod.yaml:2'],
     ['an HTTPS proxy alone', `CLUSTER_NAME: a\nTKG_HTTPS_PROXY: ${URL}`, 'TKG_HTTP_PROXY is empty'],
+    ['a mistyped key', `CLUSTER_NAME: a\nTKG_HTPP_PROXY: ${URL}`, 'prod.yaml:2'],
+    ['an indented key', `CLUSTER_NAME: a\nEXTRA:\n  TKG_HTTP_PROXY: ${URL}`, 'prod.yaml:2'],
+    [
+      'UTF-16 appended to UTF-8',
+      `CLUSTER_NAME: a\n${[...'A: b'].join('\0')}`,
+      '2: this line holds NUL',
+    ],
     ['a bad range', `${PROXIED}SERVICE_CIDR: 10.0.0.0/33`, 'prod.yaml:4'],
     ['a bad CA', `${PROXIED}TKG_PROXY_CA_CERT: LS0t`, 'prod.yaml:4'],
   ]) {
