@@ -15,7 +15,7 @@ if (forPackage) installToolsIfMissing();
 const { outputFiles, metafile } = await bundle();
 const files = [
   { path: join(DIST, 'THIRD-PARTY-NOTICES.txt'), text: await noticesFor(metafile.inputs) },
-  ...outputFiles,
+  ...outputFiles.map(({ path, text }) => ({ path, text: inAscii(text) })),
 ];
 for (const file of files) await writeAtomically(file);
 if (forPackage) await removeAllBut(files.map(({ path }) => path));
@@ -39,16 +39,23 @@ async function bundle() {
     platform: 'node',
     target: 'node20.19',
     // The first has a native addon, and the others are seldom needed.
-    external: ['ssh2', '@kubernetes/client-node', 'asn1js', 'write-file-atomic'],
+    external: ['ssh2', '@kubernetes/client-node', 'asn1js', 'proper-lockfile', 'write-file-atomic'],
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;",
     },
-    // Stack traces keep their function names, and a comment above each module names its source.
-    minify: false,
+    // Less to scan at each start. Names stay and lines are short, so stack traces can be read.
+    minifyWhitespace: true,
+    lineLimit: 400,
     metafile: true,
     write: false,
   });
+}
+
+/** Node loads ASCII faster. esbuild escapes all else itself, except in regular expressions. */
+function inAscii(code) {
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return code.replace(/[\u0080-\uffff]/g, escape);
 }
 
 async function noticesFor(inputs) {

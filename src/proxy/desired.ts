@@ -1,12 +1,11 @@
 import type { ProxySettings } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
-import { distinct, warnOfExpiry, warnOfNonAuthorities } from './certificates.js';
 import { readNoProxy } from './no-proxy.js';
 import { readCheckUrl, readProxyUrl } from './proxy-url.js';
 import { SOURCE_KEYS, type Source, type SourceValues } from './sources/source.js';
 import { SOURCE_NAMES, SOURCES } from './sources/table.js';
 import { readTrustedCA } from './trusted-ca.js';
-import type { DesiredProxy, SourceContext, Warn } from './types.js';
+import type { Certificate, DesiredProxy, SourceContext, Warn } from './types.js';
 import { toWinHttp } from './winhttp.js';
 
 /** Reads the source and adds what the inventory asks for. Throws unless all of it can be read. */
@@ -21,9 +20,8 @@ export async function resolveDesiredProxy(
   const variables = readVariables(values, settings, warn);
   const checkUrls = [...(values.checkUrls ?? []), ...settings.checkUrls].map(readCheckUrl);
   const own = await readTrustedCA(settings.trustedCA, context, warn);
-  const certificates = distinct([...(values.certificates ?? []), ...own]);
-  warnOfExpiry(certificates, context.now, warn);
-  warnOfNonAuthorities(certificates, warn);
+  const found = [...(values.certificates ?? []), ...own];
+  const certificates = await checkCertificates(found, context.now, warn);
   const winhttp = settings.winhttp?.value && toWinHttp(variables, settings.winhttp.where, warn);
 
   return {
@@ -34,6 +32,19 @@ export async function resolveDesiredProxy(
     checkUrls: [...new Set(checkUrls)],
     warnings: [...warnings],
   };
+}
+
+async function checkCertificates(
+  found: Certificate[],
+  now: Date,
+  warn: Warn,
+): Promise<Certificate[]> {
+  if (found.length === 0) return [];
+  const { distinct, warnOfExpiry, warnOfNonAuthorities } = await import('./certificates.js');
+  const certificates = distinct(found);
+  warnOfExpiry(certificates, now, warn);
+  warnOfNonAuthorities(certificates, warn);
+  return certificates;
 }
 
 function chooseSource(settings: ProxySettings): Source {

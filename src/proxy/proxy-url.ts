@@ -15,6 +15,8 @@ const BROKEN_SCHEME = /^(https?\s*([;/\\]|:(?!\d+\/?$))|[^@:]*:*[/\\]{2}|[a-z\d]
 /** What follows `https://` in `https://http://proxy`, `https://http//proxy`, `https://http:proxy`. */
 const SECOND_SCHEME = /^([a-z\d]+:\/\/|https?(:?[/\\].|:(?!\d+\/?$)[^@]*$))/i;
 const HOST_AND_PORT = /^(\[[^\]]*\]|[^:]*)(?::(.*))?$/s;
+const ASCII_HOST_NAME = /^[\w-]+(\.[\w-]+)*\.?$/;
+/** Slow to compile, so it is tried second. */
 const HOST_NAME = /^[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?$/u;
 /** What Go's net/url rejects in credentials. Go then ignores the variable without a word. */
 const BAD_CREDENTIALS = /[^\w.:~!$&'()*+,;=@%-]|%(?![\da-f]{2})/i;
@@ -147,5 +149,5 @@ function isHost(host: string): boolean {
 }
 
 export function isHostName(text: string): boolean {
-  return text.length <= 254 && HOST_NAME.test(text);
+  return text.length <= 254 && (ASCII_HOST_NAME.test(text) || HOST_NAME.test(text));
 }

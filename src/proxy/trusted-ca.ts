@@ -1,7 +1,6 @@
 import type { Located, ProxySettings } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
 import { readBytes } from '../support/files.js';
-import { readBundle } from './bundle.js';
 import { readConfigMap } from './cluster-object.js';
 import type { Field } from './field.js';
 import type { Certificate, SourceContext, Warn } from './types.js';
@@ -18,7 +17,7 @@ export async function readTrustedCA(
   const { value, where } = setting;
   if ('file' in value) {
     const bytes = await readBytes(value.file, `the trusted CA (${where})`);
-    return readBundle(bytes, value.file, warn);
+    return bundleIn(bytes, value.file, warn);
   }
   const configMap = await readConfigMap(
     await context.openCluster(),
@@ -52,5 +51,11 @@ export function bundleInText(
   { value, where }: Located<string>,
   warn: Warn,
 ): Promise<Certificate[]> {
-  return readBundle(Buffer.from(value), where, warn);
+  return bundleIn(Buffer.from(value), where, warn);
+}
+
+/** Loaded only when there is a bundle, because node:crypto is slow to start. */
+async function bundleIn(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
+  const { readBundle } = await import('./bundle.js');
+  return readBundle(bytes, where, warn);
 }
