@@ -39,7 +39,15 @@ async function bundle() {
     platform: 'node',
     target: 'node20.19',
     // The first has a native addon, and the others are seldom needed.
-    external: ['ssh2', '@kubernetes/client-node', 'asn1js', 'proper-lockfile', 'write-file-atomic'],
+    external: [
+      'ssh2',
+      'https-proxy-agent',
+      'socks-proxy-agent',
+      'system-ca',
+      'asn1js',
+      'proper-lockfile',
+      'write-file-atomic',
+    ],
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;",

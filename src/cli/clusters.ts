@@ -61,7 +61,12 @@ async function connect({ env, clock, terminal }: Context, choice: ClusterChoice)
     import('../kubernetes/cluster.js'),
   ]);
   return createCluster({
-    transport: await openTransport({ kubeconfig: choice.kubeconfig, context: choice.context, env }),
+    transport: await openTransport({
+      kubeconfig: choice.kubeconfig,
+      context: choice.context,
+      env,
+      terminal,
+    }),
     clock,
     onCall: (call, ms, outcome) =>
       terminal.report({ type: 'remote-call', target: 'API', call, ms, outcome }),

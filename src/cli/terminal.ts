@@ -39,6 +39,12 @@ export class Terminal {
     return isAttended();
   }
 
+  /** For what a login has to say, such as a code to type into a browser. */
+  interject(text: string): void {
+    this.progress.pause();
+    process.stderr.write(text);
+  }
+
   print(result: CommandResult): void {
     const { output, quiet } = this.flags;
     this.progress.pause();

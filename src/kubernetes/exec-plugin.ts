@@ -1,14 +1,21 @@
-import { execFile, type ExecFileException } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
-import { withDeadline, type Clock } from '../support/clock.js';
+import { withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, WproxyError } from '../support/errors.js';
+import { parseJson } from '../support/json.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import type { UserEntry } from './kubeconfig-file.js';
-import type { Environment } from './kubeconfig.js';
+import type { Issued, LoginOptions } from './login.js';
 
-/** Long enough to finish a login in a browser. */
+/** Long enough to finish a login in a browser, or to type one. */
 const TIMEOUT_MS = 60_000;
+const INTERACTIVE_TIMEOUT_MS = 300_000;
+const LAST_OUTPUT_MS = 200;
+const MAX_STDOUT = 1024 * 1024;
 const MAX_STDERR_SHOWN = 400;
 
 const replySchema = z.object({
@@ -22,98 +29,83 @@ const replySchema = z.object({
     .refine((status) => status.token || status.clientCertificateData),
 });
 
-export type PluginCredential = z.output<typeof replySchema>['status'];
+type Exec = NonNullable<UserEntry['exec']>;
 
-export interface PluginOptions {
-  readonly env: Environment;
-  readonly clock: Clock;
-  /** Ends a plugin that is still running. */
-  readonly signal: AbortSignal;
+/** Runs a kubeconfig's credential plugin once. Unlike kubectl, it gives the plugin a deadline. */
+export async function runPlugin(
+  exec: Exec,
+  clusterInfo: object,
+  options: LoginOptions,
+): Promise<Issued> {
+  const { clock, signal, terminal } = options;
+  const interactive = exec.interactiveMode !== 'Never' && terminal?.canAsk === true;
+  const spec = { interactive, cluster: exec.provideClusterInfo ? clusterInfo : undefined };
+  const env = {
+    ...options.env,
+    ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])),
+    KUBERNETES_EXEC_INFO: JSON.stringify({
+      apiVersion: exec.apiVersion,
+      kind: 'ExecCredential',
+      spec,
+    }),
+  };
+  const ms = interactive ? INTERACTIVE_TIMEOUT_MS : TIMEOUT_MS;
+  const expired = (): Error => failure(exec, `gave no answer in ${formatDuration(ms)}`);
+  const stdout = await withDeadline(clock, { ms, expired, signal }, (stop) =>
+    run(exec, interactive, { ...options, env, signal: stop }),
+  );
+  const status = replySchema.safeParse(parseJson(stdout.trim())).data?.status;
+  if (!status) throw failure(exec, 'printed no credential');
+  return {
+    token: status.token,
+    cert: status.clientCertificateData,
+    key: status.clientKeyData,
+    expiresAt: Date.parse(status.expirationTimestamp ?? '') || Infinity,
+  };
 }
 
-/**
- * A kubeconfig's credential plugin. The Kubernetes client's own runner cannot be stopped, starts the
- * plugin anew for every request unless it names an expiry, and omits KUBERNETES_EXEC_INFO.
- */
-export class ExecPlugin {
-  #credential: Promise<PluginCredential> | null = null;
-  #expiresAt = Infinity;
-
-  constructor(
-    private readonly exec: NonNullable<UserEntry['exec']>,
-    private readonly clusterInfo: object,
-    private readonly options: PluginOptions,
-  ) {}
-
-  /** Concurrent requests share one run. */
-  credential(): Promise<PluginCredential> {
-    if (this.options.clock.date().getTime() >= this.#expiresAt) this.forget();
-    return (this.#credential ??= this.#fetch());
+async function run(
+  exec: Exec,
+  interactive: boolean,
+  { env, signal, terminal }: LoginOptions,
+): Promise<string> {
+  if (interactive) terminal?.interject('');
+  const child = spawn(exec.command, exec.args ?? [], {
+    env,
+    signal,
+    killSignal: 'SIGKILL',
+    windowsHide: !interactive,
+    stdio: interactive ? ['inherit', 'pipe', 'inherit'] : ['ignore', 'pipe', 'pipe'],
+  });
+  let [stdout, stderr] = ['', ''];
+  child.stdout?.setEncoding('utf8').on('data', (text: string) => {
+    if (stdout.length < MAX_STDOUT) stdout += text;
+  });
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + maskPasswordsIn(text)).slice(-MAX_STDERR_SHOWN);
+    terminal?.interject(maskPasswordsIn(text));
+  });
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  try {
+    await once(child, 'exit');
+    // A browser that the plugin started holds its pipes open for as long as it runs.
+    const lastOutput = setTimeout(LAST_OUTPUT_MS, null, { ref: false }).then(() => setImmediate());
+    await Promise.race([closed, lastOutput]);
+  } catch (error) {
+    // Never the error's own message, which may repeat the arguments and any secret among them.
+    throw failure(exec, hasCode(error, 'ENOENT') ? 'is not installed' : 'cannot be started');
+  } finally {
+    for (const pipe of [child.stdout, child.stderr]) (pipe as Socket | null)?.unref();
   }
-
-  forget(): void {
-    this.#credential = null;
-    this.#expiresAt = Infinity;
-  }
-
-  async #fetch(): Promise<PluginCredential> {
-    const { clock, signal } = this.options;
-    const expired = (): Error => this.#failure(`gave no answer in ${formatDuration(TIMEOUT_MS)}`);
-    try {
-      const deadline = { ms: TIMEOUT_MS, expired, signal };
-      const credential = this.#parse(await withDeadline(clock, deadline, (s) => this.#run(s)));
-      this.#expiresAt = Date.parse(credential.expirationTimestamp ?? '') || Infinity;
-      return credential;
-    } catch (error) {
-      this.forget();
-      throw error;
-    }
-  }
-
-  #run(signal: AbortSignal): Promise<string> {
-    const { command, args } = this.exec;
-    const options = { env: this.#environment(), signal, windowsHide: true };
-    return new Promise((resolve, reject) => {
-      const child = execFile(command, args ?? [], options, (error, stdout, stderr) => {
-        child.kill('SIGKILL');
-        if (error) reject(this.#failure(describeExit(error, stderr)));
-        else resolve(stdout);
-      });
-      child.stdin?.end();
-    });
-  }
-
-  #environment(): Environment {
-    const { apiVersion, env, provideClusterInfo } = this.exec;
-    const spec = { interactive: false, cluster: provideClusterInfo ? this.clusterInfo : undefined };
-    return {
-      ...this.options.env,
-      ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])),
-      KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion, kind: 'ExecCredential', spec }),
-    };
-  }
-
-  #parse(stdout: string): PluginCredential {
-    try {
-      return replySchema.parse(JSON.parse(stdout.trim())).status;
-    } catch {
-      throw this.#failure('printed no credential');
-    }
-  }
-
-  #failure(cause: string): WproxyError {
-    return new WproxyError(
-      'api-unauthorized',
-      `The kubeconfig's credential plugin ${this.exec.command} ${cause}`,
-      this.exec.installHint ||
-        'Log in first, so that `kubectl get nodes` works without asking anything.',
-    );
-  }
+  if (child.exitCode === 0) return stdout;
+  const ending = `it ended with ${String(child.exitCode ?? child.signalCode)}`;
+  throw failure(exec, `failed: ${stderr.trim() || ending}`);
 }
 
-/** Never the error's own message, which repeats the arguments and any secret among them. */
-function describeExit(error: ExecFileException, stderr: string): string {
-  if (hasCode(error, 'ENOENT')) return 'is not installed';
-  const said = maskPasswordsIn(stderr.trim()).slice(-MAX_STDERR_SHOWN);
-  return `failed: ${said || `it ended with ${String(error.code ?? error.signal)}`}`;
+function failure({ command, installHint }: Exec, cause: string): WproxyError {
+  return new WproxyError(
+    'api-unauthorized',
+    `The kubeconfig's credential plugin ${command} ${cause}`,
+    installHint || 'Log in first, so that `kubectl get nodes` works without asking anything.',
+  );
 }

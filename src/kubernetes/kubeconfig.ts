@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { WproxyError } from '../support/errors.js';
 import { resolvePath } from '../support/files.js';
 import { isIPv6 } from '../support/ip.js';
@@ -24,7 +25,7 @@ export interface KubeconfigOptions {
 /** One server, and who we are to it. */
 export interface KubeContext {
   readonly cluster: ClusterEntry & { readonly server: string };
-  readonly user: UserEntry;
+  readonly user: UserEntry & { readonly name?: string | null };
 }
 
 /** Looks where kubectl does, but never falls back to localhost:8080. */
@@ -58,11 +59,15 @@ function select(
   wanted: KubeconfigOptions['context'],
   where: string,
 ): KubeContext {
-  const contexts = files.flatMap((file) => file.contexts);
   const name = wanted || files.find((file) => file.currentContext)?.currentContext;
-  const context = contexts.find((entry) => entry.name === name);
+  const context = entryNamed(
+    name,
+    files.map((file) => file.contexts),
+    where,
+  );
   if (!name || !context) {
-    const known = [...new Set(contexts.map((entry) => entry.name))].join(', ');
+    const contexts = files.flatMap((file) => file.contexts);
+    const known = [...new Set(contexts.flatMap((entry) => entry.name ?? []))].join(', ');
     throw new WproxyError(
       'kube-context-missing',
       name ? `There is no context "${name}" in ${where}` : `No context is current in ${where}`,
@@ -77,11 +82,37 @@ function select(
       `Context "${name}" in ${where} has no ${what}`,
       'Check it with `kubectl config view --minify`.',
     );
-  const cluster = files.flatMap((f) => f.clusters).find((each) => each.name === context.cluster);
-  if (!cluster?.server) throw dangling(`server for its cluster "${context.cluster ?? ''}"`);
-  const user = files.flatMap((file) => file.users).find((each) => each.name === context.user);
+  const cluster = entryNamed(
+    context.cluster,
+    files.map((file) => file.clusters),
+    where,
+  );
+  if (!cluster) throw dangling(`entry for its cluster "${context.cluster ?? ''}"`);
+  if (!cluster.server) throw dangling(`server for its cluster "${context.cluster ?? ''}"`);
+  const user = entryNamed(
+    context.user,
+    files.map((file) => file.users),
+    where,
+  );
   if (context.user && !user) throw dangling(`entry for its user "${context.user}"`);
   return { cluster: { ...cluster, server: cluster.server }, user: user ?? {} };
+}
+
+/** Within one file, old versions of kubectl take the last of two namesakes, and new ones refuse. */
+function entryNamed<T extends { readonly name?: string | null }>(
+  name: string | null | undefined,
+  lists: readonly (readonly T[])[],
+  where: string,
+): T | undefined {
+  if (!name) return undefined;
+  const namesakes = lists.map((list) => list.filter((entry) => entry.name === name));
+  const [first, ...others] = namesakes.find((found) => found.length > 0) ?? [];
+  if (others.every((other) => isDeepStrictEqual(other, first))) return first;
+  throw new WproxyError(
+    'kubeconfig-invalid',
+    `One list in ${where} has different entries named "${name}"`,
+    'Remove or rename all but one of them.',
+  );
 }
 
 function inCluster({ env, context }: KubeconfigOptions): KubeContext {

@@ -2,9 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
-import net, { type AddressInfo } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream';
 import { expect } from 'chai';
 import { requiredPermissions } from '../../src/kubernetes/permissions.js';
 import type { Cluster, Permission } from '../../src/kubernetes/types.js';
@@ -13,6 +12,7 @@ import { useFleet } from '../fleet/mocha.js';
 import { waitFor } from '../fleet/wait.js';
 import { labExtras } from '../lab/extras.js';
 import { kubectl } from '../lab/kubectl.js';
+import { startSocksProxy } from '../sim/socks-proxy.js';
 import { PROXY_CA } from '../support/certificates.js';
 import {
   admin,
@@ -76,15 +76,14 @@ describe('the real API server', () => {
   });
 
   it('is reached by its address through a SOCKS proxy, and still verified', async () => {
-    const proxy = net.createServer(serveSocks).unref();
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
-    const through = { 'proxy-url': `socks5://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+    const proxy = await startSocksProxy();
+    const through = { 'proxy-url': proxy.url };
     expect(await (await connect(through)).windowsNodes()).to.have.length(3);
     // The proxy takes every address to mean 127.0.0.1, and the certificate lacks this one.
     const server = opened[0].server.replace('127.0.0.1', '127.0.0.2');
     const error = await refusal((await connect({ ...through, server })).identity(), 'api-error');
     expect(error.message).to.include('IP: 127.0.0.2');
-    proxy.close();
+    proxy.stop();
   });
 
   it('is shown a client certificate, directly and through a proxy', async () => {
@@ -175,13 +174,3 @@ describe('the real API server', () => {
     });
   }
 });
-
-/** SOCKS 5 without authentication, to the requested port of 127.0.0.1. */
-async function serveSocks(client: net.Socket) {
-  await once(client, 'data');
-  client.write(Buffer.from([5, 0]));
-  const [request] = await once(client, 'data');
-  client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
-  const upstream = net.connect(request.readUInt16BE(request.length - 2), '127.0.0.1');
-  pipeline(client, upstream, client, () => undefined);
-}

@@ -36,12 +36,12 @@ async function measure(dir: string, argument: string, output: RegExp): Promise<R
   const { progress } = await run({ NODE_DEBUG: 'esm,module' });
   const loads = (path: string) => progress.some(({ line }) => line.includes(path));
   assert.ok(loads('dist/cli/main.'), 'NODE_DEBUG names the modules that load');
-  const loadsClient = loads('node_modules/@kubernetes/client-node');
+  const loadsClient = ['-proxy-agent/', 'node_modules/system-ca'].some(loads);
 
   const times = await compare(31, run, () => timed([process.execPath, '-e', '0'], { dir }));
   return {
     work: `\`wproxy ${argument}\`, against \`node -e 0\``,
-    figure: `${describeComparison(times)}; Kubernetes client ${loadsClient ? '' : 'not '}loaded`,
+    figure: `${describeComparison(times)}; Kubernetes libraries ${loadsClient ? '' : 'not '}loaded`,
     target: 'at most 5×, not loaded',
     met: times.ratio <= 5 && !loadsClient,
   };

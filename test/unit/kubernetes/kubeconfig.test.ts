@@ -58,6 +58,16 @@ describe('finding the kubeconfig', () => {
     expect(user).to.deep.equal({ name: 'admin', tokenFile: join(home, 'a', 'token') });
   });
 
+  it('takes the last of a repeated key, and the words of YAML 1.1 for true and false', async () => {
+    const path = await save('two', config('a') + config('b'));
+    expect(await server({ kubeconfig: path })).to.equal('https://b.example');
+    for (const [word, meant] of Object.entries({ yes: true, On: true, N: false, OFF: false })) {
+      const text = config('a').replace('verify: true', `verify: ${word}`);
+      const { cluster } = await load({ kubeconfig: await save('flag', text) });
+      expect(cluster['insecure-skip-tls-verify']).to.equal(meant);
+    }
+  });
+
   const crlf = `\uFEFF${config('a').replaceAll('\n', '\r\n')}`;
   for (const [how, bytes] of [
     ['a BOM and CRLF', Buffer.from(crlf)],
@@ -73,9 +83,12 @@ describe('finding the kubeconfig', () => {
   for (const [content, cause] of [
     [config('a').replace(TOKEN, `"${TOKEN}" x`), /line \d+ is not YAML/],
     [config('a').replace(TOKEN, `*${TOKEN}`), /is not YAML/],
-    [config('a').replace(TOKEN, `[${TOKEN}]`), /users.0.user.token has the wrong type/],
-    [config('a') + config('b'), /line \d+ repeats a key/],
+    [config('a').replace(TOKEN, `[${TOKEN}]`), /line \d\d: users.0.user.token has the wrong type/],
+    [config('a').replace('users:', 'users:\n  - {name: admin}'), /different entries named "admin"/],
     [config('a').replace(/ +token/, '\ttoken'), /line \d+ is indented with a tab/],
+    [config('a').replace('apiVersion: ', 'apiVersion:\u00a0'), /line 1 has a no-break space/],
+    [`\`\`\`yaml\n${config('a')}\`\`\``, /line 1 is a Markdown fence/],
+    [config('a').replace('- name: fleet', '- name:'), /no entry for its cluster "fleet"/],
     [TOKEN, /top level has the wrong type/],
     [config('a').replace('user: admin', 'user: nobody'), /no entry for its user "nobody"/],
     [config('a').replace('server:', 'Server:'), /no server for its cluster "fleet"/],

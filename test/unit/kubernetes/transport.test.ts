@@ -5,12 +5,14 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { openTransport } from '../../../src/kubernetes/transport.js';
 import type { ApiTransport } from '../../../src/kubernetes/types.js';
 import type { Clock } from '../../../src/support/clock.js';
 import { waitFor } from '../../fleet/wait.js';
 import { startProxyServer } from '../../sim/proxy-server.js';
+import { startSocksProxy } from '../../sim/socks-proxy.js';
 import { VirtualClock } from '../../sim/virtual-clock.js';
 import { NEVER, refusal, writeKubeconfig } from '../../support/cluster.js';
 
@@ -24,10 +26,11 @@ describe('the HTTP transport', () => {
   let answer: RequestListener;
   let sockets: Socket[];
   let transport: ApiTransport;
+  let said: string;
 
   beforeEach(async () => {
     dir = await mkdtemp(join(tmpdir(), 'wproxy-transport-'));
-    [answer, sockets] = [echo, []];
+    [answer, sockets, said] = [echo, [], ''];
     server = createServer((request, response) => answer(request, response));
     server.on('connection', (socket) => sockets.push(socket));
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -43,7 +46,8 @@ describe('the HTTP transport', () => {
   async function open(user: object, cluster: object = {}, clock?: Clock) {
     const entry = { server: url, 'insecure-skip-tls-verify': true, ...cluster };
     const kubeconfig = await writeKubeconfig(dir, entry, user);
-    transport = await openTransport({ kubeconfig, env: process.env, clock });
+    const terminal = { canAsk: false, interject: (text: string) => void (said += text) };
+    transport = await openTransport({ kubeconfig, env: process.env, clock, terminal });
   }
 
   const get = async (signal = NEVER) =>
@@ -52,17 +56,83 @@ describe('the HTTP transport', () => {
     waitFor('sockets to close', () => sockets.every((s) => s.destroyed), 4000);
 
   it('sends the token and impersonation below the path of the server', async () => {
-    await open({ token: 'abc', as: 'ops' }, { server: `${url}/k8s/c-1/` });
+    await open({ token: 'abc', as: 'ops', 'as-uid': '7' }, { server: `${url}/k8s/c-1/` });
     expect(await get()).to.include({
       url: '/k8s/c-1/api',
       authorization: 'Bearer abc',
       'impersonate-user': 'ops',
+      'impersonate-uid': '7',
     });
   });
 
   it('keeps the token off plain HTTP unless security is waived', async () => {
     await open({ token: 'abc' }, { 'insecure-skip-tls-verify': false });
     expect(await get()).not.to.have.property('authorization');
+  });
+
+  it('repeats a write where a 307 points, but follows no login page and no loop', async () => {
+    await open({ token: 'abc' });
+    const patch = () => transport.send({ method: 'PATCH', path: '/api', body: { a: 1 } }, NEVER);
+    const redirect = (status: number, location: string) => {
+      answer = async (request, response) => {
+        const { method, url, headers } = request;
+        if (url === '/api') response.writeHead(status, { location }).end();
+        else response.end(`${method} ${url} ${headers.authorization} ${await text(request)}`);
+      };
+    };
+    const elsewhere = url.replace('127.0.0.1', 'localhost');
+    redirect(307, `${elsewhere}/moved`);
+    expect((await patch()).body).to.equal('PATCH /moved Bearer abc {"a":1}');
+    redirect(302, '/moved');
+    expect((await patch()).status).to.equal(302);
+    expect((await transport.send({ method: 'GET', path: '/api' }, NEVER)).status).to.equal(200);
+    redirect(302, `${elsewhere}/login`);
+    expect((await transport.send({ method: 'GET', path: '/api' }, NEVER)).status).to.equal(302);
+    redirect(308, '/api');
+    expect((await patch()).status).to.equal(308);
+  });
+
+  it('reads Retry-After as seconds or as a date', async () => {
+    const clock = new VirtualClock();
+    await open({}, {}, clock);
+    const soon = new Date(clock.date().getTime() + 9000).toUTCString();
+    for (const [value, ms] of [
+      ['7', 7000],
+      [soon, 9000],
+      ['soon', undefined],
+    ] as const) {
+      answer = (_, response) => response.writeHead(429, { 'retry-after': value }).end();
+      const reply = await transport.send({ method: 'GET', path: '/api' }, NEVER);
+      expect(reply.retryAfterMs).to.equal(ms);
+    }
+  });
+
+  it('lets a SOCKS proxy resolve the name of the server', async () => {
+    const proxy = await startSocksProxy();
+    const server = url.replace('127.0.0.1', 'localhost');
+    await open({}, { server, 'proxy-url': proxy.url });
+    await get().finally(proxy.stop);
+    expect(proxy.asked).to.deep.equal(['localhost']);
+  });
+
+  it('leaves no connection to a proxy that never answers', async () => {
+    server.on('connect', (_, socket) => socket.on('end', () => socket.destroy()).resume());
+    await open({}, { 'proxy-url': url });
+    const pending = get().catch((error) => error.name);
+    await once(server, 'connect');
+    transport.close();
+    expect(await pending).to.equal('AbortError');
+    await allClosed();
+  });
+
+  it('uses the token of a removed auth-provider while it lasts, and then names its successor', async () => {
+    const gcp = (expiry: string) => ({
+      'auth-provider': { name: 'gcp', config: { 'access-token': 'abc', expiry } },
+    });
+    await open(gcp('2999-01-01T00:00:00Z'));
+    expect(await get()).to.include({ authorization: 'Bearer abc' });
+    const { hint } = await refusal(open(gcp('2001-01-01T00:00:00Z')), 'api-unauthorized');
+    expect(hint).to.include('gke-gcloud-auth-plugin');
   });
 
   it('follows a token file as it rotates', async () => {
@@ -158,6 +228,35 @@ describe('the HTTP transport', () => {
       expect(await get()).to.include({ authorization: 'Bearer ExecCredential1' });
       await clock.advance(15 * 60_000);
       expect(await get()).to.include({ authorization: 'Bearer ExecCredential2' });
+    });
+
+    it('does not run it beside a token', async () => {
+      await open({ ...counting(), token: 'abc' });
+      expect(await get()).to.include({ authorization: 'Bearer abc' });
+      expect(existsSync(join(dir, 'plugin'))).to.equal(false);
+    });
+
+    it('shows its prompt while it waits', async () => {
+      const opened = open(
+        plugin(`process.stderr.write('Enter the code AB12: ');
+        const poll = setInterval(() => fs.existsSync(process.env.FILE) &&
+          (clearInterval(poll), console.log('{"status":{"token":"abc"}}')), 10)`),
+      );
+      await waitFor('the prompt', () => said === 'Enter the code AB12: ');
+      await writeFile(join(dir, 'plugin'), '');
+      await opened;
+      expect(await get()).to.include({ authorization: 'Bearer abc' });
+    });
+
+    it('does not wait for a browser that it left running', async () => {
+      await open(
+        plugin(`const browser = child_process.spawn(process.execPath,
+          ['-e', 'setTimeout(() => {}, 90000)'], { stdio: 'inherit' });
+        browser.unref();
+        console.log(JSON.stringify({ status: { token: String(browser.pid) } }))`),
+      );
+      const pid = Number((await get()).authorization.replace('Bearer ', ''));
+      expect(process.kill(pid), 'the browser still ran').to.equal(true);
     });
 
     it('kills one that hangs and ignores SIGTERM', async () => {
