@@ -35,10 +35,14 @@ export async function runAndReport(
 }
 
 function failure({ flags, terminal }: Context, error: unknown): CommandResult {
-  const problem = toProblem(error);
-  if (flags.verbose && problem.code === 'internal' && error instanceof Error) {
+  if (flags.verbose && toProblem(error).code === 'internal' && error instanceof Error) {
     terminal.report({ type: 'notice', text: error.stack ?? error.message });
   }
+  return failedResult(error);
+}
+
+export function failedResult(error: unknown): CommandResult {
+  const problem = toProblem(error);
   const empty = { command: 'error', desired: {}, warnings: [], hosts: [] } as const;
   return error instanceof Deferral
     ? { ...empty, result: 'deferred', deferred: problem }

@@ -15,6 +15,10 @@ export interface Flags {
   readonly dryRun?: boolean;
   readonly yes?: boolean;
   readonly maxRestarts?: number;
+  readonly ignoreWindow?: boolean;
+  readonly preflight?: boolean;
+  readonly reason?: string;
+  readonly wait?: boolean;
   readonly abandon?: string;
   readonly all?: boolean;
   readonly url?: string;
@@ -58,6 +62,12 @@ export const metricsOption = (): Option =>
 
 export const maxRestartsOption = (): Option =>
   new Option('--max-restarts <n>', 'restart at most this many nodes').argParser(wholeNumber(0));
+
+export const ignoreWindowOption = (): Option =>
+  new Option('--ignore-window', 'go ahead outside rollout.window');
+
+export const reasonOption = (): Option =>
+  new Option('--reason <text>', 'why, for the record').argParser(notBlank);
 
 export const intervalOption = (): Option =>
   new Option('--interval <duration>', 'also sync this often, to mend drift')

@@ -4,10 +4,12 @@ import type { Handler, Service } from './context.js';
 import {
   type Flags,
   globalOptions,
+  ignoreWindowOption,
   initOptions,
   intervalOption,
   maxRestartsOption,
   metricsOption,
+  reasonOption,
   yesOption,
 } from './options.js';
 
@@ -43,8 +45,15 @@ const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'diff',
     description: 'show what a sync would change, and which nodes it would restart',
-    options: [metricsOption()],
-    examples: ['wproxy diff', 'wproxy diff -o markdown >> "$GITHUB_STEP_SUMMARY"'],
+    options: [
+      new Option('--preflight', 'also test the new settings from each node that would get them'),
+      metricsOption(),
+    ],
+    examples: [
+      'wproxy diff',
+      'wproxy diff --preflight',
+      'wproxy diff -o markdown >> "$GITHUB_STEP_SUMMARY"',
+    ],
     load: async () => (await import('./commands/inspect.js')).diffCommand,
   },
   {
@@ -54,6 +63,7 @@ const COMMANDS: readonly CommandSpec[] = [
       new Option('--dry-run', 'the same as wproxy diff'),
       yesOption(),
       maxRestartsOption(),
+      ignoreWindowOption(),
       metricsOption(),
     ],
     examples: ['wproxy sync --limit win-1', 'wproxy sync --quiet --max-restarts 2'],
@@ -82,10 +92,17 @@ const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'status',
-    description: 'show the lock, any halt and any turn in progress',
+    description: 'show how far the rollout is, the lock, any halt and any turn in progress',
     options: [],
     examples: ['wproxy status'],
     load: async () => (await import('./commands/status.js')).statusCommand,
+  },
+  {
+    name: 'halt',
+    description: 'let the run finish the nodes in hand, and start no other until wproxy resume',
+    options: [reasonOption(), new Option('--wait', 'return only once that run has ended')],
+    examples: ['wproxy halt --reason "image pulls fail"', 'wproxy halt --wait && wproxy rollback'],
+    load: async () => (await import('./commands/status.js')).haltCommand,
   },
   {
     name: 'resume',
@@ -103,8 +120,18 @@ const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'rollback',
     description: 'return hosts to their values before the latest rollout, and halt it',
-    options: [yesOption(), maxRestartsOption(), metricsOption()],
-    examples: ['wproxy rollback', 'wproxy rollback --limit win-1 --yes'],
+    options: [
+      new Option('--dry-run', 'only show what would be put back'),
+      yesOption(),
+      maxRestartsOption(),
+      ignoreWindowOption(),
+      metricsOption(),
+    ],
+    examples: [
+      'wproxy rollback --dry-run',
+      'wproxy rollback',
+      'wproxy rollback --limit win-1 --yes',
+    ],
     load: async () => (await import('./commands/rollout.js')).rollbackCommand,
   },
 ];

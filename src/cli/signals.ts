@@ -1,11 +1,19 @@
+import { WproxyError } from '../support/errors.js';
 import type { Context } from './context.js';
+import { failedResult } from './execute.js';
 import { EXIT_CODES } from './exit-code.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+const CUT_SHORT = new WproxyError(
+  'interrupted',
+  'Exiting now, at a second signal',
+  'wproxy status shows what is left, and the next sync finishes it.',
+);
+
 /** The first Ctrl-C asks `work` to stop at its next safe point. The second ends the process. */
 export async function stoppably<T>(
-  { terminal }: Context,
+  { terminal, flags }: Context,
   work: (stop: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const stop = new AbortController();
@@ -20,8 +28,10 @@ export async function stoppably<T>(
     } else if (signal !== 'SIGHUP') {
       // A closing terminal sends its hang-up more than once.
       terminal.close();
-      notice('Exiting now. wproxy status shows what is left, and the next sync finishes it.');
-      process.exit(EXIT_CODES.failed);
+      notice(`${CUT_SHORT.message}. ${CUT_SHORT.hint}`);
+      // Programs expect a document however the run ends.
+      if (flags.output !== 'text') terminal.append(failedResult(CUT_SHORT));
+      process.stdout.write('', () => process.exit(EXIT_CODES.failed));
     }
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);

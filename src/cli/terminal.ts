@@ -63,7 +63,7 @@ export class Terminal {
   async confirm(question: string, preview: FleetResult, stop: AbortSignal): Promise<boolean> {
     this.progress.pause();
     const answer = await onScreen((screen) => {
-      screen.write(`${render({ ...preview, command: 'diff' }, 'text', this.#shapeOf(screen))}\n`);
+      screen.write(`${render({ ...preview, dryRun: true }, 'text', this.#shapeOf(screen))}\n`);
       return ask(`${question} [y/N] `, screen, stop);
     });
     return /^y(es)?$/i.test(answer?.trim() ?? '');

@@ -4,13 +4,15 @@ import { createWindowsHost } from '../windows/host.js';
 import { lockOf, newIdentity } from './locks.js';
 import type { Workspace } from './workspace.js';
 
+type Members = 'hosts' | 'allHosts' | 'named';
+
 /** Connects the layers for a look at the fleet. */
 export function withReadOnlyRun<T>(
   workspace: Workspace,
   work: (run: ReadOnlyRun) => Promise<T>,
 ): Promise<T> {
-  return withHosts(workspace, 'read', async ({ hosts }) =>
-    work({ ...(await common(workspace)), hosts }),
+  return withHosts(workspace, 'read', async (members) =>
+    work({ ...members, ...(await common(workspace)) }),
   );
 }
 
@@ -29,6 +31,7 @@ export function withRun<T>(
       ...(await common(workspace)),
       identity: newIdentity(env),
       maxRestarts: flags.maxRestarts ?? Infinity,
+      ignoreWindow: flags.ignoreWindow,
       confirm: terminal.canAsk && !flags.yes ? confirm : undefined,
       stop,
     }),
@@ -39,7 +42,7 @@ export function withRun<T>(
 export async function withHosts<T>(
   workspace: Workspace,
   access: 'read' | 'write',
-  work: (members: Pick<Run, 'hosts' | 'allHosts'>) => Promise<T>,
+  work: (members: Pick<Run, Members>) => Promise<T>,
 ): Promise<T> {
   const { env, clock, terminal } = workspace.context;
   const resolved = await workspace.hosts();
@@ -52,7 +55,8 @@ export async function withHosts<T>(
   });
   try {
     const hosts = allHosts.filter((_, index) => resolved[index]?.selected);
-    return await work({ hosts, allHosts });
+    const named = resolved.filter((host) => host.named).map(({ summary }) => summary.name);
+    return await work({ hosts, allHosts, named });
   } finally {
     for (const { windows } of allHosts) windows.close();
     dialer.close();
@@ -61,7 +65,7 @@ export async function withHosts<T>(
 
 async function common(
   workspace: Workspace,
-): Promise<Pick<Run, Exclude<keyof ReadOnlyRun, 'hosts'>>> {
+): Promise<Pick<Run, Exclude<keyof ReadOnlyRun, Members>>> {
   const { flags, clock, terminal } = workspace.context;
   return {
     inventory: workspace.inventory,

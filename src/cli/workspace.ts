@@ -1,4 +1,4 @@
-import { limitHosts } from '../inventory/limit.js';
+import { isNamedBy, limitHosts } from '../inventory/limit.js';
 import { loadInventory } from '../inventory/load.js';
 import type { LoadedInventory } from '../inventory/types.js';
 import { combineDesired, type Desired } from '../plan/desired.js';
@@ -7,6 +7,7 @@ import { SOURCE_NAMES } from '../proxy/sources/table.js';
 import type { BaseResult, HostSummary } from '../rollout/results.js';
 import { resolveTargets } from '../ssh/targets.js';
 import type { SshTarget } from '../ssh/types.js';
+import { messageOf } from '../support/errors.js';
 import { Clusters } from './clusters.js';
 import type { Context } from './context.js';
 
@@ -15,6 +16,8 @@ export interface ResolvedHost {
   readonly target: SshTarget;
   /** False for one that `--limit` leaves out. */
   readonly selected: boolean;
+  /** Whether `--limit` has its very name, Node or address. */
+  readonly named: boolean;
 }
 
 /** An inventory, and what it points at, each read only when a command asks for it. */
@@ -55,6 +58,14 @@ export class Workspace {
     return combineDesired(this.inventory, proxy);
   }
 
+  /** A broken source may be the very reason for a halt or a rollback, so it must not prevent one. */
+  desiredIfReadable(): Promise<Desired | null> {
+    return this.desired().catch((error: unknown) => {
+      this.warn([`The desired settings cannot be read: ${messageOf(error)}`]);
+      return null;
+    });
+  }
+
   async hosts(): Promise<ResolvedHost[]> {
     const { hosts, warnings } = await this.inventory.resolveHosts(() => this.clusters.open());
     const { limit } = this.context.flags;
@@ -66,7 +77,7 @@ export class Workspace {
       if (!target) throw new Error(`No SSH target was resolved for ${host.name}`);
       const { address, port, user } = target;
       const summary = { name: host.name, address, port, user, node: host.node ?? null };
-      return { summary, target, selected: selected.has(host) };
+      return { summary, target, selected: selected.has(host), named: isNamedBy(host, limit ?? '') };
     });
   }
 

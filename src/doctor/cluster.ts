@@ -2,8 +2,10 @@ import type { ClusterSettings } from '../inventory/types.js';
 import { identityOf } from '../kubernetes/identity.js';
 import type { ClusterNode, ClusterReader, LockState } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
+import { revisionOf } from '../plan/revision.js';
 import type { Check } from '../report/types.js';
-import { haltError, haltsIn, haltsOf } from '../rollout/state/halts.js';
+import { checkNotes } from '../rollout/state/check-notes.js';
+import { appliesTo, haltError, haltsIn } from '../rollout/state/halts.js';
 import { describeTurn, type OpenTurn, openTurns } from '../rollout/state/turn-record.js';
 import { fail, pass, warn } from './checks.js';
 
@@ -23,8 +25,9 @@ export function checkRolloutState(
   nodes: readonly ClusterNode[],
   desired: Desired | undefined,
 ): Check[] {
+  checkNotes(notes);
   const halts = haltsIn(notes);
-  const binding = desired ? haltsOf(desired, halts) : halts;
+  const binding = halts.filter((halt) => appliesTo(halt, desired ? revisionOf(desired) : null));
   const checks = [
     ...halts.map((halt) => (binding.includes(halt) ? fail : warn)('rollout', haltError(halt))),
     ...openTurns(nodes, notes).map(checkTurn),

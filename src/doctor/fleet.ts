@@ -4,7 +4,7 @@ import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import { apiServerProblem, coverageWarnings } from '../proxy/coverage.js';
 import type { Check } from '../report/types.js';
-import { exclusion } from '../rollout/checks/neighbours.js';
+import { exclusion } from '../rollout/gates/node-annotations.js';
 import { inParallel } from '../rollout/fleet/in-parallel.js';
 import { NodeMatcher } from '../rollout/fleet/match.js';
 import type { Member, ReadOnlyRun } from '../rollout/run.js';

@@ -2,17 +2,17 @@ import type { AntreaPolicy, Inventory } from '../inventory/types.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import { planHost } from '../plan/plan.js';
-import { missingAntreaScript, planShutdownScript } from '../plan/shutdown-script.js';
+import { missingAntreaScript, planShutdownScript } from '../plan/settings/shutdown-script.js';
 import { desiredTarget } from '../plan/target.js';
 import type { ServiceVerdict } from '../plan/types.js';
 import type { Check } from '../report/types.js';
-import { checkSameBoot } from '../rollout/checks/gates.js';
-import { exclusion, leftAlone } from '../rollout/checks/neighbours.js';
-import { probeProxy, probesFor } from '../rollout/checks/preflight.js';
+import { sameBootGate } from '../rollout/gates/node.js';
+import { exclusion, leftAlone } from '../rollout/gates/node-annotations.js';
+import { checkProxy as tryProxy } from '../proxy/probes.js';
 import { serviceProblem } from '../plan/service-problem.js';
 import type { NodeMatcher } from '../rollout/fleet/match.js';
 import { observeRequest } from '../plan/observe-request.js';
-import type { Member } from '../rollout/run.js';
+import { enforce, type Member } from '../rollout/run.js';
 import { toProblem } from '../support/errors.js';
 import type { AntreaFacts, HostFacts, HostReader } from '../windows/types.js';
 import { fail, pass, warn } from './checks.js';
@@ -86,7 +86,7 @@ function checkMatch(
 ): { check: Check; node?: ClusterNode } {
   try {
     const node = matcher.match(host, facts.computerName);
-    checkSameBoot(node, facts);
+    enforce(sameBootGate(node, facts));
     const reason = leftAlone(node, inventory.cluster);
     return { node, check: reason ? warn('match', reason) : pass('match', `Node ${node.name}`) };
   } catch (error) {
@@ -95,8 +95,11 @@ function checkMatch(
 }
 
 async function checkProxy({ windows }: Host, { proxy }: Desired): Promise<Check[]> {
-  if (probesFor(proxy).length === 0) return [];
-  const problem = await probeProxy(windows, proxy).catch(toProblem);
+  if (!proxy.variables.HTTP_PROXY && !proxy.variables.HTTPS_PROXY) return [];
+  const problem = await tryProxy(windows, { ...proxy, certificates: [] }).then(
+    (verdict) => verdict.problem,
+    toProblem,
+  );
   return [problem ? fail('proxy', problem) : pass('proxy', 'usable from the host')];
 }
 

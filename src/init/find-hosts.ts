@@ -72,9 +72,7 @@ async function instancesIn(cluster: ClusterReader): Promise<readonly ListedHost[
 function coversAll(addresses: readonly string[], nodes: readonly ClusterNode[]): boolean {
   const matcher = new NodeMatcher(nodes);
   const listed = new Set(
-    addresses.map((address) =>
-      matcher.guess({ name: address, address, port: 0, user: '', node: null }),
-    ),
+    addresses.map((address) => matcher.guess({ name: address, address, node: null })),
   );
   return nodes.every((node) => listed.has(node));
 }

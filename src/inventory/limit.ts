@@ -8,7 +8,7 @@ import type { InventoryHost } from './types.js';
  * those that start with `!` exclude. Each is compared with name, address and Node, ignoring case.
  */
 export function limitHosts(hosts: readonly InventoryHost[], pattern: string): InventoryHost[] {
-  const terms = pattern.split(',').flatMap((term) => term.trim() || []);
+  const terms = termsOf(pattern);
   const select = (globs: readonly string[]): Set<InventoryHost> =>
     new Set(globs.flatMap((glob) => hostsMatching(hosts, glob)));
   const wanted = terms.filter((term) => !term.startsWith('!'));
@@ -25,9 +25,21 @@ export function limitHosts(hosts: readonly InventoryHost[], pattern: string): In
   );
 }
 
+export function isNamedBy(host: InventoryHost, pattern: string): boolean {
+  return termsOf(pattern.toLowerCase()).some((term) => labelsOf(host).includes(term));
+}
+
+function termsOf(pattern: string): string[] {
+  return pattern.split(',').flatMap((term) => term.trim() || []);
+}
+
+function labelsOf({ name, node = name, ssh }: InventoryHost): string[] {
+  return [name, node, ssh.address].map((label) => label.toLowerCase());
+}
+
 function hostsMatching(hosts: readonly InventoryHost[], glob: string): InventoryHost[] {
-  const matching = hosts.filter(({ name, node = name, ssh }) =>
-    [name, node, ssh.address].some((label) => matchesGlob(glob.toLowerCase(), label.toLowerCase())),
+  const matching = hosts.filter((host) =>
+    labelsOf(host).some((label) => matchesGlob(glob.toLowerCase(), label)),
   );
   if (matching.length > 0) return matching;
   const names = hosts.map((host) => host.name);

@@ -6,6 +6,7 @@ import { drainNode } from './drain.js';
 import { recordEvent } from './events.js';
 import { LeaseLock } from './lease.js';
 import { listWindowsNodes, readNode, updateNode } from './nodes.js';
+import { hasDaemonSet, listDaemonPods } from './pods.js';
 import type { Cluster } from './types.js';
 import { Watch } from './watch.js';
 
@@ -19,6 +20,8 @@ export function createCluster(options: ApiOptions): Cluster {
     windowsNodes: (selector) => listWindowsNodes(api, selector),
     node: (name) => readNode(api, name),
     drainBlockers: (nodes, policy) => findDrainBlockers(api, nodes, policy),
+    daemonPods: (node) => listDaemonPods(api, node),
+    hasDaemonSet: (daemonSet) => hasDaemonSet(api, daemonSet),
     allows: (permission) => isAllowed(api, permission),
     watch: (target, watchOptions) => new Watch(api, target, watchOptions).run(),
     updateNode: (name, decide) => updateNode(api, name, decide),

@@ -10,11 +10,11 @@ import {
   notesOf,
   released,
   renewed,
-  withNote,
+  withNotes,
   type Claim,
   type LeaseRecord,
 } from './lease-record.js';
-import type { HeldLock, ObjectRef } from './types.js';
+import type { HeldLock, NoteChanges, Notes, ObjectRef } from './types.js';
 
 /** As shares of the lease duration. The last third is the margin before anyone may take over. */
 const RENEW_EVERY = 1 / 6;
@@ -64,12 +64,16 @@ export class HeldLease implements HeldLock {
     return this.#inTurn(() => this.#renew());
   }
 
-  notes(): Readonly<Record<string, string>> {
+  notes(): Notes {
     return notesOf(this.#record);
   }
 
   setNote(key: string, value: string | null): Promise<void> {
-    return this.#inTurn(() => this.#renew((record) => withNote(record, key, value)));
+    return this.updateNotes(() => ({ [key]: value }));
+  }
+
+  updateNotes(change: (notes: Notes) => NoteChanges): Promise<void> {
+    return this.#inTurn(() => this.#renew((record) => withNotes(record, change)));
   }
 
   release(): Promise<void> {
@@ -115,7 +119,7 @@ export class HeldLease implements HeldLock {
       } catch (error) {
         signal.throwIfAborted();
         if (this.api.closed) throw this.#lose('the connection was closed');
-        if (change && hasCode(error, 'api-error')) throw error;
+        if (change && hasCode(error, 'api-error', 'damaged-state', 'newer-format')) throw error;
         if (hasCode(error, 'api-not-found')) throw this.#lose('the Lease was deleted');
         this.#lastFault = `. ${messageOf(error)}`;
         await clock.sleep(Math.max(RETRY_PAUSE_MS, retryAfterMs(error)), signal);

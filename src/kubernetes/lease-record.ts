@@ -1,5 +1,5 @@
 import { WproxyError } from '../support/errors.js';
-import type { LockHolder } from './types.js';
+import type { LockHolder, NoteChanges, Notes, Renewal } from './types.js';
 
 const FORMAT = 1;
 const FORMAT_KEY = 'lock.wproxy/format';
@@ -63,8 +63,21 @@ export function notesOf({ metadata }: LeaseRecord): Record<string, string> {
   );
 }
 
-export function withNote(record: LeaseRecord, key: string, value: string | null): LeaseRecord {
-  return annotated(record, { [NOTE_PREFIX + key]: value });
+export function withNotes(record: LeaseRecord, change: (notes: Notes) => NoteChanges): LeaseRecord {
+  const changes = Object.entries(change(notesOf(record)));
+  return annotated(
+    record,
+    Object.fromEntries(changes.map(([key, text]) => [NOTE_PREFIX + key, text])),
+  );
+}
+
+export function renewalOf({ spec }: LeaseRecord, now: Date): Renewal | undefined {
+  if (!spec?.holderIdentity || spec.renewTime === undefined) return undefined;
+  const silentMs = now.getTime() - Date.parse(spec.renewTime);
+  return {
+    renewed: spec.renewTime,
+    lapsed: silentMs > (spec.leaseDurationSeconds ?? Infinity) * 1000,
+  };
 }
 
 export function claimed(record: LeaseRecord, claim: Claim, now: Date): LeaseRecord {

@@ -10,10 +10,20 @@ import {
   isHeldBy,
   notesOf,
   pulseOf,
+  renewalOf,
+  withNotes,
   type Claim,
   type LeaseRecord,
 } from './lease-record.js';
-import type { HeldLock, Lock, LockHolder, LockState, ObjectRef } from './types.js';
+import type {
+  HeldLock,
+  Lock,
+  LockHolder,
+  LockState,
+  NoteChanges,
+  Notes,
+  ObjectRef,
+} from './types.js';
 
 const POLL_MS = 500;
 const MAX_ATTEMPTS = 8;
@@ -36,7 +46,23 @@ export class LeaseLock implements Lock {
 
   async read(): Promise<LockState> {
     const record = await this.#get();
-    return { holder: record && holderOf(record), notes: record ? notesOf(record) : {} };
+    if (!record) return { holder: null, notes: {} };
+    const renewal = renewalOf(record, this.api.clock.date());
+    return { holder: holderOf(record), ...(renewal && { renewal }), notes: notesOf(record) };
+  }
+
+  async updateNotes(change: (notes: Notes) => NoteChanges): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      const current = await this.#get();
+      try {
+        await this.#store(current, (record) => withNotes(record, change));
+        return;
+      } catch (error) {
+        if (!hasCode(error, 'api-conflict', 'api-unavailable') || attempt === MAX_ATTEMPTS)
+          throw error;
+        if (!hasCode(error, 'api-conflict')) await this.api.clock.sleep(POLL_MS);
+      }
+    }
   }
 
   async acquire(identity: string, options: AcquireOptions): Promise<Acquisition> {
@@ -87,17 +113,25 @@ export class LeaseLock implements Lock {
 
   async #take(current: LeaseRecord | null, claim: Claim): Promise<HeldLock> {
     const { clock } = this.api;
+    const sentAt = clock.now();
+    const take = (base: LeaseRecord): LeaseRecord => claimed(base, claim, clock.date());
+    const record = await this.#store(current, take, HeldLease.callTimeoutMs(claim));
+    return new HeldLease(this.api, this.#ref, claim, { record, sentAt });
+  }
+
+  /** One attempt, which fails if the Lease is no longer `current`. */
+  #store(
+    current: LeaseRecord | null,
+    change: (record: LeaseRecord) => LeaseRecord,
+    timeoutMs?: number,
+  ): Promise<LeaseRecord> {
     const { name, ...collection } = this.#ref;
     const { apiVersion, namespace } = collection;
-    const base = current ?? { apiVersion, kind: 'Lease', metadata: { name, namespace } };
-    const body = claimed(base, claim, clock.date());
-    const sentAt = clock.now();
-    const record = await this.api.once<LeaseRecord>({
+    return this.api.once<LeaseRecord>({
       ...(current ? { ...this.#ref, verb: 'update' } : { ...collection, verb: 'create' }),
-      body,
-      timeoutMs: HeldLease.callTimeoutMs(claim),
+      body: change(current ?? { apiVersion, kind: 'Lease', metadata: { name, namespace } }),
+      timeoutMs,
     });
-    return new HeldLease(this.api, this.#ref, claim, { record, sentAt });
   }
 
   async #get(signal?: AbortSignal): Promise<LeaseRecord | null> {

@@ -6,12 +6,22 @@ import type { ClusterNode, NodePatch } from './types.js';
 export const WINDOWS_SELECTOR = 'kubernetes.io/os=windows';
 
 const NODES = { apiVersion: 'v1', resource: 'nodes' };
+/** Karpenter's, before and since its version 1, and the Cluster Autoscaler's. */
+const REMOVAL_TAINTS = [
+  'karpenter.sh/disruption',
+  'karpenter.sh/disrupted',
+  'ToBeDeletedByClusterAutoscaler',
+];
 const MAX_CONFLICTS = 10;
 const CONFLICT_PAUSE_MS = 50;
 
 interface NodeObject {
-  readonly metadata: ObjectMeta;
-  readonly spec?: { readonly unschedulable?: boolean; readonly providerID?: string };
+  readonly metadata: ObjectMeta & { readonly deletionTimestamp?: string };
+  readonly spec?: {
+    readonly unschedulable?: boolean;
+    readonly taints?: readonly { readonly key: string }[];
+    readonly providerID?: string;
+  };
   readonly status?: {
     readonly addresses?: ClusterNode['addresses'];
     readonly nodeInfo?: { readonly bootID?: string };
@@ -73,6 +83,11 @@ async function readAndPatch(
 
 function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
   const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  const isTrue = (condition: string): boolean =>
+    status?.conditions?.find(({ type }) => type === condition)?.status === 'True';
+  const leaving =
+    metadata.deletionTimestamp !== undefined ||
+    (spec?.taints ?? []).some(({ key }) => REMOVAL_TAINTS.includes(key));
   return {
     name: metadata.name,
     uid: metadata.uid,
@@ -80,7 +95,9 @@ function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
     labels: metadata.labels ?? {},
     annotations: metadata.annotations ?? {},
     unschedulable: spec?.unschedulable ?? false,
-    ready: ready?.status === 'True',
+    ready: isTrue('Ready'),
+    ...(isTrue('NetworkUnavailable') && { networkUnavailable: true }),
+    ...(leaving && { leaving }),
     heartbeat: ready?.lastHeartbeatTime ?? '',
     bootId: status?.nodeInfo?.bootID ?? '',
     ...(spec?.providerID && { providerID: spec.providerID }),

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Api } from './api.js';
 import type { ObjectMeta } from './calls.js';
+import type { DaemonPod } from './types.js';
 
 const PODS = { apiVersion: 'v1', resource: 'pods' };
 const CONCURRENT_LISTINGS = 16;
@@ -66,6 +67,18 @@ export async function listPods(api: Api, node: string, signal?: AbortSignal): Pr
   return (await api.list({ ...PODS, query, signal }, toPod)).items;
 }
 
+export async function listDaemonPods(api: Api, node: string): Promise<DaemonPod[]> {
+  return (await listPods(api, node))
+    .filter(({ daemonSet, terminating }) => daemonSet !== null && !terminating)
+    .map((pod) => ({ pod: pod.id, daemonSet: keyOf(pod), ready: pod.ready }));
+}
+
+export async function hasDaemonSet(api: Api, key: string, signal?: AbortSignal): Promise<boolean> {
+  const [namespace, name] = key.split('/');
+  const ref = { apiVersion: 'apps/v1', resource: 'daemonsets', namespace, name };
+  return (await api.find({ ...ref, verb: 'get', signal })) !== null;
+}
+
 /** The server selects pods by one node or by none, so this takes whichever way costs less. */
 export async function listPodsOnNodes(api: Api, nodes: ReadonlySet<string>): Promise<Pod[]> {
   const pods = nodes.size > CONCURRENT_LISTINGS ? await siftAllPods(api, nodes) : null;
@@ -95,10 +108,8 @@ export class DaemonSets {
 
   async lookUp(pods: readonly Pod[], signal?: AbortSignal): Promise<void> {
     for (const pod of pods) {
-      const { namespace, daemonSet: name } = pod;
-      if (name === null || pod.finished || this.#exists.has(keyOf(pod))) continue;
-      const ref = { apiVersion: 'apps/v1', resource: 'daemonsets', namespace, name };
-      this.#exists.set(keyOf(pod), (await this.api.find({ ...ref, verb: 'get', signal })) !== null);
+      if (pod.daemonSet === null || pod.finished || this.#exists.has(keyOf(pod))) continue;
+      this.#exists.set(keyOf(pod), await hasDaemonSet(this.api, keyOf(pod), signal));
     }
   }
 

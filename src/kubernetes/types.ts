@@ -42,6 +42,9 @@ export interface ClusterNode {
   readonly annotations: Readonly<Record<string, string>>;
   readonly unschedulable: boolean;
   readonly ready: boolean;
+  readonly networkUnavailable?: true;
+  /** Set while it is being deleted, or an autoscaler has marked it for removal. */
+  readonly leaving?: true;
   /** `lastHeartbeatTime` of the Ready condition, only ever compared for equality. */
   readonly heartbeat: string;
   /** Empty before Kubernetes 1.24 and where Windows keeps no BootId. */
@@ -49,6 +52,13 @@ export interface ClusterNode {
   /** `aws:///eu-west-1a/i-0abc`. Absent where no cloud provider runs the Node. */
   readonly providerID?: string;
   readonly addresses: readonly { readonly type: string; readonly address: string }[];
+}
+
+export interface DaemonPod {
+  /** Both are `namespace/name`. */
+  readonly pod: string;
+  readonly daemonSet: string;
+  readonly ready: boolean;
 }
 
 export interface NodePatch {
@@ -93,19 +103,40 @@ export interface LockHolder {
   readonly since: string;
 }
 
-export interface LockState {
-  readonly holder: LockHolder | null;
-  /** The Lease's annotations under `wproxy/`, without that prefix: state that outlives a run. */
-  readonly notes: Readonly<Record<string, string>>;
+/** For people to read. Whether a lock may be taken over is never decided by comparing clocks. */
+export interface Renewal {
+  /** By the holder's clock. */
+  readonly renewed: string;
+  /** Whether that is more than one lock duration ago, by our own. */
+  readonly lapsed: boolean;
 }
 
-export interface HeldLock {
+/** The Lease's annotations under `wproxy/`, without that prefix: state that outlives a run. */
+export type Notes = Readonly<Record<string, string>>;
+
+/** Null removes a note. */
+export type NoteChanges = Readonly<Record<string, string | null>>;
+
+export interface LockState {
+  readonly holder: LockHolder | null;
+  readonly renewal?: Renewal;
+  readonly notes: Notes;
+}
+
+export interface NoteWriter {
+  /** Loses nobody else's change: `change` is called again if the notes have moved on. */
+  updateNotes(change: (notes: Notes) => NoteChanges): Promise<void>;
+}
+
+/** Its writes throw `lock-lost` unless the lock is still ours. */
+export interface HeldLock extends NoteWriter {
   /** Aborts, with a `lock-lost` error, once the lock may belong to someone else. */
   readonly lost: AbortSignal;
   /** Renews now, or throws `lock-lost`. Called right before each disruptive step. */
   confirm(): Promise<void>;
-  notes(): Readonly<Record<string, string>>;
-  /** Stores a note, or removes it with null; throws `lock-lost` unless the lock is still ours. */
+  /** As of the last renewal. */
+  notes(): Notes;
+  /** Stores a note, or removes it with null. */
   setNote(key: string, value: string | null): Promise<void>;
   /** Never throws: a lock that cannot be released expires. Notes stay. */
   release(): Promise<void>;
@@ -115,7 +146,8 @@ export interface LockReader {
   read(): Promise<LockState>;
 }
 
-export interface Lock extends LockReader {
+/** Its notes can be changed while another run holds it, which is how that run is halted. */
+export interface Lock extends LockReader, NoteWriter {
   /**
    * Takes a free lock. Watches a held one: a renewal proves its holder alive, and a record unchanged
    * for one lease duration on our own clock proves it dead.
@@ -154,6 +186,9 @@ export interface ClusterReader {
     nodes: readonly string[],
     policy: DrainPolicy,
   ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>>;
+  daemonPods(node: string): Promise<DaemonPod[]>;
+  /** Takes `namespace/name`. */
+  hasDaemonSet(daemonSet: string): Promise<boolean>;
   allows(permission: Permission): Promise<boolean>;
   /**
    * Calls `onChange` when the object is created, changed or deleted, or when the set of Windows

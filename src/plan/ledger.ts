@@ -11,11 +11,15 @@ import { byKind, byOwnedKind, NO_VALUES, OWNED_SETTINGS, SETTINGS } from './sett
 import { variablesAtBoot } from './settings/variables.js';
 import { ownedOn } from './target.js';
 
+const RECENT_RESTARTS = 3;
+
 export interface ChangeStamp {
   readonly revision: string;
   readonly rollout: string;
   /** Restarts are counted for as long as this stays the same. */
   readonly restartKey: string;
+  /** Tells the inventories apart that write to this host. */
+  readonly inventory: string;
   readonly at: Date;
 }
 
@@ -33,6 +37,8 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
       : replacing(mergeValues(plan.previous, booted));
   const restarts = restartsFor(facts, stamp.restartKey);
   const isCounted = restarts > 0 && awaitsRestart(facts);
+  const adds = needsRestart(plan) && !isCounted;
+  const latest = adds ? [{ key: stamp.restartKey, inventory: stamp.inventory }] : [];
   return request(plan, facts, {
     owned: plan.target.owned,
     change: {
@@ -46,7 +52,8 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
     rollout: { id: stamp.rollout, ...rollout },
     restarts: {
       key: stamp.restartKey,
-      count: restarts + Number(needsRestart(plan) && !isCounted),
+      count: restarts + Number(adds),
+      recent: [...(facts.ledger?.restarts.recent ?? []), ...latest].slice(-RECENT_RESTARTS),
     },
   });
 }
@@ -68,6 +75,7 @@ export function undoRequest(plan: HostPlan, facts: HostFacts, ledger: Ledger): W
     restarts: {
       ...ledger.restarts,
       count: Math.max(0, ledger.restarts.count - Number(neverActive)),
+      ...(neverActive && { recent: ledger.restarts.recent?.slice(0, -1) }),
     },
   });
 }

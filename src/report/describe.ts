@@ -3,7 +3,7 @@ import { describeDoctor, describeUrl } from './doctor.js';
 import { message, remedy, span, type Document, type Line, type Section } from './document.js';
 import { describeFleet } from './fleet.js';
 import { describeConfig, describeInit } from './setup.js';
-import { describeResume, describeStatus } from './status.js';
+import { describeHalt, describeResume, describeStatus } from './status.js';
 import type { CommandResult } from './types.js';
 
 /** What there is to say about a result. Trouble comes last, where a terminal leaves it in view. */
@@ -21,6 +21,8 @@ function describeCommand(result: CommandResult): Document {
       return describeFleet(result);
     case 'status':
       return describeStatus(result);
+    case 'halt':
+      return describeHalt(result);
     case 'resume':
       return describeResume(result);
     case 'config':

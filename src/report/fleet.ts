@@ -20,7 +20,7 @@ import {
 import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
 import { serviceTable, serviceTroubles } from './services.js';
 
-type Command = FleetResult['command'];
+type View = Pick<FleetResult, 'command' | 'dryRun' | 'halted'>;
 type Hosts = readonly [HostResult, ...HostResult[]];
 
 const TITLE_LENGTH = 72;
@@ -30,12 +30,12 @@ export function describeFleet(result: FleetResult): Document {
   const hosts = STATUSES.flatMap((status) => result.hosts.filter((host) => host.status === status));
   const groups = groupBy(hosts, (host) => {
     const problem = host.error ?? host.deferred;
-    return [host.status, findings(host, command), host.error?.step, problem?.code, problem?.hint];
+    return [host.status, findings(host, result), host.error?.step, problem?.code, problem?.hint];
   });
   return {
     sections: [
       ...(command === 'verify' ? heldValues(result) : []),
-      ...groups.map((group) => hostSection(group, command)),
+      ...groups.map((group) => hostSection(group, result)),
       ...section('Pods that block a drain', hosts.flatMap(blockerLines)),
     ],
     summary: summaryOf(result),
@@ -43,8 +43,8 @@ export function describeFleet(result: FleetResult): Document {
 }
 
 /** All that there is to say about one host. */
-export function hostDetails(host: HostResult, command: Command): Line[] {
-  return [...findings(host, command), ...problemLines([host]), ...blockerLines(host)];
+export function hostDetails(host: HostResult, view: View): Line[] {
+  return [...findings(host, view), ...problemLines([host]), ...blockerLines(host)];
 }
 
 function heldValues({ desired, hosts }: FleetResult): Section[] {
@@ -53,9 +53,9 @@ function heldValues({ desired, hosts }: FleetResult): Section[] {
   return section(title, table(Object.entries(desired)));
 }
 
-function hostSection(hosts: Hosts, command: Command): Section {
+function hostSection(hosts: Hosts, view: View): Section {
   const [{ status }] = hosts;
-  const lines = [...findings(hosts[0], command), ...problemLines(hosts)];
+  const lines = [...findings(hosts[0], view), ...problemLines(hosts)];
   const items = hostItems(hosts);
   const names = items.join(', ');
   const title = (subject: string): Span[] => [span(`${subject}: `, 'strong'), STATUS[status]];
@@ -70,35 +70,53 @@ function hostSection(hosts: Hosts, command: Command): Section {
   };
 }
 
-function findings(host: HostResult, command: Command): Line[] {
+function findings(host: HostResult, view: View): Line[] {
   return [
     ...host.changes.map(changeLine),
-    ...(command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
-    ...outcomeLines(host, command),
+    ...(view.command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
+    ...outcomeLines(host, view),
   ];
 }
 
-function outcomeLines(host: HostResult, command: Command): Line[] {
+function outcomeLines(host: HostResult, view: View): Line[] {
   const reasons = host.restartReasons.join(', ');
-  if (host.restored) return [line('The previous values were put back.')];
+  if (host.restored) return [line(`${restartsOf(host)}The previous values were put back.`)];
   if (host.status === 'changed') return [doneLine(host)];
-  if (host.restarted) return [line('Restarted.')];
-  if (willRestart(host, command)) return [line(`Will restart: ${reasons}.`, 'strong')];
+  if (host.restarted) return [line(restartsOf(host).trim())];
+  if (willRestart(host, view)) return [line(`Will restart: ${reasons}.`, 'strong')];
   if (reasons !== '') return [line(`Needs a restart: ${reasons}.`)];
   const mendable = host.status === 'drift' && host.changes.length > 0;
   return mendable ? [line('No restart needed.', 'dim')] : [];
 }
 
-function doneLine({ restarted, services }: HostResult): Line {
-  const verified = services.filter(({ state }) => state === 'current').map(({ name }) => name);
-  const how = restarted ? 'Restarted.' : 'Done without a restart.';
+function restartsOf({ restarts }: HostResult): string {
+  return restarts === 0 ? '' : `Restarted${restarts > 1 ? ` ${restarts} times` : ''}. `;
+}
+
+function doneLine(host: HostResult): Line {
+  const { restarted, cameBack, changes } = host;
+  // A running process shows its variables, but not which certificates it trusts.
+  const shown = restarted || cameBack || changes.some(({ kind }) => kind === 'env');
+  const verified = (shown ? host.services : [])
+    .filter(({ state }) => state === 'current')
+    .map(({ name }) => name);
+  const how = restarted
+    ? restartsOf(host).trim()
+    : cameBack
+      ? 'Came back from a restart that this run did not ask for.'
+      : 'Done without a restart.';
   const proof = verified.length > 0 ? ` Verified in the running ${verified.join(', ')}.` : '';
   return marked(span('✓', 'good'), how + proof);
 }
 
-function willRestart({ status, restartReasons, blockers }: HostResult, command: Command): boolean {
+function isPreview({ command, dryRun }: View): boolean {
+  return command === 'diff' || dryRun === true;
+}
+
+function willRestart({ status, restartReasons, blockers }: HostResult, view: View): boolean {
   return (
-    command === 'diff' &&
+    isPreview(view) &&
+    !view.halted &&
     status === 'drift' &&
     restartReasons.length > 0 &&
     blockers.every(({ temporary }) => temporary)
@@ -134,19 +152,23 @@ function blockerLines(host: HostResult): Line[] {
   });
 }
 
-function summaryOf({ command, result, hosts, error, deferred }: FleetResult): Span | null {
+function summaryOf(view: FleetResult): Span | null {
+  const { command, result, hosts, error, deferred } = view;
   if (hosts.length === 0) return (error ?? deferred) ? null : span('There are no hosts.');
   const total = (test: (host: HostResult) => boolean): number => hosts.filter(test).length;
   const statuses = STATUSES.toReversed().flatMap((status) => {
     const amount = total((host) => host.status === status);
     return amount === 0 ? [] : `${amount} ${status === 'drift' ? 'drifted' : STATUS[status].text}`;
   });
-  const coming = total((host) => willRestart(host, command));
+  const coming = total((host) => willRestart(host, view));
   const done = total(({ restarted }) => restarted);
+  const restarts = hosts.reduce((sum, host) => sum + host.restarts, 0);
   const sentences = [
     `${count(hosts.length, 'host')}: ${statuses.join(', ')}.`,
-    coming > 0 && `A sync will restart ${coming}${coming > 1 ? ', one at a time' : ''}.`,
-    done > 0 && `${done} restarted.`,
+    coming > 0 &&
+      `A ${command === 'rollback' ? command : 'sync'} will restart ${coming}${coming > 1 ? ', one at a time' : ''}.`,
+    isPreview(view) && view.halted && 'These settings are halted, so a sync will restart none.',
+    done > 0 && `${done} restarted${restarts > done ? `, with ${restarts} restarts in all` : ''}.`,
     error !== undefined && 'The run failed.',
   ];
   return span(sentences.filter(Boolean).join(' '), STATUS[result].tone);

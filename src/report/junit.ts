@@ -57,7 +57,7 @@ function partsOf(result: CommandResult): TestCase[] {
     case 'verify':
     case 'rollback':
       return result.hosts.map((host) =>
-        hostCase(host, layOutAll(hostDetails(host, result.command), 0, PLAIN)),
+        hostCase(host, layOutAll(hostDetails(host, result), 0, PLAIN)),
       );
     case 'doctor':
       return result.checks.map(checkCase);

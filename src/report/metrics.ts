@@ -27,8 +27,8 @@ export function renderMetrics({ result, durationMs, now, previous }: MetricsInpu
     ),
     gauge(
       'wproxy_restarts',
-      'Hosts that the last run restarted.',
-      result.hosts.filter((host) => host.restarted).length,
+      'Restarts that the last run asked for.',
+      result.hosts.reduce((sum, host) => sum + host.restarts, 0),
     ),
     gauge(
       'wproxy_run_duration_seconds',

@@ -93,6 +93,10 @@ function narrator(display: Display, clock: Clock): Reporter {
         ]);
         break;
       }
+      case 'restart-requested':
+      case 'changed-in-place':
+      case 'halted':
+        break;
       case 'notice':
         display.print([span(event.text, 'warn')]);
         break;

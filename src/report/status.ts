@@ -1,4 +1,11 @@
-import type { Halt, ResumeResult, StatusResult, TurnSummary } from '../rollout/results.js';
+import type {
+  Halt,
+  HaltResult,
+  ResumeResult,
+  StatusResult,
+  TurnSummary,
+} from '../rollout/results.js';
+import { appliesTo, haltHint } from '../rollout/state/halts.js';
 import { count } from '../support/count.js';
 import {
   line,
@@ -19,15 +26,32 @@ const GOALS: Readonly<Record<TurnSummary['goal'], string>> = {
 };
 
 export function describeStatus(result: StatusResult): Document {
-  const { lock, halts, turns } = result;
-  const lift = { hint: 'Change the desired settings, or mend the cause and run "wproxy resume".' };
+  const { halts, turns, revision } = result;
+  const binding = halts.filter((halt) => appliesTo(halt, revision));
+  const latest = binding.at(-1);
   return {
     sections: [
-      ...section('Lock', [line(lock ? `Held by ${lock.identity} since ${lock.since}` : 'Free')]),
-      ...section('Halted', halts.length > 0 ? [...halts.map(haltLine), ...remedy(lift)] : []),
+      ...section('Progress', progressLines(result)),
+      ...section('Lock', [line(describeLock(result))]),
+      ...section(
+        'Halted',
+        latest ? [...binding.map(haltLine), ...remedy({ hint: haltHint(latest) })] : [],
+      ),
+      ...section(
+        'Halts of other settings',
+        halts.filter((halt) => !binding.includes(halt)).map(haltLine),
+      ),
       ...section('Turns in progress', turns.map(turnLine)),
     ],
     summary: result.error ? null : statusSummary(result),
+  };
+}
+
+export function describeHalt({ halt, lock }: HaltResult): Document {
+  const running = lock ? ` The run of ${lock.identity} finishes the nodes in hand first.` : '';
+  return {
+    sections: section('Halted', [haltLine(halt)]),
+    summary: span(`No further node starts until wproxy resume.${running}`, 'warn'),
   };
 }
 
@@ -46,16 +70,52 @@ export function describeResume({ lifted, abandoned, error, deferred }: ResumeRes
   };
 }
 
-function statusSummary({ lock, halts, turns }: StatusResult): Span {
-  if (halts.length > 0) return span('The rollout is halted.', 'bad');
-  if (turns.some(({ phase }) => phase === 'stuck')) return span('A node is stuck.', 'bad');
-  if (lock) return span('A run holds the lock.', 'warn');
-  if (turns.length > 0) return span('A turn was cut short. The next sync finishes it.', 'warn');
-  return span('No halt, and no turn in progress.', 'good');
+function progressLines({ progress, revision: today }: StatusResult): Line[] {
+  if (!progress) return [];
+  const { goal, revision, done, toDo, failed } = progress;
+  const counts = `${done} done, ${toDo} to do, ${failed} failed`;
+  if (goal === 'rollback') {
+    const hint =
+      'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
+    return [
+      line(`Rollback of revision ${revision}: ${counts}`),
+      ...(toDo + failed > 0 ? remedy({ hint }) : []),
+    ];
+  }
+  const outdated = today !== null && today !== revision;
+  return [
+    line(`Rollout of revision ${revision}: ${counts}`),
+    ...(outdated
+      ? [line(`Today's settings are revision ${today}. wproxy diff shows who has them.`, 'dim')]
+      : []),
+  ];
 }
 
-function haltLine({ host, cause, since }: Halt): Line {
-  return message(span('!', 'warn'), `${host}: ${cause}`, [line(`since ${since}`, 'dim')]);
+function describeLock({ lock }: StatusResult): string {
+  if (!lock) return 'Free';
+  const { identity, since, renewed, lapsed } = lock;
+  if (renewed === undefined) return `Held by ${identity} since ${since}`;
+  return lapsed
+    ? `Lapsed: ${identity} last renewed it at ${renewed}. The next run takes it over.`
+    : `Held by ${identity} since ${since}, and last renewed at ${renewed}`;
+}
+
+function statusSummary({ lock, halted, turns, progress }: StatusResult): Span {
+  const left = progress?.goal === 'rollback' ? progress.toDo + progress.failed : 0;
+  if (halted && left > 0)
+    return span(`The rollout is halted, and its rollback has ${count(left, 'host')} left.`, 'bad');
+  if (halted) return span('The rollout is halted.', 'bad');
+  if (turns.some(({ phase }) => phase === 'stuck')) return span('A node is stuck.', 'bad');
+  if (lock && !lock.lapsed) return span('A run holds the lock.', 'warn');
+  if (turns.length > 0) return span('A turn was cut short. The next sync finishes it.', 'warn');
+  return span('No halt applies, and no turn is in progress.', 'good');
+}
+
+function haltLine({ host, cause, since, by, revisions }: Halt): Line {
+  const scope = by === 'halt' ? 'every revision' : `revision ${revisions.join(' and ')}`;
+  return message(span('!', 'warn'), by ? cause : `${host}: ${cause}`, [
+    line(`since ${since}, for ${scope}`, 'dim'),
+  ]);
 }
 
 function turnLine({ host, node, goal, phase, owner, since, cordoned }: TurnSummary): Line {

@@ -1,6 +1,7 @@
 import type {
   BaseResult,
   FleetResult,
+  HaltResult,
   HostSummary,
   ResumeResult,
   StatusResult,
@@ -12,6 +13,7 @@ export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 export type CommandResult =
   | FleetResult
   | StatusResult
+  | HaltResult
   | ResumeResult
   | ConfigResult
   | DoctorResult

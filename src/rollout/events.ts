@@ -1,4 +1,5 @@
-import type { Step } from './results.js';
+import type { ClusterNode } from '../kubernetes/types.js';
+import type { Halt, Step, TurnSummary } from './results.js';
 
 /** Which node's turn this is. */
 export interface TurnPosition {
@@ -10,6 +11,24 @@ export interface TurnPosition {
   readonly restoring: boolean;
 }
 
+/** The Node that an event is about, and what is being done to it. */
+export interface Subject {
+  readonly host: string;
+  readonly node: Pick<ClusterNode, 'name' | 'uid'> | null;
+  readonly goal: TurnSummary['goal'];
+  readonly revision: string;
+}
+
+/** What happens during a turn. */
+export type TurnNews =
+  /** A step begins. It lasts until the next one, or the end of the turn. */
+  | { readonly type: 'step'; readonly step: Step }
+  /** What the current step is waiting for, or has just seen. */
+  | { readonly type: 'step-detail'; readonly detail: string }
+  | { readonly type: 'restart-requested'; readonly boot: string }
+  | { readonly type: 'turn-ended'; readonly ok: boolean; readonly text: string };
+
+/** The one stream that the terminal, the Kubernetes Events and the result all listen to. */
 export type ProgressEvent =
   /** Work on the whole fleet, such as "Observing hosts". It lasts until another activity or step. */
   | {
@@ -18,16 +37,14 @@ export type ProgressEvent =
       readonly done?: number;
       readonly total?: number;
     }
-  /** A step of a turn begins. It lasts until the next one, or the end of the turn. */
-  | { readonly type: 'step'; readonly turn: TurnPosition; readonly step: Step }
-  /** What the current step is waiting for, or has just seen. */
-  | { readonly type: 'step-detail'; readonly turn: TurnPosition; readonly detail: string }
+  /** There is no `subject` while the host is still being admitted. */
+  | (TurnNews & { readonly turn: TurnPosition; readonly subject?: Subject })
   | {
-      readonly type: 'turn-ended';
-      readonly turn: TurnPosition;
-      readonly ok: boolean;
-      readonly text: string;
+      readonly type: 'changed-in-place';
+      readonly subject: Subject;
+      readonly change: 'values' | 'script-registered' | 'script-removed';
     }
+  | { readonly type: 'halted'; readonly subject: Subject; readonly halt: Halt }
   /** News that cannot wait for the result, such as the answer to Ctrl-C. Shown even when quiet. */
   | { readonly type: 'notice'; readonly text: string }
   /** One SSH or API call, for `--verbose`. */

@@ -1,38 +1,74 @@
+import type { ClusterNode, LockState } from '../kubernetes/types.js';
 import { type Desired, showDesired } from '../plan/desired.js';
+import { revisionOf } from '../plan/revision.js';
 import { desiredTarget } from '../plan/target.js';
-import { forecast } from './checks/forecast.js';
-import { apiServerProblems } from './checks/preflight.js';
-import { asFound, assess } from './fleet/assess.js';
-import { observeFleet } from './fleet/observe.js';
+import { asFound, assess, warningsOf } from './fleet/assess.js';
+import { observeFleet } from './phases/observe.js';
+import { apiServerProblems, preflight } from './phases/preflight.js';
+import { warnOfRestarts } from './phases/restart-warnings.js';
+import { ResultBuilder } from './result-builder.js';
 import type { FleetResult } from './results.js';
-import type { ReadOnlyRun } from './run.js';
-import { describeHalt, haltsIn, haltsOf } from './state/halts.js';
+import { Deferral, type ReadOnlyRun } from './run.js';
+import { describeHalt, haltHint, haltOf, haltsIn } from './state/halts.js';
 import { describeTurn, openTurns } from './state/turn-record.js';
-import { Tally } from './tally.js';
 
 /** `diff` and `verify`. Only `diff` also says what a sync would run into. */
 export function inspect(
   command: 'diff' | 'verify',
   run: ReadOnlyRun,
   desired: Desired,
+  options: { readonly preflight?: boolean } = {},
 ): Promise<FleetResult> {
-  const tally = new Tally(command, showDesired(desired), run.hosts);
-  return tally.conclude(async () => {
-    const fleet = await observeFleet(run, tally);
+  const results = new ResultBuilder({ command, desired: showDesired(desired) }, run);
+  return results.conclude(async () => {
+    const fleet = await observeFleet(run, results);
     const hosts = fleet.hosts.map((host) =>
       assess(host, desiredTarget(desired, host.facts), run.inventory),
     );
-    for (const host of hosts) tally.observed(host.host, asFound(host));
+    for (const host of hosts) results.observed(host.host, asFound(host));
+    results.warn(...warningsOf(hosts));
+    const failed = run.hosts.some(({ name }) => results.of(name)?.status === 'failed');
+    if (command === 'verify' && !failed) return;
+
+    const lock = await run.lock.read();
+    if (failed) await excuseRestarting(run, lock, fleet.nodes, results);
     if (command === 'verify') return;
 
-    await forecast(run, hosts, desired, tally);
-    const { notes } = await run.lock.read();
-    tally.warn(
-      ...apiServerProblems(run, hosts, desired).map(
-        ({ message, hint }) => `A sync would be refused. ${message}. ${hint}`,
-      ),
-      ...openTurns(fleet.nodes, notes).map(describeTurn),
-      ...haltsOf(desired, haltsIn(notes)).map(describeHalt),
+    // The revision is slow to compute on purpose, so a cluster without halts is spared that.
+    const halt =
+      haltsIn(lock.notes).length > 0 ? haltOf(lock.notes, revisionOf(desired)) : undefined;
+    results.halted = halt !== undefined;
+    await warnOfRestarts(run, hosts, desired, results);
+    results.warn(
+      ...openTurns(fleet.nodes, lock.notes).map(describeTurn),
+      ...(halt ? [`${describeHalt(halt)}. ${haltHint(halt)}`] : []),
     );
+    if (options.preflight) await preflight(run, hosts, desired, results);
+    for (const { message, hint } of apiServerProblems(run, hosts)) {
+      results.warn(`A sync would be refused. ${message}. ${hint}`);
+    }
   });
+}
+
+/** A host that another run is restarting only looks broken. */
+async function excuseRestarting(
+  run: ReadOnlyRun,
+  { holder, renewal, notes }: LockState,
+  earlier: readonly ClusterNode[],
+  results: ResultBuilder,
+): Promise<void> {
+  if (!holder || renewal?.lapsed) return;
+  const nodes = [...earlier, ...((await run.cluster?.windowsNodes()) ?? [])];
+  for (const { record, node } of openTurns(nodes, notes)) {
+    const host = results.of(record.host);
+    if (host?.status !== 'failed' || record.owner !== holder.identity || record.phase === 'stuck')
+      continue;
+    const message = `Restarting, in a turn that ${record.owner} began on ${record.since}`;
+    results.amend(host, { node: node?.name ?? null });
+    results.fail(
+      host,
+      'observe',
+      new Deferral('restarting', message, 'wproxy status shows how far that run is.'),
+    );
+  }
 }

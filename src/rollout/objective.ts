@@ -1,25 +1,23 @@
+import { createHash } from 'node:crypto';
+import type { Inventory } from '../inventory/types.js';
 import type { Desired } from '../plan/desired.js';
 import { changeRequest, undoRequest } from '../plan/ledger.js';
 import type { HostPlan } from '../plan/plan.js';
 import { revisionOf } from '../plan/revision.js';
-import { desiredTarget, previousTarget, type Target } from '../plan/target.js';
+import { desiredTarget, previousTarget, storedTarget, type Target } from '../plan/target.js';
 import { WproxyError } from '../support/errors.js';
 import type { HostFacts, Ledger, WriteRequest } from '../windows/types.js';
 import type { Rollout } from './rollout.js';
-import { restartKey } from './state/halts.js';
-import { noteRollout } from './state/rollouts.js';
+import { restartKey } from './state/resumes.js';
 import type { TurnRecord } from './state/turn-record.js';
 
-/** Where a turn takes its host: forward to the desired settings, or back to earlier ones. */
+/** Where a host is headed: forward to the desired settings, or back to earlier ones. */
 export interface Objective {
   readonly goal: TurnRecord['goal'];
   readonly revision: string;
   targetFor(facts: HostFacts): Target;
-  requestFor(plan: HostPlan, facts: HostFacts): Promise<WriteRequest>;
+  requestFor(plan: HostPlan, facts: HostFacts, host: string): Promise<WriteRequest>;
 }
-
-/** Enough to verify a turn, but not to write. */
-export type Judge = Pick<Objective, 'targetFor'>;
 
 export function forward(rollout: Rollout, desired: Desired): Objective {
   const revision = revisionOf(desired);
@@ -27,15 +25,14 @@ export function forward(rollout: Rollout, desired: Desired): Objective {
     goal: 'sync',
     revision,
     targetFor: (facts) => desiredTarget(desired, facts),
-    async requestFor(plan, facts) {
-      const lock = await rollout.lock();
-      return changeRequest(plan, facts, {
+    requestFor: async (plan, facts, host) =>
+      changeRequest(plan, facts, {
         revision,
-        rollout: await noteRollout(lock, rollout.run, revision),
-        restartKey: restartKey(lock.notes(), revision),
+        rollout: await rollout.noteRollout(revision),
+        restartKey: restartKey(await rollout.notes(), host, revision),
+        inventory: inventoryTag(rollout.run.inventory),
         at: rollout.run.clock.date(),
-      });
-    },
+      }),
   };
 }
 
@@ -49,6 +46,23 @@ export function backward(goal: 'restore' | 'rollback', revision: string): Object
     requestFor: (plan, facts) =>
       Promise.resolve(undoRequest(plan, facts, ledgerOf(facts, revision))),
   };
+}
+
+/** A turn for settings that are no longer the desired ones can be verified, but writes nothing more. */
+export function objectiveOf(rollout: Rollout, { goal, revision }: TurnRecord): Objective {
+  const { desired } = rollout;
+  if (goal !== 'sync') return backward(goal, revision);
+  if (desired && revisionOf(desired) === revision) return forward(rollout, desired);
+  const requestFor = (): never => {
+    throw new Error(`The settings of revision ${revision} are not known`);
+  };
+  return { goal, revision, targetFor: storedTarget, requestFor };
+}
+
+/** Tells two inventories apart, and stays the same when the values or the hosts of one change. */
+export function inventoryTag({ path, proxy }: Inventory): string {
+  const place = [path, proxy.source.value, proxy.namespace?.value, proxy.name?.value];
+  return createHash('sha256').update(JSON.stringify(place)).digest('hex').slice(0, 12);
 }
 
 function ledgerOf({ ledger }: HostFacts, revision: string): Ledger {

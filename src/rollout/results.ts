@@ -1,4 +1,4 @@
-import type { DrainBlocker, LockHolder } from '../kubernetes/types.js';
+import type { DrainBlocker, LockHolder, Renewal } from '../kubernetes/types.js';
 import type { Change, ServiceVerdict } from '../plan/types.js';
 import type { Problem } from '../support/errors.js';
 
@@ -38,6 +38,10 @@ export interface HostResult extends HostSummary {
   readonly changes: readonly Change[];
   readonly services: readonly ServiceVerdict[];
   readonly restarted: boolean;
+  /** How often this run restarted it: twice, if it had to be put back. */
+  readonly restarts: number;
+  /** Set when it was verified after a restart that this run did not ask for. */
+  readonly cameBack?: true;
   /** Why a restart is still to come. Empty when none is. */
   readonly restartReasons: readonly string[];
   readonly blockers: readonly DrainBlocker[];
@@ -63,14 +67,33 @@ export interface FleetResult extends BaseResult {
   /** Masked. Empty when the run failed before the source was read. */
   readonly desired: Readonly<Record<string, string | null>>;
   readonly hosts: readonly HostResult[];
+  /** Whether a halt stops these settings. Absent when the run did not get as far as the halts. */
+  readonly halted?: boolean;
+  /** Set when `--limit` left out a host. */
+  readonly limited?: true;
+  /** Set by `rollback --dry-run`, and in the plan that a question shows. */
+  readonly dryRun?: true;
 }
 
 export interface Halt {
   /** The desired settings that must not be rolled out any further. */
   readonly revisions: readonly string[];
+  /** Where the failure arose, or `*` after `wproxy halt`. */
   readonly host: string;
+  readonly node?: string;
   readonly cause: string;
   readonly since: string;
+  /** The command that made it, unless a failure did. */
+  readonly by?: 'halt' | 'rollback';
+}
+
+/** How many of the inventory's hosts the latest rollout or rollback has dealt with. */
+export interface Progress {
+  readonly goal: 'sync' | 'rollback';
+  readonly revision: string;
+  readonly done: number;
+  readonly toDo: number;
+  readonly failed: number;
 }
 
 export interface TurnSummary {
@@ -86,9 +109,21 @@ export interface TurnSummary {
 
 export interface StatusResult extends BaseResult {
   readonly command: 'status';
-  readonly lock: LockHolder | null;
+  readonly lock: (LockHolder & Partial<Renewal>) | null;
+  /** That of today's settings. Null when the source cannot be read. */
+  readonly revision: string | null;
+  /** Whether one of `halts` applies to that revision. */
+  readonly halted: boolean;
   readonly halts: readonly Halt[];
   readonly turns: readonly TurnSummary[];
+  readonly progress: Progress | null;
+}
+
+export interface HaltResult extends BaseResult {
+  readonly command: 'halt';
+  readonly halt: Halt;
+  /** The run that is still finishing its nodes, if one is. */
+  readonly lock: LockHolder | null;
 }
 
 export interface ResumeResult extends BaseResult {

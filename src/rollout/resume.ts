@@ -1,22 +1,33 @@
-import type { HeldLock } from '../kubernetes/types.js';
+import type { ClusterNode, HeldLock } from '../kubernetes/types.js';
 import { WproxyError } from '../support/errors.js';
-import type { Halt, ResumeResult } from './results.js';
+import { NodeMatcher } from './fleet/match.js';
+import type { Halt, HostSummary, ResumeResult } from './results.js';
 import type { LockingRun } from './run.js';
-import { haltsIn, markResumed, storeHalts } from './state/halts.js';
+import { haltsIn, liftHalts } from './state/halts.js';
 import { takeLock } from './state/locking.js';
+import { markResumed } from './state/resumes.js';
 import { openTurns, summariseTurn } from './state/turn-record.js';
-import { siteOf } from './turn/site.js';
+import { turnStore } from './state/turn-store.js';
 
 const NOTHING = { command: 'resume', warnings: [], lifted: [], abandoned: [] } as const;
 
-/** Lifts the halts that `isOurs` picks. The others belong to inventories that share the cluster. */
-export function resume(run: LockingRun, isOurs: (halt: Halt) => boolean): Promise<ResumeResult> {
+/**
+ * Lifts the halts that arose at these hosts, or at a host that is no longer a Node. The others belong
+ * to inventories that share the cluster, and only `all` lifts them.
+ */
+export function resume(
+  run: LockingRun,
+  hosts: readonly HostSummary[] | 'all',
+): Promise<ResumeResult> {
   return underLock(run, async (lock) => {
-    const halts = haltsIn(lock.notes());
-    const lifted = halts.filter(isOurs);
-    const kept = halts.filter((halt) => !isOurs(halt));
-    await markResumed(lock, run.clock.date());
-    await storeHalts(lock, kept);
+    const picks =
+      hosts === 'all' ? () => true : ownedBy(hosts, (await run.cluster?.windowsNodes()) ?? []);
+    await markResumed(
+      lock,
+      hosts === 'all' ? hosts : hosts.map(({ name }) => name),
+      run.clock.date(),
+    );
+    const { lifted, kept } = await liftHalts(lock, picks);
     return {
       ...NOTHING,
       result: lifted.length > 0 ? 'changed' : 'in-sync',
@@ -40,19 +51,33 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
         'wproxy status lists them.',
       );
     }
-    const { record, node } = turn;
-    const site = siteOf(run.cluster, node, lock);
     // Nothing says that the node is fit for work, so the cordon stays, as the admin's own.
-    await site.save(record.owner, { ...record, cordoned: false });
-    await site.release(record.owner);
+    await turnStore(run.cluster, turn.node, lock).release(turn.record.owner, { keepCordon: true });
     const halted = haltsIn(lock.notes()).length > 0;
     return {
       ...NOTHING,
       result: 'changed',
-      warnings: halted ? ['The rollout stays halted until wproxy resume, or new settings.'] : [],
+      warnings: halted ? ['The settings that were halted stay so until wproxy resume.'] : [],
       abandoned: [summariseTurn(turn)],
     };
   });
+}
+
+function ownedBy(
+  hosts: readonly HostSummary[],
+  nodes: readonly ClusterNode[],
+): (halt: Halt) => boolean {
+  const matcher = new NodeMatcher(nodes);
+  const ourNodes = new Set(hosts.map((host) => matcher.guess(host)));
+  return (halt) => {
+    if (hosts.some(({ name }) => name === halt.host)) return true;
+    const node = matcher.guess({
+      name: halt.host,
+      address: halt.node ?? halt.host,
+      node: halt.node ?? null,
+    });
+    return node === null || ourNodes.has(node);
+  };
 }
 
 async function underLock<T>(run: LockingRun, work: (lock: HeldLock) => Promise<T>): Promise<T> {

@@ -1,78 +1,107 @@
-import type { Desired } from '../plan/desired.js';
+import { type Desired, showDesired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
-import { WproxyError } from '../support/errors.js';
-import type { WindowsHost } from '../windows/types.js';
-import { forecast } from './checks/forecast.js';
-import { assess, type Assessed, hasWork } from './fleet/assess.js';
-import type { Observed } from './fleet/observe.js';
-import { changeInPlace } from './in-place.js';
-import { backward } from './objective.js';
-import { restartOneByOne } from './queue.js';
-import type { FleetResult } from './results.js';
-import { Rollout } from './rollout.js';
-import type { Run } from './run.js';
-import { addHalt } from './state/halts.js';
-import { latestRollout, type RolloutEntry } from './state/rollouts.js';
-import { question, survey } from './survey.js';
+import { count } from '../support/count.js';
+import type { Notes } from '../kubernetes/types.js';
+import { observeFleet } from './phases/observe.js';
+import { planRollback } from './phases/plan-rollback.js';
+import { warnOfRestarts } from './phases/restart-warnings.js';
+import { rollOut } from './phases/roll-out.js';
+import { ResultBuilder } from './result-builder.js';
+import type { FleetResult, Halt } from './results.js';
+import { Deferral, type ReadOnlyRun, type Run } from './run.js';
+import { addHalt, EVERY_HOST, haltError, haltsIn } from './state/halts.js';
+import { progressOf } from './state/progress.js';
+import type { RolloutEntry } from './state/rollouts.js';
 
 /** Undoes the latest rollout. `desired` is null when the source cannot be read, which is no bar. */
-export function rollback(run: Run, desired: Desired | null): Promise<FleetResult> {
-  // The shutdown script is no part of a revision.
-  const antrea = { ...run.inventory.antrea, cleanup: 'off' } as const;
-  const scoped = { ...run, inventory: { ...run.inventory, antrea } };
+export function rollback(given: Run, desired: Desired | null): Promise<FleetResult> {
+  const run = withoutShutdownScript(given);
+  return rollOut('rollback', run, desired, (rollout) => {
+    let undone: RolloutEntry | undefined;
+    let haltBefore: Halt | null | undefined;
+    let firstHost = EVERY_HOST;
 
-  return Rollout.conduct('rollback', scoped, desired, async (rollout) => {
-    const latest = latestRollout(await rollout.notes(), run);
-    if (!latest) {
-      throw new WproxyError(
-        'no-previous-values',
-        'The lock has no record of a rollout to these hosts',
-        'Put the values that they should have into the inventory, and sync.',
+    // The desired revision is halted too, so that no scheduled sync undoes the rollback.
+    const halt = async (cause: string): Promise<void> => {
+      const revisions = [undone?.revision, desired && revisionOf(desired)].filter(
+        (each) => typeof each === 'string',
       );
-    }
-    const { hosts, interrupted } = await survey(rollout, null, (observed) =>
-      observed.flatMap((host) => assessIfReached(rollout, host, latest)),
-    );
-    const affected = hosts.filter(hasWork);
-    const revisions = new Set([latest.revision, desired ? revisionOf(desired) : latest.revision]);
-    if (affected.length === 0) rollout.tally.warn('There is no change to roll back.');
-    else if (revisions.size > 1) {
-      rollout.tally.warn(`This undoes the rollout of ${latest.id}, which had other settings.`);
-    }
-    await forecast(scoped, affected, null, rollout.tally);
-    await rollout.confirm(
-      affected.length > 0
-        ? question('Roll back', affected, run.maxRestarts)
-        : 'Halt sync all the same?',
-    );
+      const since = run.clock.date().toISOString();
+      await addHalt(await rollout.lock(), {
+        revisions: [...new Set(revisions)],
+        host: firstHost,
+        cause,
+        since,
+        by: 'rollback',
+      });
+    };
 
-    // Halted first, and the current settings too, so that no scheduled sync undoes this.
-    await addHalt(await rollout.lock(), {
-      revisions: [...revisions],
-      host: (affected[0]?.host ?? run.hosts[0])?.name ?? '',
-      cause: `Rolled back by ${run.identity}`,
-      since: run.clock.date().toISOString(),
-    });
-    rollout.tally.warn('sync is halted until the desired settings change, or wproxy resume.');
-    const objective = backward('rollback', latest.revision);
-    await restartOneByOne(rollout, {
-      objective,
-      hosts: await changeInPlace(rollout, objective, affected),
-      interrupted,
-    });
+    return {
+      plan(fleet, notes) {
+        const plan = planRollback(run, fleet.hosts, notes, desired, rollout.results);
+        if (undone && undone.id !== plan.rollout.id) throw superseded();
+        undone = plan.rollout;
+        firstHost = (plan.hosts[0]?.host ?? run.hosts[0])?.name ?? firstHost;
+        return plan;
+      },
+
+      // No halt keeps a rollback from starting, but `wproxy halt` stops one that is under way.
+      haltGate(notes) {
+        const latest = commandHalt(notes);
+        if (haltBefore === undefined) haltBefore = latest;
+        return latest && latest.since !== haltBefore?.since ? haltError(latest) : null;
+      },
+
+      async begin() {
+        await halt(`Rollback begun by ${run.identity}`);
+        rollout.results.warn('sync is halted for these settings until wproxy resume.');
+      },
+
+      async end() {
+        await rollout.noteProgress();
+        const progress = progressOf(await rollout.notes(), rollout.marks.hosts);
+        const left = progress ? progress.toDo.length + progress.failed.length : 0;
+        if (left === 0) await halt(`Rolled back by ${run.identity}`);
+        else rollout.results.warn(`The rollback has ${count(left, 'host')} left.`);
+      },
+    };
   });
 }
 
-/** A host that the rollout never reached must not be sent back to before an older one. */
-function assessIfReached(
-  { run, tally }: Rollout,
-  observed: Observed<WindowsHost>,
-  { id, revision }: RolloutEntry,
-): Assessed<WindowsHost> | [] {
-  const { host, node, facts } = observed;
-  if (facts.ledger?.rollout.id === id) {
-    return assess(observed, backward('rollback', revision).targetFor(facts), run.inventory);
-  }
-  tally.observed(host, { node: node?.name ?? null, status: 'in-sync' });
-  return [];
+/** `rollback --dry-run`. */
+export function previewRollback(given: ReadOnlyRun, desired: Desired | null): Promise<FleetResult> {
+  const run = withoutShutdownScript(given);
+  const results = new ResultBuilder(
+    { command: 'rollback', desired: desired ? showDesired(desired) : {}, dryRun: true },
+    run,
+  );
+  return results.conclude(async () => {
+    const fleet = await observeFleet(run, results);
+    const { hosts } = planRollback(
+      run,
+      fleet.hosts,
+      (await run.lock.read()).notes,
+      desired,
+      results,
+    );
+    await warnOfRestarts(run, hosts, null, results);
+  });
+}
+
+/** The shutdown script is no part of a revision. */
+function withoutShutdownScript<R extends ReadOnlyRun>(run: R): R {
+  const antrea = { ...run.inventory.antrea, cleanup: 'off' } as const;
+  return { ...run, inventory: { ...run.inventory, antrea } };
+}
+
+function commandHalt(notes: Notes): Halt | null {
+  return haltsIn(notes).find(({ by }) => by === 'halt') ?? null;
+}
+
+function superseded(): Deferral {
+  return new Deferral(
+    'superseded',
+    'Another rollout has begun since this rollback was planned, so nothing was rolled back',
+    'See wproxy rollback --dry-run for what a rollback would do now.',
+  );
 }

@@ -16,6 +16,10 @@ export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
   readonly inventory: Inventory;
   /** Those that `--limit` leaves. */
   readonly hosts: readonly Member<Windows>[];
+  /** An unfinished turn comes first even when `--limit` leaves its host out. */
+  readonly allHosts: readonly Member<Windows>[];
+  /** The hosts that `--limit` names one by one, and not by a glob. */
+  readonly named?: readonly string[];
   readonly cluster: ClusterReader | null;
   readonly lock: LockReader;
   readonly parallel: number;
@@ -36,21 +40,30 @@ export interface LockingRun {
 }
 
 export interface Run extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock'>, LockingRun {
-  /** An unfinished turn comes first even when `--limit` leaves its host out. */
-  readonly allHosts: readonly Member[];
   readonly maxRestarts: number;
+  readonly ignoreWindow?: boolean;
   /** Absent where nobody can be asked. */
   readonly confirm?: (question: string, preview: FleetResult) => Promise<boolean>;
 }
 
-/** Thrown when nothing is wrong, but the work has to wait for a later run. */
+/** Nothing is wrong, but the work has to wait for a later run. */
 export class Deferral extends WproxyError {}
 
-export function throwIfStopped({ stop }: Pick<LockingRun, 'stop'>): void {
-  if (!stop.aborted) return;
-  throw new Deferral(
+/** What a gate says: null to go ahead, a Deferral to wait, and any other error to refuse. */
+export type Verdict = WproxyError | null;
+
+export function enforce(verdict: Verdict): void {
+  if (verdict) throw verdict;
+}
+
+export function interrupted(): Deferral {
+  return new Deferral(
     'interrupted',
     'Stopped on request, with no node left cordoned by this run',
     'Run wproxy again to carry on.',
   );
+}
+
+export function throwIfStopped({ stop }: { readonly stop?: AbortSignal }): void {
+  if (stop?.aborted) throw interrupted();
 }

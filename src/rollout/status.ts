@@ -1,23 +1,51 @@
-import type { StatusResult } from './results.js';
+import type { Progress, StatusResult } from './results.js';
 import type { ReadOnlyRun } from './run.js';
-import { haltsIn } from './state/halts.js';
+import { checkNotes } from './state/check-notes.js';
+import { appliesTo, haltAt, haltsIn } from './state/halts.js';
+import { progressOf } from './state/progress.js';
 import { openTurns, summariseTurn } from './state/turn-record.js';
+import type { Notes } from '../kubernetes/types.js';
 
-export async function status(run: Pick<ReadOnlyRun, 'cluster' | 'lock'>): Promise<StatusResult> {
-  const [{ holder, notes }, nodes] = await Promise.all([
+/** `revision` is that of today's settings, or null if they cannot be read. Dials no host. */
+export async function status(
+  run: Pick<ReadOnlyRun, 'cluster' | 'lock'>,
+  revision: string | null,
+  hosts: readonly string[],
+): Promise<StatusResult> {
+  const [{ holder, renewal, notes }, nodes] = await Promise.all([
     run.lock.read(),
     run.cluster?.windowsNodes() ?? [],
   ]);
+  checkNotes(notes);
   const halts = haltsIn(notes);
+  const halted = halts.some((halt) => appliesTo(halt, revision));
   const turns = openTurns(nodes, notes).map(summariseTurn);
-  const stuck = halts.length > 0 || turns.some(({ phase }) => phase === 'stuck');
-  const busy = holder !== null || turns.length > 0;
+  const stuck = turns.some(({ phase }) => phase === 'stuck');
+  const busy = (holder !== null && !renewal?.lapsed) || turns.length > 0;
   return {
     command: 'status',
-    result: stuck ? 'failed' : busy ? 'deferred' : 'in-sync',
+    result: halted || stuck ? 'failed' : busy ? 'deferred' : 'in-sync',
     warnings: [],
-    lock: holder,
+    lock: holder && { ...holder, ...renewal },
+    revision,
+    halted,
     halts,
     turns,
+    progress: countProgress(notes, hosts),
+  };
+}
+
+function countProgress(notes: Notes, hosts: readonly string[]): Progress | null {
+  const progress = progressOf(notes, hosts);
+  if (!progress) return null;
+  const { goal, revision, done, toDo, failed } = progress;
+  // A run that is killed after its halt has had no time to note the failure.
+  const halted = toDo.filter((host) => goal === 'sync' && haltAt(notes, { host, revision })).length;
+  return {
+    goal,
+    revision,
+    done: done.length,
+    toDo: toDo.length - halted,
+    failed: failed.length + halted,
   };
 }

@@ -1,74 +1,73 @@
+import type { Notes } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import { sameSettings } from '../plan/revision.js';
-import { desiredTarget } from '../plan/target.js';
-import { forecast } from './checks/forecast.js';
-import { checkFleetGates } from './checks/gates.js';
-import { preflight } from './checks/preflight.js';
-import { assess, hasWork } from './fleet/assess.js';
-import { changeInPlace, hasInPlaceWork } from './in-place.js';
+import { count } from '../support/count.js';
+import { WproxyError } from '../support/errors.js';
+import { asQueued, assess, hasWork, warningsOf } from './fleet/assess.js';
 import { forward } from './objective.js';
-import { restartOneByOne } from './queue.js';
+import { rollOut } from './phases/roll-out.js';
 import type { FleetResult, Halt } from './results.js';
-import { Rollout } from './rollout.js';
+import type { Rollout } from './rollout.js';
 import { Deferral, type Run } from './run.js';
-import { haltError, haltsIn, haltsOf, storeHalts } from './state/halts.js';
-import { question, survey } from './survey.js';
+import { describeHalt, haltError, haltOf } from './state/halts.js';
+import { progressOf } from './state/progress.js';
 
-/** `readDesired` is asked again before each node, so that a corrected value is not rolled on. */
+/** `readDesired` is asked again before each host, so that a corrected value is not rolled on. */
 export function sync(
   run: Run,
   desired: Desired,
   readDesired: () => Promise<Desired>,
 ): Promise<FleetResult> {
-  return Rollout.conduct('sync', run, desired, async (rollout) => {
-    await dropOutdatedHalts(rollout, desired);
-    const { hosts, nodes, interrupted } = await survey(rollout, desired, (observed) =>
-      observed.map((host) => assess(host, desiredTarget(desired, host.facts), run.inventory)),
-    );
-    await refuseIfHalted(rollout, desired);
-    const drifted = hosts.filter(hasWork);
-    if (drifted.length === 0) return;
-
-    await forecast(run, drifted, desired, rollout.tally);
-    if (!drifted.some(hasInPlaceWork)) {
-      checkFleetGates(run, { nodes, turns: [], restarts: rollout.restarted.size });
-    }
-    const cleared = await preflight(run, drifted, desired, rollout.tally);
-    if (cleared.length === 0) return;
-    await rollout.confirm(question('Change', cleared, run.maxRestarts));
-
-    await rollout.lock();
-    await refuseIfHalted(rollout, desired);
+  return rollOut('sync', run, desired, (rollout) => {
+    const { results } = rollout;
     const objective = forward(rollout, desired);
-    await restartOneByOne(rollout, {
-      objective,
-      hosts: await changeInPlace(rollout, objective, cleared),
-      interrupted,
-      beforeEach: async () => refuseIfSuperseded(desired, await readDesired()),
-    });
+    return {
+      plan(fleet) {
+        const hosts = fleet.hosts.map((host) =>
+          assess(host, objective.targetFor(host.facts), run.inventory),
+        );
+        for (const host of hosts) results.observed(host.host, asQueued(host));
+        results.warn(...warningsOf(hosts));
+        return { objective, hosts: hosts.filter(hasWork) };
+      },
+
+      haltGate(notes) {
+        const halt = haltOf(notes, objective.revision);
+        results.halted = halt !== undefined;
+        return halt ? (unfinishedRollback(rollout, halt, notes) ?? haltError(halt)) : null;
+      },
+
+      async sourceGate() {
+        if (sameSettings(desired, await readDesired())) return null;
+        return new Deferral(
+          'superseded',
+          'The desired settings changed during the rollout',
+          'The next run rolls out the new ones.',
+        );
+      },
+    };
   });
 }
 
-async function refuseIfHalted(rollout: Rollout, desired: Desired): Promise<void> {
-  const [halt] = haltsOf(desired, haltsIn(await rollout.notes()));
-  if (halt) throw haltError(halt);
-}
-
-/** A halt ends when the settings change. One for a host of another inventory is not ours to judge. */
-async function dropOutdatedHalts(rollout: Rollout, desired: Desired): Promise<void> {
-  const stands = (halt: Halt): boolean =>
-    haltsOf(desired, [halt]).length > 0 ||
-    !rollout.run.allHosts.some(({ name }) => name === halt.host);
-  if (haltsIn(await rollout.notes()).every(stands)) return;
-  const lock = await rollout.lock();
-  await storeHalts(lock, haltsIn(lock.notes()).filter(stands));
-}
-
-function refuseIfSuperseded(desired: Desired, latest: Desired): void {
-  if (sameSettings(desired, latest)) return;
-  throw new Deferral(
-    'superseded',
-    'The desired settings changed during the rollout',
-    'The next run rolls out the new ones.',
+/** Hosts that still await a rollback match the source, and must not pass for being in order. */
+function unfinishedRollback(
+  { run, results, marks }: Rollout,
+  halt: Halt,
+  notes: Notes,
+): WproxyError | null {
+  const progress = progressOf(notes, marks.hosts);
+  const left = new Set(progress?.goal === 'rollback' ? [...progress.toDo, ...progress.failed] : []);
+  if (left.size === 0) return null;
+  const hint =
+    'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
+  const pending = new Deferral('rollback-pending', 'It has yet to be rolled back', hint);
+  for (const host of run.hosts) {
+    if (left.has(host.name) && results.of(host.name)?.status === 'in-sync')
+      results.fail(host, 'gate', pending);
+  }
+  return new WproxyError(
+    'halted',
+    `${describeHalt(halt)}. The rollback has ${count(left.size, 'host')} left`,
+    hint,
   );
 }

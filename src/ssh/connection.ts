@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import ssh2, { type Client, type ClientChannel, type KexAlgorithm } from 'ssh2';
 import { WproxyError } from '../support/errors.js';
-import { abortable } from './abortable.js';
+import { abortable } from '../support/abortable.js';
 import {
   commandRefused,
   droppedAtLogin,

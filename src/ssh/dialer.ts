@@ -7,7 +7,7 @@ import { formatDuration } from '../support/duration.js';
 import { formatEndpoint } from '../support/endpoint.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
-import { abortable } from './abortable.js';
+import { abortable } from '../support/abortable.js';
 import { Connection, type Role } from './connection.js';
 import { unreachable } from './failures.js';
 import { HostKeys } from './host-keys.js';

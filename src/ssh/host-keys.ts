@@ -67,7 +67,7 @@ export class HostKeys {
   }
 }
 
-function listedName({ hostKeyAlias, address, port }: SshTarget): string {
+export function listedName({ hostKeyAlias, address, port }: SshTarget): string {
   return (hostKeyAlias ?? (port === 22 ? address : `[${address}]:${port}`)).toLowerCase();
 }
 

@@ -28,13 +28,13 @@ export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
+export function asWproxyError(error: unknown): WproxyError {
+  if (error instanceof WproxyError) return error;
+  const hint = 'This is a bug in wproxy. Please report it, with the output of --verbose.';
+  return new WproxyError('internal', messageOf(error), hint);
+}
+
 export function toProblem(error: unknown): Problem {
-  if (error instanceof WproxyError) {
-    return { code: error.code, message: error.message, hint: error.hint };
-  }
-  return {
-    code: 'internal',
-    message: messageOf(error),
-    hint: 'This is a bug in wproxy. Please report it, with the output of --verbose.',
-  };
+  const { code, message, hint } = asWproxyError(error);
+  return { code, message, hint };
 }

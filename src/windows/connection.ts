@@ -1,3 +1,4 @@
+import { listedName } from '../ssh/host-keys.js';
 import type { ExecResult, SshDialer, SshSession, SshTarget } from '../ssh/types.js';
 import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
@@ -32,7 +33,16 @@ export class Connection {
   #closings = 0;
   #idle: { readonly session: SshSession; readonly since: number } | undefined;
 
-  constructor(private readonly options: HostOptions) {}
+  #target: SshTarget;
+
+  constructor(private readonly options: HostOptions) {
+    this.#target = options.target;
+  }
+
+  follow({ from, to }: { from: string; to: string }): void {
+    const hostKeyAlias = listedName({ ...this.options.target, address: from });
+    this.#target = { ...this.options.target, address: to, hostKeyAlias, hostKeyChecking: 'strict' };
+  }
 
   async connect(signal?: AbortSignal): Promise<void> {
     if (!this.#idle) this.#keep(await this.#dial(signal));
@@ -72,7 +82,8 @@ export class Connection {
   }
 
   async #dial(signal: AbortSignal | undefined): Promise<SshSession> {
-    const { name, target, dialer, clock } = this.options;
+    const { name, dialer, clock } = this.options;
+    const target = this.#target;
     const ms = target.connectTimeoutMs;
     const closings = this.#closings;
     const expired = (): Error =>

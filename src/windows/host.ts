@@ -52,6 +52,8 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
       }
     },
 
+    follow: (move) => connection.follow(move),
+
     close: () => connection.close(),
   };
 }

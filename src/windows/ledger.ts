@@ -42,7 +42,11 @@ const ledger: z.ZodType<Ledger> = z.object({
     previouslyOwned: ownership,
   }),
   rollout: z.object({ id: z.string(), previous: values, previouslyOwned: ownership }),
-  restarts: z.object({ key: z.string(), count: z.number() }),
+  restarts: z.object({
+    key: z.string(),
+    count: z.number(),
+    recent: z.array(z.object({ key: z.string(), inventory: z.string() })).optional(),
+  }),
 });
 
 const versioned = z.object({ formatVersion: z.int().min(1) });

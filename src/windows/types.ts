@@ -155,7 +155,12 @@ export interface Ledger {
   /** The rollout that it was part of, which may have repaired this host several times. */
   readonly rollout: Replaced & { readonly id: string };
   /** How often one revision has restarted this host, to stop a fight with policy. */
-  readonly restarts: { readonly key: string; readonly count: number };
+  readonly restarts: {
+    readonly key: string;
+    readonly count: number;
+    /** The last few, oldest first, whatever their key. They show a fight between two inventories. */
+    readonly recent?: readonly { readonly key: string; readonly inventory: string }[];
+  };
 }
 
 export interface WriteRequest {
@@ -204,4 +209,6 @@ export interface WindowsHost extends HostReader {
   setShutdownScript(expect: HostIdentity, antrea: AntreaSettings | null): Promise<void>;
   /** Resolves once a restart is scheduled, by this call or an earlier one. */
   restart(expect: HostIdentity): Promise<void>;
+  /** Dials `to` from now on, and accepts there only the host key that is known for `from`. */
+  follow(move: { readonly from: string; readonly to: string }): void;
 }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { abandon, resume } from '../../src/rollout/resume.js';
-import { status } from '../../src/rollout/status.js';
+import { abandon } from '../../src/rollout/resume.js';
+import { lift, statusOf } from './admin.js';
 import { killedAfter, killedAt } from './faults.js';
 import {
   expectEachRestartedOnce,
@@ -11,9 +11,6 @@ import {
 import type { ProcessOptions } from './process.js';
 import { BAD, GOOD, NEWER, NO_PROXY_AT_ALL } from './settings.js';
 import { World } from './world.js';
-
-const lift = (world: World) => world.clock.run(resume(world.start().run, () => true));
-const statusOf = (world: World) => world.clock.run(status(world.start().run));
 
 describe('a rollout that goes wrong', () => {
   it('puts the node back and stays halted until the settings change', async () => {
@@ -29,7 +26,7 @@ describe('a rollout that goes wrong', () => {
     expect((await world.run({ desired: BAD })).error?.message).to.include('NotReady');
     expect(world.hostsThat('shutdown').slice(3)).to.deep.equal(['win-1', 'win-1']);
     expect((await world.run()).result).to.equal('in-sync');
-    expect((await statusOf(world)).halts).to.deep.equal([]);
+    expect(await statusOf(world)).to.include({ result: 'in-sync', halted: false });
   });
 
   it('leaves a host that never returns cordoned, and touches no other', async () => {
@@ -254,7 +251,7 @@ describe('a rollout that goes wrong', () => {
   it("leaves another inventory's halt in place", async () => {
     const world = new World(2);
     await world.run({ desired: BAD });
-    const { lifted, warnings } = await world.clock.run(resume(world.start().run, () => false));
+    const { lifted, warnings } = await lift(world, { inventory: { path: 'b.yaml', hosts: ['win-2'] } });
     expect([lifted.length, warnings.length]).to.deep.equal([0, 1]);
     expect((await statusOf(world)).halts).to.have.length(1);
   });

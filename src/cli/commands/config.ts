@@ -1,7 +1,7 @@
 import type { Inventory } from '../../inventory/types.js';
 import { showDesired } from '../../plan/desired.js';
 import type { ConfigResult } from '../../report/types.js';
-import { describeWindow } from '../../rollout/checks/window.js';
+import { describeWindow } from '../../rollout/gates/window.js';
 import type { SshTarget } from '../../ssh/types.js';
 import { formatDuration } from '../../support/duration.js';
 import { formatEndpoint } from '../../support/endpoint.js';

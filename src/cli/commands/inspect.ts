@@ -10,6 +10,6 @@ function inspectCommand(command: 'diff' | 'verify'): Handler {
   return (context) =>
     Workspace.use(context, async (workspace) => {
       const desired = await workspace.desired();
-      return withReadOnlyRun(workspace, (run) => inspect(command, run, desired));
+      return withReadOnlyRun(workspace, (run) => inspect(command, run, desired, context.flags));
     });
 }

@@ -1,10 +1,9 @@
 import type { FleetResult } from '../../rollout/results.js';
-import { rollback } from '../../rollout/rollback.js';
+import { previewRollback, rollback } from '../../rollout/rollback.js';
 import { sync } from '../../rollout/sync.js';
-import { messageOf } from '../../support/errors.js';
 import type { Handler } from '../context.js';
 import { stoppably } from '../signals.js';
-import { withRun } from '../wiring.js';
+import { withReadOnlyRun, withRun } from '../wiring.js';
 import { Workspace } from '../workspace.js';
 import { diffCommand } from './inspect.js';
 
@@ -22,10 +21,8 @@ export async function syncOnce(workspace: Workspace, stop: AbortSignal): Promise
 
 export const rollbackCommand: Handler = (context) =>
   Workspace.use(context, async (workspace) => {
-    // A broken source may be the very reason for rolling back.
-    const desired = await workspace.desired().catch((error: unknown) => {
-      workspace.warn([`The desired settings cannot be read: ${messageOf(error)}`]);
-      return null;
-    });
+    const desired = await workspace.desiredIfReadable();
+    if (context.flags.dryRun)
+      return withReadOnlyRun(workspace, (run) => previewRollback(run, desired));
     return stoppably(context, (stop) => withRun(workspace, (run) => rollback(run, desired), stop));
   });

@@ -1,38 +1,65 @@
-import type { Halt } from '../../rollout/results.js';
+import { revisionOf } from '../../plan/revision.js';
+import { halt } from '../../rollout/halt.js';
+import type { HostSummary } from '../../rollout/results.js';
 import { abandon, resume } from '../../rollout/resume.js';
-import { haltsOf } from '../../rollout/state/halts.js';
+import type { LockingRun } from '../../rollout/run.js';
 import { status } from '../../rollout/status.js';
+import { messageOf } from '../../support/errors.js';
 import type { Handler } from '../context.js';
 import { lockOf, newIdentity } from '../locks.js';
 import { stoppably } from '../signals.js';
 import { Workspace } from '../workspace.js';
 
 export const statusCommand: Handler = (context) =>
-  Workspace.use(context, async (workspace) =>
-    status({ cluster: await workspace.clusters.own(), lock: await lockOf(workspace) }),
-  );
-
-export const resumeCommand: Handler = (context) =>
   Workspace.use(context, async (workspace) => {
-    const run = {
-      cluster: await workspace.clusters.own(),
-      lock: await lockOf(workspace),
-      identity: newIdentity(context.env),
-      clock: context.clock,
-      report: context.terminal.report,
-    };
-    const { abandon: host, all } = context.flags;
-    return stoppably(context, async (stop) =>
-      host === undefined
-        ? resume({ ...run, stop }, all ? () => true : await haltsOfInventory(workspace))
-        : abandon({ ...run, stop }, host),
+    const run = { cluster: await workspace.clusters.own(), lock: await lockOf(workspace) };
+    const hosts = await hostsOf(workspace).catch((error: unknown) => {
+      workspace.warn([`The hosts cannot be listed: ${messageOf(error)}`]);
+      return [];
+    });
+    return status(
+      run,
+      await revisionNow(workspace),
+      hosts.map(({ name }) => name),
     );
   });
 
-/** By host, or by revision when the host has left the inventory since. */
-async function haltsOfInventory(workspace: Workspace): Promise<(halt: Halt) => boolean> {
-  const names = new Set((await workspace.hosts()).map(({ summary }) => summary.name));
-  const desired = await workspace.desired().catch(() => null);
-  return (halt) =>
-    names.has(halt.host) || (desired !== null && haltsOf(desired, [halt]).length > 0);
+export const haltCommand: Handler = (context) =>
+  Workspace.use(context, (workspace) =>
+    withLockingRun(workspace, async (run) =>
+      halt(run, { ...context.flags, revision: await revisionNow(workspace) }),
+    ),
+  );
+
+export const resumeCommand: Handler = (context) =>
+  Workspace.use(context, (workspace) =>
+    withLockingRun(workspace, async (run) => {
+      const { abandon: host, all } = context.flags;
+      if (host !== undefined) return abandon(run, host);
+      return resume(run, all ? 'all' : await hostsOf(workspace));
+    }),
+  );
+
+async function withLockingRun<T>(
+  workspace: Workspace,
+  work: (run: LockingRun) => Promise<T>,
+): Promise<T> {
+  const { context } = workspace;
+  const run = {
+    cluster: await workspace.clusters.own(),
+    lock: await lockOf(workspace),
+    identity: newIdentity(context.env),
+    clock: context.clock,
+    report: context.terminal.report,
+  };
+  return stoppably(context, (stop) => work({ ...run, stop }));
+}
+
+async function hostsOf(workspace: Workspace): Promise<HostSummary[]> {
+  return (await workspace.hosts()).map(({ summary }) => summary);
+}
+
+async function revisionNow(workspace: Workspace): Promise<string | null> {
+  const desired = await workspace.desiredIfReadable();
+  return desired && revisionOf(desired);
 }

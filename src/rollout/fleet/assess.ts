@@ -1,15 +1,25 @@
 import type { Inventory } from '../../inventory/types.js';
-import { type HostPlan, needsRestart, planHost } from '../../plan/plan.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import { type HostPlan, needsRestart, planHost, planWarnings } from '../../plan/plan.js';
 import { serviceProblem } from '../../plan/service-problem.js';
 import { NOT_INSTALLED } from '../../plan/services.js';
-import { missingAntreaScript, planShutdownScript } from '../../plan/shutdown-script.js';
+import { missingAntreaScript, planShutdownScript } from '../../plan/settings/shutdown-script.js';
 import type { Target } from '../../plan/target.js';
 import type { ServiceVerdict, ShutdownScriptChange } from '../../plan/types.js';
 import type { Problem } from '../../support/errors.js';
-import type { HostReader } from '../../windows/types.js';
-import { leftAlone } from '../checks/neighbours.js';
+import { getOrCreate } from '../../support/maps.js';
+import { someOf } from '../../support/count.js';
+import type { HostFacts, HostReader } from '../../windows/types.js';
+import { leftAlone } from '../gates/node-annotations.js';
 import type { HostProblem, HostResult } from '../results.js';
-import type { Observed } from './observe.js';
+import type { Member } from '../run.js';
+
+export interface Observed<Windows extends HostReader = HostReader> {
+  readonly host: Member<Windows>;
+  readonly facts: HostFacts;
+  /** Null outside Kubernetes. */
+  readonly node: ClusterNode | null;
+}
 
 /** A host with its plan, and whatever stands in the way of that plan. */
 export interface Assessed<Windows extends HostReader = HostReader> extends Observed<Windows> {
@@ -82,6 +92,16 @@ export function verdictOn(
   const problem = serviceProblem(services);
   const error: HostProblem | undefined = problem ? { step: 'verify', ...problem } : undefined;
   return { status: error ? 'failed' : success, services, restartReasons: [], error };
+}
+
+/** Each warning once, with the hosts that it is about. */
+export function warningsOf(hosts: readonly Assessed[]): string[] {
+  const names = new Map<string, string[]>();
+  for (const { host, plan, facts } of hosts) {
+    for (const text of planWarnings(plan, facts))
+      getOrCreate(names, text, () => []).push(host.name);
+  }
+  return [...names].map(([text, about]) => `${someOf(about)}: ${text}`);
 }
 
 function hasDifferences({ plan, script }: Assessed): boolean {

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
+import { abortable } from '../../support/abortable.js';
 import type { HostReader } from '../../windows/types.js';
-import type { Member, ReadOnlyRun } from '../run.js';
+import { type Member, type ReadOnlyRun, throwIfStopped } from '../run.js';
 
 /** A host that has not connected by now gives up its place, and takes another when it does. */
 const PATIENCE_MS = 1000;
@@ -11,8 +12,8 @@ export type Attempt<Host, T> =
   { readonly host: Host; readonly value: T } | { readonly host: Host; readonly error: unknown };
 
 /** Reads from many hosts at once. One's failure, or silence, does not hold up the others. */
-export function inParallel<Host extends Member<HostReader>, T>(
-  run: Pick<ReadOnlyRun, 'parallel' | 'clock' | 'report'>,
+export async function inParallel<Host extends Member<HostReader>, T>(
+  run: Pick<ReadOnlyRun, 'parallel' | 'clock' | 'report'> & { readonly stop?: AbortSignal },
   activity: string,
   hosts: readonly Host[],
   read: (host: Host) => Promise<T>,
@@ -24,7 +25,8 @@ export function inParallel<Host extends Member<HostReader>, T>(
 
   async function connectAndRead(host: Host): Promise<T> {
     const { reading } = await working(async () => {
-      const connected = host.windows.connect();
+      throwIfStopped(run);
+      const connected = host.windows.connect(run.stop);
       if (await settlesSoon(connected)) return { reading: await read(host) };
       return { reading: connected.then(() => working(read, host)) };
     });
@@ -41,8 +43,9 @@ export function inParallel<Host extends Member<HostReader>, T>(
     }
   }
 
+  throwIfStopped(run);
   progress();
-  return pLimit(run.parallel + MAX_WAITING).map(hosts, async (host) => {
+  const attempts = pLimit(run.parallel + MAX_WAITING).map(hosts, async (host) => {
     try {
       return { host, value: await connectAndRead(host) };
     } catch (error) {
@@ -50,7 +53,9 @@ export function inParallel<Host extends Member<HostReader>, T>(
     } finally {
       host.windows.close();
       done += 1;
-      progress();
+      if (!run.stop?.aborted) progress();
     }
   });
+  // Reading changes nothing, so a request to stop need not wait for it.
+  return run.stop ? abortable(attempts, run.stop).finally(() => throwIfStopped(run)) : attempts;
 }

@@ -7,6 +7,8 @@ import type { HostSummary } from '../results.js';
 /** Windows cuts computer names to this length; Node names keep the rest. */
 const COMPUTER_NAME_LENGTH = 15;
 
+type Clues = Pick<HostSummary, 'name' | 'address' | 'node'>;
+
 interface Clue {
   readonly what: string;
   readonly nodes: readonly ClusterNode[];
@@ -62,17 +64,17 @@ export class NodeMatcher {
   }
 
   /** The likely Node of a host that cannot be asked. Good for reporting, never for acting. */
-  guess(host: HostSummary): ClusterNode | null {
+  guess(host: Clues): ClusterNode | null {
     const clues = [this.#addressClue(host), this.#nameClue(host)];
     const [node, ...others] = agreedOn(clues.filter(({ nodes }) => nodes.length > 0));
     return node && others.length === 0 ? node : null;
   }
 
-  #addressClue({ address }: HostSummary): Clue {
+  #addressClue({ address }: Clues): Clue {
     return clue(`its address ${address}`, this.#byAddress, address);
   }
 
-  #nameClue({ name, node }: HostSummary): Clue {
+  #nameClue({ name, node }: Clues): Clue {
     const claimed = node ?? name;
     const found = clue(`the name ${claimed}`, this.#byName, claimed);
     const exact = found.nodes.filter((each) => each.name === claimed.toLowerCase());

@@ -1,67 +1,131 @@
+/**
+ * Halts are stored twice. An older wproxy reads only the note `halts`, drops the fields that it does
+ * not know, and deletes from it the halts of other revisions. The note `halted` is safe from that.
+ */
 import * as z from 'zod/mini';
-import type { HeldLock, LockState } from '../../kubernetes/types.js';
-import type { Desired } from '../../plan/desired.js';
-import { revisionOf } from '../../plan/revision.js';
+import type { NoteChanges, Notes, NoteWriter } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
+import { shorten } from '../../support/shorten.js';
 import type { Halt } from '../results.js';
-import { readNote, serialise } from './stored-state.js';
+import { readNote, serialise } from './notes.js';
+import { lastResume } from './resumes.js';
 
-type Notes = LockState['notes'];
+const NOTE = 'halted';
+const MIRROR_NOTE = 'halts';
+const MAX_HALTS = 20;
+const MAX_CAUSE_LENGTH = 500;
 
-const HALTS_NOTE = 'halts';
-const RESUMED_NOTE = 'resumed';
+/** The `host` of a halt that `wproxy halt` made. */
+export const EVERY_HOST = '*';
 
-// A list, because several inventories may share a cluster and each is halted by itself.
-const schema = z.object({
-  halts: z.array(
-    z.object({
-      revisions: z.array(z.string()),
-      host: z.string(),
-      cause: z.string(),
-      since: z.string(),
-    }),
-  ),
-});
+const halts = z.array(
+  z.object({
+    revisions: z.array(z.string()),
+    host: z.string(),
+    node: z.optional(z.string()),
+    cause: z.string(),
+    since: z.string(),
+    by: z.optional(z.enum(['halt', 'rollback'])),
+  }),
+);
+const mirrorSchema = z.object({ halts });
+const schema = z.object({ halts, resumed: z.string() });
 
+/** Oldest first. */
 export function haltsIn(notes: Notes): Halt[] {
-  return readNote(notes, HALTS_NOTE, schema)?.halts ?? [];
+  const mirrored = mirroredIn(notes);
+  const own = readNote(notes, NOTE, schema);
+  if (own === null) return mirrored;
+  // An older wproxy's resume leaves its time stamp, which its sync does not.
+  const resumedSince = own.resumed !== lastResume(notes);
+  const kept = own.halts.filter((halt) => !resumedSince || isAmong(mirrored, halt));
+  return [...kept, ...mirrored.filter((halt) => !isAmong(kept, halt))];
 }
 
-export function haltsOf(desired: Desired, halts: readonly Halt[]): Halt[] {
-  return halts.filter(({ revisions }) => revisions.includes(revisionOf(desired)));
+/** With a null revision, which means that it is not known, every halt may apply. */
+export function appliesTo(halt: Halt, revision: string | null): boolean {
+  return revision === null || halt.by === 'halt' || halt.revisions.includes(revision);
 }
 
 export function haltOf(notes: Notes, revision: string): Halt | undefined {
-  return haltsIn(notes).find(({ revisions }) => revisions.includes(revision));
+  return haltsIn(notes).findLast((halt) => appliesTo(halt, revision));
 }
 
-/** Keeps the first cause when these revisions are halted already. */
-export async function addHalt(lock: HeldLock, halt: Halt): Promise<void> {
-  if (halt.revisions.every((revision) => haltOf(lock.notes(), revision))) return;
-  await storeHalts(lock, [...haltsIn(lock.notes()), halt]);
-}
-
-export function storeHalts(lock: HeldLock, halts: readonly Halt[]): Promise<void> {
-  return lock.setNote(HALTS_NOTE, halts.length === 0 ? null : serialise({ halts }));
-}
-
-/** Hosts count their restarts under this key, so new settings or `wproxy resume` start them afresh. */
-export function restartKey(notes: Notes, revision: string): string {
-  return `${revision}/${notes[RESUMED_NOTE] ?? ''}`;
-}
-
-export function markResumed(lock: HeldLock, at: Date): Promise<void> {
-  return lock.setNote(RESUMED_NOTE, at.toISOString());
-}
-
-export function describeHalt({ host, cause, since }: Halt): string {
-  return `The rollout was halted at ${host} on ${since}: ${cause}`;
-}
-
-export function haltError(halt: Halt): WproxyError {
-  return new WproxyError(
-    'halted',
-    describeHalt(halt),
-    'Change the desired settings, or mend the cause and run wproxy resume.',
+/** The halt that a failure of this revision on this host has caused. */
+export function haltAt(notes: Notes, at: { host: string; revision: string }): Halt | undefined {
+  return haltsIn(notes).find(
+    ({ by, host, revisions }) => !by && host === at.host && revisions.includes(at.revision),
   );
+}
+
+/** Replaces an earlier halt of the same kind for the same thing. Returns the halt as stored. */
+export async function addHalt(writer: NoteWriter, given: Halt): Promise<Halt> {
+  const halt = { ...given, cause: shorten(given.cause, MAX_CAUSE_LENGTH) };
+  const isReplaced = ({ by, host, revisions }: Halt): boolean =>
+    by === halt.by &&
+    (by === 'halt' ||
+      ((by === 'rollback' || host === halt.host) &&
+        revisions.every((revision) => halt.revisions.includes(revision))));
+  await writer.updateNotes((notes) =>
+    storing(notes, [...haltsIn(notes).filter((each) => !isReplaced(each)), halt]),
+  );
+  return halt;
+}
+
+/** Returns the halts that `picks` chose and those that remain. */
+export async function liftHalts(
+  writer: NoteWriter,
+  picks: (halt: Halt) => boolean,
+): Promise<{ lifted: Halt[]; kept: Halt[] }> {
+  const lifted = new Map<string, Halt>();
+  let kept: Halt[] = [];
+  await writer.updateNotes((notes) => {
+    for (const halt of haltsIn(notes).filter(picks)) lifted.set(keyOf(halt), halt);
+    kept = haltsIn(notes).filter((halt) => !picks(halt));
+    return storing(notes, kept);
+  });
+  return { lifted: [...lifted.values()], kept };
+}
+
+export function describeHalt({ host, cause, since, by }: Halt): string {
+  return `The rollout was halted ${by ? '' : `at ${host} `}on ${since}: ${cause}`;
+}
+
+export function haltError(halt: Halt, more = ''): WproxyError {
+  return new WproxyError('halted', describeHalt(halt) + more, haltHint(halt));
+}
+
+export function haltHint({ by }: Halt): string {
+  return by === 'halt'
+    ? 'Run wproxy resume to go on, or wproxy rollback to go back.'
+    : 'Change the desired settings, or mend the cause and run wproxy resume.';
+}
+
+function storing(notes: Notes, all: readonly Halt[]): NoteChanges {
+  const kept = all.filter((halt, index) => halt.by === 'halt' || index >= all.length - MAX_HALTS);
+  if (kept.length === 0) return { [NOTE]: null, [MIRROR_NOTE]: null };
+  const mirrored = kept.map(({ revisions, host, cause, since }) => ({
+    revisions,
+    host,
+    cause,
+    since,
+  }));
+  return {
+    [NOTE]: serialise({ halts: kept, resumed: lastResume(notes) }),
+    [MIRROR_NOTE]: serialise({ halts: mirrored }),
+  };
+}
+
+/** An older wproxy stores a cause of any length. */
+function mirroredIn(notes: Notes): Halt[] {
+  const stored = readNote(notes, MIRROR_NOTE, mirrorSchema)?.halts ?? [];
+  return stored.map((halt) => ({ ...halt, cause: shorten(halt.cause, MAX_CAUSE_LENGTH) }));
+}
+
+function isAmong(others: readonly Halt[], halt: Halt): boolean {
+  return others.some((other) => keyOf(other) === keyOf(halt));
+}
+
+function keyOf({ revisions, host, since }: Halt): string {
+  return JSON.stringify([revisions, host, since]);
 }

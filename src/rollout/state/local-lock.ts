@@ -1,15 +1,23 @@
 import { mkdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { lock as lockFile } from 'proper-lockfile';
+import { lock as lockFile, type LockOptions } from 'proper-lockfile';
 import * as z from 'zod/mini';
-import type { HeldLock, Lock, LockHolder, LockState } from '../../kubernetes/types.js';
+import type {
+  HeldLock,
+  Lock,
+  LockHolder,
+  LockState,
+  NoteChanges,
+  Notes,
+} from '../../kubernetes/types.js';
 import type { Clock } from '../../support/clock.js';
 import { hasCode, messageOf, WproxyError } from '../../support/errors.js';
 import { readText, writeAtomically } from '../../support/files.js';
-import { deserialise, serialise } from './stored-state.js';
+import { deserialise, serialise } from './notes.js';
 
 const POLL_MS = 250;
 const RENEW_MS = 1000;
+const WRITE_LOCK = { stale: 2000, retries: { retries: 100, factor: 1, minTimeout: 50 } };
 
 const schema = z.object({
   holder: z.nullable(z.object({ identity: z.string(), since: z.string(), pid: z.number() })),
@@ -38,9 +46,14 @@ export class LocalLock implements Lock {
   async read(): Promise<LockState> {
     const { holder, notes } = await this.#load();
     const renewedAt = await this.#renewedAt();
-    const silentMs = Math.abs(this.clock.date().getTime() - (renewedAt ?? -Infinity));
-    const held = holder && silentMs <= this.durationMs;
-    return { holder: held ? { identity: holder.identity, since: holder.since } : null, notes };
+    if (holder === null || renewedAt === null) return { holder: null, notes };
+    const lapsed = Math.abs(this.clock.date().getTime() - renewedAt) > this.durationMs;
+    const renewal = { renewed: new Date(renewedAt).toISOString(), lapsed };
+    return { holder: { identity: holder.identity, since: holder.since }, renewal, notes };
+  }
+
+  async updateNotes(change: (notes: Notes) => NoteChanges): Promise<void> {
+    await this.#update((state) => withNotes(state, change));
   }
 
   async acquire(
@@ -90,46 +103,64 @@ export class LocalLock implements Lock {
       lost.abort(new WproxyError('lock-lost', 'This run has lost the lock', 'Run wproxy again.'));
     let unlock: () => Promise<void>;
     try {
-      await mkdir(this.folder, { recursive: true, mode: 0o700 });
-      unlock = await lockFile(this.#file, {
+      unlock = await this.#lockFile({
         lockfilePath: this.#marker,
-        realpath: false,
         stale: Infinity,
         update: RENEW_MS,
         onCompromised,
       });
     } catch (error) {
       if (hasCode(error, 'ELOCKED')) return null;
+      throw error;
+    }
+
+    const holder = { identity, since: this.clock.date().toISOString(), pid: process.pid };
+    let { notes } = await this.#update((state) => ({ ...state, holder }));
+    const ours = (state: Stored): Stored => {
+      if (state.holder?.identity !== identity) onCompromised();
+      lost.signal.throwIfAborted();
+      return state;
+    };
+    const updateNotes: HeldLock['updateNotes'] = async (change) => {
+      ({ notes } = await this.#update((state) => withNotes(ours(state), change)));
+    };
+    return {
+      lost: lost.signal,
+      confirm: async () => void ({ notes } = ours(await this.#load())),
+      notes: () => notes,
+      updateNotes,
+      setNote: (key, value) => updateNotes(() => ({ [key]: value })),
+      release: () =>
+        this.#update((state) => ({ ...ours(state), holder: null }))
+          .then(() => unlock())
+          .catch(() => undefined),
+    };
+  }
+
+  /** `wproxy halt` writes while another run holds the lock, so each write has a short lock of its own. */
+  async #update(change: (state: Stored) => Stored): Promise<Stored> {
+    const unlock = await this.#lockFile({ lockfilePath: `${this.#file}.write`, ...WRITE_LOCK });
+    try {
+      const state = change(await this.#load());
+      await writeAtomically(this.#file, serialise(state));
+      return state;
+    } finally {
+      await unlock();
+    }
+  }
+
+  async #lockFile(options: LockOptions & { lockfilePath: string }): Promise<() => Promise<void>> {
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      return await lockFile(options.lockfilePath, { ...options, realpath: false });
+    } catch (error) {
+      if (hasCode(error, 'ELOCKED') && options.retries === undefined) throw error;
       throw new WproxyError(
         'lock-unavailable',
         `Cannot keep a lock in ${this.folder}: ${messageOf(error)}`,
         'Set WPROXY_STATE_DIR to a folder that this user can write.',
       );
     }
-
-    const holder = { identity, since: this.clock.date().toISOString(), pid: process.pid };
-    let { notes } = await this.#load();
-    await this.#store({ holder, notes });
-    const confirm = async (): Promise<void> => {
-      if ((await this.#load()).holder?.identity !== identity) onCompromised();
-      lost.signal.throwIfAborted();
-    };
-    return {
-      lost: lost.signal,
-      confirm,
-      notes: () => notes,
-      setNote: async (key, value) => {
-        await confirm();
-        const others = Object.entries(notes).filter(([name]) => name !== key);
-        notes = Object.fromEntries(value === null ? others : [...others, [key, value]]);
-        await this.#store({ holder, notes });
-      },
-      release: () =>
-        confirm()
-          .then(() => this.#store({ holder: null, notes }))
-          .then(() => unlock())
-          .catch(() => undefined),
-    };
   }
 
   async #load(): Promise<Stored> {
@@ -140,8 +171,10 @@ export class LocalLock implements Lock {
       throw error;
     }
   }
+}
 
-  #store(state: Stored): Promise<void> {
-    return writeAtomically(this.#file, serialise(state));
-  }
+function withNotes({ holder, notes }: Stored, change: (notes: Notes) => NoteChanges): Stored {
+  const entries = Object.entries({ ...notes, ...change(notes) });
+  const kept = entries.filter((entry): entry is [string, string] => entry[1] !== null);
+  return { holder, notes: Object.fromEntries(kept) };
 }

@@ -1,7 +1,7 @@
 /** A turn's record is deleted with its Node. This note on the lock is how the next run can tell. */
 import * as z from 'zod/mini';
-import type { ClusterNode, HeldLock, LockState } from '../../kubernetes/types.js';
-import { readNote, serialise } from './stored-state.js';
+import type { ClusterNode, HeldLock, Notes } from '../../kubernetes/types.js';
+import { readNote, serialise } from './notes.js';
 import type { TurnRecord } from './turn-record.js';
 
 const NOTE = 'restarting';
@@ -13,6 +13,11 @@ const schema = z.object({
   uid: z.string(),
 });
 
+export function restartsIn(notes: Notes): z.infer<typeof schema>[] {
+  const restart = readNote(notes, NOTE, schema);
+  return restart ? [restart] : [];
+}
+
 export async function noteRestart(
   lock: HeldLock,
   { host, revision }: TurnRecord,
@@ -21,15 +26,6 @@ export async function noteRestart(
   await lock.setNote(NOTE, serialise({ host, revision, node: name, uid }));
 }
 
-export async function clearRestart(lock: HeldLock, node: string): Promise<void> {
-  if (readNote(lock.notes(), NOTE, schema)?.node === node) await lock.setNote(NOTE, null);
-}
-
-/** The restart whose Node has gone since, if there is one. */
-export function lostRestart(
-  notes: LockState['notes'],
-  nodes: readonly ClusterNode[],
-): z.infer<typeof schema> | null {
-  const restart = readNote(notes, NOTE, schema);
-  return restart && !nodes.some(({ uid }) => uid === restart.uid) ? restart : null;
+export async function clearRestart(lock: HeldLock, name: string): Promise<void> {
+  if (restartsIn(lock.notes()).some(({ node }) => node === name)) await lock.setNote(NOTE, null);
 }

@@ -1,8 +1,8 @@
 /** Which change came last. Hosts cannot tell: one that it never reached remembers an older one. */
 import * as z from 'zod/mini';
-import type { HeldLock, LockState } from '../../kubernetes/types.js';
-import type { Run } from '../run.js';
-import { readNote, serialise } from './stored-state.js';
+import type { HeldLock, Notes } from '../../kubernetes/types.js';
+import type { HostFacts } from '../../windows/types.js';
+import { readNote, serialise } from './notes.js';
 
 const NOTE = 'rollouts';
 const MAX_INVENTORIES = 20;
@@ -18,31 +18,47 @@ const schema = z.object({ rollouts: z.array(entry) });
 
 export type RolloutEntry = Readonly<z.infer<typeof entry>>;
 
-/** Several inventories may share a cluster. Each has one entry, found by the names of its hosts. */
-export function latestRollout(
-  notes: LockState['notes'],
-  { allHosts }: Pick<Run, 'allHosts'>,
-): RolloutEntry | undefined {
-  return entriesIn(notes).find(({ hosts }) => allHosts.some(({ name }) => hosts.includes(name)));
+/** Several inventories may share a cluster, and each has one entry. This is what finds it. */
+export interface InventoryMarks {
+  readonly hosts: readonly string[];
+  /** Those in its hosts' ledgers, which still tell once the hosts of the entry have all left. */
+  readonly rolloutIds: ReadonlySet<string>;
+}
+
+export function marksOf(
+  hosts: readonly { readonly name: string }[],
+  observed: readonly { readonly facts: HostFacts }[],
+): InventoryMarks {
+  return {
+    hosts: hosts.map(({ name }) => name),
+    rolloutIds: new Set(observed.flatMap(({ facts }) => facts.ledger?.rollout.id ?? [])),
+  };
+}
+
+export function rolloutsIn(notes: Notes): RolloutEntry[] {
+  return readNote(notes, NOTE, schema)?.rollouts ?? [];
+}
+
+export function latestRollout(notes: Notes, marks: InventoryMarks): RolloutEntry | undefined {
+  return rolloutsIn(notes).find(
+    ({ id, hosts }) => marks.rolloutIds.has(id) || hosts.some((name) => marks.hosts.includes(name)),
+  );
 }
 
 /** Returns the id of the rollout of `revision`, which goes on for as long as no other has begun. */
 export async function noteRollout(
   lock: HeldLock,
-  run: Pick<Run, 'allHosts' | 'clock'>,
+  marks: InventoryMarks,
   revision: string,
+  now: Date,
 ): Promise<string> {
-  const latest = latestRollout(lock.notes(), run);
-  const id = latest?.revision === revision ? latest.id : run.clock.date().toISOString();
-  const hosts = run.allHosts.slice(0, HOSTS_TO_KNOW_IT_BY).map(({ name }) => name);
-  const others = entriesIn(lock.notes()).filter((each) => each.id !== latest?.id);
+  const latest = latestRollout(lock.notes(), marks);
+  const id = latest?.revision === revision ? latest.id : now.toISOString();
+  const hosts = marks.hosts.slice(0, HOSTS_TO_KNOW_IT_BY);
+  const others = rolloutsIn(lock.notes()).filter((each) => each.id !== latest?.id);
   const note = serialise({
     rollouts: [{ id, revision, hosts }, ...others].slice(0, MAX_INVENTORIES),
   });
   if (note !== lock.notes()[NOTE]) await lock.setNote(NOTE, note);
   return id;
-}
-
-function entriesIn(notes: LockState['notes']): RolloutEntry[] {
-  return readNote(notes, NOTE, schema)?.rollouts ?? [];
 }

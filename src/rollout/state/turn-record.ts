@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
-import type { ClusterNode, LockState } from '../../kubernetes/types.js';
+import type { ClusterNode, Notes } from '../../kubernetes/types.js';
+import type { HostFacts } from '../../windows/types.js';
 import type { TurnSummary } from '../results.js';
-import { deserialise } from './stored-state.js';
+import { deserialise } from './notes.js';
 
 export const TURN_ANNOTATION = 'wproxy/turn';
 /** Outside Kubernetes there is no Node, so the record goes on the lock. */
@@ -31,6 +32,19 @@ const schema = z.object({
   /** What wproxy added to the Node, and so takes away again. */
   cordoned: z.boolean(),
   holdsAutoscaler: z.boolean(),
+
+  // An older wproxy stores none of the following, and drops them from a turn that it takes over.
+  /** The annotations that wproxy set for the turn, each with the value that it replaced. */
+  replaced: z.optional(z.record(z.string(), z.nullable(z.string()))),
+  hadNetwork: z.optional(z.boolean()),
+  /** `namespace/name` of each DaemonSet whose pod was ready before the turn. */
+  readyDaemonSets: z.optional(z.array(z.string())),
+  /** Whether other nodes were running the revision when the turn began. */
+  provenElsewhere: z.optional(z.boolean()),
+  /** The address that the host was dialled at, if that was its Node's InternalIP. */
+  address: z.optional(z.string()),
+  /** Set while corrected settings are tried on a stuck node: the revision that it got stuck with. */
+  retryOf: z.optional(z.string()),
 });
 
 /** A turn in progress, with all that another run on another machine needs to finish it. */
@@ -47,7 +61,7 @@ export function turnOn({ name, annotations }: ClusterNode): TurnRecord | null {
   return deserialise(text, schema, `The annotation ${TURN_ANNOTATION} on Node ${name}`);
 }
 
-export function openTurns(nodes: readonly ClusterNode[], notes: LockState['notes']): OpenTurn[] {
+export function openTurns(nodes: readonly ClusterNode[], notes: Notes): OpenTurn[] {
   const note = notes[TURN_NOTE];
   if (note !== undefined) {
     return [{ record: deserialise(note, schema, 'The turn noted on the lock'), node: null }];
@@ -56,6 +70,15 @@ export function openTurns(nodes: readonly ClusterNode[], notes: LockState['notes
     const record = turnOn(node);
     return record ? { record, node } : [];
   });
+}
+
+/** The part of a record that says which boot is to end. */
+export function currentBoot(
+  facts: HostFacts,
+  node: ClusterNode | null,
+): Pick<TurnRecord, 'boot' | 'staleBootIds'> {
+  const bootIds = new Set([facts.bootId ?? '', node?.bootId ?? '']);
+  return { boot: facts.boot, staleBootIds: [...bootIds].filter((bootId) => bootId !== '') };
 }
 
 export function summariseTurn({ record, node }: OpenTurn): TurnSummary {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { doctor, type Setup } from '../../../src/doctor/doctor.js';
 import { combineDesired } from '../../../src/plan/desired.js';
 import { revisionOf } from '../../../src/plan/revision.js';
-import { serialise } from '../../../src/rollout/state/stored-state.js';
+import { serialise } from '../../../src/rollout/state/notes.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import type { HostFacts } from '../../../src/windows/types.js';
 import { hold, PROXY } from '../../support/cluster.js';

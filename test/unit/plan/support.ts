@@ -186,7 +186,7 @@ export function undoPlan(facts: HostFacts) {
 export function change(facts: HostFacts, wanted: Wanted, steps?: number): HostFacts {
   // Stands for the revision, whose hash is slow on purpose.
   const revision = JSON.stringify(wanted).replaceAll(PLANTED, 'secret');
-  const stamp = { revision, rollout: revision, restartKey: revision, at: new Date(0) };
+  const stamp = { revision, rollout: revision, restartKey: revision, inventory: 'i', at: new Date(0) };
   return write(facts, changeRequest(plan(wanted, facts), facts, stamp), steps);
 }
 

@@ -52,6 +52,7 @@ export function host(name: string, rest: Partial<HostResult> = {}): HostResult {
     changes: [],
     services: [service('kubelet'), service('containerd')],
     restarted: false,
+    restarts: Number(rest.restarted ?? 0),
     restartReasons: [],
     blockers: [],
     ...rest,
@@ -126,7 +127,8 @@ export function everyKind(text: string): CommandResult[] {
     ...(['diff', 'sync', 'verify', 'rollback'] as const).map((command) =>
       fleet(command, 'failed', hosts, { warnings: [text], desired: { [text]: text } }),
     ),
-    { ...base, command: 'status', lock: { identity: text, since }, halts, turns },
+    { ...base, command: 'status', lock: { identity: text, since }, revision: null, halted: true, halts, turns, progress: null },
+    { ...base, command: 'halt', halt: halts[0], lock: { identity: text, since } },
     { ...base, command: 'resume', lifted: halts, abandoned: turns },
     {
       ...base,

@@ -162,12 +162,12 @@ win-1: drift
 
   it('sync shows what changed, what was verified and what was put back', () => {
     const changed = host('win-1', { status: 'changed', changes: CHANGES, restarted: true });
-    const restored = { ...failed('win-2'), restarted: true, restored: true } as const;
+    const restored = { ...failed('win-2'), restarted: true, restarts: 2, restored: true } as const;
     expect(text(fleet('sync', 'failed', [changed, restored])))
       .to.include(`+ ${PROXY}`)
       .and.include('✓ Restarted. Verified in the running kubelet, containerd.')
-      .and.include('win-2: failed\n  The previous values were put back.')
-      .and.include('2 hosts: 1 failed, 1 changed. 2 restarted.');
+      .and.include('win-2: failed\n  Restarted 2 times. The previous values were put back.')
+      .and.include('2 hosts: 1 failed, 1 changed. 2 restarted, with 3 restarts in all.');
   });
 
   for (const [command, words] of Object.entries({

@@ -48,7 +48,7 @@ describe('the lock of cluster: none', () => {
       notes: { kept: 'yes' },
     });
     await outcome.held.release();
-    expect((await lock().read()).holder).to.equal(null);
+    expect((await lock().read()).renewal?.lapsed).to.equal(true);
   }
 
   beforeEach(async () => {
@@ -85,8 +85,8 @@ describe('the lock of cluster: none', () => {
     expect(waited).to.equal(1000);
   });
 
-  it('does not show a killed run as its holder after the clock was set back', async () => {
+  it('shows the lock of a killed run as lapsed after the clock was set back', async () => {
     await leaveLock(HOUR_MS);
-    expect((await lock().read()).holder).to.equal(null);
+    expect((await lock().read()).renewal?.lapsed).to.equal(true);
   });
 });

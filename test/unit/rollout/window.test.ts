@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { describeWindow, isOpen } from '../../../src/rollout/checks/window.js';
+import { describeWindow, isOpen } from '../../../src/rollout/gates/window.js';
 
 const hours = (start: number, end: number) => ({ start: start * 60, end: end * 60 });
 const saturdayNight = { days: [6], ...hours(22, 4), timeZone: 'Europe/Berlin' };

@@ -1,22 +1,16 @@
 import type { ClusterNode } from '../../kubernetes/types.js';
 import { observeRequest } from '../../plan/observe-request.js';
 import { WproxyError } from '../../support/errors.js';
-import type { HostFacts, HostReader } from '../../windows/types.js';
-import { exclusion } from '../checks/neighbours.js';
+import type { HostReader } from '../../windows/types.js';
+import { exclusion } from '../gates/node-annotations.js';
 import type { Member, ReadOnlyRun } from '../run.js';
-import type { Tally } from '../tally.js';
-import { inParallel } from './in-parallel.js';
-import { NodeMatcher } from './match.js';
-
-export interface Observed<Windows extends HostReader = HostReader> {
-  readonly host: Member<Windows>;
-  readonly facts: HostFacts;
-  /** Null outside Kubernetes. */
-  readonly node: ClusterNode | null;
-}
+import type { ResultBuilder } from '../result-builder.js';
+import type { Observed } from '../fleet/assess.js';
+import { inParallel } from '../fleet/in-parallel.js';
+import { NodeMatcher } from '../fleet/match.js';
 
 export interface ObservedFleet<Windows extends HostReader> {
-  /** Those that answered and were matched. The others are in the tally. */
+  /** Those that answered and were matched. The others are in the result. */
   readonly hosts: readonly Observed<Windows>[];
   /** Every Windows Node, in the inventory or not. */
   readonly nodes: readonly ClusterNode[];
@@ -24,7 +18,7 @@ export interface ObservedFleet<Windows extends HostReader> {
 
 export async function observeFleet<Windows extends HostReader>(
   run: ReadOnlyRun<Windows>,
-  tally: Tally,
+  results: ResultBuilder,
 ): Promise<ObservedFleet<Windows>> {
   const request = observeRequest(run.inventory);
   const nodes = (await run.cluster?.windowsNodes()) ?? [];
@@ -35,14 +29,14 @@ export async function observeFleet<Windows extends HostReader>(
   const matcher = new NodeMatcher(nodes);
   const hosts = attempts.flatMap(({ host, ...attempt }) => {
     if ('error' in attempt) {
-      recordUnobserved(tally, host, matcher.guess(host), attempt.error);
+      recordUnobserved(results, host, matcher.guess(host), attempt.error);
       return [];
     }
     const facts = attempt.value;
     try {
       return { host, facts, node: run.cluster && matcher.match(host, facts.computerName) };
     } catch (error) {
-      tally.fail(host, 'match', error);
+      results.fail(host, 'match', error);
       return [];
     }
   });
@@ -53,14 +47,14 @@ export async function observeFleet<Windows extends HostReader>(
 
 /** An excluded node may well be switched off, and that is no failure. */
 function recordUnobserved(
-  tally: Tally,
+  results: ResultBuilder,
   host: Member<HostReader>,
   node: ClusterNode | null,
   error: unknown,
 ): void {
   const deferred = node && exclusion(node);
-  tally.observed(host, deferred ? { status: 'deferred', deferred } : {});
-  if (!deferred) tally.fail(host, 'observe', error);
+  results.observed(host, deferred ? { status: 'deferred', deferred } : {});
+  if (!deferred) results.fail(host, 'observe', error);
 }
 
 function refuseTwins(

@@ -10,7 +10,7 @@ export function isTransient(error: unknown): boolean {
 }
 
 /** Tries a few times. Only for calls that are safe to repeat. */
-export async function persistently<T>(clock: Clock, call: () => Promise<T>): Promise<T> {
+export async function withRetries<T>(clock: Clock, call: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt += 1) {
     try {
       return await call();

@@ -3,8 +3,6 @@ import type { ClusterSettings } from '../../inventory/types.js';
 import type { ClusterNode } from '../../kubernetes/types.js';
 import type { Problem } from '../../support/errors.js';
 
-export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
-
 const EXCLUDE = 'wproxy/exclude';
 const OPERATOR = 'windowsmachineconfig.openshift.io';
 const MACHINE_ANNOTATIONS = {
@@ -18,7 +16,11 @@ export function leftAlone(
   cluster: ClusterSettings | null,
 ): Problem | null {
   if (node === null) return null;
-  return exclusion(node) ?? (cluster?.windowsOperator === 'take-over' ? null : operatorClaim(node));
+  return (
+    exclusion(node) ??
+    removal(node) ??
+    (cluster?.windowsOperator === 'take-over' ? null : operatorClaim(node))
+  );
 }
 
 export function exclusion({ name, annotations }: ClusterNode): Problem | null {
@@ -48,6 +50,16 @@ export function healthCheckWarnings(nodes: readonly ClusterNode[]): string[] {
       `${remedy} until the rollout is over.`
     );
   });
+}
+
+/** Its deletion in mid-turn would halt the rollout for nothing. */
+function removal({ leaving }: ClusterNode): Problem | null {
+  if (!leaving) return null;
+  return {
+    code: 'node-leaving',
+    message: 'Its Node is being removed from the cluster',
+    hint: 'If the Node stays after all, a later run changes it.',
+  };
 }
 
 function operatorClaim({ annotations }: ClusterNode): Problem | null {

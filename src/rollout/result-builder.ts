@@ -1,22 +1,45 @@
 import type { Change } from '../plan/types.js';
 import { toProblem } from '../support/errors.js';
+import { getOrCreate } from '../support/maps.js';
+import type { ProgressEvent } from './events.js';
 import type { FleetResult, HostResult, HostSummary, Status, Step } from './results.js';
-import { Deferral } from './run.js';
+import { Deferral, type ReadOnlyRun } from './run.js';
 
 const WORST_FIRST: readonly Status[] = ['failed', 'deferred', 'drift', 'changed'];
 
+type Heading = Pick<FleetResult, 'command' | 'desired' | 'dryRun'>;
+
 /** Collects what a run finds and does, so that it has a full result wherever it stops. */
-export class Tally {
+export class ResultBuilder {
+  halted: boolean | undefined;
   readonly #hosts = new Map<string, HostResult>();
+  /** For each host, the boots that this run has asked it to end. */
+  readonly #endedBoots = new Map<string, Set<string>>();
   readonly #warnings = new Set<string>();
   readonly #made = new Set<Change>();
 
   constructor(
-    private readonly command: FleetResult['command'],
-    private readonly desired: FleetResult['desired'],
-    /** Fixes the order of the result. */
-    private readonly order: readonly HostSummary[],
+    private readonly heading: Heading,
+    private readonly run: Pick<ReadOnlyRun, 'hosts' | 'allHosts'>,
   ) {}
+
+  /** How many hosts this run has restarted. */
+  get restarted(): number {
+    return this.#endedBoots.size;
+  }
+
+  hear(event: ProgressEvent): void {
+    if (event.type !== 'restart-requested') return;
+    getOrCreate(this.#endedBoots, event.turn.host, () => new Set()).add(event.boot);
+  }
+
+  hasRestarted({ name }: HostSummary): boolean {
+    return this.#endedBoots.has(name);
+  }
+
+  of(name: string): HostResult | undefined {
+    return this.#hosts.get(name);
+  }
 
   warn(...warnings: readonly string[]): void {
     for (const warning of warnings) this.#warnings.add(warning);
@@ -26,7 +49,7 @@ export class Tally {
   observed(host: HostSummary, result: Partial<HostResult>): void {
     const earlier = this.#hosts.get(host.name);
     if (earlier?.status === 'changed' && result.status === 'in-sync') return;
-    this.#hosts.set(host.name, { ...blank(host), ...result, restarted: !!earlier?.restarted });
+    this.#hosts.set(host.name, { ...blank(host), ...result });
   }
 
   amend(host: HostSummary, result: Partial<HostResult>): void {
@@ -38,14 +61,12 @@ export class Tally {
     this.#made.add(change);
   }
 
-  hasFailed(host: HostSummary): boolean {
-    return this.#hosts.get(host.name)?.status === 'failed';
-  }
-
-  /** The first failure stands: later ones come from clearing up after it. */
+  /** Records a host as deferred or as failed, whichever the error means. */
   fail(host: HostSummary, step: Step, error: unknown): void {
-    const first = this.#hosts.get(host.name)?.error;
-    this.amend(host, { status: 'failed', error: first ?? { step, ...toProblem(error) } });
+    const problem = toProblem(error);
+    if (error instanceof Deferral)
+      this.amend(host, { status: 'deferred', deferred: problem, error: undefined });
+    else this.amend(host, { status: 'failed', error: { step, ...problem } });
   }
 
   /** Runs `work`, and turns whatever stops it into part of the result. */
@@ -63,20 +84,30 @@ export class Tally {
   }
 
   result(ending: Pick<FleetResult, 'error' | 'deferred'> = {}): FleetResult {
-    const hosts = this.order
+    const { hosts: selected, allHosts } = this.run;
+    const hosts = allHosts
       .flatMap(({ name }) => this.#hosts.get(name) ?? [])
-      .map((host) =>
-        host.status === 'changed'
-          ? host
-          : { ...host, changes: host.changes.filter((change) => !this.#made.has(change)) },
-      );
+      .map((host) => {
+        const restarts = this.#endedBoots.get(host.name)?.size ?? 0;
+        const isListed = (change: Change): boolean =>
+          host.status === 'changed' || !this.#made.has(change);
+        return {
+          ...host,
+          changes: host.changes.filter(isListed),
+          restarted: restarts > 0,
+          restarts,
+        };
+      });
     const statuses = new Set(hosts.map(({ status }) => status));
     if (ending.error) statuses.add('failed');
     if (ending.deferred) statuses.add('deferred');
+    const { command, ...heading } = this.heading;
     return {
-      command: this.command,
+      command,
       result: WORST_FIRST.find((status) => statuses.has(status)) ?? 'in-sync',
-      desired: this.desired,
+      ...heading,
+      ...(this.halted !== undefined && { halted: this.halted }),
+      ...(selected.length < allHosts.length && { limited: true }),
       warnings: [...this.#warnings],
       ...ending,
       hosts,
@@ -95,6 +126,7 @@ function blank({ name, address, port, user, node }: HostSummary): HostResult {
     changes: [],
     services: [],
     restarted: false,
+    restarts: 0,
     restartReasons: [],
     blockers: [],
   };

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { type LockState } from '../../kubernetes/types.js';
+import type { Notes } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
 
@@ -31,11 +31,7 @@ export function deserialise<T>(text: string, schema: z.ZodMiniType<T>, what: str
 }
 
 /** Null when the lock has no such note. */
-export function readNote<T>(
-  notes: LockState['notes'],
-  key: string,
-  schema: z.ZodMiniType<T>,
-): T | null {
+export function readNote<T>(notes: Notes, key: string, schema: z.ZodMiniType<T>): T | null {
   const note = notes[key];
   return note === undefined
     ? null

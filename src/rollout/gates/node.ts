@@ -1,0 +1,101 @@
+/** The gates that hold back one node, while the others go on. */
+import type { RolloutSettings } from '../../inventory/types.js';
+import type { ClusterNode, DrainBlocker } from '../../kubernetes/types.js';
+import { restartsFor } from '../../plan/ledger.js';
+import { WproxyError } from '../../support/errors.js';
+import type { HostFacts } from '../../windows/types.js';
+import { Deferral, type Verdict } from '../run.js';
+
+/** More than one, so that a stray edit by hand is repaired like any other drift. */
+const MAX_RESTARTS_PER_REVISION = 3;
+
+export function isAvailable({ ready, unschedulable, leaving }: ClusterNode): boolean {
+  return ready && !unschedulable && !leaving;
+}
+
+/** A node that serves nothing can always be repaired, and a fleet of one has no choice. */
+export function availabilityGate(
+  node: ClusterNode,
+  nodes: readonly ClusterNode[],
+  minimum: RolloutSettings['minAvailable'],
+): Verdict {
+  if (!isAvailable(node) || nodes.length === 1) return null;
+  const total = nodes.filter(({ leaving }) => !leaving).length;
+  const needed = 'count' in minimum ? minimum.count : Math.ceil((total * minimum.percent) / 100);
+  const left = nodes.filter(isAvailable).length - 1;
+  if (left >= needed) return null;
+  return new Deferral(
+    'min-available',
+    `Restarting it would leave ${left} of ${total} Windows nodes available, and ${needed} must be`,
+    'Bring other Windows nodes back, or lower rollout.minAvailable.',
+  );
+}
+
+export function sameMachineGate(facts: HostFacts, planned: HostFacts): Verdict {
+  if (facts.machine === planned.machine) return null;
+  return new WproxyError(
+    'wrong-machine',
+    `Another machine, ${facts.computerName}, has begun to answer at its address`,
+    'Give each host an address that leads to one machine only.',
+  );
+}
+
+/** A last check of the match: a Ready Node and its machine agree on which boot this is. */
+export function sameBootGate(node: ClusterNode, { bootId }: HostFacts): Verdict {
+  if (!node.ready || node.bootId === '' || bootId === null || node.bootId === bootId) return null;
+  return new WproxyError(
+    'boot-mismatch',
+    `The host is on boot ${bootId}, but its Node ${node.name} reports boot ${node.bootId}`,
+    'If the host has only just restarted, run again in a minute. Otherwise it is not that Node: correct the inventory.',
+  );
+}
+
+export function drainGate(blockers: readonly DrainBlocker[]): Verdict {
+  const lasting = blockers.filter(({ temporary }) => !temporary);
+  if (lasting.length === 0) return null;
+  return new WproxyError(
+    'drain-blocked',
+    `Not drained, because of ${lasting.map(({ pod }) => pod).join(', ')}`,
+    [...new Set(lasting.map(({ hint }) => hint))].join(' '),
+  );
+}
+
+export function restartCountGate(facts: HostFacts, restartKey: string): Verdict {
+  const count = restartsFor(facts, restartKey);
+  if (count < MAX_RESTARTS_PER_REVISION) return null;
+  return new WproxyError(
+    'keeps-reverting',
+    `Restarted ${count} times for these settings, and has lost them again`,
+    'Find the policy or tool that resets them, then run wproxy resume.',
+  );
+}
+
+/** Shut when the last three restarts were for another inventory's settings, ours, and theirs again. */
+export function conflictGate(
+  { ledger }: HostFacts,
+  restartKey: string,
+  inventory: string,
+): Verdict {
+  const [theirs, ours, again] = ledger?.restarts.recent ?? [];
+  if (!again || again.key !== theirs?.key || ours?.key !== restartKey) return null;
+  if (again.key === restartKey || again.inventory === inventory) return null;
+  return new WproxyError(
+    'inventory-conflict',
+    'Conflict: another inventory also holds this host, and keeps restarting it for other settings',
+    'Keep the host in one inventory only, then run wproxy resume.',
+  );
+}
+
+/** Such a node goes first in the queue, so trying it again would hold up every rollout at its start. */
+export function triedInVainGate(
+  node: ClusterNode,
+  { ledger }: HostFacts,
+  revision: string,
+): Verdict {
+  if (node.ready || ledger?.change.revision !== revision || !ledger.change.undone) return null;
+  return new WproxyError(
+    'node-not-ready',
+    'Its Node is not Ready, and these settings have been tried on it and taken back',
+    "Read the kubelet's log. Once the Node is Ready it takes its turn.",
+  );
+}

@@ -1,0 +1,73 @@
+import type { Cluster } from '../kubernetes/types.js';
+import { messageOf } from '../support/errors.js';
+import { shorten } from '../support/shorten.js';
+import type { ProgressEvent } from './events.js';
+import type { Step } from './results.js';
+
+type Entry = readonly [reason: string, text: string, type?: 'Warning'];
+
+const MAX_TEXT_LENGTH = 600;
+
+const STEPS: Partial<Record<Step, Entry>> = {
+  cordon: ['ProxyCordon', 'Cordoning'],
+  drain: ['ProxyDrain', 'Draining'],
+  write: ['ProxyWrite', 'Writing settings'],
+  restart: ['ProxyRestart', 'Restarting'],
+  wait: ['ProxyWait', 'Waiting for the node to return'],
+  verify: ['ProxyVerify', "Checking the services' processes"],
+  settle: ['ProxySettle', 'Letting the node settle'],
+  uncordon: ['ProxyUncordon', 'Releasing the node'],
+};
+
+const IN_PLACE = {
+  values: ['ProxyWrite', 'Wrote settings that need no restart'],
+  'script-registered': ['ProxyShutdownScript', 'Registered the Antrea cleanup'],
+  'script-removed': ['ProxyShutdownScript', 'Removed the Antrea cleanup'],
+} as const;
+
+/** Records Kubernetes Events in order and in the background: no rollout waits for, or fails on, one. */
+export class NodeEvents {
+  #sent: Promise<void> = Promise.resolve();
+  #failure: string | null = null;
+
+  constructor(
+    private readonly cluster: Cluster | null,
+    /** Who is acting, as each Event says it. */
+    private readonly by: string,
+  ) {}
+
+  hear(event: ProgressEvent): void {
+    const { cluster } = this;
+    const entry = entryFor(event);
+    if (!cluster || !entry || !('subject' in event) || !event.subject?.node) return;
+    const { node, goal, revision } = event.subject;
+    const [reason, text, type = 'Normal'] = entry;
+    const message = `${shorten(text, MAX_TEXT_LENGTH)} (${goal}, revision ${revision}, by ${this.by})`;
+    this.#sent = this.#sent
+      .then(() => cluster.recordEvent(node, { type, reason, message }))
+      .catch((error: unknown) => {
+        this.#failure ??= messageOf(error);
+      });
+  }
+
+  /** Waits for the last Event, and returns a warning if any was lost. */
+  async finish(): Promise<string[]> {
+    await this.#sent;
+    return this.#failure === null ? [] : [`Some Events were not recorded: ${this.#failure}`];
+  }
+}
+
+function entryFor(event: ProgressEvent): Entry | undefined {
+  switch (event.type) {
+    case 'step':
+      return STEPS[event.step];
+    case 'changed-in-place':
+      return IN_PLACE[event.change];
+    case 'halted':
+      return ['ProxyHalted', `Halted the rollout: ${event.halt.cause}`, 'Warning'];
+    case 'turn-ended':
+      return event.ok ? ['ProxyDone', event.text] : ['ProxyFailed', event.text, 'Warning'];
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,118 @@
+import type { Desired } from '../../plan/desired.js';
+import { storedIn } from '../../plan/settings/variables.js';
+import { sameName } from '../../plan/values.js';
+import { apiServerProblem } from '../../proxy/coverage.js';
+import { checkProxy, type ProxyVerdict } from '../../proxy/probes.js';
+import type { DesiredProxy } from '../../proxy/types.js';
+import { type Problem, WproxyError } from '../../support/errors.js';
+import type { StoredValue } from '../../windows/types.js';
+import { type Assessed, hasWork, willRestart } from '../fleet/assess.js';
+import { inParallel } from '../fleet/in-parallel.js';
+import type { ResultBuilder } from '../result-builder.js';
+import type { HostSummary } from '../results.js';
+import type { ReadOnlyRun } from '../run.js';
+
+/**
+ * Stops the run, before any write, if what a host is about to hold would cut it off. Returns the
+ * hosts that could not be asked, which must be left out.
+ */
+export async function preflight(
+  run: ReadOnlyRun,
+  hosts: readonly Assessed[],
+  desired: Desired | null,
+  results: ResultBuilder,
+): Promise<Set<HostSummary>> {
+  const [problem] = apiServerProblems(run, hosts);
+  if (problem) throw new WproxyError(problem.code, problem.message, problem.hint);
+
+  const atRisk = hosts.filter(
+    (host) =>
+      willRestart(host) ||
+      (hasWork(host) && host.plan.changes.some(({ kind }) => kind === 'certificate')),
+  );
+  if (atRisk.length === 0) return new Set();
+  const members = atRisk.map((assessed) => ({ ...assessed.host, assessed }));
+  const attempts = await inParallel(run, 'Testing the proxy', members, ({ assessed }) =>
+    tryProxy(run, assessed, desired),
+  );
+
+  const unanswered = new Set<HostSummary>();
+  let refusal: WproxyError | undefined;
+  for (const {
+    host: {
+      assessed: { host },
+    },
+    ...attempt
+  } of attempts) {
+    if ('error' in attempt) {
+      results.fail(host, 'preflight', attempt.error);
+      unanswered.add(host);
+      continue;
+    }
+    const { problem: found, warnings } = attempt.value;
+    results.warn(...warnings);
+    if (!found) continue;
+    results.fail(host, 'preflight', found);
+    refusal ??= new WproxyError(
+      found.code,
+      `${host.name} cannot use the proxy, so no host was changed`,
+      found.hint,
+    );
+  }
+  if (refusal) throw refusal;
+  return unanswered;
+}
+
+/** Tries, from the host itself, the proxies and certificates that it is headed for. */
+export async function tryProxy(
+  { inventory }: ReadOnlyRun,
+  assessed: Assessed,
+  desired: Desired | null,
+): Promise<ProxyVerdict> {
+  const { host, plan } = assessed;
+  const variables = proxyVariablesOf(assessed);
+  if (variables === null) {
+    const warning =
+      'Proxy variables that Windows expands, as in %SITE%, were not tested before the change.';
+    return { problem: null, warnings: [warning] };
+  }
+  const checkUrls = desired?.proxy.checkUrls ?? inventory.proxy.checkUrls.map(({ value }) => value);
+  const certificates = [...plan.target.certificates, ...plan.target.intermediates];
+  return checkProxy(host.windows, { variables, checkUrls, certificates });
+}
+
+export function apiServerProblems(
+  { inventory, cluster }: ReadOnlyRun,
+  hosts: readonly Assessed[],
+): Problem[] {
+  if (inventory.proxy.allowProxiedApiServer) return [];
+  const routes = new Map(
+    hosts.filter(willRestart).map((host) => {
+      const route = [host.facts.kubeletServer ?? cluster?.server, proxyVariablesOf(host)] as const;
+      return [JSON.stringify(route), route];
+    }),
+  );
+  return [...routes.values()].flatMap(
+    ([server, variables]) =>
+      (server !== undefined && variables ? apiServerProblem(server, variables) : null) ?? [],
+  );
+}
+
+/** What the host will hold. Null if only Windows can tell, because it expands a value at boot. */
+function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['variables'] | null {
+  const after = (name: string): StoredValue | null => {
+    const target = plan.target.variables.find((variable) => sameName(variable.name, name));
+    const stored = target ? target.stored : storedIn(facts, name);
+    return stored?.value === '' ? null : stored;
+  };
+  const [http, https, noProxy] = [after('HTTP_PROXY'), after('HTTPS_PROXY'), after('NO_PROXY')];
+  if (
+    [http, https, noProxy].some((each) => each?.kind === 'ExpandString' && each.value.includes('%'))
+  )
+    return null;
+  return {
+    HTTP_PROXY: http?.value ?? null,
+    HTTPS_PROXY: https?.value ?? null,
+    NO_PROXY: noProxy?.value ?? null,
+  };
+}

@@ -1,0 +1,122 @@
+import type { Notes } from '../../kubernetes/types.js';
+import type { Desired } from '../../plan/desired.js';
+import { count } from '../../support/count.js';
+import type { WindowsHost } from '../../windows/types.js';
+import { type Assessed, willRestart } from '../fleet/assess.js';
+import { fleetGates, windowGate } from '../gates/fleet.js';
+import type { Objective } from '../objective.js';
+import type { FleetResult } from '../results.js';
+import { Rollout } from '../rollout.js';
+import { enforce, type Run, type Verdict } from '../run.js';
+import { restartNodes } from '../scheduler.js';
+import { changeInPlace, mayChangeInPlace } from './change-in-place.js';
+import { observeFleet, type ObservedFleet } from './observe.js';
+import { preflight } from './preflight.js';
+import { finishOpenTurns } from './recover.js';
+import { warnOfRestarts } from './restart-warnings.js';
+
+export interface Plan {
+  readonly objective: Objective;
+  /** Those that have work. */
+  readonly hosts: readonly Assessed<WindowsHost>[];
+}
+
+/** All that `sync` and `rollback` differ in. */
+export interface Mission {
+  /** Says where each host is headed, and puts that into the result. */
+  plan(fleet: ObservedFleet<WindowsHost>, notes: Notes): Plan;
+  /** Asked once there is a plan, and again before each host. */
+  haltGate(notes: Notes): Verdict;
+  /** Asked before each host. */
+  sourceGate?(): Promise<Verdict>;
+  /** Under the lock, before the first change. */
+  begin?(): Promise<void>;
+  /** After the last. */
+  end?(): Promise<void>;
+}
+
+/** The phases of a `sync` and of a `rollback`, in their order. */
+export function rollOut(
+  command: 'sync' | 'rollback',
+  run: Run,
+  desired: Desired | null,
+  missionOf: (rollout: Rollout) => Mission,
+): Promise<FleetResult> {
+  return Rollout.conduct(command, run, desired, async (rollout) => {
+    const mission = missionOf(rollout);
+    const shown = await prepare(rollout, mission, null);
+    // A rollback halts sync even when it finds nothing to put back.
+    if (command === 'sync' && shown.hosts.length === 0) return;
+    await rollout.confirm(question(command, shown, run.maxRestarts));
+    await rollout.lock();
+    // Another run may have reached more hosts meanwhile. A sync leaves those to its next run.
+    const plan = command === 'rollback' ? await prepare(rollout, mission, shown) : shown;
+    await mission.begin?.();
+    rollout.track(command, plan.objective.revision);
+    if (run.ignoreWindow && windowGate({ ...run, ignoreWindow: false })) {
+      rollout.results.warn(
+        'This run went ahead outside the maintenance window, with --ignore-window.',
+      );
+    }
+
+    const mayGoOn = async (): Promise<Verdict> => {
+      await rollout.noteProgress();
+      return mission.haltGate(await rollout.notes()) ?? (await mission.sourceGate?.()) ?? null;
+    };
+    const restarting = await changeInPlace(rollout, plan, mayGoOn);
+    await restartNodes(rollout, { ...plan, hosts: restarting }, mayGoOn);
+    await mission.end?.();
+  });
+}
+
+interface Prepared extends Plan {
+  /** Names of the hosts whose turns an earlier run had left open. */
+  readonly interrupted: readonly string[];
+}
+
+/** Observe, recover, plan, preflight. Of these, only recovery changes anything. */
+async function prepare(
+  rollout: Rollout,
+  mission: Mission,
+  earlier: Prepared | null,
+): Promise<Prepared> {
+  const { run, results } = rollout;
+  const observeAndPlan = async (): Promise<
+    Plan & Pick<ObservedFleet<WindowsHost>, 'nodes'> & { notes: Notes }
+  > => {
+    const fleet = await observeFleet(run, results);
+    const notes = await rollout.notes();
+    rollout.saw(fleet.hosts);
+    return { ...mission.plan(fleet, notes), nodes: fleet.nodes, notes };
+  };
+  // Planning first means that every host is reported even if an open turn cannot be finished.
+  const first = await observeAndPlan();
+  const interrupted = await finishOpenTurns(rollout, first.nodes, first.notes);
+  const { objective, hosts, nodes, notes } = interrupted ? await observeAndPlan() : first;
+  enforce(mission.haltGate(notes));
+
+  const forward = objective.goal === 'sync';
+  if (forward) rollout.track('sync', objective.revision);
+  await warnOfRestarts(run, hosts, forward ? rollout.desired : null, results);
+  // Cron runs outside the window end here, with no write and no lock.
+  if (forward && hosts.length > 0 && !hosts.some((host) => mayChangeInPlace(run, host))) {
+    enforce(fleetGates(run, { nodes, turns: [], restarted: results.restarted }));
+  }
+  const tested = new Set(earlier?.hosts.map(({ host }) => host));
+  const untested = hosts.filter(({ host }) => !tested.has(host));
+  const unanswered = await preflight(run, untested, rollout.desired, results);
+  return {
+    objective,
+    hosts: hosts.filter(({ host }) => !unanswered.has(host)),
+    interrupted: [...(earlier?.interrupted ?? []), ...(interrupted ?? [])],
+  };
+}
+
+function question(command: 'sync' | 'rollback', { hosts }: Plan, maxRestarts: number): string {
+  if (hosts.length === 0) return 'Halt sync all the same?';
+  const restarts = hosts.filter(willRestart).length;
+  const action = `${command === 'sync' ? 'Change' : 'Roll back'} ${count(hosts.length, 'host')}`;
+  if (restarts === 0) return `${action}, with no restart?`;
+  if (restarts > maxRestarts) return `${action}, restarting at most ${maxRestarts} in this run?`;
+  return `${action} and restart ${restarts}${restarts > 1 ? ', one at a time' : ''}?`;
+}

@@ -1,0 +1,17 @@
+import type { Notes } from '../../kubernetes/types.js';
+import { haltsIn } from './halts.js';
+import { progressOf } from './progress.js';
+import { restartsIn } from './restarting.js';
+import { restartKey } from './resumes.js';
+import { rolloutsIn } from './rollouts.js';
+import { openTurns } from './turn-record.js';
+
+/** Throws if any note is damaged or too new, so that no run finds that out after it has written. */
+export function checkNotes(notes: Notes): void {
+  haltsIn(notes);
+  restartsIn(notes);
+  rolloutsIn(notes);
+  openTurns([], notes);
+  progressOf(notes, []);
+  restartKey(notes, '', '');
+}

@@ -1,0 +1,180 @@
+/** Connects one turn to the run: what the turn is given, and what its ending means for the result. */
+import type { ClusterNode } from '../kubernetes/types.js';
+import { planHost } from '../plan/plan.js';
+import { revisionOf } from '../plan/revision.js';
+import { cleanupWarning } from '../plan/settings/shutdown-script.js';
+import { hasCode, WproxyError } from '../support/errors.js';
+import type { HostFacts } from '../windows/types.js';
+import type { Subject, TurnNews, TurnPosition } from './events.js';
+import { assess, verdictOn, willRestart } from './fleet/assess.js';
+import { fleetGates } from './gates/fleet.js';
+import { leftAlone } from './gates/node-annotations.js';
+import { availabilityGate } from './gates/node.js';
+import { forward, objectiveOf } from './objective.js';
+import { preflight } from './phases/preflight.js';
+import type { Rollout } from './rollout.js';
+import { Deferral, interrupted, type Member, type Verdict } from './run.js';
+import { haltAt, haltError, haltOf } from './state/halts.js';
+import { abandonHint, type TurnRecord } from './state/turn-record.js';
+import { turnStore } from './state/turn-store.js';
+import type { NodeContext } from './turn/context.js';
+import { valuesReverted } from './turn/health.js';
+import { runTurn, type TurnResult } from './turn/run-turn.js';
+
+export interface TurnStart {
+  readonly host: Member;
+  readonly node: ClusterNode | null;
+  readonly record: TurnRecord;
+  /** Those that admitted a new turn. Null for one that is taken over. */
+  readonly facts: HostFacts | null;
+  readonly place: Pick<TurnPosition, 'index' | 'total'>;
+}
+
+/** Runs a turn and records its result. Returns why no further turn may begin, if none may. */
+export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verdict> {
+  const context = await contextOf(rollout, start);
+  const haltedBefore = haltAt(context.lock.notes(), start.record);
+  const result = await runTurn(context, start.record, start.facts).finally(() =>
+    start.host.windows.close(),
+  );
+
+  const { record, ending, setback } = result;
+  const cause = causeOf(start, result);
+  const ok = ending === 'done' || cause === null;
+  const success = start.facts
+    ? 'restarted and verified'
+    : 'closed the turn that an earlier run left open';
+  context.report(record, { type: 'turn-ended', ok, text: ok ? success : cause.error.message });
+  if (!ok) rollout.results.fail(start.host, cause.step, cause.error);
+  const leftOver =
+    ending === 'done' || ending === 'restored' ? recordProof(rollout, start, result) : null;
+
+  // A halt from an earlier run is news only while its revision is still the desired one.
+  const halt = haltAt(context.lock.notes(), record);
+  const isDesired = rollout.desired !== null && revisionOf(rollout.desired) === record.revision;
+  const isBlamed = halt && (isDesired || halt.since !== haltedBefore?.since);
+  switch (ending) {
+    case 'done':
+      return leftOver;
+    case 'restored':
+      if (halt && isDesired) return haltError(halt);
+      rollout.results.warn(
+        halt || !cause
+          ? `${record.host} was put back, after it had failed with revision ${record.revision}.`
+          : `${record.host} was NotReady before its turn and stayed so. It was put back and is set aside; the rollout is not halted.`,
+      );
+      return null;
+    case 'unchanged':
+      // These leave the node as it was, so the others need not wait for it.
+      return hasCode(cause?.error, 'drain-blocked', 'drain-timeout', 'drain-failed')
+        ? null
+        : (cause?.error ?? null);
+    case 'deferred':
+    case 'stuck':
+    case 'lost': {
+      const last = (setback ?? cause)?.error ?? null;
+      const notPutBack = record.goal === 'restore' && last && last.message !== halt?.cause;
+      const more = notPutBack ? `${record.host} was not put back: ${last.message}` : '';
+      if (notPutBack) rollout.results.warn(`${more}. ${last.hint}`);
+      return isBlamed ? haltError(halt, more && `. ${more}`) : last;
+    }
+  }
+}
+
+/** Some endings have no failure of their own to show. */
+function causeOf({ node }: TurnStart, { ending, cause, record }: TurnResult): TurnResult['cause'] {
+  if (ending === 'deferred') return cause ?? { step: 'drain', error: interrupted() };
+  const silent =
+    !cause ||
+    (record.phase === 'stuck' && hasCode(cause.error, 'ssh-unreachable', 'host-no-reply'));
+  if (ending !== 'stuck' || !silent) return cause;
+  const error = new WproxyError(
+    'node-stuck',
+    `It has not come back healthy from its restart${node ? ', and stays cordoned' : ''}`,
+    `Mend it and run wproxy again. ${abandonHint(record.host)}`,
+  );
+  return { step: 'wait', error };
+}
+
+/** Returns an error if a rollback left a value that something on the host sets at each boot. */
+function recordProof(
+  rollout: Rollout,
+  { host, node }: TurnStart,
+  { record, facts }: TurnResult,
+): Verdict {
+  const { results, run } = rollout;
+  if (facts === null) return null;
+  const plan = planHost(
+    objectiveOf(rollout, record).targetFor(facts),
+    facts,
+    run.inventory.rollout,
+  );
+  const reverted = valuesReverted(plan.changes);
+  const cleanup = cleanupWarning(facts.antrea, record.boot);
+  if (cleanup !== null) results.warn(`${host.name}: ${cleanup}`);
+  results.amend(host, {
+    node: node?.name ?? null,
+    ...(!results.hasRestarted(host) && { cameBack: true }),
+  });
+
+  if (record.goal === 'restore') {
+    results.amend(host, { restored: true });
+    if (reverted)
+      results.warn(`${host.name} was not wholly put back. ${reverted.message}. ${reverted.hint}`);
+    return null;
+  }
+  // A launcher that sets a variable did so before the rollout too, so a rollback is not blamed for it.
+  const counted = plan.services.filter(
+    ({ differences }) => record.goal === 'sync' || differences.length === 0,
+  );
+  results.amend(host, { ...verdictOn(counted, 'changed'), services: plan.services, blockers: [] });
+  if (reverted) results.fail(host, 'verify', reverted);
+  return reverted;
+}
+
+async function contextOf(rollout: Rollout, { host, node, place }: TurnStart): Promise<NodeContext> {
+  const { run, results, desired } = rollout;
+  const { cluster, inventory, clock, identity, stop } = run;
+  const lock = await rollout.lock();
+  const store = turnStore(cluster, node, lock);
+  const subjectOf = ({ goal, revision }: TurnRecord): Subject => ({
+    host: host.name,
+    node,
+    goal,
+    revision,
+  });
+
+  return {
+    ...{ host, store, cluster, lock, inventory, clock, identity, stop },
+    objectiveOf: (record) => objectiveOf(rollout, record),
+    halt: (record, cause) => rollout.halt(subjectOf(record), cause),
+
+    report(record: TurnRecord, news: TurnNews) {
+      const turn = { ...place, host: host.name, restoring: record.goal === 'restore' };
+      rollout.emit({ ...news, turn, subject: subjectOf(record) });
+    },
+
+    async mayCordonAgain() {
+      const nodes = (await cluster?.windowsNodes()) ?? [];
+      const now = await store.node();
+      const bar = leftAlone(now, inventory.cluster);
+      if (bar)
+        return new Deferral(bar.code, `${host.name}: ${bar.message}`, abandonHint(host.name));
+      const restarted = results.restarted - Number(results.hasRestarted(host));
+      return (
+        fleetGates(run, { nodes, turns: [], restarted }) ??
+        (now && availabilityGate(now, nodes, inventory.rollout.minAvailable))
+      );
+    },
+
+    async correctionFor(facts) {
+      if (desired === null || haltOf(lock.notes(), revisionOf(desired))) return null;
+      const objective = forward(rollout, desired);
+      const assessed = assess({ host, facts, node }, objective.targetFor(facts), inventory);
+      if (!willRestart(assessed)) return null;
+      return (await preflight(run, [assessed], desired, results)).size === 0
+        ? objective.revision
+        : null;
+    },
+  };
+}

@@ -1,0 +1,93 @@
+/** A node is released only if it is as healthy as it was before its turn. */
+import type { ClusterNode, ClusterReader, DaemonPod } from '../../kubernetes/types.js';
+import type { HostPlan } from '../../plan/plan.js';
+import { serviceProblem } from '../../plan/service-problem.js';
+import { holdsStaleValues } from '../../plan/services.js';
+import { WproxyError } from '../../support/errors.js';
+import type { TurnRecord } from '../state/turn-record.js';
+
+/** The node did not come out of its restart as it should have. */
+export class Unhealthy extends WproxyError {
+  /** True where waiting may help, as for a service that has yet to start. */
+  mayPass = true;
+}
+
+export type Baseline = Pick<TurnRecord, 'wasReady' | 'hadNetwork' | 'readyDaemonSets'>;
+
+export function baselineOf(node: ClusterNode | null, pods: readonly DaemonPod[]): Baseline {
+  const ready = node?.ready ? pods.filter((pod) => pod.ready) : [];
+  return {
+    wasReady: node?.ready ?? true,
+    hadNetwork: node?.networkUnavailable !== true,
+    readyDaemonSets: [...new Set(ready.map(({ daemonSet }) => daemonSet))],
+  };
+}
+
+/** What is broken before the turn, and so will not be held against it. */
+export function brokenBefore(node: ClusterNode | null, pods: readonly DaemonPod[]): string[] {
+  if (node === null) return [];
+  if (!node.ready) return ['its Node was not Ready'];
+  return [
+    ...(node.networkUnavailable ? ['its Node had NetworkUnavailable'] : []),
+    ...pods.filter(({ ready }) => !ready).map(({ pod }) => `Pod ${pod} was not ready`),
+  ];
+}
+
+/** Judges the network and the DaemonSet pods of a Node that is Ready. */
+export async function workloadProblem(
+  cluster: ClusterReader,
+  node: ClusterNode,
+  { hadNetwork, readyDaemonSets = [] }: Baseline,
+): Promise<Unhealthy | null> {
+  if (hadNetwork && node.networkUnavailable) {
+    return new Unhealthy(
+      'network-unavailable',
+      'The Node has the condition NetworkUnavailable after its restart',
+      "Read the network plugin's log. NO_PROXY must cover what the plugin calls.",
+    );
+  }
+  const pods = readyDaemonSets.length > 0 ? await cluster.daemonPods(node.name) : [];
+  for (const daemonSet of readyDaemonSets) {
+    const own = pods.filter((pod) => pod.daemonSet === daemonSet);
+    if (own.some(({ ready }) => ready)) continue;
+    if (own.length === 0 && !(await cluster.hasDaemonSet(daemonSet))) continue;
+    return new Unhealthy(
+      'pod-not-ready',
+      `${own[0] ? `Pod ${own[0].pod}` : 'The pod'} of the DaemonSet ${daemonSet} is not ready again after the restart`,
+      "Read the pod's events and log. It may be unable to pull its image, or to reach a Service.",
+    );
+  }
+  return null;
+}
+
+/** Verifying a host is planning again and finding nothing left to do. */
+export function hostProblem(
+  { changes, services }: HostPlan,
+  { goal, stoppedServices }: Pick<TurnRecord, 'goal' | 'stoppedServices'>,
+): Unhealthy | null {
+  // A node that is going back is released even if a policy or a launcher changes a value at boot,
+  // because no further restart would give it better ones.
+  const forward = goal === 'sync';
+  const stale = forward ? services.filter(holdsStaleValues) : [];
+  const unproven = services.filter(
+    ({ name, state }) =>
+      state === 'unreadable' || (state === 'not-running' && !stoppedServices.includes(name)),
+  );
+  const reverted = forward ? valuesReverted(changes) : null;
+  const problem = reverted ?? serviceProblem([...stale, ...unproven]);
+  if (!problem) return null;
+  const mayPass = !reverted && stale.length === 0;
+  return Object.assign(new Unhealthy(problem.code, problem.message, problem.hint), { mayPass });
+}
+
+export function valuesReverted(changes: HostPlan['changes']): WproxyError | null {
+  // A turn that an older wproxy began leaves an intermediate CA in Root. It is moved afterwards.
+  const lost = changes.filter((change) => !('moved' in change && change.moved));
+  if (lost.length === 0) return null;
+  const names = new Set(lost.map(({ name }) => name));
+  return new WproxyError(
+    'values-reverted',
+    `The host no longer has what wproxy wrote: ${[...names].join(', ')}`,
+    'Look for a Group Policy, a start-up script or another tool that resets it.',
+  );
+}

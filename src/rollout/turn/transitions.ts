@@ -1,0 +1,188 @@
+/** The state machine of a node's turn. docs/rollout.md draws it. */
+import type { TurnRecord } from '../state/turn-record.js';
+
+export type Action =
+  'drain' | 'write' | 'restart' | 'verify' | 'observe' | 'undo-write' | 'halt' | 'release';
+
+/** How the last action ended. `halt` and `release` have no outcome: they set a flag of the situation. */
+export type Outcome =
+  { readonly type: 'observed'; readonly host: HostState } | { readonly type: Success | Setback };
+
+type Success =
+  'admitted' | 'taken-over' | 'drained' | 'written' | 'restarting' | 'undone' | 'healthy';
+
+export type Setback =
+  | 'not-drained'
+  /** Someone uncordoned the Node, and a gate forbids cordoning it again. */
+  | 'gate-shut'
+  | 'uncordoned'
+  /** The call may or may not have taken effect. */
+  | 'no-answer'
+  | 'refused'
+  /** The host does not answer in time, or its ledger cannot be read. */
+  | 'out-of-reach'
+  | 'not-ready'
+  | 'unhealthy'
+  | 'node-gone';
+
+/** What a look at the host shows, measured against the record. */
+export interface HostState {
+  /** Whether the record's boot has ended. */
+  readonly rebooted: boolean;
+  /** What the ledger says of the turn's write in the record's boot. */
+  readonly write: 'none' | 'made' | 'undone';
+  /** Whether it has booted on the values that the turn is heading for. */
+  readonly arrived: boolean;
+  /** Only for a stuck turn: whether the node has become healthy by itself. */
+  readonly healthy: boolean;
+  /** Only for a stuck turn: a revision that has passed its preflight and may revive the node. */
+  readonly correction: string | null;
+  readonly currentBoot: Pick<TurnRecord, 'boot' | 'staleBootIds'>;
+}
+
+export interface Situation {
+  readonly last: Outcome;
+  /** How often this run has had that outcome in this turn. */
+  readonly times: number;
+  readonly identity: string;
+  /** Whether the record's revision has been halted at this host. */
+  readonly halted: boolean;
+  readonly released: boolean;
+  readonly stopRequested: boolean;
+}
+
+/** After `stuck` the turn stays open. After `deferred` it does so if it was past its drain. */
+export type Ending = 'done' | 'restored' | 'unchanged' | 'deferred' | 'stuck' | 'lost';
+
+/** The record is stored before the action begins, or the turn ends. */
+export type Decision =
+  | { readonly record: TurnRecord; readonly action: Action }
+  | { readonly record: TurnRecord; readonly ending: Ending };
+
+const MAX_TRIES = 3;
+
+/**
+ * Says what comes next, for a new turn and for one that another run left open. A crash loses the
+ * situation, so a turn that is taken over looks at the host before it does anything to it.
+ */
+export function nextAction(record: TurnRecord, seen: Situation): Decision {
+  const { phase, goal } = record;
+  const { act, end, release, haltThen } = movesFor(record, seen);
+  const again = (decision: Decision): Decision =>
+    seen.times < MAX_TRIES ? decision : end('stuck');
+  const restore = act('observe', { goal: 'restore', phase: 'writing' });
+  const giveUp = haltThen(end('stuck', { phase: 'stuck' }));
+
+  switch (seen.last.type) {
+    case 'admitted':
+      return act('drain');
+    case 'taken-over':
+      return phase === 'draining' ? release('unchanged') : act('observe', { owner: seen.identity });
+
+    case 'drained':
+      if (phase === 'draining' && seen.stopRequested) return release('deferred');
+      return phase === 'restarting' ? act('restart') : act('write', { phase: 'writing' });
+    case 'not-drained':
+      if (phase !== 'draining') return end('stuck');
+      return release(seen.stopRequested ? 'deferred' : 'unchanged');
+    case 'gate-shut':
+      return end('deferred');
+
+    case 'written':
+      return act('restart', { phase: 'restarting' });
+    case 'restarting':
+      return act('verify');
+    case 'uncordoned':
+      // A write that no boot has seen can be undone. From then on, only a restart ends the turn.
+      return goal === 'sync' && phase === 'writing' ? act('observe') : again(act('drain'));
+    case 'no-answer':
+      if (seen.times < MAX_TRIES) return act('observe');
+      return phase === 'restarting' ? act('verify') : end('stuck');
+    case 'refused':
+      // Without the halt, every run would drain this node in vain.
+      return goal === 'sync' ? haltThen(again(act('observe', { phase: 'writing' }))) : end('stuck');
+    case 'undone':
+      return record.retryOf ? end('stuck', stillStuck(record.revision)) : release('unchanged');
+
+    case 'observed':
+      return afterLook(record, seen, seen.last.host);
+    case 'out-of-reach':
+      return phase === 'restarting' ? giveUp : end('stuck');
+
+    case 'healthy':
+      return release(goal === 'restore' ? 'restored' : 'done');
+    case 'not-ready':
+      // The node was NotReady before, and the revision works on other nodes, so it is not to blame.
+      if (goal === 'sync' && !record.wasReady && record.provenElsewhere) return restore;
+      return goal === 'sync' ? haltThen(restore) : giveUp;
+    case 'unhealthy':
+      return goal === 'sync' ? haltThen(restore) : giveUp;
+
+    case 'node-gone':
+      // Whatever removed one Node during its restart would remove the next as well.
+      return hasRestarted(record) ? haltThen(release('lost')) : release('lost');
+  }
+}
+
+function afterLook(record: TurnRecord, seen: Situation, host: HostState): Decision {
+  const { phase, goal, revision, retryOf } = record;
+  const { act, end, release } = movesFor(record, seen);
+  const verify = act('verify', { phase: 'restarting' });
+  const restart = act('drain', { phase: 'restarting' });
+  const writeAndRestart = (changes: Partial<TurnRecord> = {}): Decision =>
+    act('drain', { ...changes, ...host.currentBoot, phase: 'writing' });
+
+  if (phase === 'restarting') return host.rebooted ? verify : restart;
+
+  if (phase === 'stuck') {
+    if (!host.rebooted) {
+      return goal === 'sync' && seen.halted ? writeAndRestart({ goal: 'restore' }) : restart;
+    }
+    if (goal === 'sync' || host.healthy) return verify;
+    if (host.correction === null) return end('stuck');
+    return writeAndRestart({ goal: 'sync', revision: host.correction, retryOf: revision });
+  }
+
+  if (goal !== 'sync') return host.rebooted && host.arrived ? verify : writeAndRestart();
+
+  // A sync that broke off before its restart starts over, through the gates.
+  if (host.write === 'none')
+    return retryOf ? end('stuck', stillStuck(retryOf)) : release('unchanged');
+  if (!host.rebooted) return act('undo-write');
+  return host.write === 'made' ? verify : act('observe', { goal: 'restore' });
+}
+
+interface Moves {
+  readonly act: (action: Action, changes?: Partial<TurnRecord>) => Decision;
+  readonly end: (ending: Ending, changes?: Partial<TurnRecord>) => Decision;
+  readonly release: (ending: Ending) => Decision;
+  /** The halt is stored first, so that it holds even if the run dies before the next step. */
+  readonly haltThen: (next: Decision) => Decision;
+}
+
+function movesFor(record: TurnRecord, { released, halted }: Situation): Moves {
+  const act: Moves['act'] = (action, changes) => ({ record: { ...record, ...changes }, action });
+  const end: Moves['end'] = (ending, changes) => ({ record: { ...record, ...changes }, ending });
+  return {
+    act,
+    end,
+    release: (ending) => (released ? end(ending) : act('release')),
+    haltThen: (next) => (halted ? next : act('halt')),
+  };
+}
+
+function hasRestarted({ goal, phase }: TurnRecord): boolean {
+  return goal === 'restore' || phase === 'restarting' || phase === 'stuck';
+}
+
+/** A correction that never reached a boot leaves the node as broken as it was. */
+function stillStuck(revision: string): Partial<TurnRecord> {
+  return {
+    goal: 'restore',
+    phase: 'stuck',
+    revision,
+    boot: '',
+    staleBootIds: [],
+    retryOf: undefined,
+  };
+}

@@ -1,0 +1,164 @@
+import type { ClusterNode } from '../../kubernetes/types.js';
+import { withDeadline } from '../../support/clock.js';
+import { formatDuration } from '../../support/duration.js';
+import { hasCode, WproxyError } from '../../support/errors.js';
+import type { HostFacts } from '../../windows/types.js';
+import { type Finding, planFor, type Turn } from './context.js';
+import { hostProblem, Unhealthy, workloadProblem } from './health.js';
+import { HostWatch, OutOfReach } from './wait-for-boot.js';
+
+const POLL_MS = 1000;
+/** Reading one Node costs far less than a login and a PowerShell do. */
+const NODE_POLL_MS = 500;
+
+/** Waits until a restarted host is back, its Node healthy and its services right, and stays so. */
+export async function verify(turn: Turn): Promise<Finding> {
+  try {
+    return { outcome: { type: 'healthy' }, facts: await new Verification(turn).prove() };
+  } catch (error) {
+    if (error instanceof OutOfReach) return { outcome: { type: 'out-of-reach' }, error };
+    if (!(error instanceof Unhealthy)) throw error;
+    return {
+      outcome: { type: error.code === 'node-not-ready' ? 'not-ready' : 'unhealthy' },
+      error,
+    };
+  }
+}
+
+/** One check, with no waiting. */
+export async function isHealthyNow(turn: Turn, facts: HostFacts): Promise<boolean> {
+  if (hostProblem(planFor(turn, facts), turn.record)) return false;
+  return (await new Verification(turn).nodeProblem()) === null;
+}
+
+class Verification {
+  readonly #watch: HostWatch;
+  readonly #staleBootIds: Set<string>;
+  #heartbeatAtBoot: string | undefined;
+  /** What to blame if time runs out. */
+  #nodeProblem: WproxyError | null = null;
+  #hostProblem: Unhealthy | null = null;
+
+  constructor(private readonly turn: Turn) {
+    this.#watch = new HostWatch(turn);
+    this.#staleBootIds = new Set(turn.record.staleBootIds);
+  }
+
+  async prove(): Promise<HostFacts> {
+    const { clock, inventory, lock } = this.turn;
+    const ended = new AbortController();
+    const deadline = {
+      ms: inventory.rollout.rebootTimeoutMs + inventory.rollout.settleMs,
+      expired: () => this.#timedOut(),
+      signal: lock.lost,
+    };
+    try {
+      return await withDeadline(clock, deadline, async (expiry) => {
+        const signal = AbortSignal.any([expiry, ended.signal]);
+        this.turn.begin('wait');
+        for (;;) {
+          const facts = await this.#attempt(signal);
+          if (facts) return facts;
+          await clock.sleep(POLL_MS, signal);
+        }
+      });
+    } finally {
+      ended.abort();
+    }
+  }
+
+  /** Null when the Node is as healthy as the turn has to leave it. */
+  async nodeProblem(): Promise<WproxyError | null> {
+    const { cluster, record } = this.turn;
+    const node = await this.#watch.readNode();
+    if (node === undefined) return apiSilent();
+    // Old values cannot be expected to make a node Ready that was not Ready before.
+    if (node === null || cluster === null || (record.goal !== 'sync' && !record.wasReady))
+      return null;
+    const fresh = this.#isFresh(node);
+    if (!node.ready) return this.#notReady('it is NotReady');
+    if (!fresh) return this.#notReady('its status is from before the restart');
+    return workloadProblem(cluster, node, record).catch((error: unknown) => {
+      if (hasCode(error, 'api-unavailable')) return apiSilent();
+      throw error;
+    });
+  }
+
+  async #attempt(signal: AbortSignal): Promise<HostFacts | null> {
+    const { clock, inventory } = this.turn;
+    const [{ facts, since }, healthyAt] = await Promise.all([
+      this.#watch.newBoot(signal),
+      this.#healthyNode(signal).then(() => clock.now()),
+    ]);
+    this.turn.begin('verify');
+    if (!this.#passes(facts)) return null;
+
+    this.turn.begin('settle');
+    const settledAt = Math.max(since, healthyAt) + inventory.rollout.settleMs;
+    await clock.sleep(Math.max(0, settledAt - clock.now()), signal);
+    const { facts: settled } = await this.#watch.newBoot(signal);
+    if (settled.boot !== facts.boot) {
+      this.#tell('the host has restarted again by itself');
+      if (facts.bootId !== null) this.#staleBootIds.add(facts.bootId);
+      this.#heartbeatAtBoot = undefined;
+      return null;
+    }
+    this.#nodeProblem = await this.nodeProblem();
+    return this.#nodeProblem === null && this.#passes(settled) ? settled : null;
+  }
+
+  #passes(facts: HostFacts): boolean {
+    const problem = hostProblem(planFor(this.turn, facts), this.turn.record);
+    if (problem && !problem.mayPass) throw problem;
+    if (problem) this.#tell(problem.message);
+    this.#hostProblem = problem;
+    return problem === null;
+  }
+
+  async #healthyNode(signal: AbortSignal): Promise<void> {
+    while ((this.#nodeProblem = await this.nodeProblem())) {
+      if (hasCode(this.#nodeProblem, 'network-unavailable', 'pod-not-ready')) {
+        this.#tell(this.#nodeProblem.message);
+      }
+      await this.turn.clock.sleep(NODE_POLL_MS, signal);
+    }
+    const { store, record } = this.turn;
+    if (store.name !== null && (record.goal === 'sync' || record.wasReady))
+      this.#tell('its Node is Ready');
+  }
+
+  /** Without a bootID, only a status posted after the host was seen back is known to be fresh. */
+  #isFresh({ bootId, heartbeat }: ClusterNode): boolean {
+    if (bootId !== '') return !this.#staleBootIds.has(bootId);
+    if (this.turn.record.phase === 'stuck') return true;
+    if (this.#watch.missing === null) this.#heartbeatAtBoot ??= heartbeat;
+    return this.#heartbeatAtBoot !== undefined && heartbeat !== this.#heartbeatAtBoot;
+  }
+
+  #timedOut(): WproxyError {
+    if (this.#watch.missing !== null) return this.#watch.notBack();
+    return this.#nodeProblem ?? this.#hostProblem ?? this.#notReady('it does not stay so');
+  }
+
+  #notReady(cause: string): Unhealthy {
+    const waited = formatDuration(this.turn.inventory.rollout.rebootTimeoutMs);
+    return new Unhealthy(
+      'node-not-ready',
+      `The Node is not Ready ${waited} after the restart: ${cause}`,
+      "Read the kubelet's log. A proxy that cuts it off from the API server is the usual cause.",
+    );
+  }
+
+  #tell(detail: string): void {
+    this.turn.report({ type: 'step-detail', detail });
+  }
+}
+
+/** Says nothing about the node, so the turn stays open and nothing is halted. */
+function apiSilent(): WproxyError {
+  return new WproxyError(
+    'api-unavailable',
+    'The API server does not say whether the Node is healthy',
+    'Run wproxy again once the API server answers. It finishes this node first.',
+  );
+}

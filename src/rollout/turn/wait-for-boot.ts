@@ -1,0 +1,134 @@
+import { isIP } from 'node:net';
+import { internalAddresses } from '../../kubernetes/nodes.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import { observeRequest } from '../../plan/observe-request.js';
+import { withDeadline } from '../../support/clock.js';
+import { formatDuration } from '../../support/duration.js';
+import { hasCode, WproxyError } from '../../support/errors.js';
+import type { HostFacts } from '../../windows/types.js';
+import { isTransient, withRetries } from '../retries.js';
+import { abandonHint } from '../state/turn-record.js';
+import type { Turn } from './context.js';
+
+const POLL_MS = 1000;
+/** Refused logins, repeated every second, would lock the account or get us banned by sshd. */
+const POLL_AFTER_REFUSAL_MS = 15_000;
+/** A look that took longer may have been stuck, and have seen the host only at its very end. */
+const USUAL_LOOK_MS = 2000;
+
+export interface Sighting {
+  readonly facts: HostFacts;
+  /** From when the host counts as having been watched. */
+  readonly since: number;
+}
+
+/** The host cannot be looked at, and waiting longer would not help. */
+export class OutOfReach extends WproxyError {}
+
+/** Looks at the host of a turn until it answers, at whichever address its Node has by then. */
+export class HostWatch {
+  /** Why the host has not been seen. Null once it has. */
+  missing: string | null = 'it has not been reached';
+
+  constructor(private readonly turn: Turn) {}
+
+  /** Waits for the host as long as its phase warrants. Returns why, if it stays out of reach. */
+  async anyBoot(): Promise<HostFacts | WproxyError> {
+    const { clock, record, lock, inventory } = this.turn;
+    const deadline = {
+      ms: inventory.rollout.rebootTimeoutMs,
+      expired: () => this.notBack(),
+      signal: lock.lost,
+    };
+    try {
+      return await withDeadline(clock, deadline, async (signal) => {
+        await this.readNode();
+        if (record.phase !== 'stuck') return (await this.#until(() => true, signal)).facts;
+        // An earlier run has done the waiting.
+        return (await withRetries(clock, () => this.#look(signal)).catch(outOfReach)).facts;
+      });
+    } catch (error) {
+      if (error instanceof OutOfReach) return error;
+      throw error;
+    }
+  }
+
+  newBoot(signal: AbortSignal): Promise<Sighting> {
+    return this.#until(({ boot }) => boot !== this.turn.record.boot, signal);
+  }
+
+  /** Undefined while the API server cannot be read, and null outside Kubernetes. */
+  async readNode(): Promise<ClusterNode | null | undefined> {
+    const node = await this.turn.store.node().catch((error: unknown) => {
+      if (hasCode(error, 'api-unavailable')) return undefined;
+      throw error;
+    });
+    if (node) this.#follow(node);
+    return node;
+  }
+
+  notBack(): OutOfReach {
+    const { record, inventory } = this.turn;
+    const waited = formatDuration(inventory.rollout.rebootTimeoutMs);
+    const after = record.phase === 'writing' ? 'its write' : 'its restart';
+    return new OutOfReach(
+      'host-not-back',
+      `The host is not back ${waited} after ${after}: ${this.missing ?? 'it went away again'}`,
+      'Look at its console. Once it is back, the next run checks and uncordons it.',
+    );
+  }
+
+  async #until(wanted: (facts: HostFacts) => boolean, signal: AbortSignal): Promise<Sighting> {
+    for (;;) {
+      const seen = await this.#look(signal).catch((error: unknown) => {
+        signal.throwIfAborted();
+        if (!(error instanceof WproxyError)) throw error;
+        return this.#mayPass(error) ? error : outOfReach(error);
+      });
+      const failed = seen instanceof WproxyError;
+      if (!failed && wanted(seen.facts)) {
+        this.missing = null;
+        return seen;
+      }
+      this.missing = failed ? seen.message : 'it never went down';
+      await this.readNode();
+      const refused = failed && !isTransient(seen);
+      await this.turn.clock.sleep(refused ? POLL_AFTER_REFUSAL_MS : POLL_MS, signal);
+    }
+  }
+
+  /** A host that is booting may refuse a login for a while, but no wait mends a ledger. */
+  #mayPass(error: WproxyError): boolean {
+    if (this.turn.record.phase !== 'restarting') return isTransient(error);
+    return !hasCode(error, 'ledger-damaged', 'ledger-too-new');
+  }
+
+  async #look(signal: AbortSignal): Promise<Sighting> {
+    const { clock, host, record, inventory } = this.turn;
+    const askedAt = clock.now();
+    const request = { ...observeRequest(inventory), services: record.services };
+    const facts = await host.windows.observe(request, signal);
+    if (facts.machine !== record.machine) {
+      throw new WproxyError(
+        'wrong-machine',
+        `Another machine, ${facts.computerName}, answers at the address of ${host.name}`,
+        `Correct the address. ${abandonHint(host.name)}`,
+      );
+    }
+    return { facts, since: clock.now() - askedAt <= USUAL_LOOK_MS ? askedAt : clock.now() };
+  }
+
+  /** A cloud may give a node another address at a restart. */
+  #follow(node: ClusterNode): void {
+    const { address } = this.turn.record;
+    const addresses = internalAddresses(node);
+    if (address === undefined || addresses.includes(address)) return;
+    const moved = addresses.find((each) => isIP(each) === isIP(address)) ?? addresses[0];
+    if (moved !== undefined) this.turn.host.windows.follow({ from: address, to: moved });
+  }
+}
+
+function outOfReach(error: unknown): never {
+  if (!(error instanceof WproxyError) || error.code === 'lock-lost') throw error;
+  throw new OutOfReach(error.code, error.message, error.hint);
+}
