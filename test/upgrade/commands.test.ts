@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import type { StatusResult } from '../../src/rollout/results.js';
 import { useFleet } from '../fleet/mocha.js';
-import { PROXY_CA } from '../support/certificates.js';
+import { ISSUING_CA, PROXY_CA, ROOT_CA } from '../support/certificates.js';
 import { BIN, editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
 import {
   expectDisruptions,
@@ -64,6 +64,24 @@ describe('the command lines of 2fdd91d and this build', () => {
     expect(await logOf(fleet(), 'shutdown')).to.deep.equal(['win-1 shutdown']);
     expectExit(await wproxy(by(first), ['status']), 0);
   }
+
+  it('2fdd91d reads a host that has the kinds of setting that it does not know', async () => {
+    await writeFile(join(fleet().dir, 'upgrade-ca.pem'), ROOT_CA.pem + ISSUING_CA.pem);
+    await editInventory(fleet(), { 'proxy.trustedCA': 'upgrade-ca.pem' });
+    expectExit(await wproxy(by(OLD), SYNC), 0);
+    await editInventory(fleet(), { 'proxy.winhttp': true });
+    expectExit(await wproxy(by(NEW), SYNC), 0);
+    expect(await fleet().host('win-1').intermediateCertificates()).to.include(
+      ISSUING_CA.thumbprint,
+    );
+
+    await editInventory(fleet(), { 'proxy.winhttp': undefined });
+    const diff = await wproxyJson(by(OLD), ['diff', ...ONLY_WIN_1]);
+    expectExit(diff, 2);
+    expect(diff.json.hosts[0].changes.map(({ action, name }) => [action, name])).to.deep.equal([
+      ['add', ISSUING_CA.thumbprint],
+    ]);
+  });
 
   for (const [first, second] of [
     [OLD, NEW],
