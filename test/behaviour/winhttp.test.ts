@@ -43,8 +43,8 @@ describe('the WinHTTP proxy of one node', () => {
     await host().restart();
   });
 
-  it('is left alone by default', async () => {
-    await run('sync');
+  it('is left alone by default, with a warning that it differs', async () => {
+    expect(await run('sync')).to.include(`The WinHTTP proxy is ${THEIRS.proxy}`);
     expect(await host().winHttpProxy()).to.eql(THEIRS);
   });
 

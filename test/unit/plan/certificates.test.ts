@@ -142,6 +142,14 @@ describe('planning intermediates', () => {
       expect(storesOf(change(old, CHAIN))).to.eql(SPLIT);
     });
 
+    it('leaves no copy in CA when the rollout that first brought them is rolled back', () => {
+      const { rollout } = ledgerOf(change(host(), CHAIN));
+      const imported = certificates.map((each) => ({ ...each, present: false }));
+      const previous = { ...rollout.previous, certificates: imported, intermediates: [] };
+      const reached = { ...old, ledger: { ...ledgerOf(old), rollout: { ...rollout, previous } } };
+      expect(storesOf(rollBack(change(reached, CHAIN)))).to.eql([[], []]);
+    });
+
     it('restarts for one that leaves the bundle', () => {
       expect(plan({ roots: [ROOT_CA] }, old).restartReasons).to.have.length(1);
     });
