@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { openTransport } from '../../src/kubernetes/transport.js';
 import { installKubernetes, installSystemPackages, withInstallLock } from '../lab/install.js';
 import { attempt } from '../lab/processes.js';
-import { NEVER } from '../support/cluster.js';
+import { NEVER, refusal } from '../support/cluster.js';
 import { choices, filesFor, formsOn, type Choice } from './kubeconfigs/generate.js';
 import { seenIn, setStage, type Stage } from './kubeconfigs/stage.js';
 
@@ -50,10 +50,10 @@ describe('generated kubeconfigs, against the real kubectl', function () {
   };
 
   /** Saves the files afresh, since a client may write to them. */
-  async function save(choice: Choice) {
+  async function save(choice: Choice, forms = formsOn(stage)) {
     const folder = await mkdtemp(join(stage.dir, 'case-'));
     const paths = [];
-    for (const text of filesFor(formsOn(stage), choice)) {
+    for (const text of filesFor(forms, choice)) {
       paths.push(join(folder, `config-${paths.length}`));
       await writeFile(paths.at(-1)!, text);
     }
@@ -97,5 +97,37 @@ describe('generated kubeconfigs, against the real kubectl', function () {
       Object.keys(its).map((form) => `${part},${form}`),
     );
     expect(all.filter((form) => !worked.has(form))).to.deep.equal(['trust,stranger']);
+  });
+
+  /** The plainest kubeconfig, with this added to its cluster and with this user. */
+  function saveWith(cluster: object, user: object) {
+    const forms = formsOn(stage);
+    Object.assign(forms.trust['root as data'], cluster);
+    Object.assign(forms.login, { token: user });
+    const firsts = Object.entries(forms).map(([part, its]) => [part, Object.keys(its)[0]]);
+    return save(Object.fromEntries(firsts), forms);
+  }
+
+  const token = { token: 'written' };
+  const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: '../plugin' };
+  for (const [complaint, cluster, user] of [
+    ['both specified', { 'certificate-authority': '../stranger.crt' }, token],
+    ['insecure flag is not allowed', { 'insecure-skip-tls-verify': true }, token],
+    ['more than one authentication method', {}, { ...token, username: 'a', password: 'b' }],
+    ['cannot support interactive mode', {}, { exec: { ...exec, interactiveMode: 'Always' } }],
+  ] as const) {
+    it(`work, as the manual says, where kubectl refuses with "${complaint}"`, async () => {
+      const env = await saveWith(cluster, user);
+      expect(await kubectl(env).catch(String)).to.include(complaint);
+      expect(await wproxy(env))
+        .to.have.property('authorization')
+        .that.matches(/^Bearer/);
+    });
+  }
+
+  it('are refused, as the manual says, for a missing token file that kubectl passes over', async () => {
+    const env = await saveWith({}, { ...token, tokenFile: 'absent' });
+    expect(await kubectl(env)).to.include({ authorization: 'Bearer written' });
+    await refusal(openTransport({ env }), 'file-missing');
   });
 });

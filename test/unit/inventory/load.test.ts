@@ -87,6 +87,8 @@ describe('loading an inventory', () => {
     ['rollout: {minAvailable: 0}', 'rollout.minAvailable', { count: 0 }],
     ['rollout: {minAvailable: 75%}', 'rollout.minAvailable', { percent: 75 }],
     ['rollout: {restartOnCaChange: no}', 'rollout.restartOnCaChange', false],
+    ['rollout: {waitForBudgets: yes}', 'rollout.waitForBudgets', true],
+    ['rollout: {skipWaitForDeleteTimeout: 5m}', 'rollout.skipWaitForDeleteTimeoutMs', 300_000],
     [
       'rollout: {window: {start: 22:00, end: 24:00}}',
       'rollout.window',
