@@ -19,6 +19,14 @@ export interface ListedHost {
   /** Further names and addresses that the machine is known by. */
   readonly aliases?: readonly string[];
   readonly ssh: SshSettings;
+  /** What keeps a found host from being used. They do not count if the host is also written out. */
+  readonly flaws?: readonly Flaw[];
+}
+
+export interface Flaw {
+  readonly where: string;
+  readonly cause: string;
+  readonly remedy: string;
 }
 
 type Place =

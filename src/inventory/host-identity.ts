@@ -65,7 +65,7 @@ function areApart(a: ListedHost, b: ListedHost): boolean {
 }
 
 function identitiesOf({ name, node, address, ssh }: NamedHost): string[] {
-  const route = typeof ssh.proxyJump === 'object' ? ssh.proxyJump.values[0] : ssh.proxyJump;
+  const route = ssh.jumpOption?.values[0] ?? ssh.proxyJump;
   const keys = [
     `name ${canonical(name)}`,
     `address ${canonical(address)} ${ssh.port ?? 22} ${route ?? 'none'}`,

@@ -35,7 +35,9 @@ export async function resolveHosts(
       return {
         hosts: hosts.map((host) => ({ ...host, ssh: { ...host.ssh, ...entry.ssh } })),
         warnings:
-          hosts.length > 0 ? warnings : [`${entry.where}: this ${entry.kind} finds no host.`],
+          hosts.length > 0
+            ? warnings
+            : [...warnings, `${entry.where}: this ${entry.kind} finds no host.`],
       };
     }),
   );
@@ -78,6 +80,12 @@ function refuseUnusable(hosts: readonly ListedHost[], where: string): void {
     );
   }
   const mistakes = new Mistakes();
+  // Hosts that share a variable share its flaw.
+  const flaws = hosts.flatMap((host) => host.flaws ?? []).reverse();
+  for (const flaw of new Map(flaws.map((it) => [it.where + it.cause, it])).values()) {
+    mistakes.add(flaw.where, flaw.cause, flaw.remedy);
+  }
+  mistakes.throwIfAny();
   const [cause, remedy] = TOO_MANY_HOSTS;
   if (hosts.length >= HOST_LIMIT) mistakes.add(where, `hosts ${cause}`, remedy);
   else refuseDuplicates(hosts, mistakes);

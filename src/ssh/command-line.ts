@@ -63,7 +63,7 @@ export function parseProxyCommand(
   const { options, config, operands, ...flags } = parseSshArguments(words, where);
   const [typed = '', ...remote] = operands;
   const netcat = /^(?:exec )?(?:\S*\/)?(?:nc|ncat|netcat) (\S+) (\S+)$/.exec(remote.join(' '));
-  const forward = flags.forward ?? (netcat ? `[${netcat[1]}]:${netcat[2]}` : undefined);
+  const forward = flags.forward ?? netcat?.slice(1).join(':');
   const destination = parseDestination(typed);
   if (!destination || forward === undefined) return undefined;
   // Of `-l a` and `b@host`, the first counts.

@@ -1,6 +1,6 @@
 import { WproxyError } from '../support/errors.js';
 import { parseProxyCommand, type Hop } from './command-line.js';
-import { parseDestination, parseJumpHosts } from './destination.js';
+import { parseJumpHosts } from './destination.js';
 import { isOn, type Directive } from './directives.js';
 import { expand, type Tokens } from './tokens.js';
 
@@ -21,8 +21,7 @@ export function hopsOf(route: Directive, tokens: Tokens): Hop[] | undefined {
       (letter ? { ...tokens, '%': '%' }[letter] : process.env[bare ?? braced ?? '']) ?? typed,
   );
   const { hop, forward = '' } = parseProxyCommand(command, where) ?? {};
-  const { address = '', port } = parseDestination(forward) ?? {};
-  const isToHost = address.toLowerCase() === tokens.h?.toLowerCase() && String(port) === tokens.p;
+  const isToHost = forward.replace(/[[\]]/g, '').toLowerCase() === expand('%h:%p', where, tokens);
   return hop && isToHost ? [hop] : undefined;
 }
 

@@ -43,8 +43,9 @@ export async function resolveTargets(
 interface Configured {
   readonly target: Omit<SshTarget, 'knownHosts'>;
   readonly knownHosts?: readonly string[];
-  /** Its jump hosts, from `route` if wproxy can follow that, or else from the configuration. */
-  readonly hops: (route?: Directive) => Hop[];
+  /** The jump hosts that an option gives this host. Warns of one that cannot be followed. */
+  readonly follow: (route: Directive | undefined) => Hop[] | undefined;
+  readonly hops: () => Hop[];
 }
 
 class Resolver {
@@ -62,7 +63,8 @@ class Resolver {
     const { address, user, port, privateKey, knownHosts, proxyJump, password } = request;
     const host = await this.#configured(request, { address, user, port }, DEFAULT_USER);
     const hops =
-      typeof proxyJump === 'string' ? listedHops(proxyJump, 'ssh.proxyJump') : host.hops(proxyJump);
+      host.follow(request.jumpOption) ??
+      (proxyJump === undefined ? host.hops() : listedHops(proxyJump, 'ssh.proxyJump'));
     return {
       ...host.target,
       password,
@@ -141,8 +143,8 @@ class Resolver {
         connectTimeoutMs: request.connectTimeoutMs,
       },
       knownHosts: paths('userknownhostsfile'),
-      hops: (route) =>
-        follow(route) ?? follow(first.get('proxycommand') ?? first.get('proxyjump')) ?? [],
+      follow,
+      hops: () => follow(first.get('proxycommand') ?? first.get('proxyjump')) ?? [],
     };
   }
 

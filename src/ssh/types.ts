@@ -11,8 +11,10 @@ export interface SshRequest {
   readonly password?: Secret;
   readonly knownHosts?: string;
   readonly hostKeyChecking?: 'strict' | 'accept-new';
-  /** `[user@]host[:port]`, several separated by commas, or `none`. Or an option of `ssh`. */
-  readonly proxyJump?: string | Directive;
+  /** `[user@]host[:port]`, several separated by commas, or `none`. */
+  readonly proxyJump?: string;
+  /** A ProxyJump or ProxyCommand from Ansible. It wins over `proxyJump`, if wproxy can follow it. */
+  readonly jumpOption?: Directive;
   /** Path of the OpenSSH client configuration; null to read none; absent for `~/.ssh/config`. */
   readonly config?: string | null;
   readonly connectTimeoutMs: number;

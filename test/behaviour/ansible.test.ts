@@ -3,10 +3,22 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import type { ConfigResult } from '../../src/report/types.js';
 import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
+import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
 
 describe('hosts from an Ansible inventory', () => {
   const fleet = useFleet();
+
+  it('are shown by config with their jump hosts, in text and JSON', async () => {
+    const jump = "ansible_ssh_common_args='-J a@outer.example,b@gate.example:2'";
+    await writeFile(join(fleet().dir, 'hosts.ini'), `behind.example ${jump}\ndirect.example`);
+    await editInventory(fleet(), { hosts: [{ ansible: 'hosts.ini' }] });
+    const route = 'a@outer.example:22,b@gate.example:2';
+    const { json } = await wproxyJson<ConfigResult>(fleet(), ['config']);
+    expect(json.hosts.map(({ proxyJump }) => proxyJump)).to.eql([route, undefined]);
+    expect((await wproxy(fleet(), ['config'])).stdout).to.include(
+      `behind.example:22 via ${route}\n`,
+    );
+  });
 
   it('are dialled with its addresses, ports, user and key', async () => {
     const [{ name, address, port, user }] = (await wproxyJson<ConfigResult>(fleet(), ['config']))

@@ -1,20 +1,10 @@
 import type { WproxyError } from '../../support/errors.js';
 import { parseDestination } from '../../ssh/destination.js';
-import { HOST_LIMIT, TOO_MANY_HOSTS } from '../host-entries.js';
+import { HOST_LIMIT, TOO_MANY_HOSTS, type Flaw } from '../host-entries.js';
 import { refusal } from '../mistakes.js';
 import type { Located } from '../types.js';
 import { expandRanges } from './ranges.js';
 
-/** The variables that wproxy uses. Of two spellings the first wins, wherever each was set. */
-export const SPELLINGS = {
-  address: ['ansible_ssh_host', 'ansible_host'],
-  user: ['ansible_ssh_user', 'ansible_user'],
-  port: ['ansible_ssh_port', 'ansible_port'],
-  privateKey: ['ansible_ssh_private_key_file', 'ansible_private_key_file'],
-  connection: ['ansible_connection'],
-} as const;
-
-const USED = new Set<string>([...Object.values(SPELLINGS).flat(), 'ansible_group_priority']);
 const MAX_GROUPS = 10_000;
 /** Direct and inherited. Bounds the work of a small file that repeats a large range. */
 const MAX_MEMBERSHIPS = 500_000;
@@ -26,19 +16,16 @@ export interface Group {
   readonly where: string;
   readonly variables: Variables;
   readonly parents: Set<Group>;
+  /** What stands in the group but means nothing to Ansible. */
+  readonly passedOver: Flaw[];
 }
 
 export interface Host {
   readonly name: string;
   readonly where: string;
-  readonly variables: Variables;
+  /** From each place that lists the host. The last counts most. */
+  readonly variables: Variables[];
   readonly groups: Set<Group>;
-}
-
-export function isUsed(variable: string, where: string): boolean {
-  const meant = variable.toLowerCase();
-  if (meant === variable || !USED.has(meant)) return USED.has(variable);
-  throw refusal(where, `Ansible ignores ${variable}, which has capitals`, `Write ${meant}.`);
 }
 
 /** The hosts and groups of one Ansible inventory, whichever format it is in. */
@@ -61,6 +48,7 @@ export class AnsibleInventory {
       where,
       variables: new Map(),
       parents: new Set(),
+      passedOver: [],
     };
     if (this.groups.set(name, group).size > MAX_GROUPS) throw this.tooLarge();
     return group;
@@ -69,14 +57,13 @@ export class AnsibleInventory {
   /** Adds the hosts of a pattern such as `win-[01:20].example:2222`. */
   addHosts(group: Group, pattern: string, where: string, variables: Variables): void {
     for (const typed of expandRanges(pattern, where)) {
-      const destination = parseDestination(typed);
-      if (!destination || destination.user !== undefined) {
-        throw refusal(where, 'this is not a host', 'Write host[:port], then its variables.');
-      }
-      const host = this.hosts.get(destination.address) ?? this.newHost(destination, where);
+      // To Ansible, whatever is not `host[:port]` is a name as it stands.
+      const plain = typed.includes('@') ? undefined : parseDestination(typed);
+      const { address: name = typed, port } = plain ?? {};
+      const host = this.hosts.get(name) ?? this.newHost(name, port, where);
       this.countMemberships(1);
       if (group.name !== 'all' && group.name !== 'ungrouped') host.groups.add(group);
-      for (const [name, value] of variables) host.variables.set(name, value);
+      if (variables.size > 0) host.variables.push(variables);
     }
   }
 
@@ -91,23 +78,8 @@ export class AnsibleInventory {
     );
   }
 
-  private newHost({ address, port }: { address: string; port?: number }, where: string): Host {
-    const host: Host = { name: address, where, variables: new Map(), groups: new Set() };
-    if (port !== undefined) host.variables.set('ansible_port', { value: String(port), where });
-    if (this.hosts.set(address, host).size < HOST_LIMIT) return host;
-    throw refusal(where, `the file ${TOO_MANY_HOSTS[0]}`, TOO_MANY_HOSTS[1]);
-  }
-
-  private lineagesOf(groups: readonly Group[], below: readonly Group[]): Group[] {
-    return groups.flatMap((group) => {
-      const lineage = this.lineage(group, below);
-      this.countMemberships(lineage.length);
-      return lineage;
-    });
-  }
-
   /** The group and all that contain it. Notes each one's depth: its longest way up to `all`. */
-  private lineage(group: Group, below: readonly Group[]): readonly Group[] {
+  lineage(group: Group, below: readonly Group[] = []): readonly Group[] {
     const known = this.lineages.get(group);
     if (known) return known;
     if (below.includes(group) || below.length > 64) {
@@ -122,6 +94,21 @@ export class AnsibleInventory {
     this.lineages.set(group, lineage);
     this.depths.set(group, Math.max(-1, ...parents.map((it) => this.depths.get(it) ?? 0)) + 1);
     return lineage;
+  }
+
+  private newHost(name: string, port: number | undefined, where: string): Host {
+    const host: Host = { name, where, variables: [], groups: new Set() };
+    if (port) host.variables.push(new Map([['ansible_port', { value: String(port), where }]]));
+    if (this.hosts.set(name, host).size < HOST_LIMIT) return host;
+    throw refusal(where, `the file ${TOO_MANY_HOSTS[0]}`, TOO_MANY_HOSTS[1]);
+  }
+
+  private lineagesOf(groups: readonly Group[], below: readonly Group[]): Group[] {
+    return groups.flatMap((group) => {
+      const lineage = this.lineage(group, below);
+      this.countMemberships(lineage.length);
+      return lineage;
+    });
   }
 
   private countMemberships(count: number): void {

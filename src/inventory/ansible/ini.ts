@@ -1,13 +1,13 @@
 import { refusal } from '../mistakes.js';
-import { AnsibleInventory, isUsed, type Group, type Variables } from './groups.js';
+import type { AnsibleInventory, Group, Variables } from './groups.js';
 
 const HEADER = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
+const PYTHON_STRING = /^("([^"\\]|\\.)*"|'([^'\\]|\\.)*')/;
 const MAX_LINE_LENGTH = 65_536;
 
 /** Reads Ansible's INI format: hosts under `[group]`, `[group:vars]` and `[group:children]`. */
-export function parseIni(text: string, path: string): AnsibleInventory {
-  const inventory = new AnsibleInventory(path);
-  const declared = new Set(['all', 'ungrouped']);
+export function readIni(inventory: AnsibleInventory, text: string, path: string): void {
+  const declared = new Set(inventory.groups.keys());
   let group = inventory.group('ungrouped', path);
   let kind = 'hosts';
   for (const [index, typed] of text.split('\n').entries()) {
@@ -32,7 +32,6 @@ export function parseIni(text: string, path: string): AnsibleInventory {
     if (declared.has(name)) continue;
     throw refusal(where, `there is no group ${name}`, `Correct the name, or add [${name}].`);
   }
-  return inventory;
 }
 
 function readHostLine(
@@ -45,17 +44,21 @@ function readHostLine(
   const variables: Variables = new Map();
   for (const assignment of assignments) {
     const [name, value] = splitAssignment(assignment, where);
-    if (isUsed(name, where)) variables.set(name, { value: unquote(value), where });
+    variables.set(name, { value: unquote(value), where });
   }
   inventory.addHosts(group, pattern, where, variables);
 }
 
 function readGroupVariable(group: Group, line: string, where: string): void {
   const [name, typed] = splitAssignment(line, where);
-  const [, quoted] = /^("[^"]*"|'[^']*')\s*[#;]/.exec(typed) ?? [];
-  const [beforeComment = ''] = typed.split(/\s[#;]/, 1);
-  const value = quoted ?? (/^["']/.test(typed) ? typed : beforeComment.trim());
-  if (isUsed(name, where)) group.variables.set(name, { value: unquote(value), where });
+  const quoted = PYTHON_STRING.exec(typed)?.[0];
+  const isAlone = quoted !== undefined && /^\s*([#;]|$)/.test(typed.slice(quoted.length));
+  const value = isAlone
+    ? quoted
+    : /^["']/.test(typed)
+      ? typed
+      : typed.replace(/\s[#;].*/, '').trim();
+  group.variables.set(name, { value: unquote(value), where });
 }
 
 function childName(line: string, where: string): string {
@@ -72,13 +75,13 @@ function splitAssignment(text: string, where: string): [name: string, value: str
 }
 
 function unquote(value: string): string {
-  const quoted = /^("[^"]*"|'[^']*'|[“‘].*[”’])$/.test(value);
-  return quoted ? value.slice(1, -1).replaceAll('\\\\', '\\') : value;
+  const isQuoted = PYTHON_STRING.exec(value)?.[0] === value || /^[“‘].*[”’]$/.test(value);
+  return isQuoted ? value.slice(1, -1).replace(/\\([\\"'])/g, '$1') : value;
 }
 
 /**
- * Splits as a POSIX shell does, with two exceptions: a template stays one word, so that it can be
- * refused by name, and the backslash of `CORP\admin` stays, which is what its writer meant.
+ * Splits as a POSIX shell does, with two exceptions: `{{ name }}` stays one word, and the backslash
+ * of `CORP\admin` stays, which is what their writer meant.
  */
 function splitWords(line: string, where: string): string[] {
   const pieces = /(\s+)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([\s\\'"#])|(\{\{[^{}]*\}\}|[^'"#])|(.)/gs;

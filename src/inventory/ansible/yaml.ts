@@ -1,19 +1,33 @@
 import { refusal } from '../mistakes.js';
-import { isMapping, type KeyPath, type YamlFile } from '../yaml-file.js';
-import { AnsibleInventory, isUsed, type Group, type Variables } from './groups.js';
+import { isMapping, parseYaml, type KeyPath, type YamlFile } from '../yaml-file.js';
+import type { AnsibleInventory, Group, Variables } from './groups.js';
+import { indentContinuations } from './indentation.js';
+
+export const EXPORT_IT =
+  'Export the hosts with `ansible-inventory --list --yaml`, and use that file.';
+
+export function parseAnsibleYaml(text: string, path: string, warnings: string[]): YamlFile {
+  const file = parseYaml(indentContinuations(text), path, { isLenient: true });
+  for (const warning of file.warnings) warnings.push(warning);
+  return file;
+}
 
 /** Reads Ansible's YAML format: groups with `hosts`, `vars` and `children`. */
-export function readYamlInventory(file: YamlFile, path: string): AnsibleInventory {
+export function readYaml(inventory: AnsibleInventory, file: YamlFile): void {
   if (isMapping(file.data) && typeof file.data.plugin === 'string') {
-    throw refusal(
-      file.where(['plugin']),
-      'this file configures an inventory plugin, which wproxy cannot run',
-      'Export the hosts with `ansible-inventory --list --yaml`, and use that file.',
-    );
+    const cause = 'this file configures an inventory plugin, which wproxy cannot run';
+    throw refusal(file.where(['plugin']), cause, EXPORT_IT);
   }
-  const inventory = new AnsibleInventory(path);
+  const passOver = (group: Group, at: KeyPath, cause: string): void => {
+    const remedy = 'A group has hosts, vars and children. Check the indentation.';
+    group.passedOver.push({ where: file.where(at), cause, remedy });
+  };
   const readGroup = (name: string, body: unknown, at: KeyPath): Group => {
     const group = inventory.group(name, file.where(at));
+    if (body !== null && !isMapping(body)) {
+      passOver(group, at, 'this is not a group, so Ansible passes over it');
+      return group;
+    }
     for (const [key, value] of entriesOf(file, body, at)) {
       const inner = [...at, key];
       if (key === 'vars') {
@@ -21,34 +35,27 @@ export function readYamlInventory(file: YamlFile, path: string): AnsibleInventor
       } else if (key === 'hosts') {
         for (const [pattern, typed] of namesOf(file, value, inner)) {
           const hostAt = [...inner, pattern];
-          inventory.addHosts(
-            group,
-            pattern,
-            file.where(hostAt),
-            readVariables(file, typed, hostAt),
-          );
+          const variables = readVariables(file, typed || null, hostAt);
+          inventory.addHosts(group, pattern, file.where(hostAt), variables);
         }
       } else if (key === 'children') {
         for (const [child, typed] of namesOf(file, value, inner)) {
           readGroup(child, typed, [...inner, child]).parents.add(group);
         }
       } else {
-        const remedy = 'A group has hosts, vars and children. Check the indentation.';
-        throw refusal(file.where(inner), 'this key does not belong in a group', remedy);
+        passOver(group, inner, 'this key does not belong in a group, so Ansible passes over it');
       }
     }
     return group;
   };
   for (const [name, body] of entriesOf(file, file.data, [])) readGroup(name, body, [name]);
-  return inventory;
 }
 
 export function readVariables(file: YamlFile, data: unknown, at: KeyPath): Variables {
-  return new Map(
-    entriesOf(file, data, at)
-      .map(([name, value]) => [name, { value, where: file.where([...at, name]) }] as const)
-      .filter(([name, { where }]) => isUsed(name, where)),
+  const located = entriesOf(file, data, at).map(
+    ([name, value]) => [name, { value, where: file.where([...at, name]) }] as const,
   );
+  return new Map(located);
 }
 
 /** Ansible takes a lone name for a map of one. */

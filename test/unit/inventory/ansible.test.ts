@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { resolveTargets } from '../../../src/ssh/targets.js';
 import { PROXY, useFolder } from './support.js';
 
 const INI = `
@@ -114,6 +115,158 @@ describe('hosts from an Ansible inventory', () => {
     expect(warnings).to.have.length(1);
   });
 
+  it("warns of WinRM's port where the playbook chooses the connection", async () => {
+    const text = 'a\nb\n[all:vars]\nansible_port=5986';
+    expect((await find(text)).warnings).to.have.length(1);
+    expect((await find(text)).warnings[0]).to.match(/hosts:4: 5986 is WinRM's port.*Set port: 22/);
+    expect((await find(text, 'port: 22')).warnings).to.eql([]);
+    expect((await find(`${text}\nansible_connection=ssh`)).warnings).to.eql([]);
+  });
+
+  it('passes over hosts with a local connection', async () => {
+    const text = 'localhost ansible_connection=local\nh\n';
+    expect([await logins(text), (await find(text)).warnings]).to.eql([['h @h:'], []]);
+    const { hosts, warnings } = await find(
+      `${text}runner ansible_connection=ansible.builtin.local`,
+    );
+    expect(hosts).to.have.length(1);
+    expect(warnings.join()).to.include('hosts:3: hosts with a local connection');
+  });
+
+  it('takes the user from user@address, unless ansible_user is set', async () => {
+    const text =
+      'a ansible_host=capi@192.0.2.1\ncapi@192.0.2.2\nc ansible_host=capi@x ansible_user=u';
+    expect(await logins(text)).to.eql([
+      'a capi@192.0.2.1:',
+      'capi@192.0.2.2 capi@192.0.2.2:',
+      'c u@x:',
+    ]);
+  });
+
+  it('fills in plain templates', async () => {
+    write(
+      'ansible/group_vars/all.yml',
+      'net: "{{ site }}.2"\nansible_user: "{{inventory_hostname_short}}"',
+    );
+    const text = 'a.example ansible_host={{net}}.{{ id }} id=11\n[all:vars]\nsite=192.0\nid=1';
+    expect(await logins(text)).to.eql(['a.example a@192.0.2.11:']);
+  });
+
+  it('lets a host whose address is another template be written out, as its remedy says', async () => {
+    const shown = await refusal(find('a ansible_host="{{ net | ipmath(1) }}"\nb'));
+    const entry = /\{ name: a, .*? \}/
+      .exec(shown)?.[0]
+      .replace('ADDRESS', 'x')
+      .replace('USER', 'u');
+    const { hosts } = await resolve(`${PROXY}hosts: [{ansible: ansible/hosts}, ${entry}]`);
+    expect(hosts.map(({ name, ssh }) => `${name} ${ssh.address}`)).to.eql(['b b', 'a x']);
+  });
+
+  it('reads a folder as one inventory', async () => {
+    write('all/10-hosts', '[g]\na\n');
+    write('all/20-more/hosts.yml', 'g: {hosts: {b: }}');
+    write('all/30-vars', '[g:vars]\nansible_user=u');
+    write('all/group_vars/g.yml', 'ansible_port: 2');
+    for (const name of ['README.md', '.hidden', 'hosts~', 'old.ini'])
+      write(`all/${name}`, '[g]\nno');
+    const { hosts, warnings } = await resolve(`${PROXY}hosts: {ansible: all, group: g}`);
+    expect(hosts.map(({ ssh }) => `${ssh.user}@${ssh.address}:${ssh.port}`)).to.eql([
+      'u@a:2',
+      'u@b:2',
+    ]);
+    expect(warnings).to.have.length(1);
+    expect(warnings[0]).to.include('old.ini: Ansible passes over');
+  });
+
+  it('says why a folder of .ini files has no hosts', async () => {
+    write('all/hosts.ini', '[g]\na\n');
+    for (const group of ['all', 'g']) {
+      const shown = await refusal(resolve(`${PROXY}hosts: {ansible: all, group: ${group}}`));
+      expect(shown).to.match(/hosts.ini: .* \| Name the file itself/);
+    }
+  });
+
+  describe('with SSH arguments', () => {
+    const dial = async (variable: string, { entry = '', shared = '' } = {}) => {
+      write('ansible/hosts', `h\n[all:vars]\ngate=gate.example\n${variable}`);
+      const found = await resolve(
+        `${PROXY}ssh: {config: none, ${shared}}\nhosts: {ansible: ansible/hosts, ${entry}}`,
+      );
+      const { targets, warnings } = await resolveTargets(found.hosts.map(({ ssh }) => ssh));
+      const [{ jump, ...target }] = targets;
+      const via = jump && `${jump.user}@${jump.address}:${jump.port}`;
+      return { target, via, warnings: [...found.warnings, ...warnings].join() };
+    };
+
+    for (const variable of [
+      "ansible_ssh_common_args='-o ProxyJump=ops@gate.example:2'",
+      'ansible_ssh_extra_args=-C -J ops@{{ gate }}:2',
+      `ansible_ssh_args='-o "ProxyJump ops@gate.example:2" -o StrictHostKeyChecking=no'`,
+      `ansible_ssh_common_args='-o ProxyCommand="ssh -W %h:%p -q -p 2 ops@gate.example"'`,
+      String.raw`ansible_ssh_common_args="-oProxyCommand=\"ssh -l ops {{gate}} -p2 -W %h:%p\""`,
+    ]) {
+      it(`goes through the jump host of ${variable}`, async () => {
+        expect(await dial(variable)).to.include({ via: 'ops@gate.example:2', warnings: '' });
+      });
+    }
+
+    it("ranks that jump host below the entry's, and above the shared one", async () => {
+      const variable = 'ansible_ssh_common_args=-J u@found';
+      expect((await dial(variable, { entry: 'proxyJump: u@own' })).via).to.equal('u@own:22');
+      expect((await dial(variable, { shared: 'proxyJump: u@all' })).via).to.equal('u@found:22');
+    });
+
+    it('takes the login and the configuration from them, but not /dev/null', async () => {
+      write('ansible/ssh.cfg', 'Host h\nProxyJump u@gate');
+      const { target, via } = await dial(
+        'ansible_ssh_common_args=-F ssh.cfg -p 2 -o User=u -o UserKnownHostsFile=/dev/null',
+      );
+      expect([target.user, target.port, via]).to.eql(['u', 2, 'u@gate:22']);
+      expect(target.knownHosts).not.to.include('/dev/null');
+    });
+
+    for (const typed of ['-o ProxyCommand="nc -x gate %h %p"', '-J {{ groups.gate[0] }}']) {
+      it(`warns of ${typed}, until the entry sets proxyJump`, async () => {
+        const variable = `ansible_ssh_common_args=${typed}`;
+        const { via, warnings } = await dial(variable, { shared: 'proxyJump: u@all' });
+        expect(via).to.equal('u@all:22');
+        expect(warnings).to.match(/hosts:4: .*proxyJump/);
+        expect((await dial(variable, { entry: 'proxyJump: none' })).warnings).to.equal('');
+      });
+    }
+  });
+
+  const oddities = {
+    'a repeated key': '    note: 1\n    note: 2\n    ansible_user: first',
+    'an under-indented list': '    list: [\n  a, "]",\n  {b: c}\n    ]\n    map: {a: 1,\nb: 2}',
+    'an under-indented string': '    text: "a\n  b"',
+    'brackets in a block of text': '    script: |\n      a: [\n      "b',
+    tags: '    a: !!int 1\n    b: !custom x',
+    'a Windows path in double quotes': '    path: "C:\\temp"',
+    'an unknown key in a group': '  description: the nodes',
+  };
+  for (const [what, lines] of Object.entries(oddities)) {
+    it(`passes over ${what}`, async () => {
+      const text = `g:\n  vars:\n${lines}\n  hosts:\n    h: {ansible_user: u}\nversion: 1`;
+      expect(await logins(text)).to.eql(['h u@h:']);
+    });
+  }
+
+  it('takes the last of two equal keys, and keeps the numbers of lines', async () => {
+    const text =
+      'g:\n  hosts:\n    h:\n      ansible_port: 1\n      a: [\n  b]\n      ansible_port: ';
+    expect(await logins(`${text}2`)).to.eql(['h @h:2']);
+    expect(await refusal(find(`${text}x`))).to.include('hosts:7: ansible_port is not valid');
+  });
+
+  it('minds what is odd only in the group that it uses', async () => {
+    const ini = '[g]\nh\n[other]\nroot@l1\nu:p@l2\nl3 Ansible_User=a ansible_port=ssh';
+    expect(await logins(ini, 'group: g')).to.eql(['h @h:']);
+    const yaml = 'g: {hosts: h}\nother: {hosts: l1, l2: }';
+    expect((await find(yaml, 'group: g')).warnings).to.eql([]);
+    expect((await find(yaml, 'group: other')).warnings.join()).to.include('hosts:2: this key');
+  });
+
   it('reads IPv6 addresses', async () => {
     expect(await logins('fd00::1\n[fd00::2]:2222')).to.eql([
       'fd00::1 @fd00::1:',
@@ -132,6 +285,12 @@ describe('hosts from an Ansible inventory', () => {
     ["h ansible_password='hunter2", '1: a quote is left open'],
     ['h Ansible_User=a', '1: Ansible ignores Ansible_User'],
     ['u:hunter2@h', '1: this is not a host'],
+    [
+      'h ansible_host={{net}}.1',
+      '1: ansible_host is a template, and the inventory does not set net',
+    ],
+    ['h ansible_user={{a}} a={{b}} b={{a}}', '1: ansible_user is a template that refers to itself'],
+    ['all:\n  vars:\n    a: [b,\n  hosts: h', '4: the indentation is off'],
     ['[a b]', "1: this is not a section's header"],
     ['h\n[typo:vars]\na=b', '2: there is no group typo'],
     ['[a]\nh\n[a:children]\nb\n[b:children]\na', '1: the group a contains itself'],
