@@ -2,29 +2,16 @@
 # Antrea's network. Do not run it on a live node: it takes the node's network down.
 . "$PSScriptRoot\lib\identity.ps1"
 . "$PSScriptRoot\lib\json.ps1"
+. "$PSScriptRoot\lib\antrea-stop.ps1"
 
 $ErrorActionPreference = 'Stop'
-
-# The agent would rebuild the network while it is being removed.
-function Stop-AntreaAgent {
-    if (Test-Service 'antrea-agent') {
-        Add-Type -AssemblyName System.ServiceProcess
-        $service = [ServiceProcess.ServiceController]::new('antrea-agent')
-        if ($service.Status -ne 'Stopped' -and $service.Status -ne 'StopPending') { $service.Stop() }
-        $service.WaitForStatus('Stopped', [TimeSpan]::FromSeconds(60))
-    }
-    # As a HostProcess container, it is no service.
-    foreach ($process in [Diagnostics.Process]::GetProcessesByName('antrea-agent')) {
-        Stop-Process -Id $process.Id -Force -ErrorAction SilentlyContinue
-    }
-}
 
 function Get-CleanupArgument($Settings) {
     $named = @{}
     if ($null -ne $Settings.arguments) {
         foreach ($argument in $Settings.arguments) { $named[$argument.name] = $argument.value }
     }
-    elseif (-not (Test-Service 'ovsdb-server') -and -not (Test-Service 'ovs-vswitchd')) {
+    elseif (-not (Test-OvsService)) {
         # Left in its default mode, the script would create OVS services beside the container.
         # Before Antrea 1.13 it has no such parameter.
         $command = $ExecutionContext.InvokeCommand.GetCommand($Settings.script, 'ExternalScript')
@@ -42,10 +29,6 @@ function Invoke-Cleanup($Settings) {
     if (-not $?) { throw "$($Settings.script) failed with exit code $LASTEXITCODE" }
 }
 
-function Test-Service([string] $Name) {
-    $null -ne $Hklm.OpenSubKey("SYSTEM\CurrentControlSet\Services\$Name")
-}
-
 function Write-Marker($Problem) {
     try {
         $marker = @{ boot = (Get-HostIdentity).boot; error = $Problem }
@@ -56,9 +39,7 @@ function Write-Marker($Problem) {
 
 # Stands if Windows ends this script for taking too long.
 Write-Marker 'it did not finish'
-$problems = @()
-try { Stop-AntreaAgent }
-catch { $problems += "antrea-agent did not stop: $($_.Exception.GetBaseException().Message)" }
+$problems = @(Stop-Antrea)
 try { Invoke-Cleanup (Read-Json ([IO.File]::ReadAllText("$PSScriptRoot\antrea-settings.json"))) }
 catch { $problems += $_.Exception.Message }
 if ($problems.Count -eq 0) { Write-Marker $null } else { Write-Marker ($problems -join '; ') }

@@ -5,24 +5,13 @@
 . "$PSScriptRoot\lib\identity.ps1"
 . "$PSScriptRoot\lib\services.ps1"
 . "$PSScriptRoot\lib\files.ps1"
+. "$PSScriptRoot\lib\shutdown-policy.ps1"
 
 # From the keys that make up a store. Opening it as an X509Store would parse every certificate.
 function Get-Thumbprint($Stores) {
     foreach ($store in $Stores) {
         $key = $Hklm.OpenSubKey("SOFTWARE\$store\Certificates")
         if ($null -ne $key) { $key.GetSubKeyNames() -join ' ' }
-    }
-}
-
-function Read-ShutdownPolicy($Query) {
-    @{
-        systemRoot   = $SystemRoot
-        scriptExists = [IO.File]::Exists([string] $Query['script'])
-        keys         = @(foreach ($tree in $Query['trees']) { Read-RegistryTree $tree })
-        files        = @(foreach ($path in $Query['files']) {
-                $content = Read-FileContent "$SystemRoot\$path"
-                if ($null -ne $content) { @{ path = $path; content = $content } }
-            })
     }
 }
 

@@ -4,6 +4,7 @@
 . "$PSScriptRoot\lib\fence.ps1"
 . "$PSScriptRoot\lib\files-write.ps1"
 . "$PSScriptRoot\lib\registry-write.ps1"
+. "$PSScriptRoot\lib\registry-copy.ps1"
 
 function Test-FileUnchanged($Edit) {
     [object]::Equals((Read-FileContent "$SystemRoot\$($Edit.path)"), $Edit.before)
@@ -20,13 +21,13 @@ function Test-KeyUnchanged($Edit) {
     $true
 }
 
-function Write-Key($Edit) {
+# $Originals holds the values of each key that moves, by its old path.
+function Write-Key($Edit, $Originals) {
     if ($null -eq $Edit.after) { return $Hklm.DeleteSubKeyTree($Edit.path, $false) }
     $key = $Hklm.CreateSubKey($Edit.path)
-    $kept = foreach ($value in $Edit.after) {
-        Write-RegistryValue $key $value.name $value
-        $value.name
-    }
+    if ($Edit.from) { foreach ($value in $Originals[$Edit.from]) { Write-RawValue $key $value } }
+    else { foreach ($value in $Edit.after) { Write-RegistryValue $key $value.name $value } }
+    $kept = foreach ($value in $Edit.after) { $value.name }
     foreach ($name in $key.GetValueNames()) {
         if ($kept -notcontains $name) { Write-RegistryValue $key $name $null }
     }
@@ -43,8 +44,12 @@ Invoke-Operation $args[0] {
             foreach ($edit in $Request['keys']) { if (-not (Test-KeyUnchanged $edit)) { $edit.path } }
         )
         if ($changed.Count -gt 0) { throw (New-Failure 'shutdown-policy-changed' "$($changed[0]) changed since it was read") }
+        $originals = @{}
+        foreach ($edit in $Request['keys']) {
+            if ($edit.from) { $originals[$edit.from] = @(Read-RawValues $Hklm.OpenSubKey($edit.from)) }
+        }
         foreach ($edit in $Request.files) { Write-FileContent "$SystemRoot\$($edit.path)" $edit.after }
-        foreach ($edit in $Request['keys']) { Write-Key $edit }
+        foreach ($edit in $Request['keys']) { Write-Key $edit $originals }
     }
     @{}
 }

@@ -2,7 +2,10 @@
 . "$PSScriptRoot\files.ps1"
 . "$PSScriptRoot\native.ps1"
 
-$Mover = Import-NativeFunction (, @('kernel32.dll', 'MoveFileExW', [int], @([string], [string], [int])))
+$FileSystem = Import-NativeFunction @(
+    @('kernel32.dll', 'MoveFileExW', [int], @([string], [string], [int])),
+    @('advapi32.dll', 'SetNamedSecurityInfoW', [int], @([string], [int], [int], [long], [long], [byte[]], [long]))
+)
 
 # A call whose connection was cut may still be running when the next one arrives.
 function Invoke-Exclusively([scriptblock] $Work) {
@@ -20,13 +23,29 @@ function Invoke-Exclusively([scriptblock] $Work) {
     try { $null = & $Work } finally { $lock.Dispose() }
 }
 
-# Call it before every write to the folder. Set-Acl loads a module, so a restart does without.
+# Call it before every write to the folder.
 function Protect-OwnFolder {
     $null = [IO.Directory]::CreateDirectory($OwnFolder)
-    $acl = [Security.AccessControl.DirectorySecurity]::new()
-    # Full control for SYSTEM and Administrators, and nothing inherited.
-    $acl.SetSecurityDescriptorSddlForm('D:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)', 'Access')
-    Set-Acl -LiteralPath $OwnFolder -AclObject $acl
+    # Full control for SYSTEM and Administrators. P: nothing is inherited.
+    $entries = '(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)'
+    if ("D:P$entries", "D:PAI$entries" -notcontains (Read-Dacl $OwnFolder)) { Write-ProtectedDacl $OwnFolder "D:$entries" }
+}
+
+function Read-Dacl([string] $Folder) {
+    [Security.AccessControl.DirectorySecurity]::new($Folder, 'Access').GetSecurityDescriptorSddlForm('Access')
+}
+
+# Set-Acl would also write the audit list, which takes SeSecurityPrivilege.
+function Write-ProtectedDacl([string] $Folder, [string] $Sddl) {
+    $dacl = [Security.AccessControl.RawSecurityDescriptor]::new($Sddl).DiscretionaryAcl
+    $bytes = [byte[]]::new($dacl.BinaryLength)
+    $dacl.GetBinaryForm($bytes, 0)
+    $fileObject = 1
+    $protectedDacl = 0x80000004
+    $code = $FileSystem::SetNamedSecurityInfoW($Folder, $fileObject, $protectedDacl, 0, 0, $bytes, 0)
+    if ($code -ne 0) {
+        throw (New-Failure 'write-failed' "Cannot limit $Folder to administrators: $([ComponentModel.Win32Exception]::new($code).Message)")
+    }
 }
 
 # $Content is base64, or $null to delete. A crash leaves either the old file or the new one.
@@ -48,7 +67,7 @@ function Write-FileContent([string] $Path, $Content) {
 
     # A reader or a virus scanner may hold the file for a moment.
     $replaceAndFlush = 0x9
-    for ($tries = 20; $Mover::MoveFileExW($draft, $Path, $replaceAndFlush) -eq 0; $tries--) {
+    for ($tries = 20; $FileSystem::MoveFileExW($draft, $Path, $replaceAndFlush) -eq 0; $tries--) {
         if ($tries -eq 0) {
             [IO.File]::Delete($draft)
             throw (New-Failure 'write-failed' "Cannot replace ${Path}: it is read-only or in use")

@@ -17,10 +17,6 @@ function Get-HostIdentity {
 }
 
 # A process's creation time is recorded once, whereas LastBootUpTime moves with the clock.
-# The list is in order of creation, so the host's service manager comes before any container's.
 function Get-BootStamp {
-    foreach ($process in Get-ProcessList) {
-        if ($process.name -eq 'services') { return "started-$($process.created)" }
-    }
-    throw [IO.IOException]::new('There is neither a BootId nor a services.exe to tell this boot from another')
+    "started-$((Find-ServiceManager (Get-ProcessList))['created'])"
 }

@@ -1,6 +1,7 @@
 # Lists processes with their parents, which otherwise takes CIM.
 . "$PSScriptRoot\native.ps1"
 
+# In order of creation.
 function Get-ProcessList {
     $native = Import-NativeFunction (, @('ntdll.dll', 'NtQuerySystemInformation', [int], @([int], [IntPtr], [int], [long])))
     $marshal = [Runtime.InteropServices.Marshal]
@@ -22,10 +23,25 @@ function Get-ProcessList {
         @{
             name    = "$image".ToLowerInvariant() -replace '\.exe$'
             created = $marshal::ReadInt64($buffer, $entry + 0x20)
+            place   = $entry
             id      = $marshal::ReadInt32($buffer, $entry + 0x50)
             parent  = $marshal::ReadInt32($buffer, $entry + 0x58)
         }
         $next = $marshal::ReadInt32($buffer, $entry)
         $entry += $next
     } while ($next -ne 0)
+}
+
+# Ids are reused, so a process that started before its "parent" belonged to an earlier one.
+# Its place in the list tells the order even where the clock was set back between the two.
+function Test-StartedAfter($Process, $Other) {
+    $Process['place'] -gt $Other['place'] -or $Process['created'] -gt $Other['created']
+}
+
+# The host's own, which started before any container's.
+function Find-ServiceManager($Processes) {
+    foreach ($process in $Processes) {
+        if ($process['name'] -eq 'services') { return $process }
+    }
+    throw [IO.IOException]::new('There is no services.exe to tell when this boot began')
 }

@@ -9,13 +9,41 @@ $Memory = Import-NativeFunction @(
     @('ntdll.dll', 'NtReadVirtualMemory', [int], @([long], [long], [byte[]], [long], [long]))
 )
 
+function Add-Evidence($Worker) {
+    # Twice, because a process that sets a variable may move its block while it is being read.
+    try { $started = Read-ProcessParameters $Worker['pid'] }
+    catch {
+        try { $started = Read-ProcessParameters $Worker['pid'] }
+        catch {
+            $Worker['problem'] = Get-SafeCause $_
+            return
+        }
+    }
+    $Worker['environment'] = [Convert]::ToBase64String($started['environment'])
+    if ($Worker['name'] -match 'kubelet') { $Worker['apiServers'] = @(Read-ApiServer $started) }
+}
+
+# Only the addresses leave the host: the kubeconfig also holds the kubelet's credentials.
+function Read-ApiServer($Started) {
+    if ($Started['commandLine'] -notmatch '"--kubeconfig=(?<path>[^"]+)"|--kubeconfig(=|\s+)("(?<path>[^"]+)"|(?<path>[^\s"]+))') { return }
+    try { $kubeconfig = [IO.File]::ReadAllText([IO.Path]::Combine($Started['directory'], $Matches['path'])) }
+    catch { return } # The kubelet writes this file only once it has joined.
+    foreach ($line in $kubeconfig -split '[\n,]') {
+        if ($line -match '^[^#]*(?<![\w-])server"?\s*:\s*["'']?(?<url>https?://[^\s"''}]+)') { $Matches['url'] }
+    }
+}
+
 # Returns the raw environment block, and the command line and directory. Throws what stopped it.
 function Read-ProcessParameters([int] $Id) {
     $seDebugPrivilege = 20
     $queryAndRead = 0x0410
-    $null = $Memory::RtlAdjustPrivilege($seDebugPrivilege, 1, 0, [byte[]]::new(1))
+    $privilegeNotHeld = 0xC0000061
+    $status = $Memory::RtlAdjustPrivilege($seDebugPrivilege, 1, 0, [byte[]]::new(1))
     $process = $Memory::OpenProcess($queryAndRead, 0, $Id)
-    if ($process -eq 0) { throw [IO.IOException]::new('Windows refused to open the process, or it has just ended') }
+    if ($process -eq 0) {
+        if ($status -eq $privilegeNotHeld) { throw [IO.IOException]::new('the account lacks the user right "Debug programs", SeDebugPrivilege') }
+        throw [IO.IOException]::new('security software may guard the process, or it has just ended')
+    }
 
     # On x64: PROCESS_BASIC_INFORMATION, then the PEB, then RTL_USER_PROCESS_PARAMETERS.
     $basics = [byte[]]::new(48)

@@ -9,17 +9,20 @@ $ServiceManager = Import-NativeFunction @(
     @('advapi32.dll', 'QueryServiceStatusEx', [int], @([long], [int], [int[]], [int], [int[]]))
 )
 
-# $Query is { services, wrappers, ignored }. Services that are not installed are left out.
+# $Query is { services, wrappers, scripted, ignored }. Services that are not installed are left out.
+# Any other service that has a proxy variable of its own is listed too, as if it were stopped.
 function Get-ServiceFacts($Query) {
     $connect = 0x1
     $manager = $ServiceManager::OpenSCManagerW(0, 0, $connect)
     if ($manager -eq 0) { throw [IO.IOException]::new('Cannot open the service manager') }
     $processes = Get-ProcessList
-    foreach ($name in $Query['services']) {
-        $key = $Hklm.OpenSubKey((Get-OverrideKey $name 'Environment'))
+    $all = $Hklm.OpenSubKey('SYSTEM\CurrentControlSet\Services')
+    foreach ($name in $Query['services'] + @($all.GetSubKeyNames() | Select-OwnProxy)) {
+        $key = $all.OpenSubKey($name)
         if ($null -eq $key -or $null -eq $key.GetValue('ImagePath')) { continue }
         $parameters = $key.OpenSubKey('Parameters')
-        $id = Get-ServiceProcessId $manager $name
+        $id = if ($Query['services'] -contains $name) { Get-ServiceProcessId $manager $name } else { 0 }
+        $wrappers = if ($name -match $Query['scripted']) { '^nssm' } else { $Query['wrappers'] }
         @{
             name      = $name
             automatic = $key.GetValue('Start') -eq 2
@@ -31,10 +34,27 @@ function Get-ServiceFacts($Query) {
                 Read-Override $parameters 'AppEnvironmentExtra'
             )
             processes = @(foreach ($process in $processes) {
-                    if ($id -ne 0 -and $process['id'] -eq $id) { Find-Worker $process @() $processes $Query }
+                    if ($id -ne 0 -and $process['id'] -eq $id) {
+                        Find-Worker $process @() $processes @{ key = $key; created = $process['created']; wrappers = $wrappers; ignored = $Query['ignored'] }
+                    }
                 })
         }
     }
+}
+
+# Takes the names of the keys under $all, of which a host has hundreds, so it calls no function.
+filter Select-OwnProxy {
+    if ($Query['services'] -contains $_) { return }
+    try {
+        $key = $all.OpenSubKey($_)
+        $parameters = $key.OpenSubKey('Parameters')
+        $entries = @(
+            $key.GetValue('Environment')
+            if ($null -ne $parameters) { $parameters.GetValue('AppEnvironment'); $parameters.GetValue('AppEnvironmentExtra') }
+        )
+    }
+    catch { return } # Windows keeps a few of these keys from administrators.
+    if ("`n$($entries -join "`n")" -match '\n(https?|no)_proxy=') { $_ }
 }
 
 # 0 unless the service is running.
@@ -55,38 +75,16 @@ function Read-Override($Key, [string] $Layer) {
     if ($entries -is [string[]]) { @{ layer = $Layer; entries = $entries } }
 }
 
-function Find-Worker($Process, $LaunchedBy, $Processes, $Query) {
-    if ($Process['name'] -notmatch $Query['wrappers']) { return Read-Worker $Process $LaunchedBy }
+# $Service is { key, created, wrappers, ignored }.
+function Find-Worker($Process, $LaunchedBy, $Processes, $Service) {
+    if ($Process['name'] -notmatch $Service['wrappers']) {
+        $worker = @{ name = $Process['name']; pid = $Process['id']; launchedBy = $LaunchedBy; environment = $null; problem = $null; apiServers = @() }
+        Add-Evidence $worker $Service $Processes
+        return $worker
+    }
     foreach ($child in $Processes) {
-        # Ids are reused: a process older than its "parent" belonged to an earlier one.
-        if ($child['parent'] -eq $Process['id'] -and $child['created'] -ge $Process['created'] -and $child['name'] -notmatch $Query['ignored']) {
-            Find-Worker $child ($LaunchedBy + $Process['name']) $Processes $Query
+        if ($child['parent'] -eq $Process['id'] -and (Test-StartedAfter $child $Process) -and $child['name'] -notmatch $Service['ignored']) {
+            Find-Worker $child ($LaunchedBy + $Process['name']) $Processes $Service
         }
-    }
-}
-
-function Read-Worker($Process, $LaunchedBy) {
-    $worker = @{ name = $Process['name']; pid = $Process['id']; launchedBy = $LaunchedBy; environment = $null; problem = $null; apiServers = @() }
-    # Twice, because a process that sets a variable may move its block while it is being read.
-    try { $started = Read-ProcessParameters $Process['id'] }
-    catch {
-        try { $started = Read-ProcessParameters $Process['id'] }
-        catch {
-            $worker['problem'] = Get-SafeCause $_
-            return $worker
-        }
-    }
-    $worker['environment'] = [Convert]::ToBase64String($started['environment'])
-    if ($Process['name'] -match 'kubelet') { $worker['apiServers'] = @(Read-ApiServer $started) }
-    $worker
-}
-
-# Only the addresses leave the host: the kubeconfig also holds the kubelet's credentials.
-function Read-ApiServer($Started) {
-    if ($Started['commandLine'] -notmatch '"--kubeconfig=(?<path>[^"]+)"|--kubeconfig(=|\s+)("(?<path>[^"]+)"|(?<path>[^\s"]+))') { return }
-    try { $kubeconfig = [IO.File]::ReadAllText([IO.Path]::Combine($Started['directory'], $Matches['path'])) }
-    catch { return } # The kubelet writes this file only once it has joined.
-    foreach ($line in $kubeconfig -split '[\n,]') {
-        if ($line -match '^[^#]*(?<![\w-])server"?\s*:\s*["'']?(?<url>https?://[^\s"''}]+)') { $Matches['url'] }
     }
 }

@@ -114,8 +114,12 @@ function checkServices(facts: HostFacts, desired: Desired, inventory: Inventory)
   const unprovable = failing('services', 'not-running', 'unreadable');
   const overridden = failing('overrides', 'overridden');
   const names = services.map(({ name }) => name).join(', ');
+  const proof =
+    inventory.verification === 'boot'
+      ? 'under the weaker proof of verification: boot'
+      : 'with readable environments';
   const readable = names
-    ? pass('services', `${names} running, with readable environments`)
+    ? pass('services', `${names} running, ${proof}`)
     : warn('services', {
         message: 'no well-known node service is there, so no process is verified',
         hint: 'List the services to check under services in the inventory.',
@@ -137,6 +141,9 @@ function checkAntrea(policy: AntreaPolicy, facts: AntreaFacts | null): Check {
   if (facts.foreignScript !== null) return pass('Antrea', `${facts.foreignScript} cleans up`);
   if (policy.cleanup === 'absent') return pass('Antrea', 'no shutdown script, as wanted');
   if (!facts.scriptExists) return pass('Antrea', `not in use: there is no ${policy.script}`);
+  if (policy.cleanup === 'auto' && !facts.installed) {
+    return pass('Antrea', 'not in use: the host has no service or driver of Antrea');
+  }
   if (!facts.lastRun?.error) return pass('Antrea', 'the shutdown script is registered');
   return warn('Antrea', {
     message: `the cleanup failed at its last shutdown: ${facts.lastRun.error}`,

@@ -39,11 +39,12 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   const overrides = reader.parse(sections.serviceOverrides, data.serviceOverrides, [
     'serviceOverrides',
   ]);
+  const verification = reader.parse(sections.verification, data.verification, ['verification']);
   const antrea = readAntrea(reader, data.antrea);
   const rollout = readRollout(reader, data.rollout);
   const hostList = await readHostList(reader, data, cluster !== null);
   reader.mistakes.throwIfAny();
-  if (cluster === undefined || !proxy || !overrides || !antrea || !rollout) {
+  if (cluster === undefined || !proxy || !overrides || !verification || !antrea || !rollout) {
     throw new Error('A section of the inventory was refused without a reason');
   }
   return {
@@ -53,6 +54,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
     env,
     services,
     serviceOverrides: overrides,
+    verification,
     antrea,
     rollout,
     warnings: file.warnings,

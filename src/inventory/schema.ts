@@ -273,6 +273,11 @@ export const sections = {
     'report',
     "What to do when a service's own environment shadows the proxy variables.",
   ),
+  verification: withDefault(
+    choice(['process', 'boot']),
+    'process',
+    "How services are verified: by reading their processes' memory, or by the time of the boot.",
+  ),
   antrea: optional(antrea, "Antrea's network cleanup at shutdown."),
   rollout: optional(rollout, 'How and when nodes are restarted.'),
   hosts: z.nonoptional(optional(list(hostEntry, DESTINATION), 'Hosts, and where to find more.')),

@@ -16,6 +16,7 @@ export interface Inventory {
   /** Null means the well-known node services. */
   readonly services: readonly string[] | null;
   readonly serviceOverrides: 'report' | 'align';
+  readonly verification: 'process' | 'boot';
   readonly antrea: AntreaPolicy;
   readonly rollout: RolloutSettings;
   readonly warnings: readonly string[];

@@ -6,6 +6,7 @@ import type {
   Replaced,
   WriteRequest,
 } from '../windows/types.js';
+import { bootRecord } from './boot-record.js';
 import { awaitsRestart, type HostPlan, needsRestart } from './plan.js';
 import { byKind, byOwnedKind, NO_VALUES, OWNED_SETTINGS, SETTINGS } from './settings/table.js';
 import { variablesAtBoot } from './settings/variables.js';
@@ -84,12 +85,14 @@ export function restartsFor({ ledger }: HostFacts, key: string): number {
   return ledger?.restarts.key === key ? ledger.restarts.count : 0;
 }
 
-function request(plan: HostPlan, facts: HostFacts, ledgerAfter: Ledger): WriteRequest {
+function request(plan: HostPlan, facts: HostFacts, ledger: Ledger): WriteRequest {
+  const record = bootRecord(facts, plan.target.variables);
+  const ledgerAfter = { ...ledger, bootRecord: record };
   // Until the write has finished, wproxy owns both what is coming and what is going.
   const owned = mergeOwnership(ledgerAfter.owned, ownedOn(facts));
   return {
     expect: { machine: facts.machine, boot: facts.boot },
-    ledgerBefore: { ...ledgerAfter, owned },
+    ledgerBefore: { ...ledgerAfter, owned, bootRecord: record && { ...record, written: [] } },
     values: plan.values,
     ledgerAfter,
   };

@@ -1,7 +1,11 @@
 import type { Inventory } from '../inventory/types.js';
 import type { ObserveRequest } from '../windows/types.js';
 
-export function observeRequest({ services, antrea }: Inventory): ObserveRequest {
+export function observeRequest({ services, verification, antrea }: Inventory): ObserveRequest {
   const { script, arguments: parameters } = antrea;
-  return { services, antrea: antrea.cleanup === 'off' ? null : { script, arguments: parameters } };
+  return {
+    services,
+    verification,
+    antrea: antrea.cleanup === 'off' ? null : { script, arguments: parameters },
+  };
 }

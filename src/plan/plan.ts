@@ -1,7 +1,9 @@
 import type { HostFacts, HostValues } from '../windows/types.js';
+import { unverifiedOverrides } from './service-problem.js';
 import { holdsStaleValues, judgeService } from './services.js';
 import { layersAfter } from './settings/overrides.js';
 import type { Diff, Kind, RestartPolicy } from './settings/setting.js';
+import { exposureWarnings } from './settings/shutdown-script.js';
 import { byKind, SETTINGS } from './settings/table.js';
 import type { Target } from './target.js';
 import type { Change, ServiceVerdict } from './types.js';
@@ -26,7 +28,7 @@ export function planHost(target: Target, facts: HostFacts, policy: RestartPolicy
     SETTINGS[kind].diff(target, facts, policy),
   ) as Diffs;
   const values = byKind<HostValues>((kind) => diffs[kind].values);
-  const machine = { variables: target.variables, others: facts.variables };
+  const machine = { variables: target.variables, facts };
   const services = facts.services.map((service) =>
     judgeService({ ...service, overrides: layersAfter(service, values.overrides) }, machine),
   );
@@ -56,7 +58,11 @@ export function takesTrustAway({ changes }: HostPlan): boolean {
 
 /** They do not name the host, so that equal ones can be shown once. */
 export function planWarnings({ target }: HostPlan, facts: HostFacts): string[] {
-  return Object.values(SETTINGS).flatMap((setting) => setting.warnings?.(target, facts) ?? []);
+  return [
+    ...Object.values(SETTINGS).flatMap((setting) => setting.warnings?.(target, facts) ?? []),
+    ...unverifiedOverrides(facts),
+    ...exposureWarnings(facts.antrea),
+  ];
 }
 
 /**

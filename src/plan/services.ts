@@ -1,5 +1,6 @@
 import { goEntries } from '../proxy/no-proxy.js';
 import type { HostFacts, ServiceFacts, ServiceProcess, StoredValue } from '../windows/types.js';
+import { valueAtBoot } from './boot-record.js';
 import { type Shadow, shadowOf } from './layers.js';
 import type { TargetVariable } from './target.js';
 import type { ServiceDifference, ServiceVerdict } from './types.js';
@@ -9,16 +10,27 @@ export const NOT_INSTALLED = 'no such service';
 
 const ENVIRONMENT_KEY = 'HKLM\\SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Environment';
 
-/** The machine's variables as they are going to be: the target's, and the others as found. */
+const UNKNOWN = '(not known)';
+const BY_BOOT = 'the weaker proof of verification: boot, which reads no process';
+const WRITTEN_SINCE =
+  'a variable or a registry key of the service was written after it got its values';
+
+/** The machine's variables as they are going to be, and the host as it was found. */
 interface Machine {
   readonly variables: readonly TargetVariable[];
-  readonly others: HostFacts['variables'];
+  readonly facts: HostFacts;
 }
 
 /** Judges what a service's processes hold, given its overrides as they are going to be. */
 export function judgeService(service: ServiceFacts, machine: Machine): ServiceVerdict {
   const processes = service.processes.map(({ name, pid }) => ({ name, pid }));
-  const verdict = { name: service.name, processes, differences: [] };
+  const byBoot = service.processes.some(({ writtenSince }) => writtenSince);
+  const verdict = {
+    name: service.name,
+    processes,
+    differences: [],
+    ...(byBoot && { verification: 'boot' as const }),
+  };
   if (processes.length === 0) {
     return {
       ...verdict,
@@ -26,13 +38,20 @@ export function judgeService(service: ServiceFacts, machine: Machine): ServiceVe
       ...(!service.installed && { detail: NOT_INSTALLED }),
     };
   }
-  const unreadable = service.processes.find(({ environment }) => environment === null);
-  if (unreadable) return { ...verdict, state: 'unreadable', detail: unreadable.unreadableBecause };
+  const detail = service.processes.find((each) => each.unreadableBecause)?.unreadableBecause;
+  if (detail !== undefined) return { ...verdict, state: 'unreadable', detail };
 
   const differences = machine.variables.flatMap((each) => differenceIn(service, each, machine));
-  if (differences.length === 0) return { ...verdict, state: 'current' };
+  if (differences.length === 0) {
+    return { ...verdict, state: 'current', ...(byBoot && { detail: BY_BOOT }) };
+  }
   const overridden = differences.some(({ overriddenBy }) => overriddenBy !== undefined);
-  return { ...verdict, state: overridden ? 'overridden' : 'stale', differences };
+  return {
+    ...verdict,
+    state: overridden ? 'overridden' : 'stale',
+    differences,
+    ...(differences.some(({ holds }) => holds === UNKNOWN) && { detail: WRITTEN_SINCE }),
+  };
 }
 
 /** Whether a restart would mend anything here. It can, even where another variable is overridden. */
@@ -47,7 +66,7 @@ export function heldBy(process: ServiceProcess, name: string): string | null {
 
 export function holds(process: ServiceProcess, name: string, stored: StoredValue | null): boolean {
   // Only a restored value can be of this kind, and what Windows expands it to is not known here.
-  if (stored?.kind === 'ExpandString' && stored.value.includes('%')) return true;
+  if (mayHaveExpanded(stored)) return true;
   const held = heldBy(process, name);
   if (sameName(name, 'NO_PROXY') && process.launchedBy.includes('rke2')) {
     // RKE2 appends the cluster's networks and domain.
@@ -71,23 +90,61 @@ function differenceIn(
   const shadow = [shadowOf(name, service.overrides), rke2Shadow(service, name, machine)].find(
     (each) => each && !sameEffect(name, each.value, wanted),
   );
-  if (shadow) return { ...holding(shadow.value), overriddenBy: shadow.from };
-  const stale = service.processes.find((process) => !holds(process, name, stored));
-  return stale ? holding(heldBy(stale, name)) : [];
+  if (shadow) {
+    const { value, from, ...through } = shadow;
+    return { ...holding(value), overriddenBy: from, ...through };
+  }
+  for (const process of service.processes) {
+    if (!process.writtenSince) {
+      if (!holds(process, name, stored)) return holding(heldBy(process, name));
+      continue;
+    }
+    const given = givenTo(process, name, machine.facts);
+    if (given === undefined || mayHaveExpanded(given) !== mayHaveExpanded(stored)) {
+      return { ...holding(null), holds: UNKNOWN };
+    }
+    if (!sameEffect(name, given?.value ?? null, wanted)) return holding(given?.value ?? null);
+  }
+  return [];
+}
+
+/** What the registry gave to a process that is not read. Undefined if that cannot be told. */
+function givenTo(
+  process: ServiceProcess,
+  name: string,
+  facts: HostFacts,
+): StoredValue | null | undefined {
+  if (process.writtenSince?.overrides) return undefined;
+  const layers = facts.services.find(({ processes }) => processes.includes(process))?.overrides;
+  const valueOf = (variable: string): StoredValue | null | undefined => {
+    const shadow = shadowOf(variable, layers ?? []);
+    if (!shadow) return valueAtBoot(facts, variable);
+    return shadow.value === null ? null : { value: shadow.value, kind: 'String' };
+  };
+  return (isRke2Containerd(process) ? valueOf(`CONTAINERD_${name}`) : null) ?? valueOf(name);
 }
 
 /** RKE2 hands CONTAINERD_NAME to its containerd as NAME. */
-function rke2Shadow(service: ServiceFacts, name: string, machine: Machine): Shadow | undefined {
-  const applies = service.processes.some(
-    (process) => process.name === 'containerd' && process.launchedBy.includes('rke2'),
-  );
-  if (!applies) return undefined;
+function rke2Shadow(
+  service: ServiceFacts,
+  name: string,
+  machine: Machine,
+): (Shadow & { through: string }) | undefined {
+  if (!service.processes.some(isRke2Containerd)) return undefined;
   const prefixed = `CONTAINERD_${name.toUpperCase()}`;
   const managed = machine.variables.find((variable) => sameName(variable.name, prefixed));
-  const stored = managed ? managed.stored : machine.others.get(prefixed);
+  const stored = managed ? managed.stored : machine.facts.variables.get(prefixed);
   const { value, from } = shadowOf(prefixed, service.overrides) ?? {
     value: stored?.value ?? null,
     from: ENVIRONMENT_KEY,
   };
-  return value === null ? undefined : { value, from: `${prefixed} in ${from}` };
+  return value === null ? undefined : { value, from: `${prefixed} in ${from}`, through: prefixed };
+}
+
+function isRke2Containerd({ name, launchedBy }: ServiceProcess): boolean {
+  return name === 'containerd' && launchedBy.includes('rke2');
+}
+
+function mayHaveExpanded(stored: StoredValue | null): boolean {
+  return stored?.kind === 'ExpandString' && stored.value.includes('%');
 }

@@ -48,11 +48,13 @@ export interface ShutdownScriptChange extends BaseChange {
 export interface ServiceVerdict {
   readonly name: string;
   readonly state: 'current' | 'stale' | 'overridden' | 'not-running' | 'unreadable';
-  /** The processes whose environment was read. */
+  /** Set when the processes were not read, and the time of the boot stands in for that. */
+  readonly verification?: 'boot';
+  /** The processes that were judged. */
   readonly processes: readonly { readonly name: string; readonly pid: number }[];
   /** Variables that are not what they should be, masked. */
   readonly differences: readonly ServiceDifference[];
-  /** Why it is not running or unreadable. */
+  /** Why it is not running or unreadable, or what the state rests on. */
   readonly detail?: string;
 }
 
@@ -62,4 +64,6 @@ export interface ServiceDifference {
   readonly wanted: string | null;
   /** The registry value to blame, when no restart would help. */
   readonly overriddenBy?: string;
+  /** The variable that the service takes this one from, such as CONTAINERD_NO_PROXY. */
+  readonly through?: string;
 }

@@ -18,7 +18,7 @@ import {
   table,
 } from './document.js';
 import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
-import { serviceTable, serviceTroubles } from './services.js';
+import { proofLines, serviceTable, serviceTroubles } from './services.js';
 
 type View = Pick<FleetResult, 'command' | 'dryRun' | 'halted'>;
 type Hosts = readonly [HostResult, ...HostResult[]];
@@ -75,6 +75,7 @@ function findings(host: HostResult, view: View): Line[] {
     ...host.changes.map(changeLine),
     ...(view.command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
     ...outcomeLines(host, view),
+    ...proofLines(host.services),
   ];
 }
 
@@ -105,7 +106,10 @@ function doneLine(host: HostResult): Line {
     : cameBack
       ? 'Came back from a restart that this run did not ask for.'
       : 'Done without a restart.';
-  const proof = verified.length > 0 ? ` Verified in the running ${verified.join(', ')}.` : '';
+  const claim = host.services.some(({ verification }) => verification === 'boot')
+    ? 'Started on these values:'
+    : 'Verified in the running';
+  const proof = verified.length > 0 ? ` ${claim} ${verified.join(', ')}.` : '';
   return marked(span('✓', 'good'), how + proof);
 }
 

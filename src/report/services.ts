@@ -1,7 +1,8 @@
+import { overrideRemedy } from '../plan/service-problem.js';
 import type { ServiceDifference, ServiceVerdict } from '../plan/types.js';
 import type { HostResult } from '../rollout/results.js';
 import { delimited } from './changes.js';
-import { groupBy, line, span, table, widest, type Line, type Span } from './document.js';
+import { groupBy, line, remedy, span, table, widest, type Line, type Span } from './document.js';
 
 const STATES: Readonly<Record<ServiceVerdict['state'], { mark: string; word: Span }>> = {
   current: { mark: '✓', word: span('current', 'good') },
@@ -25,7 +26,7 @@ export function serviceTable(services: readonly ServiceVerdict[]): Line[] {
         span(word.text.padEnd(stateWidth + 2), word.tone),
         span(processes.join(', '), 'dim'),
       ],
-      details: explanation(service.detail, service.differences),
+      details: service.state === 'current' ? [] : explanation(service.detail, service.differences),
     };
   });
 }
@@ -53,6 +54,11 @@ export function serviceTroubles({ services, changes }: HostResult): Line[] {
   });
 }
 
+export function proofLines(services: readonly ServiceVerdict[]): Line[] {
+  const byBoot = services.some(({ verification }) => verification === 'boot');
+  return byBoot ? [line('Weaker proof (verification: boot): no process was read.', 'dim')] : [];
+}
+
 function explanation(
   detail: string | undefined,
   differences: readonly ServiceDifference[],
@@ -61,14 +67,11 @@ function explanation(
   return [
     ...(detail === undefined ? [] : [line(detail)]),
     ...differences.map(differenceLine),
-    ...(blamed ? [OVERRIDE_REMEDY] : []),
+    ...(blamed
+      ? remedy({ hint: `No restart mends an override. ${overrideRemedy(differences)}` })
+      : []),
   ];
 }
-
-const OVERRIDE_REMEDY: Line = {
-  mark: span('→', 'dim'),
-  spans: [span('No restart mends an override. Edit that value, or set serviceOverrides: align.')],
-};
 
 function differenceLine({ variable, holds, wanted, overriddenBy }: ServiceDifference): Line {
   const rows: [string, string | null][] = [

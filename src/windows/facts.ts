@@ -2,19 +2,21 @@ import { antreaFacts, policyQuery } from './antrea/registration.js';
 import { badReply } from './failures.js';
 import { decodeLedger } from './ledger.js';
 import type { Reply, Requests } from './protocol.js';
-import { kubeletServer, serviceQuery, toServiceFacts } from './services.js';
+import { kubeletServer, otherServices, serviceQuery, toServiceFacts } from './services.js';
 import type { AntreaFacts, HostFacts, ObserveRequest } from './types.js';
 import { decodeWinHttp } from './winhttp.js';
 
 export function observeQuery(request: ObserveRequest): Requests['observe'] {
   return {
     ...serviceQuery(request.services),
+    verification: request.verification ?? 'process',
     shutdownPolicy: request.antrea && policyQuery(request.antrea),
   };
 }
 
 export function toHostFacts(request: ObserveRequest, reply: Reply<'observe'>): HostFacts {
   const { machine, boot, computerName, bootId, powerShellVersion } = reply;
+  const services = toServiceFacts(request.services, reply.services);
   return {
     machine,
     boot,
@@ -22,7 +24,8 @@ export function toHostFacts(request: ObserveRequest, reply: Reply<'observe'>): H
     bootId,
     powerShellVersion,
     variables: new Map(reply.variables.map(({ name, ...stored }) => [name.toUpperCase(), stored])),
-    services: toServiceFacts(request.services, reply.services),
+    services,
+    otherServices: otherServices(services, reply.services),
     kubeletServer: kubeletServer(reply.services),
     rootCertificates: thumbprints(reply.rootCertificates),
     intermediateCertificates: thumbprints(reply.intermediateCertificates),

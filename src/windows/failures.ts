@@ -28,7 +28,7 @@ const REFUSALS = new Map<string, readonly [message: string, hint: string]>([
     'constrained-language',
     [
       'PowerShell runs in Constrained Language Mode, which blocks the calls that wproxy needs',
-      'Exempt this account from the AppLocker or App Control script rules.',
+      'Under AppLocker, add a script rule that allows every path for this account. App Control (WDAC) exempts no account: its policy needs the option Disabled:Script Enforcement. If the machine variable __PSLockdownPolicy is set, remove it.',
     ],
   ],
   [

@@ -35,7 +35,7 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
 
     async setShutdownScript(expect, antrea) {
       const query = {
-        ...observeQuery({ services: [], antrea }),
+        ...observeQuery({ services: [], antrea, verification: 'boot' }),
         shutdownPolicy: policyQuery(antrea),
       };
       const { shutdownPolicy } = await connection.call('observe', query, { ms: READ_MS });

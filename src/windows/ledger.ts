@@ -47,6 +47,9 @@ const ledger: z.ZodType<Ledger> = z.object({
     count: z.number(),
     recent: z.array(z.object({ key: z.string(), inventory: z.string() })).optional(),
   }),
+  bootRecord: z
+    .object({ booted: values.shape.variables, written: values.shape.variables })
+    .optional(),
 });
 
 const versioned = z.object({ formatVersion: z.int().min(1) });

@@ -1,6 +1,6 @@
 /** What each script under `scripts/` takes and returns. Replies are raw facts; bytes are base64. */
 import * as z from 'zod';
-import { OVERRIDE_LAYERS, type HostIdentity, type HostValues } from './types.js';
+import { OVERRIDE_LAYERS, type HostIdentity, type HostValues, type Verification } from './types.js';
 
 /** Arrays (REG_MULTI_SZ, REG_BINARY) are one item a line. */
 const registryValue = z.object({ name: z.string(), kind: z.string(), value: z.string() });
@@ -13,6 +13,8 @@ const serviceProcess = z.object({
   problem: z.string().nullable(),
   /** Every `server` in the file that its `--kubeconfig` names. */
   apiServers: z.array(z.string()),
+  /** With `verification: boot`, in place of the environment. */
+  writtenSince: z.object({ variables: z.boolean(), overrides: z.boolean() }).optional(),
 });
 
 const service = z.object({
@@ -27,6 +29,11 @@ const service = z.object({
 const shutdownPolicy = z.object({
   systemRoot: z.string(),
   scriptExists: z.boolean(),
+  /** Those of the query that are installed. */
+  services: z.array(z.string()),
+  /** The SID of the SSH account. */
+  login: z.string(),
+  security: z.array(z.object({ path: z.string(), descriptor: z.string() })),
   files: z.array(z.object({ path: z.string(), content: z.string() })),
   keys: z.array(z.object({ path: z.string(), values: z.array(registryValue) })),
 });
@@ -47,7 +54,7 @@ export const REPLIES = {
     bootId: z.string().nullable(),
     powerShellVersion: z.string(),
     variables: z.array(registryValue),
-    /** Only those that are installed. */
+    /** Those asked for that are installed, and any other that has a proxy variable of its own. */
     services: z.array(service),
     /** Thumbprints, with spaces between. */
     rootCertificates: z.string(),
@@ -77,6 +84,9 @@ export interface Requests {
     /** Patterns for process names: those whose children are followed, and those never looked at. */
     readonly wrappers: string;
     readonly ignored: string;
+    /** A pattern for the services whose start script does the work, and so is not followed. */
+    readonly scripted: string;
+    readonly verification: Verification;
     readonly shutdownPolicy: ShutdownPolicyQuery | null;
   };
   readonly probe: { readonly attempts: readonly Attempt[]; readonly timeoutMs: number };
@@ -94,6 +104,9 @@ export interface ShutdownPolicyQuery {
   readonly script: string | null;
   readonly files: readonly string[];
   readonly trees: readonly string[];
+  readonly services: readonly string[];
+  /** Full paths, whose access lists are read if the script exists. */
+  readonly guarded: readonly string[];
 }
 
 /** Null is "does not exist". The host applies nothing unless every `before` still holds. */
@@ -103,9 +116,14 @@ export interface Edit<T> {
   readonly after: T | null;
 }
 
+export interface KeyEdit extends Edit<readonly RegistryValue[]> {
+  /** The key that holds `after` now. The host copies its values byte for byte. */
+  readonly from?: string;
+}
+
 export interface PolicyEdits {
   readonly files: readonly Edit<string>[];
-  readonly keys: readonly Edit<readonly RegistryValue[]>[];
+  readonly keys: readonly KeyEdit[];
 }
 
 /** One connection to a proxy. */

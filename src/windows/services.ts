@@ -1,8 +1,16 @@
 import type { RawProcess, RawService, Requests } from './protocol.js';
-import type { OverrideLayer, ServiceFacts, ServiceOverride, ServiceProcess } from './types.js';
+import type {
+  HostFacts,
+  OverrideLayer,
+  ServiceFacts,
+  ServiceOverride,
+  ServiceProcess,
+} from './types.js';
 
 /** Programs that only launch another. */
-const WRAPPERS = '^(nssm.*|powershell|pwsh|cmd|kube-log-runner|rke2)$';
+const WRAPPERS = '^(nssm.*|powershell|pwsh|cmd|kube-log-runner|rke2|eks-windowsservicehost)$';
+/** Services whose PowerShell script stays, and starts its program only now and then. */
+const SCRIPTED = '^(CalicoNode|CalicoConfd)$';
 /** Consoles, and the shims behind which containers begin. */
 const IGNORED = '^(conhost|containerd-shim.*)$';
 
@@ -22,21 +30,42 @@ const WELL_KNOWN = new Map([
   ['windows-instance-config-daemon', ['windows-instance-config-daemon']],
 ]);
 
+/** Network add-ons' services. They count only while they work: one may be left over from another add-on. */
+const ADD_ONS = new Map([
+  ['kubeproxy', ['kube-proxy', 'kubeproxy']],
+  ['flanneld', ['flanneld']],
+  ['CalicoNode', ['calico', 'powershell', 'pwsh']],
+  ['CalicoConfd', ['calico', 'powershell', 'pwsh']],
+  ['CalicoFelix', ['calico']],
+]);
+
+const KNOWN = [...WELL_KNOWN, ...ADD_ONS];
+
 export function serviceQuery(
   names: readonly string[] | null,
-): Pick<Requests['observe'], 'services' | 'wrappers' | 'ignored'> {
-  return { services: names ?? [...WELL_KNOWN.keys()], wrappers: WRAPPERS, ignored: IGNORED };
+): Pick<Requests['observe'], 'services' | 'wrappers' | 'scripted' | 'ignored'> {
+  const services = names ?? KNOWN.map(([name]) => name);
+  return { services, wrappers: WRAPPERS, scripted: SCRIPTED, ignored: IGNORED };
 }
 
 export function toServiceFacts(
   names: readonly string[] | null,
   installed: readonly RawService[],
 ): ServiceFacts[] {
-  if (!names) return installed.filter((raw) => raw.running || raw.automatic).map(toService);
+  if (!names) return installed.filter((raw) => isExpected(raw, installed)).map(toService);
   return names.map((name) => {
     const raw = installed.find((service) => service.name === name);
     return raw ? toService(raw) : { name, installed: false, processes: [], overrides: [] };
   });
+}
+
+export function otherServices(
+  verified: readonly ServiceFacts[],
+  installed: readonly RawService[],
+): HostFacts['otherServices'] {
+  return installed
+    .filter((raw) => !verified.some(({ name }) => name === raw.name))
+    .map((raw) => ({ name: raw.name, overrides: overrides(raw) }));
 }
 
 /** Null, too, when the kubeconfig names several servers: a guess could refuse a good rollout. */
@@ -44,6 +73,13 @@ export function kubeletServer(installed: readonly RawService[]): string | null {
   const kubelets = installed.flatMap(workers).filter(({ name }) => name.includes('kubelet'));
   const [server, ...others] = new Set(kubelets.flatMap(({ apiServers }) => apiServers));
   return others.length === 0 ? (server ?? null) : null;
+}
+
+function isExpected(raw: RawService, installed: readonly RawService[]): boolean {
+  if (ADD_ONS.has(raw.name)) return workers(raw).length > 0;
+  // AKS, which alone has a kubeproxy, starts its demand-start kubelet from a scheduled task.
+  const isAksKubelet = raw.name === 'kubelet' && installed.some(({ name }) => name === 'kubeproxy');
+  return WELL_KNOWN.has(raw.name) && (raw.running || raw.automatic || isAksKubelet);
 }
 
 function toService(raw: RawService): ServiceFacts {
@@ -61,12 +97,14 @@ function workers(service: RawService): RawProcess[] {
     if (launchedBy.length === 0) return true;
     const programs = launchedBy.includes('rke2')
       ? RKE2_PROGRAMS
-      : WELL_KNOWN.get(service.name.toLowerCase());
+      : KNOWN.find(([known]) => known.toLowerCase() === service.name.toLowerCase())?.[1];
     return programs?.some((program) => name.includes(program)) ?? true;
   });
 }
 
-function toProcess({ name, pid, launchedBy, environment, problem }: RawProcess): ServiceProcess {
+function toProcess(raw: RawProcess): ServiceProcess {
+  const { name, pid, launchedBy, environment, problem, writtenSince } = raw;
+  if (writtenSince) return { name, pid, launchedBy, environment: null, writtenSince };
   const variables = environment === null ? null : parseEnvironment(environment);
   if (variables) return { name, pid, launchedBy, environment: variables };
   const unreadableBecause = problem ?? 'its environment block is cut short';

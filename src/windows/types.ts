@@ -27,9 +27,16 @@ export interface ServiceProcess {
   readonly pid: number;
   /** Names of the processes between the service manager and this one, outermost first. */
   readonly launchedBy: readonly string[];
-  /** Null when it could not be read; `unreadableBecause` then says why. */
+  /** Null when it was not read. Then there is `unreadableBecause` or `writtenSince`. */
   readonly environment: ByVariableName<string> | null;
   readonly unreadableBecause?: string;
+  /** With `verification: boot`: what may have changed since the process got its values. */
+  readonly writtenSince?: {
+    /** Some machine variable, since the boot. */
+    readonly variables: boolean;
+    /** The service's own registry keys, since its start. */
+    readonly overrides: boolean;
+  };
 }
 
 export interface ServiceFacts {
@@ -48,8 +55,21 @@ export interface AntreaSettings {
   readonly arguments: Readonly<Record<string, string | boolean>> | null;
 }
 
+/** A file or folder that others than administrators can change. Accounts are SIDs. */
+export interface ExposedPath {
+  readonly path: string;
+  readonly isFolder: boolean;
+  readonly writers: readonly string[];
+  /** Null when an administrator owns it. */
+  readonly owner: string | null;
+}
+
 export interface AntreaFacts {
   readonly scriptExists: boolean;
+  /** Whether a service or driver shows that the host runs Antrea. */
+  readonly installed: boolean;
+  /** Of the script and the folders above it. */
+  readonly exposed: readonly ExposedPath[];
   /** `outdated` is anything partial, damaged or set up for other settings. */
   readonly registration: 'absent' | 'current' | 'outdated';
   /** Path of a shutdown script of someone else's, such as Tanzu's, that already does the cleanup. */
@@ -62,7 +82,7 @@ export interface AntreaFacts {
 export interface HostIdentity {
   /** Computer name and MachineGuid: clones share the GUID, so neither does alone. */
   readonly machine: string;
-  /** Opaque. Changes at every boot and at no other time. */
+  /** Changes at every boot and at no other time: the BootId, or else `started-` and a time. */
   readonly boot: string;
 }
 
@@ -73,6 +93,8 @@ export interface HostFacts extends HostIdentity {
   readonly powerShellVersion: string;
   readonly variables: ByVariableName<StoredValue>;
   readonly services: readonly ServiceFacts[];
+  /** Services that are not verified. Among them is each one with a proxy variable of its own. */
+  readonly otherServices: readonly Pick<ServiceFacts, 'name' | 'overrides'>[];
   /** The API server named in the running kubelet's kubeconfig. */
   readonly kubeletServer: string | null;
   /** Upper-case SHA-1 thumbprints of everything in `LocalMachine\Root`. */
@@ -86,10 +108,15 @@ export interface HostFacts extends HostIdentity {
   readonly ledger: Ledger | null;
 }
 
+/** `process` reads each service's memory. `boot` opens no process, and goes by when values were written. */
+export type Verification = 'process' | 'boot';
+
 export interface ObserveRequest {
   /** Null means the well-known node services that are installed and either run or should. */
   readonly services: readonly string[] | null;
   readonly antrea: AntreaSettings | null;
+  /** Default: process. */
+  readonly verification?: Verification;
 }
 
 /** Values to put on a host, by kind of setting. Null, and `present: false`, take one away. */
@@ -160,6 +187,13 @@ export interface Ledger {
     readonly count: number;
     /** The last few, oldest first, whatever their key. They show a fight between two inventories. */
     readonly recent?: readonly { readonly key: string; readonly inventory: string }[];
+  };
+  /** With `verification: boot`. A variable that a list leaves out is not known. */
+  readonly bootRecord?: {
+    /** What the machine's variables were at the start of `change.boot`. */
+    readonly booted: HostValues['variables'];
+    /** What they were once `change` had been written. */
+    readonly written: HostValues['variables'];
   };
 }
 

@@ -8,6 +8,7 @@ import { maskPasswordsIn } from '../support/secret.js';
 import { badReply, forcedCommand, hostFailure, noReply, refusal } from './failures.js';
 import { REPLIES, type Operation, type Reply, type Requests } from './protocol.js';
 import { loadCompactScript } from './scripts.js';
+import type { Verification } from './types.js';
 
 const MAX_DIAGNOSTIC_LENGTH = 300;
 
@@ -26,7 +27,8 @@ export function bootstrapCommand(): string {
 
 /** Three ASCII lines: a header with the lengths of the other two, the script, and its data. */
 export function encodeCall<O extends Operation>(operation: O, request: Requests[O]): string {
-  const script = encodedScript(operation, 'utf8');
+  const verification = 'verification' in request ? request.verification : undefined;
+  const script = encodedScript(operation, 'utf8', verification);
   const data = Buffer.from(JSON.stringify(request)).toString('base64');
   return `${operation} ${script.length} ${data.length}\n${script}\n${data}\n`;
 }
@@ -49,9 +51,13 @@ export function decodeReply<O extends Operation>(operation: O, output: ExecResul
   throw badReply(operation, `${reply.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
 }
 
-function encodedScript(name: string, encoding: BufferEncoding): string {
-  return getOrCreate(encodedScripts, name, () =>
-    Buffer.from(loadCompactScript(name), encoding).toString('base64'),
+function encodedScript(
+  name: string,
+  encoding: BufferEncoding,
+  verification?: Verification,
+): string {
+  return getOrCreate(encodedScripts, `${name} ${verification ?? ''}`, () =>
+    Buffer.from(loadCompactScript(name, verification), encoding).toString('base64'),
   );
 }
 

@@ -46,6 +46,8 @@ describe('a Windows host', () => {
     expect(chains).to.eql([['nssm > kubelet'], ['containerd'], ['antrea-agent']]);
     expect(facts.antrea).to.eql({
       scriptExists: true,
+      installed: true,
+      exposed: [],
       registration: 'absent',
       foreignScript: null,
       lastRun: null,

@@ -39,6 +39,7 @@ export function inventoryWith(rollout: Partial<RolloutSettings> = {}): Inventory
     env: [],
     services: null,
     serviceOverrides: 'report',
+    verification: 'process',
     antrea: { cleanup: 'auto', script: 'C:\\k\\antrea\\Clean-AntreaNetwork.ps1', arguments: null },
     rollout: {
       drainTimeoutMs: 60_000,

@@ -52,7 +52,11 @@ describe('compatibility with Windows PowerShell 5.1', () => {
   }
 
   it('holds for every script as it is sent, and allows nothing that they do not use', async () => {
-    const sources = [...SCRIPTS.map(loadCompactScript), loadScript('antrea-shutdown')];
+    const sources = [
+      ...SCRIPTS.map((name) => loadCompactScript(name)),
+      loadCompactScript('observe', 'boot'),
+      loadScript('antrea-shutdown'),
+    ];
     const used = new Set((await usageOf(sources)).flat());
     expect(
       [...used].filter((use) => !ALLOWED.has(use)),

@@ -1,5 +1,8 @@
+import { chmod, stat } from 'node:fs/promises';
 import { expect } from 'chai';
 import { useFleet } from '../fleet/mocha.js';
+import { waitFor } from '../fleet/wait.js';
+import { POWERSHELL } from '../lab/image.js';
 import { runPowerShell } from '../lab/powershell.js';
 import {
   ANTREA,
@@ -28,6 +31,8 @@ describe('the Antrea shutdown script on a lab node', () => {
   const host = useWindowsHost(fleet);
   const node = () => fleet().host('win-1');
   const powerShell = (script: string) => runPowerShell(fleet(), 'win-1', script);
+  // Wine derives a file's access list from its Unix mode.
+  const unixPath = (path: string) => powerShell(`winepath.exe -u '${path}' | Out-String`);
   const registered = async () => (await node().shutdownScripts()).map((one) => one.toLowerCase());
 
   it("recognises Tanzu's, and leaves other people's whole and without gaps", async () => {
@@ -51,6 +56,76 @@ describe('the Antrea shutdown script on a lab node', () => {
     const local = ['0 C:\\k\\antrea_cleanup.ps1 QWord 3', '1 C:\\later.ps1 QWord 3'];
     expect(left.split('\n')).to.eql([...local, ...local]);
     expect((await registered()).at(-1)).to.equal('c:\\domain.ps1');
+  });
+
+  it('moves a value that .NET cannot write, byte for byte', async () => {
+    const bytes = 'ee,07,01,00,01,00,07,00,0c,00,22,00,38,00,00,00';
+    const odd = [
+      `"ExecTime"=hex(b):${bytes}`,
+      '"Short"=hex(4):01,02',
+      '"Other"=hex(5):00,00,00,07',
+    ];
+    const key = `${POLICY.replace('HKLM:', 'HKEY_LOCAL_MACHINE')}\\Scripts\\Shutdown\\0`;
+    const entry = [`[${key}\\1]`, '"Script"="C:\\\\later.ps1"', ...odd];
+    await node().writeFile('C:\\k\\entry.reg', ['REGEDIT4', ...entry, ''].join('\r\n'));
+    const identity = await identityOf(host());
+    await host().setShutdownScript(identity, ANTREA);
+    const valuesOf = async (index: number, first = '') => {
+      const text = await powerShell(`${first}
+        $null = reg.exe export '${key}\\${index}' C:\\k\\${index}.reg
+        (Get-Content C:\\k\\${index}.reg -Raw) -replace '\\\\\\s+'`);
+      return text.split('\n').filter((line) => line.startsWith('"'));
+    };
+    const before = await valuesOf(1, '$null = reg.exe import C:\\k\\entry.reg');
+    expect(before).to.include(odd[0]).and.have.length(4);
+
+    await host().setShutdownScript(identity, null);
+    expect(await valuesOf(0)).to.eql(before);
+  });
+
+  it("stops kubelet and Antrea's pod, and no other, before OVS's database is deleted", async () => {
+    const database = 'C:\\openvswitch\\etc\\openvswitch\\conf.db';
+    await host().setShutdownScript(await identityOf(host()), ANTREA);
+    // Like the real one, this ovsdb-server detaches from the loop that starts it again.
+    await node().writeFile(
+      'C:\\t\\ovs.ps1',
+      `$null = [Diagnostics.Process]::Start('C:\\t\\antrea-agent.exe')
+      while ($true) {
+        if (-not (Get-Process ovsdb-server -ErrorAction Ignore)) { cmd.exe /c start C:\\t\\ovsdb-server.exe }
+        Start-Sleep -Milliseconds 100
+      }`,
+    );
+    await powerShell(`
+      $null = mkdir (Split-Path ${database})
+      foreach ($name in 'containerd-shim-runhcs-v1', 'antrea-agent', 'ovsdb-server', 'bystander') {
+        Copy-Item C:\\lab\\sleeper.exe "C:\\t\\$name.exe"
+      }
+      $null = sc.exe create pod binPath= 'C:\\t\\containerd-shim-runhcs-v1.exe -- ${POWERSHELL} -NoProfile -File C:\\t\\ovs.ps1'
+      $null = sc.exe create other binPath= 'C:\\t\\containerd-shim-runhcs-v1.exe -- cmd.exe /c C:\\t\\bystander.exe'
+      $null = sc.exe start pod
+      $null = sc.exe start other`);
+    await waitFor('OVS', async () => (await node().readFile(database)) !== null, 90_000);
+
+    const output = await powerShell(`
+      try { [IO.File]::Delete('${database}') } catch { 'held open' }
+      & '${WRAPPER}'
+      Start-Sleep 1
+      (Get-Process).Name -match '^(kubelet|containerd|antrea-agent|ovsdb-server|bystander)$' | Sort-Object`);
+    expect(output.split('\n')).to.eql(['held open', 'bystander', 'containerd']);
+    expect(await node().readFile(database)).to.equal(null);
+    expect((await host().observe(EVERYTHING)).antrea?.lastRun?.error).to.equal(null);
+  });
+
+  it('sees who can change the script, and whether Antrea is there at all', async () => {
+    const folder = await unixPath('C:\\k');
+    const { mode } = await stat(folder);
+    await chmod(folder, mode | 0o007);
+    await powerShell('$null = sc.exe stop antrea-agent; $null = sc.exe delete antrea-agent');
+    const { antrea } = await host().observe(EVERYTHING);
+    expect(antrea).to.deep.include({
+      installed: false,
+      exposed: [{ path: 'C:\\k', isFolder: true, writers: ['S-1-1-0'], owner: null }],
+    });
   });
 
   it('stops the agent, passes settings as data, and records a failure', async () => {

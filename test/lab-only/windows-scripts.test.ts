@@ -1,7 +1,8 @@
 /** What only real PowerShell, a real registry and real processes can show of `scripts/`. */
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { planHost } from '../../src/plan/plan.js';
-import { loadCompactScript } from '../../src/windows/scripts.js';
+import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
 import { useFleet } from '../fleet/mocha.js';
 import { waitFor } from '../fleet/wait.js';
@@ -62,7 +63,9 @@ describe('the scripts on a lab node', () => {
     expect((await refusalOf(bootstrapCommand(), asGuest)).code).to.equal('not-administrator');
 
     await node().setMachineVariable('__PSLockdownPolicy', '4');
-    expect((await failureOf(identityOf(host()))).code).to.equal('constrained-language');
+    const { code, hint } = await failureOf(identityOf(host()));
+    expect(code).to.equal('constrained-language');
+    expect(hint).to.match(/AppLocker.*this account.*App Control.*Disabled:Script Enforcement/);
   });
 
   it('follow wrappers to the real process, and no further', async () => {
@@ -144,6 +147,39 @@ describe('the scripts on a lab node', () => {
     await host().write(writeOf(identity, {}));
     expect(await holder).to.equal('False');
     expect(await node().readFile(LEDGER)).to.include('"revision": "after"');
+  });
+
+  it("set the access list of wproxy's folder only where it is wrong", async () => {
+    // Wine lets every folder inherit, so the answers that Windows would give are played in.
+    const output = await powerShell(`${loadScript('lib/files-write')}
+      $null = mkdir $OwnFolder
+      $before = Read-Dacl $OwnFolder
+      Write-ProtectedDacl $OwnFolder 'D:(A;OICI;FA;;;WD)'
+      (Read-Dacl $OwnFolder) -ne $before
+      function Write-ProtectedDacl { 'set' }
+      function Read-Dacl { $dacl }
+      $right = '(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)'
+      foreach ($dacl in "D:PAI$right", "D:P$right", "D:AI$right", "D:PAI$right(A;;FR;;;BU)") { "[$(Protect-OwnFolder)]" }`);
+    expect(output.split('\n')).to.eql(['True', '[]', '[]', '[set]', '[set]']);
+  });
+
+  it('come with a log search that finds a password in clear and in base64', async () => {
+    const page = readFileSync(
+      new URL('../../docs/windows-assumptions.md', import.meta.url),
+      'utf8',
+    );
+    const encoded = (text: string, encoding?: BufferEncoding) =>
+      Buffer.from(text, encoding).toString('base64');
+    const messages = [
+      'http://svc:PlantedHeron7@proxy.example',
+      ...['', 'a', 'ab'].map((lead) => `value=${encoded(`${lead}svc:PlantedHeron7`)}`),
+      encoded('http://svc:PlantedHeron7@proxy.example', 'utf16le').slice(3),
+      encoded('http://svc:another@proxy.example'),
+    ];
+    const found = await powerShell(`$password = 'PlantedHeron7'
+      ${/^filter Select-Leak \{[^]*?^\}/m.exec(page)?.[0]}
+      ('${messages.join("', '")}' | ForEach-Object { @{ Message = $_ } } | Select-Leak).Message`);
+    expect(found.split('\n')).to.eql(messages.slice(0, -1));
   });
 
   it('apply no edit to shutdown scripts that changed since they were read', async () => {

@@ -42,7 +42,7 @@ function routeThrough(jump: SshTarget): string {
 }
 
 function settingsOf(inventory: Inventory): Record<string, string> {
-  const { cluster, services, serviceOverrides, antrea, rollout } = inventory;
+  const { cluster, services, serviceOverrides, verification, antrea, rollout } = inventory;
   const { minAvailable, window } = rollout;
   const settings = {
     ...(cluster === null && { cluster: 'none' }),
@@ -54,6 +54,7 @@ function settingsOf(inventory: Inventory): Record<string, string> {
     'proxy.winhttp': inventory.proxy.winhttp?.value,
     services: services?.join(', ') ?? 'the well-known node services',
     serviceOverrides,
+    verification,
     'antrea.cleanup': antrea.cleanup,
     'antrea.script': antrea.script,
     'rollout.drainTimeout': formatDuration(rollout.drainTimeoutMs),

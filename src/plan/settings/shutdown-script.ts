@@ -1,6 +1,6 @@
 import type { AntreaPolicy } from '../../inventory/types.js';
 import type { Problem } from '../../support/errors.js';
-import type { AntreaFacts } from '../../windows/types.js';
+import type { AntreaFacts, ExposedPath } from '../../windows/types.js';
 import type { ShutdownScriptChange } from '../types.js';
 
 export function planShutdownScript(
@@ -15,6 +15,10 @@ export function planShutdownScript(
   if (cleanup === 'absent') return registered ? removal : null;
   if (facts.foreignScript !== null) {
     return registered ? { ...removal, reason: `${facts.foreignScript} already does it` } : null;
+  }
+  // Otherwise any user who may create that path could have it run as SYSTEM.
+  if (cleanup === 'auto' && !facts.installed) {
+    return registered ? { ...removal, reason: 'the host shows no sign of Antrea' } : null;
   }
   if (!facts.scriptExists || facts.registration === 'current') return null;
   return registered
@@ -40,10 +44,39 @@ export function missingAntreaScript(
   };
 }
 
-/** What to say when our shutdown script should have run at the end of `boot` and did not succeed. */
+/** What to say when our shutdown script has not succeeded since `boot`, whose end should have run it. */
 export function cleanupWarning(facts: AntreaFacts | null, boot: string): string | null {
   if (facts?.registration !== 'current') return null;
-  if (facts.lastRun?.boot !== boot) return "Antrea's cleanup script did not run at shutdown";
+  if (!facts.lastRun || !isSameOrLater(facts.lastRun.boot, boot)) {
+    return "Antrea's cleanup script did not run at shutdown";
+  }
   const { error } = facts.lastRun;
   return error === null ? null : `Antrea's cleanup script failed at shutdown: ${error}`;
+}
+
+export function exposureWarnings(facts: AntreaFacts | null): string[] {
+  return (facts?.exposed ?? []).map(
+    (exposed) =>
+      `Others than administrators can change ${exposed.path}, and so Antrea's cleanup script, ` +
+      `which runs as SYSTEM once it is registered. Check the script, then run in PowerShell: ${mending(exposed)}`,
+  );
+}
+
+function mending({ path, isFolder, writers, owner }: ExposedPath): string {
+  const icacls = `icacls '${path.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+  const full = isFolder ? '(OI)(CI)F' : 'F';
+  const removals = writers.map((sid) => `'*${sid}'`).join(' ');
+  return [
+    owner !== null && `${icacls} /setowner '*S-1-5-32-544'`,
+    writers.length > 0 &&
+      `${icacls} /inheritance:r /remove:g ${removals} /grant:r '*S-1-5-18:${full}' '*S-1-5-32-544:${full}'`,
+  ]
+    .filter((command) => command !== false)
+    .join('; ');
+}
+
+/** Boots of one form end in a number that rises: the BootId, or the time of the boot. */
+function isSameOrLater(boot: string, other: string): boolean {
+  const form = (id: string): string => id.replace(/\d+$/, '');
+  return form(boot) === form(other) && boot.localeCompare(other, 'en', { numeric: true }) >= 0;
 }

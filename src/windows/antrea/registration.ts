@@ -6,6 +6,7 @@ import { parseJson } from '../../support/json.js';
 import type { Edit, PolicyEdits, ShutdownPolicy, ShutdownPolicyQuery } from '../protocol.js';
 import { loadScript } from '../scripts.js';
 import type { AntreaFacts, AntreaSettings } from '../types.js';
+import { exposedPaths, guardedPaths } from './access.js';
 import {
   enablesScripts,
   hasGap,
@@ -30,10 +31,19 @@ export const FILES = {
 /** Tanzu registers its own wrapper or, in its first release, Antrea's script itself. */
 const CLEANUP_SCRIPTS = ['antrea_cleanup.ps1', 'clean-antreanetwork.ps1'];
 
+/** Only an administrator can install these. OVSExt, the driver, is there even when all else is a pod. */
+const ANTREA_SERVICES = ['antrea-agent', 'OVSExt', 'ovsdb-server', 'ovs-vswitchd'];
+
 const marker = z.object({ boot: z.string(), error: z.string().nullable() });
 
 export function policyQuery(settings: AntreaSettings | null): ShutdownPolicyQuery {
-  return { script: settings?.script ?? null, files: Object.values(FILES), trees: tree.TREES };
+  return {
+    script: settings?.script ?? null,
+    files: Object.values(FILES),
+    trees: tree.TREES,
+    services: ANTREA_SERVICES,
+    guarded: settings ? guardedPaths(settings.script) : [],
+  };
 }
 
 export function antreaFacts(policy: ShutdownPolicy, settings: AntreaSettings): AntreaFacts {
@@ -43,6 +53,8 @@ export function antreaFacts(policy: ShutdownPolicy, settings: AntreaSettings): A
   );
   return {
     scriptExists: policy.scriptExists,
+    installed: policy.services.length > 0,
+    exposed: exposedPaths(policy, settings.script),
     registration: registration(policy, settings),
     foreignScript: foreign?.path ?? null,
     lastRun: lastRun && (marker.safeParse(parseJson(decodeText(lastRun))).data ?? null),

@@ -1,5 +1,5 @@
 /** Group Policy's scripts in the registry: `<tree>\<phase>\<policy number>\<script number>`. */
-import type { Edit, RegistryValue, ShutdownPolicy } from '../protocol.js';
+import type { KeyEdit, RegistryValue, ShutdownPolicy } from '../protocol.js';
 import type { Phase, PolicyScript } from './ini.js';
 
 const GROUP_POLICY = 'SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Group Policy';
@@ -57,7 +57,7 @@ export function powerShellScript(path: string): Values {
 }
 
 /** Edits that leave these shutdown slots, without gaps. Deletions come last, children first. */
-export function slotEdits(keys: Keys, tree: string, slots: readonly Slot[]): Edit<Values>[] {
+export function slotEdits(keys: Keys, tree: string, slots: readonly Slot[]): KeyEdit[] {
   const root = `${tree}\\Shutdown`;
   const present = numberedUnder(keys, root).flatMap((key) => [
     key,
@@ -72,7 +72,8 @@ export function slotEdits(keys: Keys, tree: string, slots: readonly Slot[]): Edi
   const removed = [...before.keys()].filter((path) => !after.has(path)).reverse();
   return [...after.keys(), ...removed]
     .map((path) => ({ path, before: before.get(path) ?? null, after: after.get(path) ?? null }))
-    .filter((edit) => edit.before !== edit.after);
+    .filter((edit) => edit.before !== edit.after)
+    .map((edit) => ({ ...edit, from: present.find(({ values }) => values === edit.after)?.path }));
 }
 
 function numberedUnder(keys: Keys, parent: string): Keys {

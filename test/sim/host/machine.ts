@@ -16,6 +16,8 @@ export interface Service {
   environment: string[];
   /** Something keeps wproxy from reading its process's memory. */
   unreadable?: boolean;
+  /** Its registry keys were written since the last boot. */
+  edited?: boolean;
 }
 
 export class Machine {
@@ -31,6 +33,8 @@ export class Machine {
   winhttp: Buffer | null = null;
   /** Group Policy's keys, by their path from HKLM. */
   readonly keys = new Map<string, RegistryValue[]>();
+  /** Some variable was written since the last boot. */
+  variablesEdited = false;
   readonly #files = new Map<string, Buffer>();
 
   constructor() {
@@ -42,6 +46,10 @@ export class Machine {
 
   setVariable(name: string, value: string | null, kind = 'String'): void {
     const key = name.toUpperCase();
+    const before = this.variables.get(key);
+    this.variablesEdited ||= before
+      ? before.value !== value || before.kind !== kind
+      : value !== null;
     if (value === null) this.variables.delete(key);
     else this.variables.set(key, { name: this.variables.get(key)?.name ?? name, kind, value });
   }
@@ -53,9 +61,10 @@ export class Machine {
   }
 
   setOverride(name: string, layer: OverrideLayer, entries: readonly string[] | null): void {
-    const { overrides } = this.service(name);
-    if (entries) overrides[layer] = [...entries];
-    else delete overrides[layer];
+    const service = this.service(name);
+    service.edited = true;
+    if (entries) service.overrides[layer] = [...entries];
+    else delete service.overrides[layer];
   }
 
   file(path: string): Buffer | null {
@@ -71,7 +80,9 @@ export class Machine {
     const machine = [...this.variables.values()].map(
       ({ name, kind, value }) => `${name}=${kind === 'ExpandString' ? this.#expand(value) : value}`,
     );
+    this.variablesEdited = false;
     for (const service of this.services.values()) {
+      service.edited = false;
       let entries = machine;
       for (const layer of OVERRIDE_LAYERS) {
         const own = service.overrides[layer];

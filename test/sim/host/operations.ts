@@ -7,12 +7,28 @@ import { LEDGER, SYSTEM_ROOT, type Machine } from './machine.js';
 import { ScriptFailure } from './wire.js';
 
 export function observe(machine: Machine, request: Requests['observe'], apiServer: string) {
+  const asked = request.services.filter((name) => machine.services.has(name.toLowerCase()));
+  // The first release names no verification, and hears of no service but those it asks for.
+  const others = [...(request.verification ? machine.services : [])]
+    .filter(([name]) => !asked.some((each) => each.toLowerCase() === name))
+    .filter(([, { overrides }]) =>
+      /^(https?|no)_proxy=/im.test(Object.values(overrides).flat().join('\n')),
+    )
+    .map(([name]) => name);
   return {
     powerShellVersion: '5.1.20348.2849',
     variables: [...machine.variables.values()],
-    services: request.services
-      .filter((name) => machine.services.has(name.toLowerCase()))
-      .map((name, index) => observeService(machine, name, 1000 + 4 * index, apiServer)),
+    services: [...asked, ...others].map((name, index) => {
+      const service = observeService(machine, name, 1000 + 4 * index, apiServer);
+      if (others.includes(name)) return { ...service, running: false, processes: [] };
+      if (request.verification !== 'boot') return service;
+      const writtenSince = {
+        variables: machine.variablesEdited,
+        overrides: machine.service(name).edited === true,
+      };
+      const unread = { environment: null, problem: null, apiServers: [], writtenSince };
+      return { ...service, processes: service.processes.map((each) => ({ ...each, ...unread })) };
+    }),
     rootCertificates: [...machine.certificates].join(' '),
     intermediateCertificates: [...machine.intermediates].join(' '),
     winhttp: machine.winhttp?.join(' ') ?? '',
@@ -71,6 +87,9 @@ export function observePolicy(machine: Machine, query: ShutdownPolicyQuery) {
   return {
     systemRoot: SYSTEM_ROOT,
     scriptExists: query.script !== null && machine.file(query.script) !== null,
+    services: ['antrea-agent'].filter((name) => machine.services.has(name)),
+    login: 'S-1-5-21-1-2-3-500',
+    security: [],
     files: query.files.flatMap((path) => {
       const content = base64(machine.file(`${SYSTEM_ROOT}\\${path}`));
       return content === null ? [] : [{ path, content }];

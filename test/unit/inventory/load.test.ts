@@ -19,6 +19,7 @@ describe('loading an inventory', () => {
       env: [],
       services: null,
       serviceOverrides: 'report',
+      verification: 'process',
       antrea: {
         cleanup: 'auto',
         script: 'C:\\k\\antrea\\Clean-AntreaNetwork.ps1',
@@ -72,6 +73,7 @@ describe('loading an inventory', () => {
     ['cluster: None', 'cluster', null],
     ['cluster: {windowsOperator: takeOver}', 'cluster.windowsOperator', 'take-over'],
     ['services: kubelet, containerd, Kubelet', 'services', ['kubelet', 'containerd']],
+    ['verification: Boot', 'verification', 'boot'],
     ['service_overrides: Align', 'serviceOverrides', 'align'],
     ['antrea: {cleanup: off}', 'antrea.cleanup', 'off'],
     ['antrea: {cleanup: false}', 'antrea.cleanup', 'off'],

@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import { planWarnings } from '../../../src/plan/plan.js';
+import { serviceProblem } from '../../../src/plan/service-problem.js';
 import type { ServiceFacts } from '../../../src/windows/types.js';
 import {
   change,
@@ -56,11 +58,32 @@ describe('judging a service', () => {
     const processes = [
       { name: 'kubelet', pid: 4, launchedBy: [], environment: null, unreadableBecause: 'denied' },
     ];
-    expect(judge({ ...service('kubelet'), processes })).to.deep.include({
-      state: 'unreadable',
-      detail: 'denied',
-      restartReasons: [],
-    });
+    const verdict = judge({ ...service('kubelet'), processes });
+    expect(verdict).to.deep.include({ state: 'unreadable', detail: 'denied', restartReasons: [] });
+    expect(serviceProblem([verdict])?.hint).to.include('verification: boot');
+  });
+
+  it('offers align only for the variables that it edits', () => {
+    const hintFor = (entry: string) => {
+      const facts = host({ layers: { Environment: [entry] } });
+      return serviceProblem(plan({ HTTP_PROXY: NEW, env: { MODE: 'a' } }, facts).services)?.hint;
+    };
+    expect(hintFor(`HTTP_PROXY=${OLD}`)).to.include('serviceOverrides: align');
+    expect(hintFor('MODE=b')).to.equal('Edit MODE in that registry value.');
+  });
+
+  it('only warns of an override of one that is not verified, and shows no value', () => {
+    const otherServices = [
+      service('backup', { Environment: ['A=1'], AppEnvironmentExtra: [`https_proxy=${OLD}`] }),
+      service('plain', { Environment: ['A=1'] }),
+    ];
+    const facts = { ...host({ registry: WANTED }), otherServices };
+    const made = plan({ ...WANTED, align: true }, facts);
+    expect(made).to.deep.include({ changes: [], restartReasons: [] });
+    expect(planWarnings(made, facts)).to.eql([
+      'The service backup is not verified, and takes HTTPS_PROXY from backup\\AppEnvironmentExtra. ' +
+        'Edit that registry value, or list the service under services in the inventory.',
+    ]);
   });
 
   it('tells a stopped one from a missing one, and restarts for neither', () => {
@@ -118,9 +141,20 @@ describe("judging RKE2's children", () => {
       const overriddenBy = `CONTAINERD_HTTP_PROXY in ${from}`;
       expect(judge(rke2({ HTTP_PROXY: OLD }, layers), registry)).to.deep.include({
         state: 'overridden',
-        differences: [{ variable: 'HTTP_PROXY', holds: OLD, wanted: NEW, overriddenBy }],
+        differences: [
+          {
+            variable: 'HTTP_PROXY',
+            holds: OLD,
+            wanted: NEW,
+            overriddenBy,
+            through: 'CONTAINERD_HTTP_PROXY',
+          },
+        ],
         restartReasons: [],
       });
+      expect(serviceProblem([judge(rke2({ HTTP_PROXY: OLD }, layers), registry)])?.hint)
+        .to.include('Delete CONTAINERD_HTTP_PROXY')
+        .and.not.include('align');
     });
   }
 

@@ -89,6 +89,7 @@ export function host({
     powerShellVersion: '5.1',
     variables: new Map(),
     services: [service('kubelet', layers), service('containerd')],
+    otherServices: [],
     kubeletServer: null,
     rootCertificates: new Set(roots.map(({ thumbprint }) => thumbprint)),
     intermediateCertificates: new Set(intermediates.map(({ thumbprint }) => thumbprint)),
@@ -186,7 +187,13 @@ export function undoPlan(facts: HostFacts) {
 export function change(facts: HostFacts, wanted: Wanted, steps?: number): HostFacts {
   // Stands for the revision, whose hash is slow on purpose.
   const revision = JSON.stringify(wanted).replaceAll(PLANTED, 'secret');
-  const stamp = { revision, rollout: revision, restartKey: revision, inventory: 'i', at: new Date(0) };
+  const stamp = {
+    revision,
+    rollout: revision,
+    restartKey: revision,
+    inventory: 'i',
+    at: new Date(0),
+  };
   return write(facts, changeRequest(plan(wanted, facts), facts, stamp), steps);
 }
 

@@ -31,6 +31,29 @@ describe("a host's services", () => {
     ]);
   });
 
+  const defaults: [string, RawService[], string[]][] = [
+    [
+      "AKS's kubelet even while it is stopped",
+      ['kubelet', 'kubeproxy'].map((name) => service(name, { automatic: false, running: false })),
+      ['kubelet'],
+    ],
+    [
+      'an add-on only while it works',
+      [
+        service('flanneld', { running: false }),
+        service('CalicoFelix', { processes: [worker('ping', ['nssm', 'powershell'])] }),
+        service('CalicoNode', { processes: [worker('powershell', ['nssm'])] }),
+      ],
+      ['CalicoNode'],
+    ],
+    ['no unknown service', [service('backup')], []],
+  ];
+  for (const [title, installed, expected] of defaults) {
+    it(`include by default ${title}`, () => {
+      expect(toServiceFacts(null, installed).map(({ name }) => name)).to.eql(expected);
+    });
+  }
+
   const wrapped: [string, string, string[], string[]][] = [
     ['Kubelet', 'powershell', ['ping', 'kubelet-1.34'], ['kubelet-1.34']],
     ['kubelet', 'powershell', ['ping'], []],
