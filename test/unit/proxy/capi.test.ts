@@ -88,6 +88,7 @@ describe("another ClusterClass's variables", () => {
     'after a map': { config: { proxy: { auth: { user: '' }, https: URL } } },
     'without a scheme': { proxyConfiguration: { address: 'gateway:3128' } },
     'as host and port': { egress: { proxyHost: 'gateway', proxyPort: 3128 } },
+    'whose name starts like no-proxy': { nodeProxy: { http: URL } },
     'in a list': { proxies: [{ url: URL }] },
     'in upper case': { HTTPS_PROXY: URL },
     'under an unusual key': { proxyForNodes: { upstream: URL } },

@@ -134,7 +134,7 @@ describe('source tkg', () => {
 
   it('removes the variables when the cluster has no proxy', async () => {
     const { variables } = await read(
-      'CLUSTER_NAME: prod\nTKG_HTTP_PROXY_ENABLED: "false"\nTKG_NO_PROXY: a.test:80\nANTREA_PROXY: true',
+      'CLUSTER_NAME: prod\nTKG_HTTP_PROXY_ENABLED: "false"\nTKG_NO_PROXY: a.test:80\nANTREA_PROXY: true\nTKG_NODE_SYSTEM_WIDE_PROXY: true',
     );
     expect(variables).to.deep.equal(ABSENT);
   });
