@@ -2,3 +2,6 @@
 import { selectFleet } from '../fleet/mocha.js';
 
 selectFleet('lab');
+
+// Saves a quarter of each PowerShell's work under Wine. The benchmark keeps .NET's default.
+process.env.DOTNET_EnableWriteXorExecute = '0';

@@ -34,6 +34,7 @@ export class Wine {
       WINEDLLOVERRIDES: 'powershell.exe,shutdown.exe=n;winemenubuilder.exe=',
       POWERSHELL_TELEMETRY_OPTOUT: '1',
       POWERSHELL_UPDATECHECK: 'Off',
+      DOTNET_EnableWriteXorExecute: process.env.DOTNET_EnableWriteXorExecute ?? '1',
     };
   }
 
