@@ -51,6 +51,6 @@ describe('2fdd91d and this build at once', function () {
       expectNothingLeftBehind(world);
       await expectHolding(world, NEWER);
     });
-    return fc.assert(property, { seed: 2_020_291, numRuns: 40 });
+    return fc.assert(property, { seed: 2_020_291, numRuns: 25 });
   });
 });

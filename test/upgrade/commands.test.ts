@@ -27,6 +27,12 @@ describe('the command lines of 2fdd91d and this build', () => {
   beforeEach(() => editInventory(fleet(), { 'rollout.settle': '0s' }));
   afterEach(() => rm(join(fleet().dir, '.local'), { recursive: true, force: true }));
 
+  async function leaveKubernetes() {
+    const { HTTP_PROXY, HTTPS_PROXY, NO_PROXY } = await wanted(fleet());
+    const proxy = { httpProxy: HTTP_PROXY, httpsProxy: HTTPS_PROXY, noProxy: NO_PROXY };
+    await editInventory(fleet(), { cluster: 'none', proxy });
+  }
+
   async function expectHalted(...versions: (typeof OLD)[]) {
     for (const version of versions) {
       const sync = await wproxyJson(by(version), SYNC);
@@ -64,6 +70,14 @@ describe('the command lines of 2fdd91d and this build', () => {
     expect(await logOf(fleet(), 'shutdown')).to.deep.equal(['win-1 shutdown']);
     expectExit(await wproxy(by(first), ['status']), 0);
   }
+
+  it('wproxy halt stops both, and the resume of 2fdd91d lets both go on', async () => {
+    expectExit(await wproxy(by(NEW), ['halt', '--reason', 'change freeze']), 0);
+    await expectHalted(OLD, NEW);
+    expect((await wproxy(by(OLD), ['status'])).stdout).to.include('change freeze');
+    expectExit(await wproxy(by(OLD), ['resume']), 0);
+    await expectNotHalted();
+  });
 
   it('2fdd91d reads a host that has the kinds of setting that it does not know', async () => {
     await writeFile(join(fleet().dir, 'upgrade-ca.pem'), ROOT_CA.pem + ISSUING_CA.pem);
@@ -109,9 +123,7 @@ describe('the command lines of 2fdd91d and this build', () => {
     });
 
     it(`${second.name} does the same with the local lock of ${first.name}`, async () => {
-      const { HTTP_PROXY, HTTPS_PROXY, NO_PROXY } = await wanted(fleet());
-      const proxy = { httpProxy: HTTP_PROXY, httpsProxy: HTTPS_PROXY, noProxy: NO_PROXY };
-      await editInventory(fleet(), { cluster: 'none', proxy });
+      await leaveKubernetes();
       await handOver(first, second);
     });
   }

@@ -1,6 +1,7 @@
 /** The source of 2fdd91d and today's, as processes in one world and in virtual time. */
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { lift } from '../faults/admin.js';
 import type { Process, ProcessOptions } from '../faults/process.js';
 import * as settings from '../faults/settings.js';
 import { World } from '../faults/world.js';
@@ -10,6 +11,7 @@ const ROLLOUT = { rebootTimeoutMs: 20_000, settleMs: 0 };
 
 const importOld = (path: string) => import(pathToFileURL(join(oldBuild(), path)).href);
 const oldProcess = await importOld('test/faults/process.ts');
+const oldResume = await importOld('src/rollout/resume.ts');
 const oldSettings = await importOld('test/faults/settings.ts');
 
 export interface Options extends Omit<ProcessOptions, 'desired'> {
@@ -17,32 +19,41 @@ export interface Options extends Omit<ProcessOptions, 'desired'> {
   desired?: 'GOOD' | 'NEWER' | 'BAD';
 }
 
-export class Version {
-  constructor(
-    readonly name: string,
-    readonly start: (world: World, options?: Options) => Process,
-  ) {}
-
+export interface Version {
+  name: string;
+  start(world: World, options?: Options): Process;
   /** Null if it was killed. */
-  run(world: World, options?: Options) {
-    return world.clock.run(this.start(world, options).ended);
-  }
+  run(world: World, options?: Options): Process['ended'];
+  resume(world: World): Promise<unknown>;
 }
 
-export const NEW = new Version('this build', (world, { desired = 'GOOD', ...options } = {}) =>
-  world.start({ ...options, desired: settings[desired] }),
-);
+function run(this: Version, world: World, options?: Options) {
+  return world.clock.run(this.start(world, options).ended);
+}
 
-export const OLD = new Version('2fdd91d', (world, { desired = 'GOOD', ...options } = {}) => {
-  const { clock, cluster, hosts } = world;
-  const process = new oldProcess.Process(
-    { clock, cluster, hosts, inventory: oldSettings.inventoryWith(ROLLOUT) },
-    `old-run-${world.processes.length + 1}`,
-    { ...options, desired: oldSettings[desired] },
-  );
-  world.processes.push(process);
-  return process;
-});
+export const NEW: Version = {
+  name: 'this build',
+  start: (world, { desired = 'GOOD', ...options } = {}) =>
+    world.start({ ...options, desired: settings[desired] }),
+  run,
+  resume: lift,
+};
+
+export const OLD: Version = {
+  name: '2fdd91d',
+  start(world, { desired = 'GOOD', ...options } = {}) {
+    const { clock, cluster, hosts } = world;
+    const process = new oldProcess.Process(
+      { clock, cluster, hosts, inventory: oldSettings.inventoryWith(ROLLOUT) },
+      `old-run-${world.processes.length + 1}`,
+      { ...options, desired: oldSettings[desired] },
+    );
+    world.processes.push(process);
+    return process;
+  },
+  run,
+  resume: (world) => world.clock.run(oldResume.resume(OLD.start(world).run, () => true)),
+};
 
 export const BOTH_ORDERS = [
   [OLD, NEW],
