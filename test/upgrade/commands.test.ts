@@ -2,7 +2,10 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { StatusResult } from '../../src/rollout/results.js';
+import { FILES, policyEdits, policyQuery } from '../../src/windows/antrea/registration.js';
 import { useFleet } from '../fleet/mocha.js';
+import { Machine } from '../sim/host/machine.js';
+import { observePolicy } from '../sim/host/operations.js';
 import { ISSUING_CA, PROXY_CA, ROOT_CA } from '../support/certificates.js';
 import { BIN, editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
 import {
@@ -14,6 +17,7 @@ import {
   waitForLog,
 } from '../support/evidence.js';
 import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
+import { ANTREA, WRAPPER } from '../support/windows-host.js';
 import { oldBuild } from './old-build.js';
 
 const OLD = { name: '2fdd91d', bin: join(oldBuild(), 'bin', 'wproxy.js') };
@@ -97,15 +101,34 @@ describe('the command lines of 2fdd91d and this build', () => {
     ]);
   });
 
+  it("this build replaces 2fdd91d's wrapper of Antrea's cleanup where OVS runs in a pod", async () => {
+    await editInventory(fleet(), { proxy: { source: 'none' } });
+    expectExit(await wproxy(by(OLD), SYNC), 0);
+    const content = btoa((await fleet().host('win-1').readFile(WRAPPER)) ?? '');
+    const policy = observePolicy(new Machine(), policyQuery(ANTREA));
+    const isReplaced = (...services: string[]) =>
+      policyEdits(
+        { ...policy, services, files: [{ path: FILES.wrapper, content }] },
+        ANTREA,
+      ).files.some(({ path }) => path === FILES.wrapper);
+    expect(isReplaced('OVSExt')).to.equal(true);
+    expect(isReplaced('OVSExt', 'ovsdb-server', 'ovs-vswitchd')).to.equal(false);
+  });
+
   for (const [first, second] of [
     [OLD, NEW],
     [NEW, OLD],
   ]) {
-    it(`${second.name} finds nothing to do after ${first.name}, and can roll it back`, async () => {
+    it(`${second.name} finds no setting to change after ${first.name}, and can roll it back`, async () => {
       await writeFile(join(fleet().dir, 'upgrade-ca.pem'), PROXY_CA.pem);
       await editInventory(fleet(), { 'proxy.trustedCA': 'upgrade-ca.pem', env: { SITE: 'ams' } });
       expectExit(await wproxy(by(first), SYNC), 0);
-      expect((await wproxyJson(by(second), SYNC)).json.result).to.equal('in-sync');
+      const { json } = await wproxyJson(by(second), SYNC);
+      // 2fdd91d puts back its own wrapper of Antrea's cleanup, which this build then accepts.
+      expect(json.hosts[0].changes.map(({ kind }) => kind)).to.eql(
+        second === OLD ? ['shutdown-script'] : [],
+      );
+      expectExit(await wproxy(by(first), ['diff', ...ONLY_WIN_1]), 0);
 
       expectExit(await wproxy(by(second), ['rollback', ...ONLY_WIN_1]), 0);
       await expectHeld(fleet(), 'win-1', {}, ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'SITE']);

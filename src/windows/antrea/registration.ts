@@ -1,4 +1,5 @@
 /** Judges and plans the Antrea shutdown script from a snapshot of the host's policy. */
+import { createHash } from 'node:crypto';
 import { win32 } from 'node:path';
 import * as z from 'zod';
 import { decodeText } from '../../support/files.js';
@@ -33,6 +34,9 @@ const CLEANUP_SCRIPTS = ['antrea_cleanup.ps1', 'clean-antreanetwork.ps1'];
 
 /** Only an administrator can install these. OVSExt, the driver, is there even when all else is a pod. */
 const ANTREA_SERVICES = ['antrea-agent', 'OVSExt', 'ovsdb-server', 'ovs-vswitchd'];
+
+/** The SHA-256 of the first release's wrapper, which does not stop an OVS that runs in a pod. */
+const FIRST_WRAPPER = '0cb65c7bb7f2c601291d3c35cc2dd083d86305764f2b15be342ad5f860790449';
 
 const marker = z.object({ boot: z.string(), error: z.string().nullable() });
 
@@ -108,8 +112,18 @@ function ownFileEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): 
   const data = { script: settings.script, arguments: settings.arguments && named };
   return [
     ...fileEdits(policy, FILES.settings, Buffer.from(JSON.stringify(data))),
-    ...fileEdits(policy, FILES.wrapper, Buffer.from(loadScript('antrea-shutdown'))),
+    ...(firstWrapperWillDo(policy)
+      ? []
+      : fileEdits(policy, FILES.wrapper, Buffer.from(loadScript('antrea-shutdown')))),
   ];
+}
+
+/** So that an upgrade is no drift on a host that gains nothing from it. */
+function firstWrapperWillDo(policy: ShutdownPolicy): boolean {
+  const { services } = policy;
+  const ovsIsInPod = services.includes('OVSExt') && !services.includes('ovsdb-server');
+  const wrapper = fileOf(policy, FILES.wrapper) ?? '';
+  return !ovsIsInPod && createHash('sha256').update(wrapper).digest('hex') === FIRST_WRAPPER;
 }
 
 /**
