@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { WproxyError } from '../support/errors.js';
 import { resolvePath } from '../support/files.js';
-import { isIPv6 } from '../support/ip.js';
 import {
   readKubeconfig,
   type ClusterEntry,

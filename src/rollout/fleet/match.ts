@@ -1,6 +1,6 @@
+import { isIP } from 'node:net';
 import type { ClusterNode } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
-import { isIP } from '../../support/ip.js';
 import { getOrCreate } from '../../support/maps.js';
 import type { HostSummary } from '../results.js';
 
