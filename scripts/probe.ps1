@@ -1,22 +1,26 @@
-# Sends prepared HTTP requests to a proxy, as this host's services would, and reports each status.
-# Plain sockets, because .NET's HTTP clients bring proxy settings and bypass rules of their own.
+# Sends prepared HTTP requests, as this host's services would, and reports each answer with the
+# certificates that it met. Plain sockets, because .NET's HTTP clients bring proxy settings and
+# bypass rules of their own.
 . "$PSScriptRoot\lib\operation.ps1"
+. "$PSScriptRoot\lib\issuers.ps1"
 
-function Invoke-Attempt($Attempt, [int] $TimeoutMs) {
-    $result = @{ stage = 'connect'; status = $null; problem = $null }
+function Invoke-Attempt($Attempt, [int] $TimeoutMs, $Issuers) {
+    $result = @{ stage = 'connect'; status = $null; head = ''; problem = $null; chains = @() }
     $deadline = @{ timer = [Diagnostics.Stopwatch]::StartNew(); ms = $TimeoutMs }
     $client = $null
     try {
-        $client = Connect-Proxy $Attempt $deadline
+        $client = Connect-Server $Attempt $deadline
         $stream = $client.GetStream()
-        if ($Attempt.tls) { $stream = Start-Tls $stream $Attempt.host $deadline }
+        if ($Attempt.tls) { $stream = Start-Tls $stream $Attempt.host $deadline $result $Issuers }
         $result.stage = 'proxy'
-        $status = Send-Request $stream $Attempt.request $deadline
-        if ($Attempt.tunnel -and $status -lt 300) {
+        $answer = Send-Request $stream $Attempt.request $deadline
+        if ($Attempt.tunnel -and $answer.status -eq 200) {
             $result.stage = 'origin'
-            $status = Send-Request (Start-Tls $stream $Attempt.tunnel.host $deadline) $Attempt.tunnel.request $deadline
+            $stream = Start-Tls $stream $Attempt.tunnel.host $deadline $result $Issuers
+            $answer = Send-Request $stream $Attempt.tunnel.request $deadline
         }
-        $result.status = $status
+        $result.status = $answer.status
+        $result.head = $answer.head
     }
     catch {
         $isLate = $deadline.timer.ElapsedMilliseconds -ge $TimeoutMs - 100
@@ -37,7 +41,7 @@ function Wait-Task($Task, [int] $Ms) {
 }
 
 # Each address gets its share of the time, as in Go, so that a dead one does not hide the next.
-function Connect-Proxy($Attempt, $Deadline) {
+function Connect-Server($Attempt, $Deadline) {
     $lookup = [Net.Dns]::GetHostAddressesAsync($Attempt.host)
     Wait-Task $lookup (Get-TimeLeft $Deadline)
     $untried = $lookup.Result.Length
@@ -54,11 +58,20 @@ function Connect-Proxy($Attempt, $Deadline) {
     }
 }
 
-# Any certificate will do: the CA that signed it may be the very one that is about to be installed.
-function Start-Tls($Stream, [string] $Name, $Deadline) {
+# Records the certificates and accepts them: wproxy judges them by the roots that the host will hold.
+function Start-Tls($Stream, [string] $Name, $Deadline, $Result, $Issuers) {
+    $record = [Net.Security.RemoteCertificateValidationCallback] {
+        param($Source, $Leaf, $Chain)
+        $sent = @($Leaf) + @($Chain.ChainPolicy.ExtraStore)
+        $Result.chains += , @(foreach ($certificate in $sent) { Add-Subject $Issuers $certificate })
+        foreach ($element in $Chain.ChainElements) { $Issuers.intermediates += Add-Subject $Issuers $element.Certificate }
+        $true
+    }
     $Stream.ReadTimeout = Get-TimeLeft $Deadline
-    $tls = [Net.Security.SslStream]::new($Stream, $false, [Net.Security.RemoteCertificateValidationCallback] { $true })
+    $tls = [Net.Security.SslStream]::new($Stream, $false, $record)
     $tls.AuthenticateAsClient($Name, $null, [Security.Authentication.SslProtocols]::Tls12, $false)
+    # Windows may have spent 15 s asking Windows Update for an unknown root. That is not the server's fault.
+    $Deadline.timer = [Diagnostics.Stopwatch]::StartNew()
     $tls
 }
 
@@ -76,10 +89,17 @@ function Send-Request($Stream, [string] $Text, $Deadline) {
     }
     if ($head.Length -eq 0) { throw [IO.IOException]::new('the connection was closed without an answer') }
     if ($head -cnotmatch '^HTTP/\S+ (\d{3})') { throw [IO.IOException]::new('the answer is not HTTP') }
-    [int] $Matches[1]
+    @{ status = [int] $Matches[1]; head = $head }
 }
 
 Invoke-Operation $args[0] {
     param($Request)
-    @{ results = @(foreach ($attempt in $Request.attempts) { Invoke-Attempt $attempt $Request.timeoutMs }) }
+    $issuers = @{ names = @{}; roots = @(); intermediates = @() }
+    foreach ($der in $Request.certificates) {
+        $null = Add-Subject $issuers ([Security.Cryptography.X509Certificates.X509Certificate2]::new([Convert]::FromBase64String($der)))
+    }
+    $results = @(foreach ($attempt in $Request.attempts) { Invoke-Attempt $attempt $Request.timeoutMs $issuers })
+    # Only now, because Windows adds a public root to its store when it first meets it.
+    if ($issuers.names.Count -gt 0) { Add-StoredIssuer $issuers }
+    @{ results = $results; roots = $issuers.roots; intermediates = $issuers.intermediates; now = [DateTime]::UtcNow.ToString('o') }
 }

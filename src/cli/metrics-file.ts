@@ -10,7 +10,12 @@ export async function writeMetrics(
   result: CommandResult,
   durationMs: number,
 ): Promise<CommandResult> {
-  if (metricsFile === undefined || !('hosts' in result) || result.command === 'config') {
+  if (
+    metricsFile === undefined ||
+    !('hosts' in result) ||
+    result.command === 'config' ||
+    result.command === 'doctor-url'
+  ) {
     return result;
   }
   const previous = await readText(metricsFile, 'the metrics file').catch(() => null);

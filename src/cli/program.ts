@@ -38,8 +38,17 @@ const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'doctor',
     description: 'check every precondition, and give the remedy for each that fails',
-    options: [new Option('--url <url>', 'only say whether Go, .NET and curl would proxy this URL')],
-    examples: ['wproxy doctor', 'wproxy doctor --url https://registry.example/v2/'],
+    options: [
+      new Option(
+        '--url <url>',
+        'only say whether this URL or image is proxied; with --limit, fetch it from those hosts',
+      ),
+    ],
+    examples: [
+      'wproxy doctor',
+      'wproxy doctor --url https://registry.example/v2/',
+      'wproxy doctor --url registry.example/shop/web:2 --limit win-4',
+    ],
     load: async () => (await import('./commands/doctor.js')).doctorCommand,
   },
   {

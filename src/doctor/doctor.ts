@@ -47,7 +47,7 @@ export async function doctor(setup: Setup): Promise<DoctorResult> {
     });
   }
 
-  const fleet: Fleet = { inventory, desired, nodes, server: cluster?.server };
+  const fleet: Fleet = { inventory, desired, nodes, cluster: cluster ?? undefined };
   const hosts = await list.attempt('hosts', () =>
     setup.withHosts((members) => checkFleet(setup, members, fleet)),
   );

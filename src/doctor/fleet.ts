@@ -1,8 +1,7 @@
 import type { Inventory } from '../inventory/types.js';
-import { internalAddresses } from '../kubernetes/nodes.js';
-import type { ClusterNode } from '../kubernetes/types.js';
+import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
-import { apiServerProblem, coverageWarnings } from '../proxy/coverage.js';
+import { apiServerProblem, findCoverageGaps } from '../proxy/coverage.js';
 import type { Check } from '../report/types.js';
 import { exclusion } from '../rollout/gates/node-annotations.js';
 import { inParallel } from '../rollout/fleet/in-parallel.js';
@@ -25,7 +24,7 @@ export interface Fleet {
   readonly inventory: Inventory;
   readonly desired: Desired | undefined;
   readonly nodes: readonly ClusterNode[] | undefined;
-  readonly server: string | undefined;
+  readonly cluster: ClusterReader | undefined;
 }
 
 export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Promise<Check[]> {
@@ -41,7 +40,8 @@ export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Pr
     ...hosts.flatMap(({ host, checks }) => about(host.name, checks)),
     ...checkTwins(hosts),
     ...(matcher ? checkAllListed(nodes, matcher, members, hosts) : []),
-    ...(desired ? checkBypass(fleet, desired, hosts) : []),
+    ...(desired ? checkApiServer(fleet, desired, hosts) : []),
+    ...(desired ? await checkCoverage(fleet, desired) : []),
   ];
 }
 
@@ -68,25 +68,32 @@ function checkAllListed(
   const listed = new Set(allHosts.map((host) => matched.get(host) ?? matcher.guess(host)));
   const missing = nodes.filter((node) => !listed.has(node) && !exclusion(node));
   if (missing.length === 0) return [pass('nodes', 'no Windows Node is missing from the inventory')];
-  const message = `no host of the inventory is known to be ${missing.map(({ name }) => name).join(', ')}`;
+  const names = missing.map(({ name }) => name).join(', ');
+  const message =
+    missing.length === 1
+      ? `Node ${names} is not in the inventory`
+      : `Nodes ${names} are not in the inventory`;
   const hint = 'Add them under hosts. "- selector: kubernetes.io/os=windows" covers every Node.';
   return [warn('nodes', { message, hint })];
 }
 
-function checkBypass(fleet: Fleet, { proxy }: Desired, hosts: readonly Examined[]): Check[] {
-  const servers = new Set(hosts.flatMap(({ facts }) => facts?.kubeletServer ?? fleet.server ?? []));
-  const direct = [...servers].map((server) => {
+function checkApiServer(fleet: Fleet, { proxy }: Desired, hosts: readonly Examined[]): Check[] {
+  const servers = new Set(
+    hosts.flatMap(({ facts }) => facts?.kubeletServer ?? fleet.cluster?.server ?? []),
+  );
+  return [...servers].map((server) => {
     const problem = apiServerProblem(server, proxy.variables);
     if (!problem) return pass('API server', `the kubelet reaches ${server} directly`);
     return fleet.inventory.proxy.allowProxiedApiServer
       ? pass('API server', `the kubelet reaches ${server} through the proxy, as allowed`)
       : fail('API server', problem);
   });
-  if (!fleet.nodes) return direct;
+}
 
-  const addresses = fleet.nodes.flatMap(internalAddresses);
-  const gaps = coverageWarnings(proxy.variables, addresses);
+async function checkCoverage({ nodes, cluster }: Fleet, { proxy }: Desired): Promise<Check[]> {
+  if (!nodes || !cluster) return [];
+  const gaps = await findCoverageGaps(proxy.variables, nodes, cluster);
   return gaps.length > 0
-    ? [...direct, ...gaps.map((message) => warn('coverage', { message }))]
-    : [...direct, pass('coverage', "nodes and Services' names are reached directly")];
+    ? gaps.map((message) => warn('coverage', { message }))
+    : [pass('coverage', 'nodes and Services are reached directly')];
 }

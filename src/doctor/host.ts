@@ -8,7 +8,6 @@ import type { ServiceVerdict } from '../plan/types.js';
 import type { Check } from '../report/types.js';
 import { sameBootGate } from '../rollout/gates/node.js';
 import { exclusion, leftAlone } from '../rollout/gates/node-annotations.js';
-import { checkProxy as tryProxy } from '../proxy/probes.js';
 import { serviceProblem } from '../plan/service-problem.js';
 import type { NodeMatcher } from '../rollout/fleet/match.js';
 import { observeRequest } from '../plan/observe-request.js';
@@ -16,6 +15,7 @@ import { enforce, type Member } from '../rollout/run.js';
 import { toProblem } from '../support/errors.js';
 import type { AntreaFacts, HostFacts, HostReader } from '../windows/types.js';
 import { fail, pass, warn } from './checks.js';
+import { checkProxies } from './proxy.js';
 
 type Host = Member<HostReader>;
 
@@ -63,7 +63,7 @@ export async function examine(host: Host, standard: Standard): Promise<Examined>
     pass('administrator', `${host.user} has the rights`),
     pass('PowerShell', `version ${facts.powerShellVersion}`),
     ...(match ? [match.check] : []),
-    ...(desired ? await checkProxy(host, desired) : []),
+    ...(await checkProxies(host.windows, facts, desired)),
     ...(desired ? checkServices(facts, desired, inventory) : []),
     checkAntrea(inventory.antrea, facts.antrea),
   ];
@@ -92,15 +92,6 @@ function checkMatch(
   } catch (error) {
     return { check: fail('match', toProblem(error)) };
   }
-}
-
-async function checkProxy({ windows }: Host, { proxy }: Desired): Promise<Check[]> {
-  if (!proxy.variables.HTTP_PROXY && !proxy.variables.HTTPS_PROXY) return [];
-  const problem = await tryProxy(windows, { ...proxy, certificates: [] }).then(
-    (verdict) => verdict.problem,
-    toProblem,
-  );
-  return [problem ? fail('proxy', problem) : pass('proxy', 'usable from the host')];
 }
 
 /** A stale service is left out: that is drift, which a sync mends. */

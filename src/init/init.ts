@@ -7,6 +7,7 @@ import { keyscanCommand } from '../ssh/keyscan.js';
 import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
 import { findHosts, type HostSearch } from './find-hosts.js';
+import { findRegistries } from './find-registries.js';
 import { capiClusterOf, findSource, type Search } from './find-source.js';
 import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
 import { createFile, refuseExisting } from './new-file.js';
@@ -37,12 +38,21 @@ export async function init(request: InitRequest): Promise<InitResult> {
   const warnings: string[] = [];
   const warn = (warning: string): void => void warnings.push(warning);
   const capi = capiClusterOf(nodes);
-  const [identity, source, hosts] = await Promise.all([
+  const [identity, source, hosts, registries] = await Promise.all([
     identityOf(cluster),
     findSource({ cluster, env, now: clock.date(), warn }, capi),
     findHosts({ ...request, cluster }, nodes),
+    findRegistries(cluster, nodes, warn),
   ]);
-  const findings = { ...request, folder: dirname(resolve(path)), identity, source, capi, hosts };
+  const findings = {
+    ...request,
+    folder: dirname(resolve(path)),
+    identity,
+    source,
+    capi,
+    hosts,
+    registries,
+  };
   await createFile(path, inventoryText(findings));
   return {
     command: 'init',

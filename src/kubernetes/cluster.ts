@@ -4,6 +4,7 @@ import { findDrainBlockers } from './blockers.js';
 import type { ObjectMeta } from './calls.js';
 import { drainNode } from './drain.js';
 import { recordEvent } from './events.js';
+import { listImages } from './images.js';
 import { LeaseLock } from './lease.js';
 import { listWindowsNodes, readNode, updateNode } from './nodes.js';
 import { hasDaemonSet, listDaemonPods } from './pods.js';
@@ -22,6 +23,7 @@ export function createCluster(options: ApiOptions): Cluster {
     drainBlockers: (nodes, policy) => findDrainBlockers(api, nodes, policy),
     daemonPods: (node) => listDaemonPods(api, node),
     hasDaemonSet: (daemonSet) => hasDaemonSet(api, daemonSet),
+    podImages: (node) => listImages(api, node),
     allows: (permission) => isAllowed(api, permission),
     watch: (target, watchOptions) => new Watch(api, target, watchOptions).run(),
     updateNode: (name, decide) => updateNode(api, name, decide),

@@ -189,6 +189,8 @@ export interface ClusterReader {
   daemonPods(node: string): Promise<DaemonPod[]>;
   /** Takes `namespace/name`. */
   hasDaemonSet(daemonSet: string): Promise<boolean>;
+  /** The image references of the pods on one node. */
+  podImages(node: string): Promise<string[]>;
   allows(permission: Permission): Promise<boolean>;
   /**
    * Calls `onChange` when the object is created, changed or deleted, or when the set of Windows

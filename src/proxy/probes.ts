@@ -1,45 +1,27 @@
-import { WproxyError } from '../support/errors.js';
-import type { HostReader, HostValues, ProxyProbe, ProxyProbeResult } from '../windows/types.js';
+import type { HostReader } from '../windows/types.js';
+import { checkFetch, planTrial, runTrials, type Trial } from './probe/trials.js';
+import type { StoreChanges } from './probe/trust.js';
+import type { ProxyVerdict } from './probe/verdicts.js';
+import { proxyVariableFor } from './routing.js';
 import type { DesiredProxy } from './types.js';
 
 /** What a host is about to hold. */
-export interface ProxyTrial {
-  readonly variables: DesiredProxy['variables'];
-  readonly checkUrls: readonly string[];
-  readonly certificates: HostValues['certificates'];
+export interface ProxyTrial extends Pick<DesiredProxy, 'variables' | 'checkUrls'> {
+  readonly certificates: StoreChanges;
+  readonly intermediates?: StoreChanges;
 }
-
-export interface ProxyVerdict {
-  readonly problem: WproxyError | null;
-  readonly warnings: string[];
-}
-
-const PROBE_REMEDIES: Record<Exclude<ProxyProbeResult['outcome'], 'ok'>, string> = {
-  unreachable: "Check the proxy's address and port, and the firewalls between the node and it.",
-  'credentials-refused': 'Correct the user and password in the proxy URL.',
-  'check-failed': 'Allow that URL on the proxy, or take it out of the URLs to check.',
-};
 
 /** Tries the settings from the host itself. Throws only if the host cannot be asked. */
-export async function checkProxy(windows: HostReader, trial: ProxyTrial): Promise<ProxyVerdict> {
-  for (const { outcome, detail } of await windows.probeProxies(probesFor(trial))) {
-    if (outcome === 'ok') continue;
-    const problem = new WproxyError(`proxy-${outcome}`, detail, PROBE_REMEDIES[outcome]);
-    return { problem, warnings: [] };
-  }
-  return { problem: null, warnings: [] };
+export async function checkProxy(windows: HostReader, settings: ProxyTrial): Promise<ProxyVerdict> {
+  const trial = preflightTrial(settings);
+  return (await runTrials(windows, [trial]))(trial);
 }
 
-/** Each distinct proxy, with the URLs that clients would send to it. */
-function probesFor({ variables, checkUrls }: ProxyTrial): ProxyProbe[] {
-  const { HTTP_PROXY, HTTPS_PROXY } = variables;
-  const proxyFor = (url: string): string | null =>
-    /^https:/i.test(url) ? HTTPS_PROXY : HTTP_PROXY;
-  return [...new Set([HTTP_PROXY, HTTPS_PROXY])]
-    .filter((proxyUrl) => proxyUrl !== null)
-    .filter((proxyUrl) => URL.canParse(proxyUrl))
-    .map((proxyUrl) => ({
-      proxyUrl,
-      checkUrls: checkUrls.filter((url) => proxyFor(url) === proxyUrl),
-    }));
+/** The URLs to check test a proxy, so they never stand in the way of removing it. */
+export function preflightTrial(settings: ProxyTrial): Trial {
+  const { variables, checkUrls, certificates, intermediates = [] } = settings;
+  const fetches = checkUrls
+    .filter((url) => variables[proxyVariableFor(url)])
+    .map((url) => checkFetch(url, variables));
+  return planTrial(variables, fetches, [...certificates, ...intermediates]);
 }

@@ -53,9 +53,14 @@ export function targetOf(url: string): Target & { readonly secure: boolean } {
   return { host, port: parsed.port || (secure ? '443' : '80'), secure };
 }
 
+/** No client falls back from one variable to the other. */
+export function proxyVariableFor(url: string): 'HTTP_PROXY' | 'HTTPS_PROXY' {
+  return targetOf(url).secure ? 'HTTPS_PROXY' : 'HTTP_PROXY';
+}
+
 function route(client: Client, url: string, variables: Variables): Route {
   const target = targetOf(url);
-  const variable = target.secure ? 'HTTPS_PROXY' : 'HTTP_PROXY';
+  const variable = proxyVariableFor(url);
   const noProxy = variables.NO_PROXY ?? '';
   const direct = (reason: string, entry: string | null = null): Route => ({
     client,

@@ -1,16 +1,19 @@
 import { count } from '../support/count.js';
 import {
+  groupBy,
   line,
   message,
   remedy,
   section,
   span,
+  table,
   widest,
   type Document,
   type Line,
   type Span,
 } from './document.js';
-import type { Check, DoctorResult, UrlResult } from './types.js';
+import { abridged } from './host-list.js';
+import type { Check, DoctorResult, ServiceFetch, UrlResult } from './types.js';
 
 const OUTCOMES: Readonly<Record<Check['outcome'], Span>> = {
   pass: span('ok  ', 'good'),
@@ -18,19 +21,30 @@ const OUTCOMES: Readonly<Record<Check['outcome'], Span>> = {
   fail: span('FAIL', 'bad'),
 };
 
+/** What keeps a node from pulling images right now. */
+const FIRST_CHECK = 'proxy in use';
+const LONGEST_SUBJECTS = 40;
+
+type Checks = readonly [Check, ...Check[]];
+
+/** Failures come first, and what is the same for several hosts takes one line. */
 export function describeDoctor({ checks }: DoctorResult): Document {
   if (checks.length === 0) return { sections: [], summary: null };
-  const total = (outcome: Check['outcome']): number =>
-    checks.filter((check) => check.outcome === outcome).length;
-  const [failed, warned] = [total('fail'), total('warn')];
+  const having = (outcome: Check['outcome']): Check[] =>
+    checks.filter((check) => check.outcome === outcome);
+  const blocks = [
+    [...findingLines(having('fail')), ...findingLines(having('warn'))],
+    groupBy(having('pass'), ({ name }) => name).map(passLine),
+  ];
+  const [failed, warned] = [having('fail').length, having('warn').length];
   const parts = [
     failed > 0 && `${failed} failed`,
     warned > 0 && count(warned, 'warning'),
-    `${total('pass')} passed`,
+    `${having('pass').length} passed`,
   ];
   const worst = failed > 0 ? 'fail' : warned > 0 ? 'warn' : 'pass';
   return {
-    sections: [{ title: [], lines: checks.map(checkLine) }],
+    sections: blocks.filter((lines) => lines.length > 0).map((lines) => ({ title: [], lines })),
     summary: span(
       `${count(checks.length, 'check')}: ${parts.filter(Boolean).join(', ')}.`,
       OUTCOMES[worst].tone,
@@ -38,7 +52,17 @@ export function describeDoctor({ checks }: DoctorResult): Document {
   };
 }
 
-export function describeUrl({ url, verdicts }: UrlResult): Document {
+export function describeUrl({ url, verdicts, hosts }: UrlResult): Document {
+  if (hosts) {
+    const sections = groupBy(hosts, ({ fetches, error }) => [fetches, error]).flatMap((group) => {
+      const [{ fetches, error }] = group;
+      const lines = error
+        ? [message(OUTCOMES.fail, error.message, remedy(error))]
+        : fetches.map(fetchLine);
+      return section(`${url} from ${abridged(group.map(({ name }) => name)).join(', ')}`, lines);
+    });
+    return { sections, summary: null };
+  }
   const width = widest(verdicts.map(({ client }) => client));
   const lines = verdicts.map(({ client, proxied, reason }) => ({
     mark: span(client.padEnd(width + 1)),
@@ -53,8 +77,41 @@ export function describeUrl({ url, verdicts }: UrlResult): Document {
   };
 }
 
-function checkLine({ name, subject, outcome, message: text, hint = '' }: Check): Line {
+function fetchLine({ services, variables, proxied, reason, error }: ServiceFetch): Line {
+  const text = `${services.join(', ')}: ${error?.message ?? 'fetched'}`;
+  return message(OUTCOMES[error ? 'fail' : 'pass'], text, [
+    ...(error ? remedy(error) : []),
+    line(`${proxied ? 'Proxied' : 'Direct'}: ${reason}`),
+    ...table(Object.entries(variables)),
+  ]);
+}
+
+function findingLines(checks: readonly Check[]): Line[] {
+  const urgent = ({ name }: Check): number => Number(name === FIRST_CHECK);
+  const sorted = checks.toSorted((a, b) => urgent(b) - urgent(a));
+  return groupBy(sorted, ({ name, message, hint }) => [name, message, hint]).map((group) =>
+    checkLine(group[0], abridged(subjectsOf(group)).join(', ')),
+  );
+}
+
+/** Where the details differ from host to host, as an address does, only the JSON has them. */
+function passLine(group: Checks): Line {
+  const [first] = group;
+  const subjects = subjectsOf(group);
+  const list = abridged(subjects).join(', ');
+  const isLong = subjects.length > 1 && list.length > LONGEST_SUBJECTS;
+  const messages = [...new Set(group.map(({ message }) => message))];
+  const text = messages.length === 1 || subjects.length <= 1 ? messages.join('; ') : 'passed';
+  const noun = first.name === 'permission' ? 'verb' : 'host';
+  return checkLine({ ...first, message: text }, isLong ? count(subjects.length, noun) : list);
+}
+
+function subjectsOf(checks: Checks): string[] {
+  return [...new Set(checks.flatMap(({ subject }) => subject ?? []))];
+}
+
+function checkLine({ name, outcome, message: text, hint = '' }: Check, subjects: string): Line {
   const body = message(OUTCOMES[outcome], text, outcome === 'pass' ? [] : remedy({ hint }));
-  const about = subject === undefined ? name : `${name} (${subject})`;
+  const about = subjects === '' ? name : `${name} (${subjects})`;
   return { ...body, spans: [span(`${about}: `, 'strong'), ...body.spans] };
 }

@@ -10,8 +10,11 @@ export function hostLabel({ name, node }: Pick<HostSummary, 'name' | 'node'>): s
 
 /** In a long list, hosts numbered without a gap become one item: `win-1 to win-40`. */
 export function hostItems(hosts: readonly HostSummary[]): string[] {
-  const labels = hosts.map(hostLabel);
-  if (labels.length <= SHORT_LIST) return labels;
+  return abridged(hosts.map(hostLabel));
+}
+
+export function abridged(labels: readonly string[]): string[] {
+  if (labels.length <= SHORT_LIST) return [...labels];
   return runsOf(labels).flatMap((run) =>
     run.length < SHORTEST_RANGE ? run : `${run[0] ?? ''} to ${run.at(-1) ?? ''}`,
   );

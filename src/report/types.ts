@@ -6,6 +6,7 @@ import type {
   ResumeResult,
   StatusResult,
 } from '../rollout/results.js';
+import type { Problem } from '../support/errors.js';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'markdown', 'junit'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
@@ -57,6 +58,22 @@ export interface UrlResult extends BaseResult {
     readonly entry: string | null;
     readonly reason: string;
   }[];
+  /** Only with `--limit`. */
+  readonly hosts?: readonly {
+    readonly name: string;
+    readonly fetches: readonly ServiceFetch[];
+    /** Why the host could not be asked. */
+    readonly error?: Problem;
+  }[];
+}
+
+/** A fetch from a host, by Go's rules, with the values that these services hold. */
+export interface ServiceFetch extends Omit<UrlResult['verdicts'][number], 'client'> {
+  readonly services: readonly string[];
+  /** Masked. */
+  readonly variables: Readonly<Record<string, string | null>>;
+  /** Absent if the fetch worked. */
+  readonly error?: Problem;
 }
 
 export interface InitResult extends BaseResult {

@@ -3,12 +3,15 @@ import { Connection, type HostOptions } from './connection.js';
 import { observeQuery, toHostFacts } from './facts.js';
 import { badReply } from './failures.js';
 import { encodeLedger } from './ledger.js';
-import { ATTEMPT_TIMEOUT_MS, attemptsFor, judgeProbe } from './probe.js';
-import type { HostIdentity, ProxyProbe, ProxyProbeResult, WindowsHost } from './types.js';
+import type { HostIdentity, WindowsHost } from './types.js';
 
 /** Generous, because PowerShell starts slowly on a host that is busy or has just booted. */
 const READ_MS = 90_000;
 const WRITE_MS = 120_000;
+/** For each step of an attempt at a proxy. */
+const STEP_MS = 10_000;
+/** Three steps, and two handshakes in each of which Windows may look for a root for 15 s. */
+const ATTEMPT_MS = 3 * STEP_MS + 2 * 15_000;
 
 export function createWindowsHost(options: HostOptions): WindowsHost {
   const connection = new Connection(options);
@@ -21,7 +24,13 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
       return toHostFacts(request, reply);
     },
 
-    probeProxies: (probes) => probeProxies(connection, probes),
+    async probe(request) {
+      const { length } = request.attempts;
+      const limits = { ms: READ_MS + length * ATTEMPT_MS };
+      const reply = await connection.call('probe', { ...request, timeoutMs: STEP_MS }, limits);
+      if (reply.results.length !== length) throw badReply('probe', 'some results are missing');
+      return reply;
+    },
 
     async write({ expect, ledgerBefore, values, ledgerAfter }) {
       const request = {
@@ -56,22 +65,6 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
 
     close: () => connection.close(),
   };
-}
-
-async function probeProxies(
-  connection: Connection,
-  probes: readonly ProxyProbe[],
-): Promise<ProxyProbeResult[]> {
-  if (probes.length === 0) return [];
-  const planned = probes.map((probe) => ({ probe, attempts: attemptsFor(probe) }));
-  const attempts = planned.flatMap((plan) => plan.attempts);
-  const { results } = await connection.call(
-    'probe',
-    { attempts, timeoutMs: ATTEMPT_TIMEOUT_MS },
-    { ms: READ_MS + attempts.length * ATTEMPT_TIMEOUT_MS },
-  );
-  if (results.length !== attempts.length) throw badReply('probe', 'some results are missing');
-  return planned.map((plan) => judgeProbe(plan.probe, results.splice(0, plan.attempts.length)));
 }
 
 /** Callers pass whole HostFacts as an identity; only these two fields belong on the wire. */

@@ -1,6 +1,12 @@
 /** What each script under `scripts/` takes and returns. Replies are raw facts; bytes are base64. */
 import * as z from 'zod';
-import { OVERRIDE_LAYERS, type HostIdentity, type HostValues, type Verification } from './types.js';
+import {
+  OVERRIDE_LAYERS,
+  type HostIdentity,
+  type HostValues,
+  type ProbeRequest,
+  type Verification,
+} from './types.js';
 
 /** Arrays (REG_MULTI_SZ, REG_BINARY) are one item a line. */
 const registryValue = z.object({ name: z.string(), kind: z.string(), value: z.string() });
@@ -39,11 +45,11 @@ const shutdownPolicy = z.object({
 });
 
 const attemptResult = z.object({
-  /** How far it got. */
   stage: z.enum(['connect', 'proxy', 'origin']),
-  /** The HTTP status at that stage; null when there was none, and `problem` says why. */
   status: z.number().nullable(),
   problem: z.string().nullable(),
+  head: z.string(),
+  chains: z.array(z.array(z.string())),
 });
 
 export const REPLIES = {
@@ -64,7 +70,12 @@ export const REPLIES = {
     ledger: z.string().nullable(),
     shutdownPolicy: shutdownPolicy.nullable(),
   }),
-  probe: z.object({ results: z.array(attemptResult) }),
+  probe: z.object({
+    results: z.array(attemptResult),
+    roots: z.array(z.string()),
+    intermediates: z.array(z.string()),
+    now: z.iso.datetime(),
+  }),
   write: z.object({}),
   'shutdown-script': z.object({}),
   restart: z.object({}),
@@ -76,7 +87,6 @@ export type RegistryValue = z.infer<typeof registryValue>;
 export type RawProcess = z.infer<typeof serviceProcess>;
 export type RawService = z.infer<typeof service>;
 export type ShutdownPolicy = z.infer<typeof shutdownPolicy>;
-export type AttemptResult = z.infer<typeof attemptResult>;
 
 export interface Requests {
   readonly observe: {
@@ -89,7 +99,7 @@ export interface Requests {
     readonly verification: Verification;
     readonly shutdownPolicy: ShutdownPolicyQuery | null;
   };
-  readonly probe: { readonly attempts: readonly Attempt[]; readonly timeoutMs: number };
+  readonly probe: ProbeRequest & { readonly timeoutMs: number };
   readonly write: HostValues & {
     readonly expect: HostIdentity;
     readonly ledgerBefore: string;
@@ -124,14 +134,4 @@ export interface KeyEdit extends Edit<readonly RegistryValue[]> {
 export interface PolicyEdits {
   readonly files: readonly Edit<string>[];
   readonly keys: readonly KeyEdit[];
-}
-
-/** One connection to a proxy. */
-export interface Attempt {
-  readonly host: string;
-  readonly port: number;
-  readonly tls: boolean;
-  readonly request: string;
-  /** Sent over TLS once the proxy has accepted `request`, a CONNECT. */
-  readonly tunnel: { readonly host: string; readonly request: string } | null;
 }

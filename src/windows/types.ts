@@ -206,17 +206,44 @@ export interface WriteRequest {
   readonly ledgerAfter: Ledger;
 }
 
-export interface ProxyProbe {
-  /** A valid proxy URL, credentials included. */
-  readonly proxyUrl: string;
-  /** Fetched through the proxy; each must answer 2xx or 3xx. */
-  readonly checkUrls: readonly string[];
+/** One connection from the host: to a proxy, or straight to a server. */
+export interface Attempt {
+  readonly host: string;
+  readonly port: number;
+  readonly tls: boolean;
+  readonly request: string;
+  /** Sent over TLS once the proxy has accepted `request`, a CONNECT. */
+  readonly tunnel: { readonly host: string; readonly request: string } | null;
 }
 
-export interface ProxyProbeResult {
-  readonly outcome: 'ok' | 'unreachable' | 'credentials-refused' | 'check-failed';
-  /** The cause, naming the URL that failed. Holds no password. */
-  readonly detail: string;
+export interface AttemptResult {
+  /** How far it got: to `request` at the stage `proxy`, and into the tunnel at `origin`. */
+  readonly stage: 'connect' | 'proxy' | 'origin';
+  /** The HTTP status at that stage; null when there was none, and `problem` says why. */
+  readonly status: number | null;
+  readonly problem: string | null;
+  /** The status line and the headers. */
+  readonly head: string;
+  /** For each TLS handshake, what the server sent, its own certificate first. */
+  readonly chains: readonly (readonly string[])[];
+}
+
+/** Certificates are DER in base64, here and in the findings. */
+export interface ProbeRequest {
+  readonly attempts: readonly Attempt[];
+  /** Their issuers are looked for too. */
+  readonly certificates: readonly string[];
+}
+
+export interface ProbeFindings {
+  /** One for each attempt, in order. */
+  readonly results: readonly AttemptResult[];
+  /** Those in `LocalMachine\Root` that may have issued a certificate that was met or asked about. */
+  readonly roots: readonly string[];
+  /** Likewise, from `LocalMachine\CA` and wherever else Windows found a link of a chain. */
+  readonly intermediates: readonly string[];
+  /** By the host's clock, in ISO 8601. */
+  readonly now: string;
 }
 
 /**
@@ -227,8 +254,7 @@ export interface HostReader {
   /** Only dials, unless a connection is kept already. The other calls dial by themselves. */
   connect(signal?: AbortSignal): Promise<void>;
   observe(request: ObserveRequest, signal?: AbortSignal): Promise<HostFacts>;
-  /** One result for each probe, in order. */
-  probeProxies(probes: readonly ProxyProbe[]): Promise<ProxyProbeResult[]>;
+  probe(request: ProbeRequest): Promise<ProbeFindings>;
   /** Drops the connection. The next call dials again. */
   close(): void;
 }

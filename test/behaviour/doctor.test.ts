@@ -109,6 +109,17 @@ describe('wproxy doctor, without dialling a host', () => {
     expect(await fleet().log()).to.eql([]);
   });
 
+  it("takes an image reference for its registry's URL", async () => {
+    const run = await wproxyJson<UrlResult>(fleet(), ['doctor', '--url', 'registry.example/web:2']);
+    expect([run.code, run.json.url]).to.eql([0, 'https://registry.example']);
+  });
+
+  it('refuses a --limit that names no host', async () => {
+    const args = ['doctor', '--url', 'https://registry.example', '--limit', 'win-9'];
+    const run = await wproxyJson(fleet(), args);
+    expect([run.code, run.json.error?.code]).to.eql([1, 'limit-no-match']);
+  });
+
   it('refuses what is no URL', async () => {
     const run = await wproxyJson(fleet(), ['doctor', '--url', 'registry.example']);
     expect([run.code, run.json.error?.code]).to.eql([1, 'url-invalid']);

@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
+import { runTrials } from '../../src/proxy/probe/trials.js';
+import { preflightTrial } from '../../src/proxy/probes.js';
 import { useFleet } from '../fleet/mocha.js';
 import { waitFor } from '../fleet/wait.js';
 import { LEDGER } from '../sim/host/machine.js';
@@ -179,24 +181,32 @@ describe('a Windows host', () => {
     it('tells refused credentials from a dead proxy and from a failing URL', async () => {
       const at = addressOf(proxy);
       const proxyUrl = `http://svc:${PASSWORD}@${at}`;
-      const results = await host().probeProxies([
-        { proxyUrl, checkUrls: [] },
-        { proxyUrl: `http://svc:WrongHeron7@${at}`, checkUrls: [] },
-        { proxyUrl: `http://${addressOf(hangsUp)}`, checkUrls: [] },
-        { proxyUrl, checkUrls: [`http://${at}/204`, `http://${at}/302`] },
-        { proxyUrl, checkUrls: [`http://${at}/200`, `http://${at}/503`] },
-      ]);
+      const through = (HTTP_PROXY: string, ...checkUrls: string[]) =>
+        preflightTrial({
+          variables: { HTTP_PROXY, HTTPS_PROXY: null, NO_PROXY: null },
+          checkUrls,
+          certificates: [],
+        });
+      const trials = [
+        through(proxyUrl),
+        through(`http://svc:WrongHeron7@${at}`),
+        through(`http://${addressOf(hangsUp)}`),
+        through(proxyUrl, `http://${at}/204`, `http://${at}/302`),
+        through(proxyUrl, `http://${at}/200`, `http://${at}/503`),
+      ];
+      const judge = await runTrials(host(), trials);
+      const problems = trials.map((trial) => judge(trial).problem);
 
-      expect(results.map(({ outcome }) => outcome)).to.eql([
-        'ok',
-        'credentials-refused',
-        'unreachable',
-        'ok',
-        'check-failed',
+      expect(problems.map((problem) => problem?.code)).to.eql([
+        undefined,
+        'proxy-credentials-refused',
+        'proxy-unreachable',
+        undefined,
+        'proxy-check-failed',
       ]);
-      expect(results[4].detail).to.equal(`http://${at}/503 through ${at}: HTTP 503`);
-      expect(asked.filter((target) => !target.startsWith('http:'))).to.eql(Array(4).fill(at));
-      expect(JSON.stringify(results)).not.to.match(/WrongHeron7|a%23b/);
+      expect(problems[4]?.message).to.equal(`http://${at}/503 through ${at}: HTTP 503`);
+      expect(asked.filter((target) => !target.startsWith('http:'))).to.eql([at, at]);
+      expect(problems.join()).not.to.match(/WrongHeron7|a%23b/);
     });
   });
 });

@@ -60,6 +60,7 @@ export async function connectFleet(folder: string): Promise<Fleet> {
     api: apiClient(await readKubeconfig(join(dir, 'kubeconfig'))),
     host: (name) => remoteHost(dir, name),
     log: () => callFleet<FleetLogEntry[]>(dir, 'log'),
+    inspectingProxy: (settings) => callFleet<string>(dir, 'inspectingProxy', settings),
     reset: () => callFleet(dir, 'reset'),
     stop: () => downFleet(dir),
   };

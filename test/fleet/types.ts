@@ -27,6 +27,17 @@ export interface Misbehaviour {
   skipsShutdownScripts?: boolean;
 }
 
+/** A proxy that opens every TLS connection, and reaches only the fleet's own names. */
+export interface InspectingProxySettings {
+  /** The certificate and the key that it signs with, in PEM. */
+  signer: { pem: string; key: string };
+  /** The CA by which it judges the servers behind it. */
+  serverCA: string;
+  login: { user: string; password: string };
+  /** Offers NTLM in place of Basic, so that no password is right. */
+  ntlm?: boolean;
+}
+
 /** Reads and changes a host without going through wproxy's own code. */
 export interface FleetHost {
   machineVariables(): Promise<Record<string, { value: string; kind: string }>>;
@@ -49,6 +60,8 @@ export interface FleetHost {
   /** Both parts are empty where WinHTTP goes direct. */
   winHttpProxy(): Promise<WinHttpSetting>;
   setWinHttpProxy(setting: WinHttpSetting): Promise<void>;
+  /** What a Go program gets for a URL with this service's environment: `HTTP 401`, or its error. */
+  fetchAs(service: string, url: string): Promise<string>;
   /** Paths of the PowerShell shutdown scripts that Group Policy would run, in order. */
   shutdownScripts(): Promise<string[]>;
   /** Takes a Windows path; null when there is no such file. */
@@ -79,6 +92,8 @@ export interface FleetLogEntry {
 export interface RunningFleet {
   host(name: string): FleetHost;
   log(): Promise<FleetLogEntry[]>;
+  /** Starts it, or gives it other settings at the same URL. It lasts until the next reset. */
+  inspectingProxy(settings: InspectingProxySettings): Promise<string>;
   /** Back to the state of a new fleet, with an empty log. Ports and keys stay. */
   reset(): Promise<void>;
   stop(): Promise<void>;

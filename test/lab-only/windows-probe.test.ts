@@ -1,22 +1,46 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
+import { AuthorityInfoAccessExtension } from '@peculiar/x509';
 import { expect } from 'chai';
-import { attemptsFor, judgeProbe } from '../../src/windows/probe.js';
-import type { ProxyProbe } from '../../src/windows/types.js';
+import { runTrials } from '../../src/proxy/probe/trials.js';
+import { checkProxy, preflightTrial } from '../../src/proxy/probes.js';
+import type { HostReader } from '../../src/windows/types.js';
 import { useFleet } from '../fleet/mocha.js';
 import { labExtras } from '../lab/extras.js';
 import { loopbackProbe } from '../sim/proxy-probe.js';
-import { useWindowsHost } from '../support/windows-host.js';
+import { type Issued, newAuthority, newServer } from '../support/pki.js';
+import { identityOf, useWindowsHost, writeOf } from '../support/windows-host.js';
+
+/** Longer than the 10 s that a step may take. */
+const CHAIN_STALL_MS = 11_000;
+
+const simulated = {
+  probe: async ({ attempts }) => ({
+    results: await Promise.all(attempts.map((attempt) => loopbackProbe(attempt, 10_000))),
+    ...{ roots: [], intermediates: [], now: new Date().toISOString() },
+  }),
+} as Pick<HostReader, 'probe'> as HostReader;
 
 describe('probing proxies from a lab node', () => {
   const fleet = useFleet({ reset: 'once' });
   const host = useWindowsHost(fleet);
   const servers: net.Server[] = [];
   const sockets: net.Socket[] = [];
-  let secureSite: string, plainSite: string, secureProxy: string;
+  let root: Issued;
+  let secureSite: string, plainSite: string, secureProxy: string, tinyproxy: string;
+
+  const site: http.RequestListener = (request, response) =>
+    response.writeHead(Number(request.url?.slice(1)) || 400).end();
+  const adding = (...added: Issued[]) =>
+    added.map(({ der, thumbprint }) => ({ der, thumbprint, present: true }));
+  const through = (proxy: string, ...checkUrls: string[]) => ({
+    variables: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: null },
+    checkUrls,
+    certificates: adding(root),
+  });
+  const loggedIn = () => tinyproxy.replace('//', '//svc:Heron%2E7@');
 
   async function listen(server: net.Server) {
     servers.push(server);
@@ -25,29 +49,25 @@ describe('probing proxies from a lab node', () => {
     return `127.0.0.1:${(server.address() as net.AddressInfo).port}`;
   }
 
-  /** Also holds the simulated host's probe to the same outcomes. */
-  async function outcomesOf(probes: ProxyProbe[]) {
-    const simulate = async (probe: ProxyProbe) => {
-      const results = attemptsFor(probe).map((attempt) => loopbackProbe(attempt, 10_000));
-      return judgeProbe(probe, await Promise.all(results));
-    };
-    const both = await Promise.all([
-      host().probeProxies(probes),
-      Promise.all(probes.map(simulate)),
-    ]);
-    const [real, simulated] = both.map((results) => results.map(({ outcome }) => outcome));
-    expect(simulated, JSON.stringify(both)).to.eql(real);
-    return real;
+  const serve = ({ pem, key }: Issued) => listen(https.createServer({ cert: pem, key }, site));
+
+  /** Also holds the simulated host's probe to the same codes. */
+  async function problemsOf(...settings: ReturnType<typeof through>[]) {
+    const trials = settings.map(preflightTrial);
+    const judges = await Promise.all([runTrials(host(), trials), runTrials(simulated, trials)]);
+    const both = judges.map((judge) => trials.map((trial) => judge(trial).problem));
+    const [codes, simulatedCodes] = both.map((all) => all.map((problem) => problem?.code ?? 'ok'));
+    expect(simulatedCodes, both.join('\n')).to.eql(codes);
+    return { codes, problems: both[0] };
   }
 
   before(async () => {
-    const selfSigned = 'req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=untrusted.example';
-    const pem = execFileSync('openssl', selfSigned.split(' '), { stdio: 'pipe' });
-    const site: http.RequestListener = (request, response) =>
-      response.writeHead(Number(request.url?.slice(1)) || 400).end();
+    root = await newAuthority('Probe Root');
+    const own = await newServer(['127.0.0.1', 'localhost'], { by: root });
     plainSite = await listen(http.createServer(site));
-    secureSite = await listen(https.createServer({ key: pem, cert: pem }, site));
-    const tunnels = https.createServer({ key: pem, cert: pem }).on('connect', ({ url }, client) => {
+    secureSite = await serve(own);
+    const tunnels = https.createServer({ cert: own.pem, key: own.key });
+    tunnels.on('connect', ({ url }, client) => {
       client.on('error', () => undefined);
       if (url !== secureSite) return client.end('HTTP/1.1 403 No\r\n\r\n');
       const origin = net.connect(Number(url.split(':')[1]), '127.0.0.1');
@@ -56,6 +76,7 @@ describe('probing proxies from a lab node', () => {
       client.pipe(origin).pipe(client);
     });
     secureProxy = await listen(tunnels);
+    tinyproxy = await labExtras(fleet()).startProxy({ user: 'svc', password: 'Heron.7' });
   });
 
   after(() => {
@@ -63,21 +84,19 @@ describe('probing proxies from a lab node', () => {
     for (const server of servers) server.close();
   });
 
-  it("judges tinyproxy's credentials, and fetches URLs whose CA is not installed", async () => {
-    const bare = await labExtras(fleet()).startProxy({ user: 'svc', password: 'Heron.7' });
-    const right = bare.replace('//', '//svc:Heron%2E7@');
-    const wrong = bare.replace('//', '//svc:heron.7@');
-    const outcomes = await outcomesOf([
-      { proxyUrl: right, checkUrls: [] },
-      { proxyUrl: bare, checkUrls: [] },
-      { proxyUrl: wrong, checkUrls: [] },
-      { proxyUrl: wrong, checkUrls: [`http://${plainSite}/200`] },
-      { proxyUrl: right, checkUrls: [`http://${plainSite}/200`, `https://${secureSite}/301`] },
-      { proxyUrl: right, checkUrls: [`http://${plainSite}/401`] },
-      { proxyUrl: right, checkUrls: [`https://${secureSite}/500`] },
-    ]);
-    const refused = Array(3).fill('credentials-refused');
-    expect(outcomes).to.eql(['ok', ...refused, 'ok', 'check-failed', 'check-failed']);
+  it("judges tinyproxy's credentials, and fetches URLs whose CA is yet to be installed", async () => {
+    const wrong = tinyproxy.replace('//', '//svc:heron.7@');
+    const { codes } = await problemsOf(
+      through(loggedIn()),
+      through(loggedIn(), `http://${plainSite}/401`, `https://${secureSite}/301`),
+      through(tinyproxy),
+      through(wrong),
+      through(wrong, `http://${plainSite}/200`),
+      through(loggedIn(), `https://${secureSite}/500`),
+      { ...through(loggedIn(), `https://${secureSite}/301`), certificates: [] },
+    );
+    const refused = Array(3).fill('proxy-credentials-refused');
+    expect(codes).to.eql(['ok', 'ok', ...refused, 'proxy-check-failed', 'proxy-untrusted']);
   });
 
   it('speaks TLS to an https:// proxy, and gives up on what is no proxy', async () => {
@@ -85,12 +104,43 @@ describe('probing proxies from a lab node', () => {
     const notHttp = await listen(net.createServer((socket) => socket.write('SSH-2.0-other\r\n')));
     const closed = await listen(net.createServer());
     servers.pop()?.close();
-    const outcomes = await outcomesOf([
-      { proxyUrl: `https://${secureProxy}`, checkUrls: [`https://${secureSite}/200`] },
-      ...[`https://${plainSite}`, `http://${silent}`, `http://${notHttp}`, `http://${closed}`].map(
-        (proxyUrl) => ({ proxyUrl, checkUrls: [] }),
-      ),
-    ]);
-    expect(outcomes).to.eql(['ok', ...Array(4).fill('unreachable')]);
+    const { codes, problems } = await problemsOf(
+      through(`https://${secureProxy}`, `https://${secureSite}/200`),
+      through(loggedIn().replace('http', 'https')),
+      ...[silent, notHttp, closed].map((address) => through(`http://${address}`)),
+    );
+    expect(codes).to.eql(['ok', ...Array(4).fill('proxy-unreachable')]);
+    expect(problems[1]?.message).to.include('speaks plain HTTP');
+  });
+
+  it('does not blame the proxy for the time that Windows takes to build a chain', async () => {
+    // Windows stalls at Windows Update. Wine stalls in the same call, at the issuer's address.
+    let stalls = 0;
+    const slow = await listen(
+      http.createServer((_request, response) => {
+        setTimeout(() => response.writeHead(404).end(), stalls++ === 0 ? CHAIN_STALL_MS : 0);
+      }),
+    );
+    const extensions = [new AuthorityInfoAccessExtension({ caIssuers: `http://${slow}/ca.cer` })];
+    const address = await serve(await newServer(['127.0.0.1'], { by: root, extensions }));
+    const { problem } = await checkProxy(host(), through(loggedIn(), `https://${address}/200`));
+    expect(problem).to.equal(null);
+    expect(stalls).to.be.above(0);
+  });
+
+  it("finds a chain's root and intermediates in the host's own stores", async () => {
+    const upper = await newAuthority('Upper', { by: root });
+    const lower = await newAuthority('Lower', { by: upper });
+    const address = await serve(await newServer(['127.0.0.1'], { by: upper }));
+    const settings = { ...through(loggedIn()), certificates: [], intermediates: adding(lower) };
+    expect((await checkProxy(host(), settings)).problem?.code).to.equal('ca-no-root');
+
+    const stored = { certificates: adding(root), intermediates: adding(upper) };
+    await host().write(writeOf(await identityOf(host()), stored));
+    for (const checkUrls of [[], [`https://${address}/200`]]) {
+      const verdict = await checkProxy(host(), { ...settings, checkUrls });
+      expect(verdict.problem).to.equal(null);
+      expect(verdict.warnings.join()).not.to.include('intermediate');
+    }
   });
 });

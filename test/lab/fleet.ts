@@ -8,24 +8,33 @@ import type { RunningFleet } from '../fleet/types.js';
 import { Cluster } from './cluster.js';
 import { startControlPlane } from './control-plane.js';
 import type { LabExtras } from './extras.js';
+import { buildGoClient, goFetch } from './go-client.js';
 import { labHost } from './host.js';
 import { buildNodeImage } from './image.js';
 import { CACHE, installKubernetes, installSystemPackages, withInstallLock } from './install.js';
 import { Kubelets } from './kubelets.js';
 import { Machine } from './machine.js';
+import { writeNodeNames } from './names.js';
 import { freePort } from './processes.js';
+import { Squid } from './squid.js';
 import { SSH_USER, writeSshConfig } from './sshd.js';
 import { startTinyproxy, type ForwardProxy } from './tinyproxy.js';
 
 /** Every process goes into the fleet's ledger, from which the daemon ends what `stop` leaves. */
 export async function startLabFleet(dir: string, nodes: number): Promise<RunningFleet & LabExtras> {
-  const { image, bin } = await withInstallLock(async () => {
+  const { image, bin, goClient } = await withInstallLock(async () => {
     await installSystemPackages();
-    return { bin: await installKubernetes(), image: await buildNodeImage(dir) };
+    return {
+      bin: await installKubernetes(),
+      image: await buildNodeImage(dir),
+      goClient: await buildGoClient(),
+    };
   });
   const controlPlane = await startControlPlane(dir, bin);
   const proxy = await startTinyproxy(dir);
   const extraProxies: ForwardProxy[] = [];
+  const squid = new Squid(dir);
+  await writeNodeNames(dir);
   const access = await describeFleet(nodes, controlPlane.access);
   await writeFleetFiles(dir, access);
   await writeSshConfig(dir, access);
@@ -65,10 +74,16 @@ export async function startLabFleet(dir: string, nodes: number): Promise<Running
     host(name) {
       const machine = machines.get(name);
       if (!machine) throw new Error(`The fleet has no host ${name}`);
-      return labHost(machine, () => kubelets.sync());
+      return {
+        ...labHost(machine, () => kubelets.sync()),
+        fetchAs: (service, url) =>
+          machine.change((wine) => goFetch({ dir, wine, goClient }, service, url)),
+      };
     },
     log: async () => [...machines.values()].flatMap((it) => it.log()).sort((a, b) => a.at - b.at),
+    inspectingProxy: (settings) => squid.start(settings),
     async reset() {
+      await squid.stop();
       await Promise.all(extraProxies.splice(0).map((extra) => extra.stop()));
       await renewAlongside(cluster.empty());
     },

@@ -12,7 +12,7 @@ const CONNECTIONS_KEY =
   'SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Internet Settings\\Connections';
 
 /** `posted` resolves once the machine's kubelet has nothing more to tell the API server. */
-export function labHost(machine: Machine, posted: () => Promise<void>): FleetHost {
+export function labHost(machine: Machine, posted: () => Promise<void>): Omit<FleetHost, 'fetchAs'> {
   const { name } = machine.host;
   const valuesOf = (key: string) =>
     machine.read(async (wine) => (await readRegistry(wine, key)).get('') ?? {});

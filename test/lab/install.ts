@@ -13,6 +13,9 @@ export const WINE = '/usr/lib/wine/wine64';
 export const WINE_SERVER = '/usr/lib/wine/wineserver64';
 export const SSHD = '/usr/sbin/sshd';
 export const TINYPROXY = '/usr/bin/tinyproxy';
+export const SQUID = '/usr/sbin/squid';
+export const GO = '/usr/bin/go';
+export const NSS_WRAPPER = '/usr/lib/x86_64-linux-gnu/libnss_wrapper.so';
 export const COMPILER = '/usr/bin/x86_64-w64-mingw32-gcc-win32';
 
 const POWERSHELL_VERSION = '7.5.4';
@@ -29,6 +32,10 @@ const PACKAGES: Record<string, string> = {
   'openssh-server': SSHD,
   openssl: '/usr/bin/openssl',
   'tinyproxy-bin': TINYPROXY,
+  // Only this build of Squid has the program that makes certificates.
+  'squid-openssl': '/usr/lib/squid/security_file_certgen',
+  'golang-go': GO,
+  'libnss-wrapper': NSS_WRAPPER,
   'gcc-mingw-w64-x86-64-win32': COMPILER,
 };
 

@@ -6,6 +6,7 @@ import { KEY_FILE, type FleetAccess, type HostEndpoint } from '../fleet/files.js
 import { statePath } from '../fleet/ledger.js';
 import { SHELL } from './image.js';
 import { SSHD, WINE } from './install.js';
+import { resolverOf } from './names.js';
 import { startServer, type Server } from './processes.js';
 import type { Wine } from './wine.js';
 
@@ -29,7 +30,9 @@ export class Sshd {
     if (process.getuid?.() === 0) await mkdir('/run/sshd', { recursive: true, mode: 0o755 });
     await writeFile(this.#file('key'), this.host.hostKey.private, { mode: 0o600 });
     await writeFile(this.#file('authorized'), `${clientKey.public}\n`);
-    const variables = Object.entries(wine.env).map(([name, value]) => `"${name}=${value}"`);
+    const variables = Object.entries({ ...wine.env, ...resolverOf(this.dir) }).map(
+      ([name, value]) => `"${name}=${value}"`,
+    );
     const reachable = ['localhost', '127.0.0.1', ...hosts.map(({ address }) => address)];
     const settings = [
       `ListenAddress ${this.host.address}:${this.host.port}`,

@@ -5,6 +5,7 @@ import type { FleetLogEntry, Misbehaviour, StartFleet } from '../fleet/types.js'
 import { SimCluster } from './cluster/cluster.js';
 import { serveCluster } from './cluster/server.js';
 import { SimHost, type SimHostOptions } from './host.js';
+import { SimInspectingProxy } from './proxy-inspecting.js';
 import { loopbackProbe } from './proxy-probe.js';
 import { startProxyServer } from './proxy-server.js';
 import { startSshServer, type PortState } from './ssh-server.js';
@@ -31,6 +32,7 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
     return new NetworkedHost(options, hostAddress(index + 1));
   });
   const proxy = await startProxyServer();
+  const inspecting = new SimInspectingProxy();
   const cluster = new SimCluster({ clock, hosts, log, proxyUrl: proxy.url });
   const api = await serveCluster(cluster, { token });
   const sshds = await Promise.all(hosts.map((host) => serveHost(host, clientKey.public, log)));
@@ -48,17 +50,20 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
       return host;
     },
     log: async () => [...entries],
+    inspectingProxy: (settings) => inspecting.start(settings),
     /** Beyond the shared calls: what the API server was asked since the last reset. */
     apiRequests: async () => [...cluster.requests],
     async reset() {
       for (const { server } of sshds) server.dropConnections();
       for (const host of hosts) host.reset();
       cluster.reset();
+      await inspecting.stop();
       entries.length = 0;
     },
     async stop() {
       for (const host of hosts) host.stop();
       cluster.stop();
+      await inspecting.stop();
       await Promise.all([api.close(), proxy.stop(), ...sshds.map(({ server }) => server.stop())]);
     },
   };

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { ExecResult } from '../../src/ssh/types.js';
 import type { Clock } from '../../src/support/clock.js';
 import { decodeText } from '../../src/support/files.js';
-import type { Attempt, AttemptResult, Operation, Requests } from '../../src/windows/protocol.js';
-import type { HostIdentity } from '../../src/windows/types.js';
+import type { Operation, Requests } from '../../src/windows/protocol.js';
+import type { Attempt, AttemptResult, HostIdentity } from '../../src/windows/types.js';
 import { bootstrapCommand } from '../../src/windows/wire.js';
 import { machineGuid } from '../fleet/objects.js';
 import type {
@@ -18,6 +18,7 @@ import { Machine } from './host/machine.js';
 import { editPolicy, observe, writeSteps } from './host/operations.js';
 import { runShutdownScripts, shutdownScripts } from './host/shutdown.js';
 import { dropped, framed, operationOf, refused, requestOf, ScriptFailure } from './host/wire.js';
+import { fetchLikeGo } from './proxy-client.js';
 
 export { operationOf };
 
@@ -25,7 +26,10 @@ const BOOTSTRAP = bootstrapCommand();
 const SHUTDOWN_DELAY_MS = 200;
 const BOOT_MS = 1000;
 
-export type SimProbe = (attempt: Attempt, timeoutMs: number) => Promise<AttemptResult>;
+export type SimProbe = (
+  attempt: Attempt,
+  timeoutMs: number,
+) => Promise<Pick<AttemptResult, 'stage' | 'status' | 'problem'> & Partial<AttemptResult>>;
 
 export interface SimHostOptions {
   readonly name: string;
@@ -156,6 +160,11 @@ export class SimHost implements FleetHost {
   async addRootCertificate(derBase64: string) {
     const thumbprint = createHash('sha1').update(derBase64, 'base64').digest('hex');
     this.machine.certificates.add(thumbprint.toUpperCase());
+    this.machine.der.set(thumbprint.toUpperCase(), derBase64);
+  }
+
+  async fetchAs(service: string, url: string) {
+    return fetchLikeGo(url, await this.serviceEnvironment(service), this.machine.stores());
   }
 
   async intermediateCertificates() {
@@ -236,7 +245,12 @@ export class SimHost implements FleetHost {
   async #probe({ attempts, timeoutMs }: Requests['probe']) {
     const answer: SimProbe = async () => ({ stage: 'proxy', status: 200, problem: null });
     const probe = this.options.probe ?? answer;
-    return { results: await Promise.all(attempts.map((attempt) => probe(attempt, timeoutMs))) };
+    const results = await Promise.all(attempts.map((attempt) => probe(attempt, timeoutMs)));
+    return {
+      results: results.map((result) => ({ head: '', chains: [], ...result })),
+      ...this.machine.stores(),
+      now: this.options.clock.date().toISOString(),
+    };
   }
 
   #write(request: Requests['write']) {

@@ -1,7 +1,8 @@
 import { fail } from '../../doctor/checks.js';
 import { diagnosis, doctor, type Setup } from '../../doctor/doctor.js';
 import type { NamedObject } from '../../doctor/permissions.js';
-import { explainUrl } from '../../doctor/url.js';
+import { explainUrl, fetchFromHosts, urlToExplain } from '../../doctor/url.js';
+import type { UrlResult } from '../../report/types.js';
 import { WproxyError } from '../../support/errors.js';
 import type { Handler } from '../context.js';
 import { lockOf } from '../locks.js';
@@ -11,11 +12,7 @@ import { Workspace } from '../workspace.js';
 
 export const doctorCommand: Handler = (context) => {
   const { url } = context.flags;
-  if (url !== undefined) {
-    return Workspace.use(context, async (workspace) =>
-      explainUrl(url, (await workspace.desired()).proxy),
-    );
-  }
+  if (url !== undefined) return Workspace.use(context, (workspace) => explain(workspace, url));
   return Workspace.use(context, (workspace) => doctor(setupOf(workspace))).catch(
     (error: unknown) => {
       // Every other failure has become a check by now.
@@ -24,6 +21,18 @@ export const doctorCommand: Handler = (context) => {
     },
   );
 };
+
+/** Hosts are dialled only if `--limit` asks for them. */
+async function explain(workspace: Workspace, typed: string): Promise<UrlResult> {
+  const url = urlToExplain(typed);
+  const explained = explainUrl(url, (await workspace.desired()).proxy);
+  if (workspace.context.flags.limit === undefined) return explained;
+  const setup = setupOf(workspace);
+  return {
+    ...explained,
+    ...(await setup.withHosts((members) => fetchFromHosts(setup, members, url))),
+  };
+}
 
 function setupOf(workspace: Workspace): Setup {
   const { context, inventory, clusters } = workspace;

@@ -8,7 +8,7 @@ const COMMANDS = ['Add-Type -AssemblyName _', 'Stop-Process -Id _ -Force -ErrorA
 
 const TYPES = `
   array BitConverter bool byte char Collections.DictionaryEntry ComponentModel.Win32Exception Console Convert
-  Diagnostics.Process Diagnostics.ProcessStartInfo Diagnostics.Stopwatch Environment hashtable int
+  DateTime Diagnostics.Process Diagnostics.ProcessStartInfo Diagnostics.Stopwatch Environment hashtable int
   IntPtr InvalidOperationException IO.Directory IO.File IO.FileAttributes IO.FileInfo IO.IOException IO.Path
   long Microsoft.Win32.Registry Microsoft.Win32.RegistryValueKind
   Microsoft.Win32.RegistryValueOptions Net.Dns Net.Security.RemoteCertificateValidationCallback
@@ -32,7 +32,7 @@ const TYPES = `
 /** `/2` is the overload with two arguments. */
 const STATIC_MEMBERS = `
   BitConverter::ToInt64/2 byte[]::new/1 ComponentModel.Win32Exception::new/1 Console::Out
-  Convert::FromBase64String/1 Convert::ToBase64String/1
+  Convert::FromBase64String/1 Convert::ToBase64String/1 DateTime::UtcNow
   Diagnostics.Process::Start/1 Diagnostics.ProcessStartInfo::new/2
   Diagnostics.Stopwatch::StartNew/0 Environment::MachineName int[]::new/1 IntPtr::Size
   InvalidOperationException::new/1 IO.Directory::CreateDirectory/1 IO.Directory::Exists/1
@@ -64,6 +64,7 @@ const OTHER_MEMBERS = `
   BinaryLength DiscretionaryAcl get_User/0 GetBinaryForm/2 GetFileSecurityW/5
   GetSecurityDescriptorSddlForm/1 Handle NtQueryKey/5 RegQueryValueExW/6 RegSetValueExW/6
   SetNamedSecurityInfoW/7
+  Certificate ChainElements ChainPolicy ExtraStore Issuer RawData Subject ToString/1
   Add/1 AddressFamily AllocHGlobal/1 Attributes AuthenticateAsClient/4 Certificates Close/0 ConnectAsync/2
   Contains/1 ContainsKey/1 Count CreateSubKey/1 CreateType/0 Data DefineDynamicModule/1
   DefinePInvokeMethod/8 DefineType/1 DeleteSubKeyTree/2 DeleteValue/2 Dispose/0

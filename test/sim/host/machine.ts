@@ -31,6 +31,8 @@ export class Machine {
   readonly intermediates = new Set<string>();
   /** The registry value `WinHttpSettings`. */
   winhttp: Buffer | null = null;
+  /** Each certificate that a store has held, by its thumbprint. */
+  readonly der = new Map<string, string>();
   /** Group Policy's keys, by their path from HKLM. */
   readonly keys = new Map<string, RegistryValue[]>();
   /** Some variable was written since the last boot. */
@@ -65,6 +67,11 @@ export class Machine {
     service.edited = true;
     if (entries) service.overrides[layer] = [...entries];
     else delete service.overrides[layer];
+  }
+
+  stores(): { roots: string[]; intermediates: string[] } {
+    const content = (store: Set<string>) => [...store].flatMap((each) => this.der.get(each) ?? []);
+    return { roots: content(this.certificates), intermediates: content(this.intermediates) };
   }
 
   file(path: string): Buffer | null {

@@ -42,6 +42,9 @@ export function writeSteps(machine: Machine, request: Requests['write']): (() =>
   const store = (ledger: string) => () => machine.setFile(LEDGER, Buffer.from(ledger, 'base64'));
   // The first release sends neither.
   const { intermediates = [], winhttp = [] } = request;
+  for (const { thumbprint, der } of [...request.certificates, ...intermediates]) {
+    machine.der.set(thumbprint, der);
+  }
   return [
     store(request.ledgerBefore),
     ...request.variables.map(({ name, stored }) => () => {

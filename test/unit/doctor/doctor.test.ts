@@ -4,12 +4,13 @@ import { combineDesired } from '../../../src/plan/desired.js';
 import { revisionOf } from '../../../src/plan/revision.js';
 import { serialise } from '../../../src/rollout/state/notes.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import type { HostFacts } from '../../../src/windows/types.js';
+import type { HostFacts, ProbeRequest } from '../../../src/windows/types.js';
 import { hold, PROXY } from '../../support/cluster.js';
 import { useFolder } from '../inventory/support.js';
 import { World } from '../kubernetes/world.js';
 
 const URL = 'http://proxy.example:3128';
+const REVOKED = btoa('svc:revoked');
 const KUBELET = {
   name: 'kubelet',
   installed: true,
@@ -32,7 +33,14 @@ function member(name: string, answer: Partial<HostFacts> | string = {}) {
   const windows = {
     observe,
     connect: async () => {},
-    probeProxies: async () => [{ outcome: 'ok' as const, detail: '' }],
+    probe: async ({ attempts }: ProbeRequest) => ({
+      results: attempts.map(({ host, request }) => ({
+        stage: 'proxy' as const,
+        status: request.includes(REVOKED) ? 407 : host === 'proxy.example' ? 200 : 503,
+        ...{ problem: null, head: '', chains: [] },
+      })),
+      ...{ roots: [], intermediates: [], now: new Date().toISOString() },
+    }),
     close() {},
   };
   return { name, address: `${name}.example`, port: 22, user: 'admin', node: null, windows };
@@ -140,6 +148,40 @@ describe('doctor', () => {
   it('fails on a stopped service', async () => {
     hosts[0] = member('win-1', { services: [{ ...KUBELET, processes: [] }] });
     expect(await findings()).to.eql(['fail services win-1']);
+  });
+
+  describe('with what the services hold', () => {
+    const holding = (name: string, values: Record<string, string>) => ({
+      ...KUBELET,
+      name,
+      processes: [{ ...KUBELET.processes[0], environment: new Map(Object.entries(values)) }],
+    });
+
+    it('fails on a revoked password in one service, even if the source cannot be read', async () => {
+      const revoked = holding('containerd', { HTTPS_PROXY: URL.replace('//', '//svc:revoked@') });
+      hosts[1] = member('win-2', { services: [holding('kubelet', variables), revoked] });
+      expect(await findings()).to.eql(['fail proxy in use win-2']);
+      const desired = () => Promise.reject(new WproxyError('source-invalid', '', ''));
+      expect(await findings({ desired })).to.eql(['fail source', 'fail proxy in use win-2']);
+    });
+
+    it('only warns of a value that it cannot try', async () => {
+      hosts[0] = member('win-1', { services: [holding('kubelet', { HTTP_PROXY: 'http://' })] });
+      expect(await findings()).to.eql(['warn proxy in use win-1']);
+    });
+
+    it('only warns where a node cannot get out because it has no proxy yet', async () => {
+      const wanted = desiredWith();
+      const proxy = { ...wanted.proxy, checkUrls: ['http://registry.test/v2/'] };
+      hosts[0] = member('win-1', { services: [holding('kubelet', variables)] });
+      const desired = async () => ({ ...wanted, proxy });
+      expect(await findings({ desired })).to.eql(['warn proxy in use win-2']);
+    });
+  });
+
+  it("warns where NO_PROXY misses the cloud's metadata address", async () => {
+    world.admin('PATCH', '/api/v1/nodes/win-1', { spec: { providerID: 'aws:///a/i-1' } });
+    expect(await findings()).to.eql(['warn coverage']);
   });
 
   it('fails on a proxied API server, unless that is allowed', async () => {

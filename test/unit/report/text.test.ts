@@ -174,7 +174,7 @@ win-1: drift
     status: 'Held by win-1 since 2026-03-01T02:00:00Z',
     resume: 'kubectl uncordon win-1',
     config: 'win-2  Administrator@win-2.example:22',
-    doctor: 'ok   inventory: win-1\nFAIL ssh (win-1): win-1\n     → win-1\n',
+    doctor: 'FAIL ssh (win-1): win-1\n     → win-1\n\nok   inventory: win-1\n',
     'doctor-url': 'Go  direct   win-1',
     init: '1 Windows Node: win-1',
     error: 'Error: win-1\n       → win-1\n',

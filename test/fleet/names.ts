@@ -1,0 +1,6 @@
+/** Go sends no loopback address through a proxy, so these names stand for 127.0.0.1. */
+
+/** Only the inspecting proxy can resolve it, as with a registry on the internet. */
+export const OUTSIDE = 'registry.lab.test';
+/** Nodes can resolve it too. */
+export const INSIDE = 'mirror.lab.test';

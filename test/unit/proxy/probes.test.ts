@@ -1,0 +1,246 @@
+import { expect } from 'chai';
+import { checkProxy, type ProxyTrial } from '../../../src/proxy/probes.js';
+import type { Attempt, AttemptResult, HostReader } from '../../../src/windows/types.js';
+import { type Issued, newAuthority, newServer } from '../../support/pki.js';
+
+const PROXY = 'http://svc:Heron7@proxy.example';
+const [PLAIN, SECURE] = ['http://registry.example/v2/', 'https://registry.example/v2/'];
+
+type Answer = Partial<AttemptResult>;
+const proxySays = (status: number | null, head = ''): Answer => ({ stage: 'proxy', status, head });
+const NO_CONNECTION: Answer = { stage: 'connect', status: null };
+
+describe('the preflight of a proxy', () => {
+  let root: Issued, middle: Issued, server: Issued;
+  let asked: Attempt[] | undefined;
+
+  const serverSays = (status: number | null): Answer => ({
+    stage: 'origin',
+    status,
+    chains: [[server.der]],
+  });
+  const adding = (...added: Issued[]) => added.map((each) => ({ ...each, present: true }));
+
+  /** The host gives these answers in turn. */
+  function check(
+    answers: Answer[],
+    {
+      proxy = PROXY,
+      noProxy = '',
+      roots = [root],
+      ...trial
+    }: Partial<ProxyTrial> & { proxy?: string | null; noProxy?: string; roots?: Issued[] } = {},
+  ) {
+    asked = undefined;
+    const probe: HostReader['probe'] = async ({ attempts }) => {
+      asked = [...attempts];
+      const silence = { stage: 'proxy', status: null, problem: 'no answer in time' } as const;
+      return {
+        results: attempts.map((_, at) => ({ ...silence, head: '', chains: [], ...answers[at] })),
+        roots: roots.map(({ der }) => der),
+        intermediates: [],
+        now: new Date().toISOString(),
+      };
+    };
+    const variables = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: noProxy };
+    return checkProxy({ probe } as HostReader, {
+      variables,
+      checkUrls: [],
+      certificates: [],
+      ...trial,
+    });
+  }
+
+  before(async () => {
+    root = await newAuthority('Root');
+    middle = await newAuthority('Middle', { by: root });
+    server = await newServer(['registry.example', 'proxy.example'], { by: root });
+  });
+
+  for (const [proxy, host, port, authority] of [
+    ['http://proxy.example', 'proxy.example', 80, 'proxy.example:80'],
+    ['https://proxy.example/', 'proxy.example', 443, 'proxy.example:443'],
+    ['http://[fd00::8]:3128', 'fd00::8', 3128, '[fd00::8]:3128'],
+    ['proxy.example:8080', 'proxy.example', 8080, 'proxy.example:8080'],
+  ] as const) {
+    it(`asks ${proxy} for nothing but itself`, async () => {
+      await check([], { proxy });
+      expect(asked?.[0]).to.include({ host, port, tls: proxy.startsWith('https') });
+      for (const { request } of asked ?? []) expect(request).to.include(`CONNECT ${authority} `);
+    });
+  }
+
+  it('gives the decoded credentials to the proxy, and not to the site behind it', async () => {
+    const proxy = 'http://CORP%5Csvc:a%23%E4:b@proxy.example';
+    await check([], { proxy, checkUrls: ['https://site.example/a?c#d'] });
+    const { request, tunnel } = asked?.[1] ?? {};
+    expect(request).to.match(/^CONNECT site\.example:443 /);
+    expect(request).to.include(`Proxy-Authorization: Basic ${btoa('CORP\\svc:a#\xE4:b')}\r\n`);
+    expect(tunnel?.request)
+      .to.match(/^GET \/a\?c /)
+      .and.not.include('Authorization');
+  });
+
+  const verdicts: [string, string | null, () => Answer[], string | null][] = [
+    ['401 for a tunnel', null, () => [proxySays(401)], 'credentials-refused'],
+    ['silence', null, () => [proxySays(null)], 'unreachable'],
+    ['no connection', PLAIN, () => [NO_CONNECTION, NO_CONNECTION], 'unreachable'],
+    ['a URL that works without a login', SECURE, () => [proxySays(407), serverSays(200)], null],
+    ['a proxy that cannot reach itself', PLAIN, () => [proxySays(null), proxySays(302)], null],
+    ['407 for a URL', PLAIN, () => [proxySays(403), proxySays(407)], 'credentials-refused'],
+    ["a site's own 401", PLAIN, () => [proxySays(403), proxySays(401)], null],
+    ["a registry's 401 in a tunnel", SECURE, () => [proxySays(407), serverSays(401)], null],
+    ['401 for everything', PLAIN, () => [proxySays(401), proxySays(401)], 'credentials-refused'],
+    [
+      "401 for a URL's tunnel",
+      SECURE,
+      () => [proxySays(403), proxySays(401)],
+      'credentials-refused',
+    ],
+    [
+      'a redirect in place of a tunnel',
+      SECURE,
+      () => [proxySays(302), proxySays(302)],
+      'check-failed',
+    ],
+    ['a 403 page in a tunnel', SECURE, () => [proxySays(200), serverSays(403)], 'check-failed'],
+    ['a 503 page in a tunnel', SECURE, () => [proxySays(200), serverSays(503)], 'check-failed'],
+    ['a silent site', SECURE, () => [proxySays(200), serverSays(null)], 'check-failed'],
+    [
+      'a handshake that breaks off',
+      SECURE,
+      () => [proxySays(200), { stage: 'origin' }],
+      'check-failed',
+    ],
+    [
+      'an answer without a certificate',
+      SECURE,
+      () => [proxySays(200), { stage: 'origin', status: 200 }],
+      'untrusted',
+    ],
+  ];
+  for (const [what, url, answers, code] of verdicts) {
+    it(`takes ${what} as ${code ?? 'working'}`, async () => {
+      const { problem, warnings } = await check(answers(), { checkUrls: url ? [url] : [] });
+      expect([problem?.code ?? null, warnings]).to.eql([code && `proxy-${code}`, []]);
+      if (problem) expect(problem.message).to.include('proxy.example:80').and.not.include('Heron');
+    });
+  }
+
+  for (const status of [403, 503]) {
+    it(`claims no more than that a proxy is reachable if all it has seen is ${status}`, async () => {
+      const { problem, warnings } = await check([proxySays(status)]);
+      expect(problem).to.equal(null);
+      expect(warnings.join())
+        .to.include('reachable; no URL was tested')
+        .and.include(`HTTP ${status}`);
+    });
+  }
+
+  for (const [headers, says] of Object.entries({
+    'Proxy-Authenticate: Negotiate\r\nproxy-authenticate: NTLM': 'offers only Negotiate and NTLM',
+    'Proxy-Authenticate: Negotiate abc==, NTLM': 'offers only Negotiate and NTLM',
+    'Proxy-Authenticate: Digest realm="a, Basic b", qop=auth': 'offers only Digest to',
+    'Proxy-Authenticate: NTLM\r\nProxy-Authenticate: basic realm="a"': 'refused the credentials',
+    'Proxy-Authenticate: Negotiate, Basic realm="a"': 'refused the credentials',
+  })) {
+    it(`reads ${JSON.stringify(headers)}`, async () => {
+      const { problem } = await check([proxySays(407, `HTTP/1.1 407 No\r\n${headers}\r\n\r\n`)]);
+      expect(problem?.message).to.include(says);
+      expect(problem?.hint.includes('speak Basic only')).to.equal(says.startsWith('offers'));
+    });
+  }
+
+  describe('at an https:// URL', () => {
+    const proxy = PROXY.replace('http', 'https');
+
+    it('suggests http:// if it speaks plain HTTP, and sends no password in clear', async () => {
+      const { problem } = await check([NO_CONNECTION, proxySays(407)], { proxy });
+      expect(problem?.hint).to.include('with http://');
+      expect(asked?.map(({ tls, request }) => [tls, request.includes('Basic')])).to.eql([
+        [true, true],
+        [false, false],
+      ]);
+    });
+
+    it('does not suggest that to one that refuses plain HTTP', async () => {
+      const { problem } = await check([NO_CONNECTION, proxySays(400)], { proxy });
+      expect(problem?.hint).to.include('firewalls');
+    });
+
+    it("judges the proxy's own certificate too", async () => {
+      const answers = [{ ...proxySays(200), chains: [[server.der]] }];
+      expect((await check(answers, { proxy })).problem).to.equal(null);
+      expect((await check(answers, { proxy, roots: [] })).problem?.code).to.equal(
+        'proxy-untrusted',
+      );
+    });
+  });
+
+  it('fetches directly what NO_PROXY covers, as Go would', async () => {
+    const direct = { ...serverSays(401), stage: 'proxy' } as const;
+    const trial = { noProxy: '.example', checkUrls: [SECURE] };
+    expect((await check([proxySays(200), direct], trial)).problem).to.equal(null);
+    expect(asked?.[1]).to.include({ host: 'registry.example', port: 443, tls: true, tunnel: null });
+    expect(asked?.[1].request).not.to.include('Authorization');
+    const { problem } = await check([proxySays(200), NO_CONNECTION], trial);
+    expect(problem?.message).to.include(`${SECURE} without a proxy`);
+  });
+
+  for (const proxy of [
+    null,
+    '',
+    'http://svc:a#Heron@proxy',
+    '%CORP_PROXY%',
+    'socks5://proxy:1080',
+  ]) {
+    it(`makes no call, and stops nothing, for the proxy ${JSON.stringify(proxy)}`, async () => {
+      const { problem, warnings } = await check([], {
+        proxy,
+        checkUrls: [SECURE],
+        certificates: adding(root),
+      });
+      expect([problem, asked]).to.eql([null, undefined]);
+      expect(warnings).to.have.length(proxy ? 2 : 0);
+      for (const warning of warnings)
+        expect(warning)
+          .to.match(/^Not tested/)
+          .and.not.include('Heron');
+    });
+  }
+
+  describe('with an intermediate to add', () => {
+    const NAMED = 'CN=Middle is an intermediate, issued by CN=Root';
+    const withMiddle = (trial: Parameters<typeof check>[1], ...answers: Answer[]) =>
+      check([proxySays(200), ...answers], { intermediates: adding(middle), roots: [], ...trial });
+
+    it('passes if the bundle or the host has its root', async () => {
+      for (const trial of [{ roots: [root] }, { certificates: adding(root) }]) {
+        expect(await withMiddle(trial)).to.eql({ problem: null, warnings: [] });
+      }
+    });
+
+    it('stops if that leaves the bundle without any use, also with no proxy', async () => {
+      for (const proxy of [PROXY, null]) {
+        const { problem } = await withMiddle({ proxy });
+        expect(problem?.code).to.equal('ca-no-root');
+        expect(problem?.message).to.include(NAMED);
+      }
+    });
+
+    it('only warns beside another root, or when a fetch works without it', async () => {
+      const other = await newAuthority('Other');
+      const { der } = await newServer(['registry.example'], { by: other });
+      for (const { problem, warnings } of [
+        await withMiddle({ certificates: adding(other) }),
+        await withMiddle(
+          { roots: [other], checkUrls: [SECURE] },
+          { ...serverSays(200), chains: [[der]] },
+        ),
+      ]) {
+        expect(problem).to.equal(null);
+        expect(warnings.join()).to.include(NAMED);
+      }
+    });
+  });
+});
