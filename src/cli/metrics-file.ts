@@ -1,4 +1,4 @@
-import { renderMetrics } from '../report/metrics.js';
+import { isMeasured, renderMetrics } from '../report/metrics.js';
 import type { CommandResult } from '../report/types.js';
 import { toProblem } from '../support/errors.js';
 import { readText, writeAtomically } from '../support/files.js';
@@ -10,14 +10,7 @@ export async function writeMetrics(
   result: CommandResult,
   durationMs: number,
 ): Promise<CommandResult> {
-  if (
-    metricsFile === undefined ||
-    !('hosts' in result) ||
-    result.command === 'config' ||
-    result.command === 'doctor-url'
-  ) {
-    return result;
-  }
+  if (metricsFile === undefined || !isMeasured(result)) return result;
   const previous = await readText(metricsFile, 'the metrics file').catch(() => null);
   try {
     const now = clock.date();

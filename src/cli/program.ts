@@ -42,7 +42,8 @@ const COMMANDS: readonly CommandSpec[] = [
       new Option(
         '--url <url>',
         'only say whether this URL or image is proxied; with --limit, fetch it from those hosts',
-      ),
+      ).conflicts('metricsFile'),
+      metricsOption(),
     ],
     examples: [
       'wproxy doctor',

@@ -48,10 +48,13 @@ export async function doctor(setup: Setup): Promise<DoctorResult> {
   }
 
   const fleet: Fleet = { inventory, desired, nodes, cluster: cluster ?? undefined };
-  const hosts = await list.attempt('hosts', () =>
-    setup.withHosts((members) => checkFleet(setup, members, fleet)),
+  const limited = await list.attempt('hosts', () =>
+    setup.withHosts(async (members) => {
+      list.add(...(await checkFleet(setup, members, fleet)));
+      return members.hosts.length < members.allHosts.length;
+    }),
   );
-  return diagnosis([...list.checks, ...(hosts ?? [])]);
+  return { ...diagnosis(list.checks), ...(limited && { limited }) };
 }
 
 export function diagnosis(checks: readonly Check[]): DoctorResult {

@@ -1,7 +1,7 @@
 import type { AntreaPolicy, Inventory } from '../inventory/types.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
-import { planHost } from '../plan/plan.js';
+import { planHost, planWarnings } from '../plan/plan.js';
 import { missingAntreaScript, planShutdownScript } from '../plan/settings/shutdown-script.js';
 import { desiredTarget } from '../plan/target.js';
 import type { ServiceVerdict } from '../plan/types.js';
@@ -96,7 +96,8 @@ function checkMatch(
 
 /** A stale service is left out: that is drift, which a sync mends. */
 function checkServices(facts: HostFacts, desired: Desired, inventory: Inventory): Check[] {
-  const { services, changes } = planHost(desiredTarget(desired, facts), facts, inventory.rollout);
+  const plan = planHost(desiredTarget(desired, facts), facts, inventory.rollout);
+  const { services, changes } = plan;
   const failing = (name: string, ...states: ServiceVerdict['state'][]): Check[] =>
     services
       .filter(({ state }) => states.includes(state))
@@ -120,6 +121,7 @@ function checkServices(facts: HostFacts, desired: Desired, inventory: Inventory)
   return [
     ...(unprovable.length > 0 ? unprovable : [readable]),
     ...(overridden.length > 0 ? overridden : [pass('overrides', clear)]),
+    ...planWarnings(plan, facts).map((message) => warn('WinHTTP', { message })),
   ];
 }
 

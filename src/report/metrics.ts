@@ -1,64 +1,106 @@
 import type { FleetResult, Status } from '../rollout/results.js';
-import { STATUSES } from './document.js';
-import type { FailedResult } from './types.js';
+import { groupBy, STATUSES } from './document.js';
+import type { Check, CommandResult, DoctorResult, FailedResult } from './types.js';
 
 export interface MetricsInput {
-  readonly result: FleetResult | FailedResult;
+  readonly result: FleetResult | DoctorResult | FailedResult;
   readonly durationMs: number;
   readonly now: Date;
   /** The text of the file that this one replaces. */
   readonly previous: string | null;
 }
 
-const LAST_SUCCESS = 'wproxy_last_success_timestamp_seconds';
+const GAUGES = {
+  wproxy_hosts: 'Hosts by their status after the last run.',
+  wproxy_last_run_result: '1 for the result of the last run.',
+  wproxy_restarts: 'Restarts that the last run asked for.',
+  wproxy_run_duration_seconds: 'How long the last run took.',
+  wproxy_last_run_timestamp_seconds: 'When the last run ended.',
+  wproxy_last_success_timestamp_seconds:
+    'When a run last left every host of the inventory in sync, or 0 if none has.',
+  wproxy_halted: '1 while a halt stops the rollout of the desired settings.',
+  wproxy_doctor_checks: 'The checks of the last doctor, by name and outcome.',
+  wproxy_doctor_last_success_timestamp_seconds:
+    'When doctor last found no failure in the whole inventory, or 0 if it never has.',
+};
 
-/** Prometheus' text format. No label holds a user's text. */
-export function renderMetrics({ result, durationMs, now, previous }: MetricsInput): string {
-  const seconds = Math.floor(now.getTime() / 1000);
-  const succeeded = result.result === 'in-sync' || result.result === 'changed';
-  return [
-    gaugeByStatus(
-      'wproxy_hosts',
-      'Hosts by their status after the last run.',
-      (status) => result.hosts.filter((host) => host.status === status).length,
-    ),
-    gaugeByStatus('wproxy_last_run_result', '1 for the result of the last run.', (status) =>
-      Number(status === result.result),
-    ),
-    gauge(
-      'wproxy_restarts',
-      'Restarts that the last run asked for.',
-      result.hosts.reduce((sum, host) => sum + host.restarts, 0),
-    ),
-    gauge(
-      'wproxy_run_duration_seconds',
-      'How long the last run took.',
-      Math.round(durationMs) / 1000,
-    ),
-    gauge('wproxy_last_run_timestamp_seconds', 'When the last run ended.', seconds),
-    gauge(
-      LAST_SUCCESS,
-      'When a run last left every host in sync, or 0 if none has.',
-      succeeded ? seconds : lastSuccessIn(previous ?? ''),
-    ),
-  ].join('');
+type Gauge = keyof typeof GAUGES;
+/** Each sample is what follows the gauge's name on its line: `{status="drift"} 2`, or ` 2`. */
+type Samples = Partial<Record<Gauge, readonly string[]>>;
+
+const SAMPLE = /^(\w+)((?:\{[\w=", -]*\})? \d+(?:\.\d+)?)$/gm;
+const OUTCOMES: readonly Check['outcome'][] = ['pass', 'warn', 'fail'];
+
+export function isMeasured(result: CommandResult): result is MetricsInput['result'] {
+  return ['sync', 'diff', 'verify', 'rollback', 'doctor', 'error'].includes(result.command);
 }
 
-function lastSuccessIn(text: string): number {
-  const sample = text.split('\n').find((row) => row.startsWith(`${LAST_SUCCESS} `));
-  const value = Number(sample?.slice(LAST_SUCCESS.length));
-  return Number.isFinite(value) ? value : 0;
+/**
+ * Prometheus' text format. No label holds a user's text. What a run did not measure is carried
+ * over, so that `doctor` and `sync` can share a file.
+ */
+export function renderMetrics(input: MetricsInput): string {
+  const samples: Samples = {
+    wproxy_last_success_timestamp_seconds: plain(0),
+    ...(input.result.command === 'doctor' && {
+      wproxy_doctor_last_success_timestamp_seconds: plain(0),
+    }),
+    ...samplesIn(input.previous ?? ''),
+    ...measure(input),
+  };
+  return Object.entries(GAUGES)
+    .flatMap(([name, help]) => {
+      const rows = samples[name as Gauge]?.map((sample) => `${name}${sample}\n`);
+      return rows ? [`# HELP ${name} ${help}\n# TYPE ${name} gauge\n`, ...rows] : [];
+    })
+    .join('');
 }
 
-function gauge(name: string, help: string, value: number): string {
-  return `${header(name, help)}${name} ${value}\n`;
+function measure({ result, durationMs, now }: MetricsInput): Samples {
+  const ended = plain(Math.floor(now.getTime() / 1000));
+  const isWhole = !('limited' in result && result.limited);
+  const succeeded = isWhole && (result.result === 'in-sync' || result.result === 'changed');
+  const halted = 'halted' in result ? result.halted : undefined;
+  const run: Samples = {
+    wproxy_last_run_result: byStatus((status) => Number(status === result.result)),
+    wproxy_run_duration_seconds: plain(Math.round(durationMs) / 1000),
+    wproxy_last_run_timestamp_seconds: ended,
+    ...(halted !== undefined && { wproxy_halted: plain(Number(halted)) }),
+  };
+  if (result.command === 'doctor') {
+    return {
+      ...run,
+      wproxy_doctor_checks: byCheck(result.checks),
+      ...(succeeded && { wproxy_doctor_last_success_timestamp_seconds: ended }),
+    };
+  }
+  const hosts: FleetResult['hosts'] = result.hosts;
+  return {
+    ...run,
+    wproxy_hosts: byStatus((status) => hosts.filter((host) => host.status === status).length),
+    wproxy_restarts: plain(hosts.reduce((sum, host) => sum + host.restarts, 0)),
+    ...(succeeded && { wproxy_last_success_timestamp_seconds: ended }),
+  };
 }
 
-function gaugeByStatus(name: string, help: string, valueOf: (status: Status) => number): string {
-  const samples = STATUSES.map((status) => `${name}{status="${status}"} ${valueOf(status)}\n`);
-  return header(name, help) + samples.join('');
+function samplesIn(text: string): Samples {
+  const gauges = groupBy([...text.matchAll(SAMPLE)], ([, name]) => name);
+  return Object.fromEntries(gauges.map((rows) => [rows[0][1] ?? '', rows.map((row) => row[2])]));
 }
 
-function header(name: string, help: string): string {
-  return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n`;
+function plain(value: number): string[] {
+  return [` ${value}`];
+}
+
+function byStatus(valueOf: (status: Status) => number): string[] {
+  return STATUSES.map((status) => `{status="${status}"} ${valueOf(status)}`);
+}
+
+function byCheck(checks: readonly Check[]): string[] {
+  return groupBy(checks, ({ name }) => name).flatMap((group) =>
+    OUTCOMES.map((outcome) => {
+      const total = group.filter((check) => check.outcome === outcome).length;
+      return `{check="${group[0].name}",outcome="${outcome}"} ${total}`;
+    }),
+  );
 }

@@ -46,6 +46,10 @@ export interface Check {
 export interface DoctorResult extends BaseResult {
   readonly command: 'doctor';
   readonly checks: readonly Check[];
+  /** Whether a halt stops these settings. Absent when the halts could not be read. */
+  readonly halted?: boolean;
+  /** Set when `--limit` left out a host. */
+  readonly limited?: true;
 }
 
 export interface UrlResult extends BaseResult {

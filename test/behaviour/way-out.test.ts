@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -145,13 +145,21 @@ describe('a node behind a proxy that inspects TLS', () => {
     const { error } = await expectGoAndWproxy('Proxy Authentication Required');
     expect(error?.code).to.equal('proxy-credentials-refused');
 
-    const doctor = await wproxyJson<DoctorResult>(fleet(), ['doctor', ...ONLY_WIN_1]);
+    const doctor = await wproxyJson<DoctorResult>(fleet(), [
+      'doctor',
+      '--metrics-file',
+      'doctor.prom',
+      ...ONLY_WIN_1,
+    ]);
     const checks = doctor.json.checks.filter(({ name }) => name.startsWith('proxy'));
     expect(checks.map(({ name, outcome }) => `${name}: ${outcome}`)).to.eql([
       'proxy in use: fail',
       'proxy: pass',
     ]);
     expect(checks[0].hint).to.include('wproxy sync');
+    expect(await readFile(join(fleet().dir, 'doctor.prom'), 'utf8')).to.include(
+      'wproxy_doctor_checks{check="proxy in use",outcome="fail"} 1',
+    );
   });
 
   it('cannot pull through a proxy that offers only NTLM', async () => {

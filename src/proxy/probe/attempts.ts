@@ -15,8 +15,9 @@ export function plainAttempt(proxy: URL): Attempt {
 export function fetchAttempt(url: URL, proxy: URL | null): Attempt {
   if (proxy === null) return { ...endpointOf(url), request: get(url, '', []), tunnel: null };
   const [to, login] = [endpointOf(proxy), basicLogin(proxy)];
-  if (url.protocol === 'http:')
+  if (url.protocol === 'http:') {
     return { ...to, request: get(url, url.origin, login), tunnel: null };
+  }
   const tunnel = { host: bareHost(url), request: get(url, '', []) };
   return { ...to, request: connect(url, login), tunnel };
 }

@@ -179,6 +179,11 @@ describe('doctor', () => {
     });
   });
 
+  it('warns of a WinHTTP proxy that differs', async () => {
+    hosts[0] = member('win-1', { winhttp: { proxy: 'old.example:8080', bypass: '' } });
+    expect(await findings()).to.eql(['warn WinHTTP win-1']);
+  });
+
   it("warns where NO_PROXY misses the cloud's metadata address", async () => {
     world.admin('PATCH', '/api/v1/nodes/win-1', { spec: { providerID: 'aws:///a/i-1' } });
     expect(await findings()).to.eql(['warn coverage']);

@@ -1,5 +1,7 @@
 import { expect } from 'chai';
-import { renderMetrics } from '../../../src/report/metrics.js';
+import { fail, pass } from '../../../src/doctor/checks.js';
+import { diagnosis } from '../../../src/doctor/doctor.js';
+import { type MetricsInput, renderMetrics } from '../../../src/report/metrics.js';
 import { render } from '../../../src/report/render.js';
 import {
   OUTPUT_FORMATS,
@@ -139,6 +141,37 @@ describe('metrics', () => {
       expect(file).to.include(`\n${LAST_SUCCESS} 1000\n`);
     }
     expect(metrics('in-sync', 3000, file)).to.include(`\n${LAST_SUCCESS} 3000\n`);
+  });
+
+  const after = (previous: string | null, result: MetricsInput['result']) =>
+    renderMetrics({ result, durationMs: 0, now: new Date(2000_000), previous });
+
+  it('counts a run that --limit narrowed as no success', () => {
+    const limited = { ...fleet('sync', 'in-sync', [host('a')]), limited: true as const };
+    expect(after(metrics('in-sync', 1000, null), limited)).to.include(`\n${LAST_SUCCESS} 1000\n`);
+  });
+
+  it('shows a halt until a run sees that it is gone', () => {
+    const run = fleet('sync', 'failed', []);
+    const [halted, lifted] = [true, false].map((halted) => ({ ...run, halted }));
+    const file = after(after(null, halted), run);
+    expect(file).to.include('\nwproxy_halted 1\n');
+    expect(after(file, lifted)).to.include('\nwproxy_halted 0\n');
+  });
+
+  it("keeps doctor's figures apart from a sync's in one file", () => {
+    const refused = fail('proxy in use', { message: 'refused' });
+    const sound = after(metrics('in-sync', 1000, null), diagnosis([pass('SSH', 'answers')]));
+    expect(sound.split('\n')).to.include.members([
+      `${LAST_SUCCESS} 1000`,
+      'wproxy_hosts{status="changed"} 1',
+      'wproxy_doctor_last_success_timestamp_seconds 2000',
+    ]);
+    const broken = after(null, diagnosis([refused, refused]));
+    expect(metrics('in-sync', 3000, broken).split('\n')).to.include.members([
+      'wproxy_doctor_checks{check="proxy in use",outcome="fail"} 2',
+      'wproxy_doctor_last_success_timestamp_seconds 0',
+    ]);
   });
 
   for (const previous of [null, 'junk', `${LAST_SUCCESS} soon`]) {
