@@ -24,7 +24,7 @@ export function checkRolloutState(
   { holder, notes }: LockState,
   nodes: readonly ClusterNode[],
   desired: Desired | undefined,
-): Check[] {
+): { checks: Check[]; halted: boolean } {
   checkNotes(notes);
   const halts = haltsIn(notes);
   const binding = halts.filter((halt) => appliesTo(halt, desired ? revisionOf(desired) : null));
@@ -37,7 +37,8 @@ export function checkRolloutState(
     const hint = 'Let it finish. If it has died, the next sync takes the lock over.';
     checks.push(warn('rollout', { message, hint }));
   }
-  return checks.length > 0 ? checks : [pass('rollout', 'no halt, open turn or running sync')];
+  if (checks.length === 0) checks.push(pass('rollout', 'no halt, open turn or running sync'));
+  return { checks, halted: binding.length > 0 };
 }
 
 function checkTurn(turn: OpenTurn): Check {

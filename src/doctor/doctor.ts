@@ -41,9 +41,12 @@ export async function doctor(setup: Setup): Promise<DoctorResult> {
     });
     nodes = await list.attempt('nodes', () => cluster.windowsNodes());
   }
+  let halted: boolean | undefined;
   if (cluster === null || nodes) {
-    await list.attempt('rollout', async () => {
-      list.add(...checkRolloutState(await (await setup.lock()).read(), nodes ?? [], desired));
+    halted = await list.attempt('rollout', async () => {
+      const state = checkRolloutState(await (await setup.lock()).read(), nodes ?? [], desired);
+      list.add(...state.checks);
+      return state.halted;
     });
   }
 
@@ -54,7 +57,7 @@ export async function doctor(setup: Setup): Promise<DoctorResult> {
       return members.hosts.length < members.allHosts.length;
     }),
   );
-  return { ...diagnosis(list.checks), ...(limited && { limited }) };
+  return { ...diagnosis(list.checks), halted, ...(limited && { limited }) };
 }
 
 export function diagnosis(checks: readonly Check[]): DoctorResult {

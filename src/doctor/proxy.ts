@@ -43,7 +43,7 @@ export async function checkProxies(
 
 function wantedTrial(desired: Desired, facts: HostFacts): Trial {
   const { certificates, intermediates } = desiredTarget(desired, facts);
-  return preflightTrial({ ...desired.proxy, certificates, intermediates });
+  return preflightTrial({ ...desired.proxy, certificates: [...certificates, ...intermediates] });
 }
 
 function checkHeld(

@@ -1,5 +1,10 @@
 import type { Inventory } from '../inventory/types.js';
-import { type Certificate, type DesiredProxy, PROXY_VARIABLES } from '../proxy/types.js';
+import {
+  type Certificate,
+  type DesiredProxy,
+  PROXY_VARIABLES,
+  type ShownCertificate,
+} from '../proxy/types.js';
 import { shown } from './values.js';
 
 export interface DesiredVariable {
@@ -36,4 +41,8 @@ export function showDesired(desired: Desired): Record<string, string | null> {
   return Object.fromEntries(
     desired.variables.map(({ name, value, secret }) => [name, shown(name, value, secret)]),
   );
+}
+
+export function showCertificates({ certificates }: Desired): ShownCertificate[] {
+  return certificates.map(({ thumbprint, subject, expires }) => ({ thumbprint, subject, expires }));
 }

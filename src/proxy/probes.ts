@@ -7,8 +7,8 @@ import type { DesiredProxy } from './types.js';
 
 /** What a host is about to hold. */
 export interface ProxyTrial extends Pick<DesiredProxy, 'variables' | 'checkUrls'> {
+  /** Roots and intermediates alike. */
   readonly certificates: StoreChanges;
-  readonly intermediates?: StoreChanges;
 }
 
 /** Tries the settings from the host itself. Throws only if the host cannot be asked. */
@@ -18,10 +18,9 @@ export async function checkProxy(windows: HostReader, settings: ProxyTrial): Pro
 }
 
 /** The URLs to check test a proxy, so they never stand in the way of removing it. */
-export function preflightTrial(settings: ProxyTrial): Trial {
-  const { variables, checkUrls, certificates, intermediates = [] } = settings;
+export function preflightTrial({ variables, checkUrls, certificates }: ProxyTrial): Trial {
   const fetches = checkUrls
     .filter((url) => variables[proxyVariableFor(url)])
     .map((url) => checkFetch(url, variables));
-  return planTrial(variables, fetches, [...certificates, ...intermediates]);
+  return planTrial(variables, fetches, certificates);
 }

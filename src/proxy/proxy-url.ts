@@ -65,8 +65,7 @@ export function readProxyUrl(
 /** Checks a URL that is to be fetched through the proxy. */
 export function readCheckUrl({ value, where }: Located<string>): string {
   const text = value.trim();
-  const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
-  if (url === null || url.username !== '' || url.password !== '') {
+  if (!isCheckUrl(text)) {
     throw new WproxyError(
       'url-invalid',
       `${where}: a URL to check must be an http:// or https:// URL without credentials`,
@@ -74,6 +73,11 @@ export function readCheckUrl({ value, where }: Located<string>): string {
     );
   }
   return text;
+}
+
+export function isCheckUrl(text: string): boolean {
+  const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
+  return url?.username === '' && url.password === '';
 }
 
 interface Fault {

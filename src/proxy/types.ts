@@ -15,6 +15,8 @@ export interface Certificate {
   readonly expires: string;
 }
 
+export type ShownCertificate = Omit<Certificate, 'der'>;
+
 /** What the source and the inventory together ask for. */
 export interface DesiredProxy {
   /** Exactly as they are to be stored, passwords included. Null means absent. */

@@ -1,4 +1,5 @@
 import type { CertificateChange, Change, ChangeAction } from '../plan/types.js';
+import type { ShownCertificate } from '../proxy/types.js';
 import { line, span, type Line, type Span } from './document.js';
 
 const MARKS: Readonly<Record<ChangeAction, Span>> = {
@@ -31,7 +32,11 @@ export function changeLine(change: Change): Line {
   }
 }
 
-export function certificateDetails({
+export function certificateLine({ subject, thumbprint, expires }: ShownCertificate): Line {
+  return { ...line(subject), details: certificateDetails({ name: thumbprint, expires }) };
+}
+
+function certificateDetails({
   name,
   expires,
 }: Pick<CertificateChange, 'name' | 'expires'>): Line[] {

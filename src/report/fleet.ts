@@ -1,6 +1,6 @@
 import type { FleetResult, HostResult } from '../rollout/results.js';
 import { count } from '../support/count.js';
-import { changeLine } from './changes.js';
+import { certificateLine, changeLine } from './changes.js';
 import {
   type Document,
   groupBy,
@@ -34,7 +34,7 @@ export function describeFleet(result: FleetResult): Document {
   });
   return {
     sections: [
-      ...(command === 'verify' ? heldValues(result) : []),
+      ...(command === 'verify' ? [...heldValues(result), ...foundCertificates(result)] : []),
       ...groups.map((group) => hostSection(group, result)),
       ...section('Pods that block a drain', hosts.flatMap(blockerLines)),
     ],
@@ -51,6 +51,11 @@ function heldValues({ desired, hosts }: FleetResult): Section[] {
   const anyCurrent = hosts.some((host) => host.services.some(({ state }) => state === 'current'));
   const title = anyCurrent ? 'Values that every current service holds' : 'Wanted values';
   return section(title, table(Object.entries(desired)));
+}
+
+function foundCertificates({ certificates = [], hosts }: FleetResult): Section[] {
+  if (!hosts.some(({ status }) => status === 'in-sync')) return [];
+  return section('CAs found on every host that is in sync', certificates.map(certificateLine));
 }
 
 function hostSection(hosts: Hosts, view: View): Section {

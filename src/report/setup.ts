@@ -1,19 +1,15 @@
 import { count } from '../support/count.js';
 import { formatEndpoint } from '../support/endpoint.js';
-import { certificateDetails } from './changes.js';
+import { certificateLine } from './changes.js';
 import { line, message, section, span, table, type Document } from './document.js';
 import type { ConfigResult, InitResult } from './types.js';
 
 export function describeConfig(result: ConfigResult): Document {
   const { inventory, source, desired, certificates, settings, hosts } = result;
-  const authorities = certificates.map(({ subject, thumbprint, expires }) => ({
-    ...line(subject),
-    details: certificateDetails({ name: thumbprint, expires }),
-  }));
   return {
     sections: [
       ...section(`Variables (source: ${source})`, table(Object.entries(desired))),
-      ...section('Trusted CAs', authorities),
+      ...section('Trusted CAs', certificates.map(certificateLine)),
       ...section('Settings', table(Object.entries(settings))),
       ...section('Hosts', table(hosts.map((host) => [host.name, login(host)]))),
     ],

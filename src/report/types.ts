@@ -1,3 +1,4 @@
+import type { ShownCertificate } from '../proxy/types.js';
 import type {
   BaseResult,
   FleetResult,
@@ -27,7 +28,7 @@ export interface ConfigResult extends BaseResult {
   readonly inventory: string;
   readonly source: string;
   readonly desired: Readonly<Record<string, string | null>>;
-  readonly certificates: readonly { thumbprint: string; subject: string; expires: string }[];
+  readonly certificates: readonly ShownCertificate[];
   /** The remaining settings by dotted key, defaults included: `rollout.settle` is `30s`. */
   readonly settings: Readonly<Record<string, string>>;
   /** `proxyJump` is there for a host behind jump hosts: `ops@gate.example:22`. */

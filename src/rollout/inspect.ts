@@ -1,5 +1,5 @@
 import type { ClusterNode, LockState } from '../kubernetes/types.js';
-import { type Desired, showDesired } from '../plan/desired.js';
+import { type Desired, showCertificates, showDesired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
 import { desiredTarget } from '../plan/target.js';
 import { asFound, assess, warningsOf } from './fleet/assess.js';
@@ -19,7 +19,8 @@ export function inspect(
   desired: Desired,
   options: { readonly preflight?: boolean } = {},
 ): Promise<FleetResult> {
-  const results = new ResultBuilder({ command, desired: showDesired(desired) }, run);
+  const proof = command === 'verify' && { certificates: showCertificates(desired) };
+  const results = new ResultBuilder({ command, desired: showDesired(desired), ...proof }, run);
   return results.conclude(async () => {
     const fleet = await observeFleet(run, results);
     const hosts = fleet.hosts.map((host) =>

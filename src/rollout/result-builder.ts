@@ -7,7 +7,7 @@ import { Deferral, type ReadOnlyRun } from './run.js';
 
 const WORST_FIRST: readonly Status[] = ['failed', 'deferred', 'drift', 'changed'];
 
-type Heading = Pick<FleetResult, 'command' | 'desired' | 'dryRun'>;
+type Heading = Pick<FleetResult, 'command' | 'desired' | 'certificates' | 'dryRun'>;
 
 /** Collects what a run finds and does, so that it has a full result wherever it stops. */
 export class ResultBuilder {

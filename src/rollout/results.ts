@@ -1,5 +1,6 @@
 import type { DrainBlocker, LockHolder, Renewal } from '../kubernetes/types.js';
 import type { Change, ServiceVerdict } from '../plan/types.js';
+import type { ShownCertificate } from '../proxy/types.js';
 import type { Problem } from '../support/errors.js';
 
 export type Status = 'in-sync' | 'changed' | 'drift' | 'deferred' | 'failed';
@@ -67,6 +68,8 @@ export interface FleetResult extends BaseResult {
   /** Masked. Empty when the run failed before the source was read. */
   readonly desired: Readonly<Record<string, string | null>>;
   readonly hosts: readonly HostResult[];
+  /** Set by `verify`: the desired CAs, which each host that is in sync holds. */
+  readonly certificates?: readonly ShownCertificate[];
   /** Whether a halt stops these settings. Absent when the run did not get as far as the halts. */
   readonly halted?: boolean;
   /** Set when `--limit` left out a host. */

@@ -1,6 +1,7 @@
-import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
+import { parse, stringify } from 'yaml';
 import { useFleet } from '../fleet/mocha.js';
 import { editInventory, startWproxy, wproxy } from '../support/cli.js';
 import { leaseOf, logOf } from '../support/evidence.js';
@@ -66,8 +67,19 @@ describe('output for cron and CI', () => {
       return Object.fromEntries([...samples].map(([, name, value]) => [name, Number(value)]));
     }
 
-    const good = await metricsOf('sync', ...ONLY_WIN_1);
-    expect(good).to.include({ 'wproxy_hosts{status="in-sync"}': 1, wproxy_restarts: 0 });
+    const narrowed = await metricsOf('sync', ...ONLY_WIN_1);
+    expect(narrowed).to.include({ wproxy_last_success_timestamp_seconds: 0 });
+    const { hosts, ...rest } = parse(await readFile(join(fleet().dir, 'inventory.yaml'), 'utf8'));
+    await writeFile(
+      join(fleet().dir, 'one.yaml'),
+      stringify({ ...rest, hosts: hosts.slice(0, 1) }),
+    );
+    const good = await metricsOf('sync', '-i', 'one.yaml');
+    expect(good).to.include({
+      'wproxy_hosts{status="in-sync"}': 1,
+      wproxy_restarts: 0,
+      wproxy_halted: 0,
+    });
     expect(good.wproxy_run_duration_seconds).to.be.above(0);
     expect(await metricsOf('sync', '-i', 'missing.yaml')).to.include({
       'wproxy_last_run_result{status="failed"}': 1,

@@ -107,10 +107,13 @@ describe('a node behind a proxy that inspects TLS', () => {
     expect((await expectGoAndWproxy(UNKNOWN_AUTHORITY)).error?.code).to.equal('proxy-untrusted');
   });
 
-  it('pulls with the right CA', async () => {
+  it('pulls with the right CA, which verify names', async () => {
     await trust(ca.first);
     await run('sync', 0);
     expect(await expectGoAndWproxy(FETCHED)).to.include({ proxied: true });
+    const verify = await wproxy(fleet(), ['verify', ...ONLY_WIN_1]);
+    expectExit(verify, 0);
+    expect(verify.stdout).to.include('CN=First Proxy CA').and.include(ca.first.thumbprint);
   });
 
   it("does not take the proxy's own error page for the registry's answer", async () => {
@@ -137,6 +140,11 @@ describe('a node behind a proxy that inspects TLS', () => {
     await trust(ca.next, ca.nextRoot);
     await run('sync', 0);
     await expectGoAndWproxy(FETCHED);
+  });
+
+  it('is not rolled back to the CA that the proxy has given up', async () => {
+    expect((await run('rollback', 1)).error?.code).to.equal('proxy-untrusted');
+    expect(await host().rootCertificates()).to.include(ca.nextRoot.thumbprint);
   });
 
   it('cannot pull with a revoked password, though the wanted one works', async () => {

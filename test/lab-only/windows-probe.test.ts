@@ -132,7 +132,7 @@ describe('probing proxies from a lab node', () => {
     const upper = await newAuthority('Upper', { by: root });
     const lower = await newAuthority('Lower', { by: upper });
     const address = await serve(await newServer(['127.0.0.1'], { by: upper }));
-    const settings = { ...through(loggedIn()), certificates: [], intermediates: adding(lower) };
+    const settings = { ...through(loggedIn()), certificates: adding(lower) };
     expect((await checkProxy(host(), settings)).problem?.code).to.equal('ca-no-root');
 
     const stored = { certificates: adding(root), intermediates: adding(upper) };

@@ -35,5 +35,6 @@ export async function goFetch(
     [PROGRAM, `C:\\lab\\environment\\${service}`, url],
     resolverOf(dir),
   );
-  return output.trim();
+  // Wine may have had its own say before that.
+  return output.trim().replace(/^[^]*\n/, '');
 }

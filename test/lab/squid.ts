@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { chmod, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,7 +6,7 @@ import { recordFolder, statePath } from '../fleet/ledger.js';
 import { INSIDE, OUTSIDE } from '../fleet/names.js';
 import type { InspectingProxySettings } from '../fleet/types.js';
 import { SQUID } from './install.js';
-import { freePort, startServer, type Server } from './processes.js';
+import { freePort, run, startServer, type Server } from './processes.js';
 
 const HELPERS = '/usr/lib/squid';
 
@@ -25,7 +24,7 @@ export class Squid {
     const folder = await mkdtemp(join(tmpdir(), 'wproxy-squid-'));
     recordFolder(this.dir, folder);
     await chmod(folder, 0o755);
-    for (const [name, text] of Object.entries(filesFor(settings, port, folder))) {
+    for (const [name, text] of Object.entries(await filesFor(settings, port, folder))) {
       await writeFile(join(folder, name), text);
       await chmod(join(folder, name), 0o644);
     }
@@ -35,6 +34,10 @@ export class Squid {
     this.#running = { server, folder };
     const log = statePath(this.dir, `${name}.log`);
     await server.until(() => readFileSync(log, 'utf8').includes('Accepting SSL bumped'));
+    // Squid has mapped its shared memory by now, and would leave the files behind when killed.
+    for (const part of ['metadata', 'queues', 'readers']) {
+      await rm(`/dev/shm/lab${port}-cf__${part}.shm`, { force: true });
+    }
     return `http://127.0.0.1:${port}`;
   }
 
@@ -42,17 +45,16 @@ export class Squid {
     if (!this.#running) return;
     const { server, folder } = this.#running;
     this.#running = undefined;
-    // Killed, it would leave its shared memory behind.
-    await server.stop('SIGINT');
+    await server.stop();
     await rm(folder, { recursive: true });
   }
 }
 
-function filesFor(
+async function filesFor(
   { signer, serverCA, login, ntlm }: InspectingProxySettings,
   port: number,
   folder: string,
-): Record<string, string> {
+): Promise<Record<string, string>> {
   const settings = [
     `http_port 127.0.0.1:${port} ssl-bump tls-cert=${folder}/signer.pem generate-host-certificates=on`,
     'ssl_bump bump all',
@@ -71,6 +73,7 @@ function filesFor(
     'http_access deny all',
     `hosts_file ${folder}/hosts`,
     'dns_nameservers 127.0.0.1',
+    'udp_incoming_address 127.0.0.1',
     'visible_hostname squid.lab.test',
     'pinger_enable off',
     'cache deny all',
@@ -78,14 +81,13 @@ function filesFor(
     'access_log none',
     'netdb_filename none',
     'pid_filename none',
-    'shutdown_lifetime 0 seconds',
   ];
-  const hash = createHash('sha1').update(login.password).digest('base64');
+  const hash = await run('openssl', ['passwd', '-apr1', login.password]);
   return {
     'squid.conf': `${settings.join('\n')}\n`,
     'signer.pem': signer.pem + signer.key,
     'servers.pem': serverCA,
-    passwords: `${login.user}:{SHA}${hash}\n`,
+    passwords: `${login.user}:${hash}`,
     hosts: `127.0.0.1 ${OUTSIDE} ${INSIDE}\n`,
   };
 }

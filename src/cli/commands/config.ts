@@ -1,5 +1,5 @@
 import type { Inventory } from '../../inventory/types.js';
-import { showDesired } from '../../plan/desired.js';
+import { showCertificates, showDesired } from '../../plan/desired.js';
 import type { ConfigResult } from '../../report/types.js';
 import { describeWindow } from '../../rollout/gates/window.js';
 import type { SshTarget } from '../../ssh/types.js';
@@ -20,11 +20,7 @@ export const configCommand: Handler = (context) =>
       inventory: inventory.path,
       source: inventory.proxy.source.value,
       desired: showDesired(desired),
-      certificates: desired.certificates.map(({ thumbprint, subject, expires }) => ({
-        thumbprint,
-        subject,
-        expires,
-      })),
+      certificates: showCertificates(desired),
       settings: settingsOf(inventory),
       hosts: hosts
         .filter(({ selected }) => selected)

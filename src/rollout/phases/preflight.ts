@@ -2,7 +2,9 @@ import type { Desired } from '../../plan/desired.js';
 import { storedIn } from '../../plan/settings/variables.js';
 import { sameName } from '../../plan/values.js';
 import { apiServerProblem } from '../../proxy/coverage.js';
-import { checkProxy, type ProxyVerdict } from '../../proxy/probes.js';
+import type { ProxyVerdict } from '../../proxy/probe/verdicts.js';
+import { checkProxy } from '../../proxy/probes.js';
+import { isCheckUrl } from '../../proxy/proxy-url.js';
 import type { DesiredProxy } from '../../proxy/types.js';
 import { type Problem, WproxyError } from '../../support/errors.js';
 import type { StoredValue } from '../../windows/types.js';
@@ -76,7 +78,10 @@ export async function tryProxy(
       'Proxy variables that Windows expands, as in %SITE%, were not tested before the change.';
     return { problem: null, warnings: [warning] };
   }
-  const checkUrls = desired?.proxy.checkUrls ?? inventory.proxy.checkUrls.map(({ value }) => value);
+  // A rollback goes on without the desired settings, whose mistake may be one of these URLs.
+  const checkUrls =
+    desired?.proxy.checkUrls ??
+    inventory.proxy.checkUrls.map(({ value }) => value.trim()).filter(isCheckUrl);
   const certificates = [...plan.target.certificates, ...plan.target.intermediates];
   return checkProxy(host.windows, { variables, checkUrls, certificates });
 }

@@ -60,6 +60,7 @@ describe('doctor', () => {
       },
     );
   let world: World;
+  let wasHalted: boolean | undefined;
   let hosts: ReturnType<typeof member>[];
   beforeEach(() => {
     world = new World(2);
@@ -70,7 +71,7 @@ describe('doctor', () => {
   async function findings(setup: Partial<Setup> = {}, proxy = '') {
     const { cluster, clock } = world;
     const inventory = await load(`proxy: { httpProxy: '${URL}'${proxy} }\nhosts: [win-1]`);
-    const { checks, result } = await world.run(
+    const { checks, result, halted } = await world.run(
       doctor({
         ...{ inventory, clock, parallel: 4, report() {} },
         cluster: async () => cluster,
@@ -83,6 +84,7 @@ describe('doctor', () => {
       }),
     );
     expect(result === 'failed').to.equal(checks.some(({ outcome }) => outcome === 'fail'));
+    wasHalted = halted;
     return checks
       .filter(({ outcome }) => outcome !== 'pass')
       .map(({ outcome, name, subject }) => [outcome, name, subject].filter(Boolean).join(' '));
@@ -90,6 +92,7 @@ describe('doctor', () => {
 
   it('finds nothing wrong with a fleet that has only drifted, and writes nothing', async () => {
     expect(await findings()).to.eql([]);
+    expect(wasHalted).to.equal(false);
     const writes = world.sent.filter(({ method }) => method !== 'GET');
     expect(writes.filter(({ path }) => !path.endsWith('selfsubjectaccessreviews'))).to.eql([]);
   });
@@ -206,6 +209,7 @@ describe('doctor', () => {
     const halts = [halt(revisionOf(desiredWith())), halt('other')];
     await world.run(lock.setNote('halts', serialise({ halts })));
     expect(await findings()).to.eql(['fail rollout', 'warn rollout', 'warn rollout']);
+    expect(wasHalted).to.equal(true);
     await world.run(lock.release());
   });
 

@@ -212,10 +212,10 @@ describe('the preflight of a proxy', () => {
   describe('with an intermediate to add', () => {
     const NAMED = 'CN=Middle is an intermediate, issued by CN=Root';
     const withMiddle = (trial: Parameters<typeof check>[1], ...answers: Answer[]) =>
-      check([proxySays(200), ...answers], { intermediates: adding(middle), roots: [], ...trial });
+      check([proxySays(200), ...answers], { certificates: adding(middle), roots: [], ...trial });
 
     it('passes if the bundle or the host has its root', async () => {
-      for (const trial of [{ roots: [root] }, { certificates: adding(root) }]) {
+      for (const trial of [{ roots: [root] }, { certificates: adding(middle, root) }]) {
         expect(await withMiddle(trial)).to.eql({ problem: null, warnings: [] });
       }
     });
@@ -232,7 +232,7 @@ describe('the preflight of a proxy', () => {
       const other = await newAuthority('Other');
       const { der } = await newServer(['registry.example'], { by: other });
       for (const { problem, warnings } of [
-        await withMiddle({ certificates: adding(other) }),
+        await withMiddle({ certificates: adding(middle, other) }),
         await withMiddle(
           { roots: [other], checkUrls: [SECURE] },
           { ...serverSays(200), chains: [[der]] },
