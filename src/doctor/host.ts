@@ -121,7 +121,7 @@ function checkServices(facts: HostFacts, desired: Desired, inventory: Inventory)
   return [
     ...(unprovable.length > 0 ? unprovable : [readable]),
     ...(overridden.length > 0 ? overridden : [pass('overrides', clear)]),
-    ...planWarnings(plan, facts).map((message) => warn('WinHTTP', { message })),
+    ...planWarnings(plan, facts).map((message) => warn('settings', { message })),
   ];
 }
 

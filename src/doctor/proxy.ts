@@ -12,6 +12,9 @@ import { type Held, heldSettings } from './held.js';
 
 const WANTED = 'proxy';
 const HELD = 'proxy in use';
+const UNREAD = 'not tested, because verification: boot reads no running process';
+const SYNC_HINT =
+  'The wanted settings pass from this host. Run wproxy sync; wproxy verify shows what differs.';
 
 /** Tries what the services hold now, and what a sync would give them, in one call to the host. */
 export async function checkProxies(
@@ -34,11 +37,16 @@ export async function checkProxies(
     const syncHelps = wanted !== undefined && judge(wanted).problem === null;
     return [
       ...inUse.flatMap(({ held, trial }) => checkHeld(held, trial, judge(trial), syncHelps)),
+      ...(isUnread(facts) ? [warn(HELD, { message: UNREAD })] : []),
       ...wantedChecks,
     ];
   } catch (error) {
     return [fail(WANTED, toProblem(error))];
   }
+}
+
+function isUnread({ services }: HostFacts): boolean {
+  return services.some(({ processes }) => processes.some(({ writtenSince }) => writtenSince));
 }
 
 function wantedTrial(desired: Desired, facts: HostFacts): Trial {
@@ -63,9 +71,6 @@ function checkHeld(
     ...(check.outcome !== 'pass' && syncHelps && { hint: SYNC_HINT }),
   }));
 }
-
-const SYNC_HINT =
-  'The wanted settings pass from this host. Run wproxy sync; wproxy verify shows what differs.';
 
 function describe(name: string, { exits }: Trial, { problem, warnings }: ProxyVerdict): Check[] {
   const findings = [

@@ -26,7 +26,12 @@ function member(name: string, answer: Partial<HostFacts> | string = {}) {
       ...{ machine: name, computerName: name, boot: '1', bootId: '1', powerShellVersion: '5.1' },
       ...{ variables: new Map(), rootCertificates: new Set(), services: [KUBELET] },
       ...{ intermediateCertificates: new Set(), winhttp: { proxy: '', bypass: '' } },
-      ...{ kubeletServer: 'https://api.example:6443', antrea: null, ledger: null },
+      ...{
+        kubeletServer: 'https://api.example:6443',
+        antrea: null,
+        ledger: null,
+        otherServices: [],
+      },
       ...answer,
     };
   };
@@ -168,6 +173,13 @@ describe('doctor', () => {
       expect(await findings({ desired })).to.eql(['fail source', 'fail proxy in use win-2']);
     });
 
+    it('says that it tried nothing where no process is read', async () => {
+      const writtenSince = { variables: false, overrides: false };
+      const processes = [{ ...KUBELET.processes[0], environment: null, writtenSince }];
+      hosts[0] = member('win-1', { services: [{ ...KUBELET, processes }] });
+      expect(await findings()).to.eql(['warn proxy in use win-1']);
+    });
+
     it('only warns of a value that it cannot try', async () => {
       hosts[0] = member('win-1', { services: [holding('kubelet', { HTTP_PROXY: 'http://' })] });
       expect(await findings()).to.eql(['warn proxy in use win-1']);
@@ -184,7 +196,7 @@ describe('doctor', () => {
 
   it('warns of a WinHTTP proxy that differs', async () => {
     hosts[0] = member('win-1', { winhttp: { proxy: 'old.example:8080', bypass: '' } });
-    expect(await findings()).to.eql(['warn WinHTTP win-1']);
+    expect(await findings()).to.eql(['warn settings win-1']);
   });
 
   it("warns where NO_PROXY misses the cloud's metadata address", async () => {
