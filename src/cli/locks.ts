@@ -20,10 +20,13 @@ export async function lockOf({ clusters, inventory, context }: Workspace): Promi
   return new LocalLock(join(stateFolder(context.env), name), durationMs, context.clock);
 }
 
-/** The random part keeps containers apart, which often share a user, a name and a process id. */
+/**
+ * The random part keeps containers apart, which often share a user, a name and a process id. Its
+ * length tells `wproxy halt` that this run obeys a halt.
+ */
 export function newIdentity(env: NodeJS.ProcessEnv): string {
   const user = env.USER ?? env.LOGNAME ?? env.USERNAME ?? 'wproxy';
-  return `${user}@${hostname()} (pid ${process.pid}, run ${randomBytes(4).toString('hex')})`;
+  return `${user}@${hostname()} (pid ${process.pid}, run ${randomBytes(6).toString('hex')})`;
 }
 
 /** Not XDG_STATE_HOME: a login shell has it and cron does not, and both must find the same lock. */

@@ -47,11 +47,15 @@ export function describeStatus(result: StatusResult): Document {
   };
 }
 
-export function describeHalt({ halt, lock }: HaltResult): Document {
+export function describeHalt({ halt, lock, warnings }: HaltResult): Document {
   const running = lock ? ` The run of ${lock.identity} finishes the nodes in hand first.` : '';
+  const effect =
+    warnings.length > 0
+      ? 'The run under way is not stopped.'
+      : `No further node starts until wproxy resume.${running}`;
   return {
     sections: section('Halted', [haltLine(halt)]),
-    summary: span(`No further node starts until wproxy resume.${running}`, 'warn'),
+    summary: span(effect, 'warn'),
   };
 }
 

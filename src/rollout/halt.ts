@@ -1,8 +1,12 @@
+import type { LockHolder } from '../kubernetes/types.js';
 import { hasCode } from '../support/errors.js';
 import type { HaltResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { addHalt, EVERY_HOST } from './state/halts.js';
 import { takeLock } from './state/locking.js';
+
+/** The versions that read the halts only before their first node have run ids of 8 digits. */
+const OLDER_IDENTITY = /, run [\da-f]{8}\)$/;
 
 export interface HaltRequest {
   /** That of today's settings, if they can be read. An older wproxy halts only what is named. */
@@ -23,10 +27,24 @@ export async function halt(
     since: run.clock.date().toISOString(),
     by: 'halt',
   });
-  if (wait) await waitUntilFree(run);
+  const result = { command: 'halt', result: 'changed', halt: stored } as const;
   const { holder, renewal } = await run.lock.read();
-  const lock = wait || renewal?.lapsed ? null : holder;
-  return { command: 'halt', result: 'changed', warnings: [], halt: stored, lock };
+  const lock = renewal?.lapsed ? null : holder;
+  const warning = lock && OLDER_IDENTITY.test(lock.identity) ? olderRunWarning(lock) : null;
+  if (!wait) return { ...result, warnings: warning === null ? [] : [warning], lock };
+
+  if (warning !== null) run.report({ type: 'notice', text: warning });
+  await waitUntilFree(run);
+  // Outside Kubernetes, an older run overwrites the notes with those that it began with.
+  if (warning !== null) await addHalt(run.lock, stored);
+  return { ...result, warnings: [], lock: null };
+}
+
+function olderRunWarning({ identity }: LockHolder): string {
+  return (
+    `The run of ${identity} is an older wproxy, which goes on in spite of this halt and may erase ` +
+    'it. Stop that run with Ctrl-C or SIGTERM, and then run wproxy halt again.'
+  );
 }
 
 /** Taking the lock is the one sure way to tell that its holder has ended, or has died. */

@@ -83,6 +83,25 @@ describe('the command lines of 2fdd91d and this build', () => {
     await expectNotHalted();
   });
 
+  for (const holder of [OLD, NEW]) {
+    it(`wproxy halt says whether it stops a run of ${holder.name}, and --wait outlasts it`, async () => {
+      await leaveKubernetes();
+      await fleet().host('win-1').misbehave({ neverReturns: true });
+      const run = startWproxy(by(holder), SYNC);
+      await waitForLog(fleet(), 'win-1', 'shutdown');
+      const { stdout } = await wproxy(by(NEW), ['halt']);
+      expect(stdout.includes('is an older wproxy'), stdout).to.equal(holder === OLD);
+      expect(stdout.includes('No further node starts'), stdout).to.equal(holder === NEW);
+
+      const waiting = startWproxy(by(NEW), ['halt', '--wait']);
+      await waiting.reached(/Waiting for the run/);
+      await fleet().host('win-1').misbehave({});
+      expectExit(await waiting.done, 0);
+      await run.done;
+      await expectHalted(OLD, NEW);
+    });
+  }
+
   it('2fdd91d reads a host that has the kinds of setting that it does not know', async () => {
     await writeFile(join(fleet().dir, 'upgrade-ca.pem'), ROOT_CA.pem + ISSUING_CA.pem);
     await editInventory(fleet(), { 'proxy.trustedCA': 'upgrade-ca.pem' });

@@ -49,6 +49,13 @@ describe('the halt of a bad value', () => {
     expect((await OLD.run(world))?.result).to.equal('changed');
     await expectHalted(world, NEW, 'BAD');
   });
+
+  it('that 2fdd91d deleted stops it again once this build has rolled out', async () => {
+    const world = await haltedBy(NEW);
+    await OLD.run(world);
+    await NEW.run(world, { desired: 'NEWER' });
+    await expectHalted(world, OLD, 'BAD');
+  });
 });
 
 describe('wproxy halt', () => {

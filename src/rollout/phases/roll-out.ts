@@ -9,6 +9,7 @@ import type { FleetResult } from '../results.js';
 import { Rollout } from '../rollout.js';
 import { enforce, type Run, type Verdict } from '../run.js';
 import { restartNodes } from '../scheduler.js';
+import { mendMirror } from '../state/halts.js';
 import { changeInPlace, mayChangeInPlace } from './change-in-place.js';
 import { observeFleet, type ObservedFleet } from './observe.js';
 import { preflight } from './preflight.js';
@@ -48,7 +49,7 @@ export function rollOut(
     // A rollback halts sync even when it finds nothing to put back.
     if (command === 'sync' && shown.hosts.length === 0) return;
     await rollout.confirm(question(command, shown, run.maxRestarts));
-    await rollout.lock();
+    await mendMirror(await rollout.lock());
     // Another run may have reached more hosts meanwhile. A sync leaves those to its next run.
     const plan = command === 'rollback' ? await prepare(rollout, mission, shown) : shown;
     await mission.begin?.();

@@ -3,7 +3,7 @@
  * not know, and deletes from it the halts of other revisions. The note `halted` is safe from that.
  */
 import * as z from 'zod/mini';
-import type { NoteChanges, Notes, NoteWriter } from '../../kubernetes/types.js';
+import type { HeldLock, NoteChanges, Notes, NoteWriter } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { shorten } from '../../support/shorten.js';
 import type { Halt } from '../results.js';
@@ -85,6 +85,13 @@ export async function liftHalts(
     return storing(notes, kept);
   });
   return { lifted: [...lifted.values()], kept };
+}
+
+/** Gives an older wproxy back the halts that its sync has deleted. */
+export async function mendMirror(lock: HeldLock): Promise<void> {
+  const mirrored = mirroredIn(lock.notes());
+  if (haltsIn(lock.notes()).every((halt) => isAmong(mirrored, halt))) return;
+  await lock.updateNotes((notes) => storing(notes, haltsIn(notes)));
 }
 
 export function describeHalt({ host, cause, since, by }: Halt): string {
