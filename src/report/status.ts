@@ -106,8 +106,9 @@ function describeLock({ lock }: StatusResult): string {
 
 function statusSummary({ lock, halted, turns, progress }: StatusResult): Span {
   const left = progress?.goal === 'rollback' ? progress.toDo + progress.failed : 0;
-  if (halted && left > 0)
+  if (halted && left > 0) {
     return span(`The rollout is halted, and its rollback has ${count(left, 'host')} left.`, 'bad');
+  }
   if (halted) return span('The rollout is halted.', 'bad');
   if (turns.some(({ phase }) => phase === 'stuck')) return span('A node is stuck.', 'bad');
   if (lock && !lock.lapsed) return span('A run holds the lock.', 'warn');
