@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { WproxyError } from '../support/errors.js';
@@ -51,6 +51,10 @@ export function inSshFolder(name: string): string {
   return resolve(homedir(), '.ssh', name);
 }
 
+export function isFile(path: string): boolean {
+  return existsSync(path) && !statSync(path).isDirectory();
+}
+
 async function readDirectives(file: string): Promise<Directive[]> {
   const lines = (await readText(file, 'the SSH configuration')).split('\n');
   return lines.flatMap((line, index) => parseDirective(line, `${file}:${index + 1}`) ?? []);
@@ -58,12 +62,12 @@ async function readDirectives(file: string): Promise<Directive[]> {
 
 async function includedFiles({ values }: Directive): Promise<string[]> {
   const { glob } = await import('glob');
-  const asOpenSsh = { nobrace: true, noext: true, noglobstar: true, nodir: true, follow: true };
+  const asOpenSsh = { nobrace: true, noext: true, noglobstar: true };
   const windowsPathsNoEscape = process.platform === 'win32';
   const files = values.map(async (pattern) => {
     // OpenSSH starts relative names from ~/.ssh, wherever the including file is.
     const path = inSshFolder(expandHome(pattern) ?? pattern);
-    return (await glob(path, { ...asOpenSsh, windowsPathsNoEscape })).filter(existsSync).sort();
+    return (await glob(path, { ...asOpenSsh, windowsPathsNoEscape })).filter(isFile).sort();
   });
   return (await Promise.all(files)).flat();
 }

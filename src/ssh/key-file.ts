@@ -63,6 +63,7 @@ function encodedBytes(text: string): Buffer {
 function parse(path: string, text: string, passphrase?: Secret): ParsedKey {
   const unusable = (cause: string, remedy: string): WproxyError =>
     new WproxyError('ssh-key-unusable', `Cannot use the SSH key ${path}: ${cause}`, remedy);
+  if (text === '') throw unusable('the file is empty', 'Copy or export the key again.');
   const unsupported = UNSUPPORTED.find(([sign]) => sign.test(text));
   if (unsupported) throw unusable(unsupported[1], unsupported[2]);
   if (/sk-(ssh|ecdsa)-[\w-]+@openssh\.com/.test(encodedBytes(text).toString('latin1', 0, 200))) {

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parsePort } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
 import { resolvePath } from '../support/files.js';
 import { getOrCreate } from '../support/maps.js';
 import type { Hop } from './command-line.js';
-import { inSshFolder, readConfigBlocks } from './config-file.js';
+import { inSshFolder, isFile, readConfigBlocks } from './config-file.js';
 import { SshConfig, type HostOptions } from './config.js';
 import { configError, isOn, type Directive, type Keyword } from './directives.js';
 import { hopsOf, listedHops } from './jump-hosts.js';
@@ -51,9 +50,9 @@ interface Configured {
 class Resolver {
   readonly #local = localTokens();
   readonly #defaults = {
-    config: [inSshFolder('config')].find(existsSync) ?? null,
-    privateKeys: DEFAULT_KEYS.map(inSshFolder).filter(existsSync),
-    knownHosts: [inSshFolder('known_hosts'), ...[inSshFolder('known_hosts2')].filter(existsSync)],
+    config: [inSshFolder('config')].find(isFile) ?? null,
+    privateKeys: DEFAULT_KEYS.map(inSshFolder).filter(isFile),
+    knownHosts: [inSshFolder('known_hosts'), ...[inSshFolder('known_hosts2')].filter(isFile)],
     globalKnownHosts: ['ssh_known_hosts', 'ssh_known_hosts2'].map((it) => join(SYSTEM_FOLDER, it)),
   };
   readonly #configs = new Map<string | null, Promise<SshConfig>>();
@@ -176,7 +175,7 @@ function missingKeys(targets: readonly SshTarget[]): string[] {
     ...privateKeys,
     ...(jump ? keysOf(jump) : []),
   ];
-  const missing = union(targets.flatMap(keysOf)).filter((key) => !existsSync(key));
+  const missing = union(targets.flatMap(keysOf)).filter((key) => !isFile(key));
   return missing.map((key) => `Cannot find the SSH key ${key}`);
 }
 

@@ -52,6 +52,13 @@ function groupOf(inventory: AnsibleInventory, { group: name, file, where }: Ansi
   if (group) return group;
   const [passedOver] = inventory.group('all', file).passedOver;
   if (passedOver) throw refusal(passedOver.where, passedOver.cause, passedOver.remedy);
+  if (inventory.hosts.size === 0) {
+    throw refusal(
+      where,
+      `${file} is empty, or lists no host`,
+      'Check that this is the right file.',
+    );
+  }
   const near = nearest(name, [...inventory.groups.keys()], 3).join(', ');
   throw refusal(where, `${file} has no group ${name}`, `The nearest names are ${near}.`);
 }

@@ -2,7 +2,8 @@
 import { CST, Lexer } from 'yaml';
 
 const MARKERS: readonly string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
-/** Each repair reads the text again. What is left after this much, the parser refuses by its line. */
+// Each repair lengthens the text and reads it again. What these leave, the parser refuses by its line.
+const MAX_FILE_LENGTH = 250_000;
 const MAX_CHARACTERS_READ = 5_000_000;
 
 interface Value {
@@ -13,6 +14,7 @@ interface Value {
 
 /** Indents the further lines of each such value. Every line keeps its number. */
 export function indentContinuations(typed: string): string {
+  if (typed.length > MAX_FILE_LENGTH) return typed;
   let text = typed;
   for (let read = text.length; read < MAX_CHARACTERS_READ; read += text.length) {
     const start = firstOf(text, ({ isClosed }) => !isClosed)?.start;

@@ -30,7 +30,9 @@ export function readYaml(inventory: AnsibleInventory, file: YamlFile): void {
     }
     for (const [key, value] of entriesOf(file, body, at)) {
       const inner = [...at, key];
-      if (key === 'vars') {
+      if (key === 'vars' && typeof value === 'string') {
+        passOver(group, inner, 'this is not `name: value`, so Ansible passes over it');
+      } else if (key === 'vars') {
         for (const entry of readVariables(file, value, inner)) group.variables.set(...entry);
       } else if (key === 'hosts') {
         for (const [pattern, typed] of namesOf(file, value, inner)) {

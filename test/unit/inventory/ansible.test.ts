@@ -243,6 +243,7 @@ describe('hosts from an Ansible inventory', () => {
     'brackets in a block of text': '    script: |\n      a: [\n      "b',
     tags: '    a: !!int 1\n    b: !custom x',
     'a Windows path in double quotes': '    path: "C:\\temp"',
+    'vars that are no map': '    a=b',
     'an unknown key in a group': '  description: the nodes',
   };
   for (const [what, lines] of Object.entries(oddities)) {
@@ -277,6 +278,7 @@ describe('hosts from an Ansible inventory', () => {
   it('names the nearest groups to one that is missing', async () => {
     const shown = await refusal(find(INI, 'group: window'));
     expect(shown).to.include('has no group window | The nearest names are windows,');
+    expect(await refusal(find('', 'group: windows'))).to.include('hosts is empty');
   });
 
   for (const [text, expected] of [

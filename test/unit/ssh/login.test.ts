@@ -74,7 +74,8 @@ describe('SSH logins', () => {
     ['hardware', CLIENT_KEY.private.replace(/\n[^-]+\n/, `\n${skBody}\n`)],
     ['a public key', CLIENT_KEY.public],
     ['damaged', CLIENT_KEY.private.slice(0, 200)],
-    ['not a private key', ''],
+    ['not a private key', 'some text'],
+    ['is empty', ''],
     ['no passphrase', locked.private],
     ['passphrase is wrong', locked.private, `${secret}!`],
   ];

@@ -25,6 +25,7 @@ describe('resolveTargets', () => {
 
   it('falls back on the defaults, and on those default keys that exist', async () => {
     const key = box.write('.ssh/id_rsa', '');
+    box.write('.ssh/config/a-folder-is-no-file', '');
     const { targets, warnings } = await resolveTargets([request()]);
     expect(route(targets[0])).to.equal('Administrator@win-1:22');
     expect(targets[0]).to.deep.include({
@@ -116,6 +117,13 @@ describe('resolveTargets', () => {
     for (const [typed, agent] of Object.entries(agents)) {
       expect((await resolve(`IdentityAgent ${typed}`)).target.agent, typed).to.equal(agent);
     }
+  });
+
+  it('follows a ProxyCommand to an IPv6 address', async () => {
+    const { target } = await resolve(
+      'User c\nHost win-1\nHostName fd00::1\nProxyCommand ssh -W %h:%p a',
+    );
+    expect(route(target)).to.equal('c@fd00::1:22 via c@a:22');
   });
 
   it('follows Include through a set of characters', async () => {
