@@ -6,6 +6,7 @@ import { readKubeconfig } from '../fleet/api.js';
 import { kubeconfig } from '../fleet/files.js';
 import { useFleet } from '../fleet/mocha.js';
 import { kubectl } from '../lab/kubectl.js';
+import { PROXY_CA } from '../support/certificates.js';
 import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
 import { admin, LEASE, PROXY_PATH } from '../support/cluster.js';
 import { plantPassword } from '../support/scenes.js';
@@ -107,5 +108,34 @@ describe('the manifests in deploy/', () => {
     const before = await admin(fleet(), 'GET', LEASE);
     await mustKubectl('apply', '-f', join(DEPLOY, 'rbac.yaml'));
     expect(await admin(fleet(), 'GET', LEASE)).to.eql(before);
+  });
+
+  it("need no right to a Cluster's Secret when trustedCA stands in", async () => {
+    const variables = [
+      { name: 'proxy', value: { httpsProxy: 'http://proxy.example:3128' } },
+      { name: 'trust', value: { additionalTrustedCAs: [{ name: 'proxy' }] } },
+    ];
+    await admin(fleet(), 'POST', '/apis/cluster.x-k8s.io/v1beta1/namespaces/wproxy/clusters', {
+      apiVersion: 'cluster.x-k8s.io/v1beta1',
+      kind: 'Cluster',
+      metadata: { name: 'prod' },
+      spec: { topology: { variables } },
+    });
+    const rule = { apiGroups: ['cluster.x-k8s.io'], resources: ['clusters'], verbs: ['get'] };
+    const patch = JSON.stringify([{ op: 'add', path: '/rules/-', value: rule }]);
+    await mustKubectl('patch', 'role', 'wproxy-source', '-n', 'wproxy', '--type=json', '-p', patch);
+    await logInAs('wproxy-read');
+
+    await editInventory(fleet(), { proxy: { source: 'capi', name: 'prod', namespace: 'wproxy' } });
+    const { error } = (await wproxyJson(fleet(), ['config'])).json;
+    expect(error?.code).to.equal('api-forbidden');
+    expect(error?.message).to.include('prod-user-trusted-ca-secret');
+
+    await writeFile(join(fleet().dir, 'proxy-ca.pem'), PROXY_CA.pem);
+    await editInventory(fleet(), { 'proxy.trustedCA': './proxy-ca.pem' });
+    const { code, json } = await wproxyJson(fleet(), ['config']);
+    expect(json.warnings.join()).to.include('prod-user-trusted-ca-secret');
+    expect(code).to.equal(0);
+    await mustKubectl('delete', 'clusters.cluster.x-k8s.io', 'prod', '-n', 'wproxy');
   });
 });
