@@ -48,7 +48,7 @@ describe('the lock of cluster: none', () => {
       notes: { kept: 'yes' },
     });
     await outcome.held.release();
-    expect((await lock().read()).renewal?.lapsed).to.equal(true);
+    expect((await lock().read()).holder).to.equal(null);
   }
 
   beforeEach(async () => {
