@@ -45,6 +45,7 @@ async function bundle() {
       'socks-proxy-agent',
       'system-ca',
       'asn1js',
+      'glob',
       'proper-lockfile',
       'write-file-atomic',
     ],

@@ -5,7 +5,8 @@ import type { Desired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
 import type { Check } from '../report/types.js';
 import { checkNotes } from '../rollout/state/check-notes.js';
-import { appliesTo, haltError, haltsIn } from '../rollout/state/halts.js';
+import { appliesTo } from '../rollout/halt-rules.js';
+import { haltError, haltsIn } from '../rollout/state/halts.js';
 import { describeTurn, type OpenTurn, openTurns } from '../rollout/state/turn-record.js';
 import { fail, pass, warn } from './checks.js';
 

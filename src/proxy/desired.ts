@@ -6,7 +6,6 @@ import { SOURCE_KEYS, type Source, type SourceValues } from './sources/source.js
 import { SOURCE_NAMES, SOURCES } from './sources/table.js';
 import { readTrustedCA } from './trusted-ca.js';
 import type { Certificate, DesiredProxy, SourceContext, Warn } from './types.js';
-import { toWinHttp } from './winhttp.js';
 
 /** Reads the source and adds what the inventory asks for. Throws unless all of it can be read. */
 export async function resolveDesiredProxy(
@@ -22,7 +21,9 @@ export async function resolveDesiredProxy(
   const own = await readTrustedCA(settings.trustedCA, context, warn);
   const found = [...(values.certificates ?? []), ...own];
   const certificates = await checkCertificates(found, context.now, warn);
-  const winhttp = settings.winhttp?.value && toWinHttp(variables, settings.winhttp.where, warn);
+  const winhttp =
+    settings.winhttp?.value &&
+    (await import('./winhttp.js')).toWinHttp(variables, settings.winhttp.where, warn);
 
   return {
     variables,

@@ -5,7 +5,7 @@ import type {
   StatusResult,
   TurnSummary,
 } from '../rollout/results.js';
-import { appliesTo, haltHint } from '../rollout/state/halts.js';
+import { appliesTo, haltHint } from '../rollout/halt-rules.js';
 import { count } from '../support/count.js';
 import {
   line,

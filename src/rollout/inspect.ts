@@ -9,7 +9,8 @@ import { warnOfRestarts } from './phases/restart-warnings.js';
 import { ResultBuilder } from './result-builder.js';
 import type { FleetResult } from './results.js';
 import { Deferral, type ReadOnlyRun } from './run.js';
-import { describeHalt, haltHint, haltOf, haltsIn } from './state/halts.js';
+import { haltHint } from './halt-rules.js';
+import { describeHalt, haltOf, haltsIn } from './state/halts.js';
 import { describeTurn, openTurns } from './state/turn-record.js';
 
 /** `diff` and `verify`. Only `diff` also says what a sync would run into. */
@@ -62,8 +63,9 @@ async function excuseRestarting(
   const nodes = [...earlier, ...((await run.cluster?.windowsNodes()) ?? [])];
   for (const { record, node } of openTurns(nodes, notes)) {
     const host = results.of(record.host);
-    if (host?.status !== 'failed' || record.owner !== holder.identity || record.phase === 'stuck')
+    if (host?.status !== 'failed' || record.owner !== holder.identity || record.phase === 'stuck') {
       continue;
+    }
     const message = `Restarting, in a turn that ${record.owner} began on ${record.since}`;
     results.amend(host, { node: node?.name ?? null });
     results.fail(

@@ -1,7 +1,8 @@
 import type { Progress, StatusResult } from './results.js';
 import type { ReadOnlyRun } from './run.js';
 import { checkNotes } from './state/check-notes.js';
-import { appliesTo, haltAt, haltsIn } from './state/halts.js';
+import { appliesTo } from './halt-rules.js';
+import { haltAt, haltsIn } from './state/halts.js';
 import { progressOf } from './state/progress.js';
 import { openTurns, summariseTurn } from './state/turn-record.js';
 import type { Notes } from '../kubernetes/types.js';

@@ -6,6 +6,7 @@ import * as z from 'zod/mini';
 import type { HeldLock, NoteChanges, Notes, NoteWriter } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { shorten } from '../../support/shorten.js';
+import { appliesTo, haltHint } from '../halt-rules.js';
 import type { Halt } from '../results.js';
 import { readNote, serialise } from './notes.js';
 import { lastResume } from './resumes.js';
@@ -40,11 +41,6 @@ export function haltsIn(notes: Notes): Halt[] {
   const resumedSince = own.resumed !== lastResume(notes);
   const kept = own.halts.filter((halt) => !resumedSince || isAmong(mirrored, halt));
   return [...kept, ...mirrored.filter((halt) => !isAmong(kept, halt))];
-}
-
-/** With a null revision, which means that it is not known, every halt may apply. */
-export function appliesTo(halt: Halt, revision: string | null): boolean {
-  return revision === null || halt.by === 'halt' || halt.revisions.includes(revision);
 }
 
 export function haltOf(notes: Notes, revision: string): Halt | undefined {
@@ -100,12 +96,6 @@ export function describeHalt({ host, cause, since, by }: Halt): string {
 
 export function haltError(halt: Halt, more = ''): WproxyError {
   return new WproxyError('halted', describeHalt(halt) + more, haltHint(halt));
-}
-
-export function haltHint({ by }: Halt): string {
-  return by === 'halt'
-    ? 'Run wproxy resume to go on, or wproxy rollback to go back.'
-    : 'Change the desired settings, or mend the cause and run wproxy resume.';
 }
 
 function storing(notes: Notes, all: readonly Halt[]): NoteChanges {
