@@ -20,6 +20,11 @@ apiVersion: coordination.k8s.io/v1
 kind: Lease
 metadata: { name: wproxy, namespace: kube-system }
 ---
+# The part of the history that the lock has no room for.
+apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata: { name: wproxy-history, namespace: kube-system }
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: wproxy-read }
@@ -44,7 +49,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: { name: wproxy-read, namespace: kube-system }
 rules:
-  - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [wproxy], verbs: [get] }
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [wproxy, wproxy-history]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -90,7 +98,7 @@ metadata: { name: wproxy-sync, namespace: kube-system }
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [wproxy]
+    resourceNames: [wproxy, wproxy-history]
     verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

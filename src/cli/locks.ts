@@ -1,32 +1,37 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
-import { homedir, hostname } from 'node:os';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { LEASE_NAME } from '../kubernetes/permissions.js';
+import { ARCHIVE_NAME, LEASE_NAME } from '../kubernetes/permissions.js';
 import type { Lock } from '../kubernetes/types.js';
+import type { Archive } from '../rollout/state/history.js';
 import type { Workspace } from './workspace.js';
 
 /** The cluster's Lease or, outside Kubernetes, a lock on this machine for this inventory. */
-export async function lockOf({ clusters, inventory, context }: Workspace): Promise<Lock> {
+export function lockOf(workspace: Workspace): Promise<Lock> {
+  return open(workspace, LEASE_NAME, '');
+}
+
+/** A second one, which nobody ever holds: it only has notes. */
+export function archiveOf(workspace: Workspace): Promise<Archive> {
+  return open(workspace, ARCHIVE_NAME, 'history');
+}
+
+async function open(
+  { clusters, inventory, context }: Workspace,
+  lease: string,
+  subfolder: string,
+): Promise<Lock> {
   const durationMs = inventory.rollout.lockDurationMs;
   const cluster = await clusters.own();
   if (cluster && inventory.cluster) {
     const namespace = inventory.cluster.lockNamespace;
-    return cluster.lease({ namespace, name: LEASE_NAME, durationMs });
+    return cluster.lease({ namespace, name: lease, durationMs });
   }
   const { LocalLock } = await import('../rollout/state/local-lock.js');
   const path = await realpath(inventory.path).catch(() => inventory.path);
   const name = createHash('sha256').update(path).digest('hex').slice(0, 16);
-  return new LocalLock(join(stateFolder(context.env), name), durationMs, context.clock);
-}
-
-/**
- * The random part keeps containers apart, which often share a user, a name and a process id. Its
- * length tells `wproxy halt` that this run obeys a halt.
- */
-export function newIdentity(env: NodeJS.ProcessEnv): string {
-  const user = env.USER ?? env.LOGNAME ?? env.USERNAME ?? 'wproxy';
-  return `${user}@${hostname()} (pid ${process.pid}, run ${randomBytes(6).toString('hex')})`;
+  return new LocalLock(join(stateFolder(context.env), name, subfolder), durationMs, context.clock);
 }
 
 /** Not XDG_STATE_HOME: a login shell has it and cron does not, and both must find the same lock. */

@@ -2,6 +2,8 @@ import { InvalidArgumentError, Option } from 'commander';
 import { isUserName } from '../ssh/destination.js';
 import { parseDuration } from '../inventory/values.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../report/types.js';
+import { maskPasswordsIn } from '../support/secret.js';
+import { shorten } from '../support/shorten.js';
 
 /** The flags of all commands, as parsed. */
 export interface Flags {
@@ -18,6 +20,7 @@ export interface Flags {
   readonly ignoreWindow?: boolean;
   readonly preflight?: boolean;
   readonly reason?: string;
+  readonly revision?: string;
   readonly wait?: boolean;
   readonly abandon?: string;
   readonly all?: boolean;
@@ -33,6 +36,8 @@ export interface Flags {
 export const DEFAULT_FLAGS: Flags = { inventory: 'inventory.yaml', output: 'text', parallel: 32 };
 
 export const DEFAULT_INTERVAL_MS = 600_000;
+
+const MAX_REASON_LENGTH = 500;
 
 /** Accepted before or after any command. */
 export function globalOptions(): Option[] {
@@ -50,7 +55,7 @@ export function globalOptions(): Option[] {
     new Option('--parallel <n>', 'hosts to observe at once')
       .argParser(wholeNumber(1))
       .default(DEFAULT_FLAGS.parallel),
-    new Option('-q, --quiet', 'no progress, and no output when all is in sync'),
+    new Option('-q, --quiet', 'no progress, and only warnings when all is in sync'),
     new Option('-v, --verbose', 'show each remote call and its time'),
   ];
 }
@@ -67,7 +72,15 @@ export const ignoreWindowOption = (): Option =>
   new Option('--ignore-window', 'go ahead outside rollout.window');
 
 export const reasonOption = (): Option =>
-  new Option('--reason <text>', 'why, for the record').argParser(notBlank);
+  new Option('--reason <text>', 'why, for the history and the Events').argParser((text) =>
+    shorten(maskPasswordsIn(notBlank(text)), MAX_REASON_LENGTH),
+  );
+
+export const revisionOption = (): Option =>
+  new Option(
+    '--revision <revision>',
+    'roll out only these settings, as wproxy diff names them',
+  ).argParser((text) => notBlank(text).trim().toLowerCase());
 
 export const intervalOption = (): Option =>
   new Option('--interval <duration>', 'also sync this often, to mend drift')

@@ -10,6 +10,7 @@ import {
   maxRestartsOption,
   metricsOption,
   reasonOption,
+  revisionOption,
   yesOption,
 } from './options.js';
 
@@ -72,17 +73,23 @@ const COMMANDS: readonly CommandSpec[] = [
     options: [
       new Option('--dry-run', 'the same as wproxy diff'),
       yesOption(),
+      revisionOption(),
+      reasonOption(),
       maxRestartsOption(),
       ignoreWindowOption(),
       metricsOption(),
     ],
-    examples: ['wproxy sync --limit win-1', 'wproxy sync --quiet --max-restarts 2'],
+    examples: [
+      'wproxy sync --limit win-1',
+      'wproxy sync --revision 3fa1c09b77d2 --reason CHG-1042',
+      'wproxy sync --quiet --max-restarts 2',
+    ],
     load: async () => (await import('./commands/rollout.js')).syncCommand,
   },
   {
     name: 'watch',
     description: 'sync whenever the source or the set of Windows Nodes changes; never asks',
-    options: [intervalOption(), maxRestartsOption(), metricsOption()],
+    options: [intervalOption(), reasonOption(), maxRestartsOption(), metricsOption()],
     examples: ['wproxy watch', 'wproxy watch --quiet --interval 1h -o json'],
     load: async () => (await import('./commands/watch.js')).watchCommand,
   },
@@ -108,6 +115,13 @@ const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./commands/status.js')).statusCommand,
   },
   {
+    name: 'history',
+    description: 'show past runs that changed something: who, when, why, and each host',
+    options: [],
+    examples: ['wproxy history', 'wproxy history -o markdown > audit.md'],
+    load: async () => (await import('./commands/history.js')).historyCommand,
+  },
+  {
     name: 'halt',
     description: 'let the run finish the nodes in hand, and start no other until wproxy resume',
     options: [reasonOption(), new Option('--wait', 'return only once that run has ended')],
@@ -123,6 +137,7 @@ const COMMANDS: readonly CommandSpec[] = [
         '--abandon <host>',
         "only give up this host's turn; its node stays cordoned",
       ).conflicts('all'),
+      reasonOption(),
     ],
     examples: ['wproxy resume', 'wproxy resume --abandon win-2'],
     load: async () => (await import('./commands/status.js')).resumeCommand,
@@ -133,6 +148,7 @@ const COMMANDS: readonly CommandSpec[] = [
     options: [
       new Option('--dry-run', 'only show what would be put back'),
       yesOption(),
+      reasonOption(),
       maxRestartsOption(),
       ignoreWindowOption(),
       metricsOption(),

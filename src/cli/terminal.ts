@@ -1,5 +1,5 @@
 import { createProgress, type Progress } from '../report/progress.js';
-import { type Format, render } from '../report/render.js';
+import { type Format, render, renderWarnings } from '../report/render.js';
 import type { CommandResult } from '../report/types.js';
 import type { Reporter } from '../rollout/events.js';
 import type { FleetResult } from '../rollout/results.js';
@@ -49,8 +49,10 @@ export class Terminal {
     const { output, quiet } = this.flags;
     this.progress.pause();
     // Other formats are read by programs, which expect a document every time.
-    if (output === 'text' && quiet && result.result === 'in-sync') return;
-    this.#write(result, output);
+    if (output !== 'text' || !quiet || result.result !== 'in-sync') this.#write(result, output);
+    else if (result.warnings.length > 0) {
+      process.stderr.write(renderWarnings(result, this.#shapeOf(process.stderr)));
+    }
   }
 
   /** One result of many. In JSON it takes one line. */

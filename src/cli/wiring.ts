@@ -1,7 +1,8 @@
 import type { Member, ReadOnlyRun, Run } from '../rollout/run.js';
 import { createDialer } from '../ssh/dialer.js';
 import { createWindowsHost } from '../windows/host.js';
-import { lockOf, newIdentity } from './locks.js';
+import { lockOf } from './locks.js';
+import { withRunner } from './runner.js';
 import type { Workspace } from './workspace.js';
 
 type Members = 'hosts' | 'allHosts' | 'named';
@@ -22,19 +23,20 @@ export function withRun<T>(
   work: (run: Run) => Promise<T>,
   stop: AbortSignal,
 ): Promise<T> {
-  const { flags, env, terminal } = workspace.context;
+  const { flags, terminal } = workspace.context;
   const confirm: Run['confirm'] = (question, preview) =>
     terminal.confirm(question, workspace.withWarnings(preview), stop);
-  return withHosts(workspace, 'write', async (members) =>
-    work({
-      ...members,
-      ...(await common(workspace)),
-      identity: newIdentity(env),
-      maxRestarts: flags.maxRestarts ?? Infinity,
-      ignoreWindow: flags.ignoreWindow,
-      confirm: terminal.canAsk && !flags.yes ? confirm : undefined,
-      stop,
-    }),
+  return withHosts(workspace, 'write', (members) =>
+    withRunner(workspace, stop, async (runner) =>
+      work({
+        ...members,
+        ...(await common(workspace)),
+        ...runner,
+        maxRestarts: flags.maxRestarts ?? Infinity,
+        ignoreWindow: flags.ignoreWindow,
+        confirm: terminal.canAsk && !flags.yes ? confirm : undefined,
+      }),
+    ),
   );
 }
 
@@ -71,6 +73,7 @@ async function common(
     inventory: workspace.inventory,
     cluster: await workspace.clusters.own(),
     lock: await lockOf(workspace),
+    approvedRevision: flags.revision,
     parallel: flags.parallel,
     clock,
     report: terminal.report,

@@ -8,7 +8,14 @@ import { refusal } from './mistakes.js';
 import { InventoryReader, UNKNOWN_KEY, type Environment } from './reader.js';
 import { resolveHosts, withSharedSsh, type HostList } from './resolve-hosts.js';
 import { sections } from './schema.js';
-import { readAntrea, readCluster, readProxy, readRollout, readServices } from './settings.js';
+import {
+  readAntrea,
+  readCluster,
+  readProxy,
+  readRollout,
+  readServices,
+  readWebhook,
+} from './settings.js';
 import { readSsh } from './ssh-settings.js';
 import type { LoadedInventory } from './types.js';
 import { isMapping, readYamlFile } from './yaml-file.js';
@@ -32,6 +39,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   const reader = new InventoryReader(path, file, options.env);
   const data = readSections(reader, tidy(file.data));
 
+  const name = reader.parse(sections.name, data.name, ['name']);
   const cluster = readCluster(reader, data.cluster);
   const proxy = await readProxy(reader, data.proxy, options.sourceNames);
   const env = await readEnv(reader, data.env);
@@ -42,6 +50,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   const verification = reader.parse(sections.verification, data.verification, ['verification']);
   const antrea = readAntrea(reader, data.antrea);
   const rollout = readRollout(reader, data.rollout);
+  const webhook = await readWebhook(reader, data.notify);
   const hostList = await readHostList(reader, data, cluster !== null);
   reader.mistakes.throwIfAny();
   if (cluster === undefined || !proxy || !overrides || !verification || !antrea || !rollout) {
@@ -49,6 +58,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   }
   return {
     path: resolve(path),
+    ...(name !== undefined && { name }),
     cluster,
     proxy,
     env,
@@ -57,6 +67,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
     verification,
     antrea,
     rollout,
+    ...(webhook && { webhook }),
     warnings: file.warnings,
     resolveHosts: (openCluster) => resolveHosts(hostList, openCluster),
   };

@@ -67,11 +67,11 @@ const cluster = z.union(
 );
 
 const texts = list(z.string('Write text.'), 'Write a list, or one line of text.');
-const proxyUrl = z.union([z.string(), secret()], `Write a URL, ${SECRET_FORMS}.`);
+const secretUrl = z.union([z.string(), secret()], `Write a URL, ${SECRET_FORMS}.`);
 
 const proxyKeys = {
-  httpProxy: optional(proxyUrl, 'HTTP_PROXY, for the static source.'),
-  httpsProxy: optional(proxyUrl, 'HTTPS_PROXY, for the static source.'),
+  httpProxy: optional(secretUrl, 'HTTP_PROXY, for the static source.'),
+  httpsProxy: optional(secretUrl, 'HTTPS_PROXY, for the static source.'),
   noProxy: optional(texts, 'NO_PROXY, for the static source.'),
   extraNoProxy: optional(texts, "Entries added to the source's NO_PROXY."),
   trustedCA: optional(
@@ -235,6 +235,14 @@ const rollout = section({
     'Lets a drain pass over a pod that is still terminating this long after its grace period.',
   ),
   restartOnCaChange: withDefault(flag, true, 'Restarts a node whose certificates changed.'),
+  revision: optional(
+    parsed(
+      'Write the 12 characters that wproxy diff shows as the revision.',
+      (text) => (/^[\da-f]{12}$/i.test(text) ? text.toLowerCase() : undefined),
+      { type: ['string', 'number'] },
+    ),
+    'The only revision that may be rolled out. Default: any.',
+  ),
 });
 
 const DESTINATION =
@@ -264,6 +272,10 @@ const services = list(matching(/^[^\p{Cc}\\/]{1,256}$/u, SERVICES), SERVICES);
 
 /** The top-level keys, except for `proxy`, whose schema depends on the sources. */
 export const sections = {
+  name: optional(
+    matching(/^\P{Cc}{1,100}$/u, 'Write a name of at most 100 characters, on one line.'),
+    'Labels reports, metrics, history and notifications.',
+  ),
   cluster: optional(cluster, 'How to reach Kubernetes, or none for hosts outside it.'),
   env: optional(z.record(z.string(), envValue), 'Further machine variables to manage.'),
   ssh: optional(ssh, 'How to reach every host. What is left out comes from ~/.ssh/config.'),
@@ -280,5 +292,9 @@ export const sections = {
   ),
   antrea: optional(antrea, "Antrea's network cleanup at shutdown."),
   rollout: optional(rollout, 'How and when nodes are restarted.'),
+  notify: optional(
+    section({ webhook: optional(secretUrl, 'Gets a JSON POST when a run starts, halts or ends.') }),
+    'Where notifications go.',
+  ),
   hosts: z.nonoptional(optional(list(hostEntry, DESTINATION), 'Hosts, and where to find more.')),
 };

@@ -1,4 +1,5 @@
 // From the sections as typed to the settings that the rest of wproxy uses.
+import { Secret } from '../support/secret.js';
 import type { InventoryReader } from './reader.js';
 import { proxySchema, sections, type ProxyKeys } from './schema.js';
 import type {
@@ -121,6 +122,19 @@ export function readRollout(reader: InventoryReader, data: unknown): RolloutSett
     ...(skipWaitForDeleteTimeout && { skipWaitForDeleteTimeoutMs: skipWaitForDeleteTimeout }),
     window: window ? { ...window, days } : null,
   };
+}
+
+export async function readWebhook(
+  reader: InventoryReader,
+  data: unknown,
+): Promise<Secret | undefined> {
+  const at = ['notify', 'webhook'];
+  const typed = reader.parse(sections.notify, data, ['notify'])?.webhook;
+  const url = typeof typed === 'object' ? await reader.trimmedSecret(typed, at) : typed;
+  if (url === undefined) return undefined;
+  if (/^https?:\/\/\S+$/i.test(url) && URL.canParse(url)) return new Secret(url);
+  reader.refuse(at, 'is not a URL', 'Write it as https://host/path, without spaces.');
+  return undefined;
 }
 
 /** Drops the keys that are undefined, so that spreading the result overrides nothing by accident. */

@@ -1,4 +1,5 @@
 import type { SshRequest } from '../ssh/types.js';
+import type { Secret } from '../support/secret.js';
 
 /** A value whose meaning is checked elsewhere, with the place to blame: `inventory.yaml:12`. */
 export interface Located<T> {
@@ -9,6 +10,8 @@ export interface Located<T> {
 /** A validated inventory: defaults filled in, paths absolute, durations in ms, secrets read. */
 export interface Inventory {
   readonly path: string;
+  /** Labels reports, metrics, history and notifications. */
+  readonly name?: string;
   /** Null for `cluster: none`. */
   readonly cluster: ClusterSettings | null;
   readonly proxy: ProxySettings;
@@ -19,6 +22,8 @@ export interface Inventory {
   readonly verification: 'process' | 'boot';
   readonly antrea: AntreaPolicy;
   readonly rollout: RolloutSettings;
+  /** The URL that notifications go to. */
+  readonly webhook?: Secret;
   readonly warnings: readonly string[];
 }
 
@@ -85,6 +90,8 @@ export interface RolloutSettings {
   readonly waitForBudgets?: boolean;
   readonly skipWaitForDeleteTimeoutMs?: number;
   readonly restartOnCaChange: boolean;
+  /** The only one that may be rolled out. */
+  readonly revision?: string;
 }
 
 export interface MaintenanceWindow {

@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { WproxyError } from '../support/errors.js';
 import { resolvePath } from '../support/files.js';
+import { maskPassword } from '../support/secret.js';
 import {
   readKubeconfig,
   type ClusterEntry,
@@ -34,6 +35,21 @@ export async function loadKubeContext(options: KubeconfigOptions): Promise<KubeC
   if (paths.length === 0) return inCluster(options);
   const files = await Promise.all(paths.map(readKubeconfig));
   return select(files, options.context, paths.join(', '));
+}
+
+export function serverUrl(server: string): URL {
+  const full = server.includes('://') ? server : `https://${server}`;
+  if (/^https?:/i.test(full) && URL.canParse(full)) return new URL(full);
+  throw new WproxyError(
+    'kubeconfig-invalid',
+    `The kubeconfig's server ${maskPassword(server)} is not an HTTP or HTTPS address`,
+    'Write it as https://host:port.',
+  );
+}
+
+/** Without credentials, and with the path, below which gateways such as Rancher serve the API. */
+export function serverAddress({ origin, pathname }: URL): string {
+  return origin + pathname.replace(/\/+$/, '');
 }
 
 function kubeconfigPaths({ kubeconfig, env }: KubeconfigOptions): string[] {

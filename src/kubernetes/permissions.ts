@@ -2,6 +2,7 @@ import { EVENT_NAMESPACE } from './events.js';
 import type { Permission } from './types.js';
 
 export const LEASE_NAME = 'wproxy';
+export const ARCHIVE_NAME = 'wproxy-history';
 
 export interface RequiredPermission extends Permission {
   /** Completes "wproxy needs it to …". */
@@ -21,6 +22,7 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
   const events = { group: '', resource: 'events', namespace: EVENT_NAMESPACE };
   const leases = { group: 'coordination.k8s.io', resource: 'leases', namespace: lockNamespace };
   const lock = { ...leases, name: LEASE_NAME };
+  const archive = { ...leases, name: ARCHIVE_NAME };
   return [
     required('list', nodes, 'match hosts to Nodes'),
     required('get', nodes, 'follow a Node through its restart'),
@@ -30,10 +32,12 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
     optional('list', budgets, 'find budgets that would block a drain'),
     optional('get', kubeSystem, "check the cluster's identity"),
     optional('get', apiService, "check that NO_PROXY covers the API server's Service"),
+    optional('get', archive, 'read the older part of the history'),
     optional('watch', nodes, 'notice new Nodes in `wproxy watch`'),
     required('patch', nodes, 'cordon and uncordon'),
     required('create', { ...pods, subresource: 'eviction' }, 'drain'),
     required('update', lock, 'hold the lock'),
+    optional('update', archive, 'keep more history than the lock has room for'),
     // RBAC cannot narrow `create` to one name.
     optional('create', leases, 'create the lock, unless a manifest already has'),
     optional('create', events, 'record each step on the Node'),

@@ -7,11 +7,16 @@ import { checkServerIdentity } from 'node:tls';
 import { systemClock, type Clock } from '../support/clock.js';
 import { bareHost } from '../support/endpoint.js';
 import { messageOf, WproxyError } from '../support/errors.js';
-import { maskPassword } from '../support/secret.js';
 import { directAgent, proxyAgent } from './agent.js';
 import { loadCredentials, type Credential, type Credentials } from './credentials.js';
 import { httpRequest, linesOf, retryAfterOf } from './http.js';
-import { loadKubeContext, type KubeconfigOptions, type KubeContext } from './kubeconfig.js';
+import {
+  loadKubeContext,
+  serverAddress,
+  serverUrl,
+  type KubeconfigOptions,
+  type KubeContext,
+} from './kubeconfig.js';
 import type { LoginTerminal } from './login.js';
 import type { ApiReply, ApiRequest, ApiTransport } from './types.js';
 
@@ -52,8 +57,7 @@ class HttpTransport implements ApiTransport {
   readonly server: string;
 
   constructor(private readonly connection: Connection) {
-    // Gateways such as Rancher serve the API below a path.
-    this.server = connection.url.origin + connection.url.pathname.replace(/\/+$/, '');
+    this.server = serverAddress(connection.url);
   }
 
   async send(request: ApiRequest, signal: AbortSignal): Promise<ApiReply> {
@@ -133,16 +137,6 @@ class HttpTransport implements ApiTransport {
       },
     };
   }
-}
-
-function serverUrl(server: string): URL {
-  const full = server.includes('://') ? server : `https://${server}`;
-  if (/^https?:/i.test(full) && URL.canParse(full)) return new URL(full);
-  throw new WproxyError(
-    'kubeconfig-invalid',
-    `The kubeconfig's server ${maskPassword(server)} is not an HTTP or HTTPS address`,
-    'Write it as https://host:port.',
-  );
 }
 
 /**

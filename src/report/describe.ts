@@ -2,6 +2,8 @@ import type { BaseResult } from '../rollout/results.js';
 import { describeDoctor, describeUrl } from './doctor.js';
 import { message, remedy, span, type Document, type Line, type Section } from './document.js';
 import { describeFleet } from './fleet.js';
+import { headingSections } from './heading.js';
+import { describeHistory } from './history.js';
 import { describeConfig, describeInit } from './setup.js';
 import { describeHalt, describeResume, describeStatus } from './status.js';
 import type { CommandResult } from './types.js';
@@ -9,7 +11,8 @@ import type { CommandResult } from './types.js';
 /** What there is to say about a result. Trouble comes last, where a terminal leaves it in view. */
 export function describe(result: CommandResult): Document {
   const { sections, summary } = describeCommand(result);
-  return { sections: [...sections, ...troubleOf(result)], summary };
+  const heading = 'time' in result ? headingSections(result) : [];
+  return { sections: [...heading, ...sections, ...troubleOf(result)], summary };
 }
 
 function describeCommand(result: CommandResult): Document {
@@ -21,6 +24,8 @@ function describeCommand(result: CommandResult): Document {
       return describeFleet(result);
     case 'status':
       return describeStatus(result);
+    case 'history':
+      return describeHistory(result);
     case 'halt':
       return describeHalt(result);
     case 'resume':
@@ -38,7 +43,7 @@ function describeCommand(result: CommandResult): Document {
   }
 }
 
-function troubleOf({ warnings, deferred, error }: BaseResult): Section[] {
+export function troubleOf({ warnings, deferred, error }: BaseResult): Section[] {
   const blocks: Line[][] = [
     [...new Set(warnings)].map((warning) => message(span('Warning:', 'warn'), warning)),
     deferred ? [message(span('Deferred:', 'warn'), deferred.message, remedy(deferred))] : [],

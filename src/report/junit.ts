@@ -1,6 +1,7 @@
 import type { HostResult, Status } from '../rollout/results.js';
 import { describe } from './describe.js';
 import { hostDetails } from './fleet.js';
+import { headingProperties } from './heading.js';
 import { escapeMarkup, printable } from './printable.js';
 import { layOutAll, PLAIN, renderText } from './text.js';
 import type { Check, CommandResult } from './types.js';
@@ -35,12 +36,21 @@ export function renderJUnit(suite: string, result: CommandResult): string {
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${head}>`,
     `  <testsuite ${head} skipped="${total('skipped')}">`,
+    ...propertyElements(result),
     ...cases.map((each) => caseElement(suite, each)),
     ...(warnings === '' ? [] : [`    <system-err>${escapeLines(warnings)}</system-err>`]),
     '  </testsuite>',
     '</testsuites>',
     '',
   ].join('\n');
+}
+
+function propertyElements(result: CommandResult): string[] {
+  if (!('time' in result)) return [];
+  const properties = headingProperties(result).map(
+    ([name, value]) => `      <property name="${name}" value="${escape(value)}"/>`,
+  );
+  return ['    <properties>', ...properties, '    </properties>'];
 }
 
 function casesOf(result: CommandResult): TestCase[] {

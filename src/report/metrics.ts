@@ -29,6 +29,7 @@ type Gauge = keyof typeof GAUGES;
 type Samples = Partial<Record<Gauge, readonly string[]>>;
 
 const SAMPLE = /^(\w+)((?:\{[\w=", -]*\})? \d+(?:\.\d+)?)$/gm;
+const CLUSTER_LABEL = /(?<=\{)(cluster="(?:[^"\\\n]|\\.)*"),?/g;
 const OUTCOMES: readonly Check['outcome'][] = ['pass', 'warn', 'fail'];
 
 export function isMeasured(result: CommandResult): result is MetricsInput['result'] {
@@ -36,8 +37,8 @@ export function isMeasured(result: CommandResult): result is MetricsInput['resul
 }
 
 /**
- * Prometheus' text format. No label holds a user's text. What a run did not measure is carried
- * over, so that `doctor` and `sync` can share a file.
+ * Prometheus' text format. What a run did not measure is carried over,
+ * so that `doctor` and `sync` can share a file.
  */
 export function renderMetrics(input: MetricsInput): string {
   const samples: Samples = {
@@ -48,12 +49,24 @@ export function renderMetrics(input: MetricsInput): string {
     ...samplesIn(input.previous ?? ''),
     ...measure(input),
   };
+  const label = clusterLabelOf(input);
   return Object.entries(GAUGES)
     .flatMap(([name, help]) => {
-      const rows = samples[name as Gauge]?.map((sample) => `${name}${sample}\n`);
+      const rows = samples[name as Gauge]?.map((sample) => `${name}${labelled(sample, label)}\n`);
       return rows ? [`# HELP ${name} ${help}\n# TYPE ${name} gauge\n`, ...rows] : [];
     })
     .join('');
+}
+
+/** A run that failed before it knew the inventory's name keeps the label, so that no series breaks. */
+function clusterLabelOf({ result, previous }: MetricsInput): string | undefined {
+  if ('name' in result && result.name) return `cluster="${result.name.replace(/["\\]/g, '\\$&')}"`;
+  return 'time' in result ? undefined : [...(previous ?? '').matchAll(CLUSTER_LABEL)][0]?.[1];
+}
+
+function labelled(sample: string, label: string | undefined): string {
+  if (label === undefined) return sample;
+  return sample.startsWith('{') ? `{${label},${sample.slice(1)}` : `{${label}}${sample}`;
 }
 
 function measure({ result, durationMs, now }: MetricsInput): Samples {
@@ -84,7 +97,8 @@ function measure({ result, durationMs, now }: MetricsInput): Samples {
 }
 
 function samplesIn(text: string): Samples {
-  const gauges = groupBy([...text.matchAll(SAMPLE)], ([, name]) => name);
+  const bare = text.replace(CLUSTER_LABEL, '').replaceAll('{}', '');
+  const gauges = groupBy([...bare.matchAll(SAMPLE)], ([, name]) => name);
   return Object.fromEntries(gauges.map((rows) => [rows[0][1] ?? '', rows.map((row) => row[2])]));
 }
 

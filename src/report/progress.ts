@@ -94,7 +94,10 @@ function narrator(display: Display, clock: Clock): Reporter {
         break;
       }
       case 'restart-requested':
+      case 'changing-in-place':
       case 'changed-in-place':
+      case 'run-started':
+      case 'run-ended':
       case 'halted':
         break;
       case 'notice':

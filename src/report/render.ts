@@ -1,4 +1,4 @@
-import { describe } from './describe.js';
+import { describe, troubleOf } from './describe.js';
 import { renderJUnit } from './junit.js';
 import { renderMarkdown } from './markdown.js';
 import { printable } from './printable.js';
@@ -21,6 +21,10 @@ export function render(result: CommandResult, format: Format, terminal: Terminal
     case 'junit':
       return renderJUnit(nameOf(result), result);
   }
+}
+
+export function renderWarnings(result: CommandResult, terminal: Terminal): string {
+  return renderText({ sections: troubleOf(result), summary: null }, terminal);
 }
 
 function renderJson(result: CommandResult, indent: number): string {

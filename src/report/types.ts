@@ -1,8 +1,10 @@
 import type { ShownCertificate } from '../proxy/types.js';
+import type { HistoryResult } from '../rollout/history/types.js';
 import type {
   BaseResult,
   FleetResult,
   HaltResult,
+  Heading,
   HostSummary,
   ResumeResult,
   StatusResult,
@@ -15,6 +17,7 @@ export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
 export type CommandResult =
   | FleetResult
   | StatusResult
+  | HistoryResult
   | HaltResult
   | ResumeResult
   | ConfigResult
@@ -23,7 +26,7 @@ export type CommandResult =
   | InitResult
   | FailedResult;
 
-export interface ConfigResult extends BaseResult {
+export interface ConfigResult extends BaseResult, Partial<Heading> {
   readonly command: 'config';
   readonly inventory: string;
   readonly source: string;

@@ -1,5 +1,5 @@
 import type { ClusterNode } from '../kubernetes/types.js';
-import type { Halt, Step, TurnSummary } from './results.js';
+import type { FleetResult, Halt, RunSummary, Step, TurnSummary } from './results.js';
 
 /** Which node's turn this is. */
 export interface TurnPosition {
@@ -28,7 +28,7 @@ export type TurnNews =
   | { readonly type: 'restart-requested'; readonly boot: string }
   | { readonly type: 'turn-ended'; readonly ok: boolean; readonly text: string };
 
-/** The one stream that the terminal, the Kubernetes Events and the result all listen to. */
+/** The one stream that the terminal, the Kubernetes Events, the history and the result all listen to. */
 export type ProgressEvent =
   /** Work on the whole fleet, such as "Observing hosts". It lasts until another activity or step. */
   | {
@@ -39,12 +39,17 @@ export type ProgressEvent =
     }
   /** There is no `subject` while the host is still being admitted. */
   | (TurnNews & { readonly turn: TurnPosition; readonly subject?: Subject })
+  | { readonly type: 'changing-in-place'; readonly subject: Subject }
   | {
       readonly type: 'changed-in-place';
       readonly subject: Subject;
       readonly change: 'values' | 'script-registered' | 'script-removed';
     }
-  | { readonly type: 'halted'; readonly subject: Subject; readonly halt: Halt }
+  /** There is no `subject` for `wproxy halt`. */
+  | { readonly type: 'halted'; readonly subject?: Subject; readonly halt: Halt }
+  /** Before the run's first change. A run that changes nothing has neither this event nor the next. */
+  | { readonly type: 'run-started'; readonly run: RunSummary }
+  | { readonly type: 'run-ended'; readonly run: RunSummary; readonly result: FleetResult }
   /** News that cannot wait for the result, such as the answer to Ctrl-C. Shown even when quiet. */
   | { readonly type: 'notice'; readonly text: string }
   /** One SSH or API call, for `--verbose`. */
@@ -55,5 +60,13 @@ export type ProgressEvent =
       readonly ms: number;
       readonly outcome: string;
     };
+
+const CHANGING_STEPS: readonly Step[] = ['cordon', 'write', 'restart', 'uncordon'];
+
+/** Whether the event tells of a change. Looking at a stuck node again, as each run does, is none. */
+export function isChange(event: ProgressEvent): event is ProgressEvent & { subject?: Subject } {
+  if (event.type === 'step') return CHANGING_STEPS.includes(event.step);
+  return event.type === 'changing-in-place' || event.type === 'halted';
+}
 
 export type Reporter = (event: ProgressEvent) => void;

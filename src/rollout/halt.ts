@@ -1,5 +1,6 @@
 import type { LockHolder } from '../kubernetes/types.js';
 import { hasCode } from '../support/errors.js';
+import { recordCommand } from './history/summary.js';
 import type { HaltResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { addHalt, EVERY_HOST } from './state/halts.js';
@@ -27,17 +28,19 @@ export async function halt(
     since: run.clock.date().toISOString(),
     by: 'halt',
   });
+  run.report({ type: 'halted', halt: stored });
+  const warnings = await recordCommand({ ...run, reason }, 'halt', { revision });
   const result = { command: 'halt', result: 'changed', halt: stored } as const;
   const { holder, renewal } = await run.lock.read();
   const lock = renewal?.lapsed ? null : holder;
   const warning = lock && OLDER_IDENTITY.test(lock.identity) ? olderRunWarning(lock) : null;
-  if (!wait) return { ...result, warnings: warning === null ? [] : [warning], lock };
+  if (!wait) return { ...result, warnings: warnings.concat(warning ?? []), lock };
 
   if (warning !== null) run.report({ type: 'notice', text: warning });
   await waitUntilFree(run);
   // Outside Kubernetes, an older run overwrites the notes with those that it began with.
   if (warning !== null) await addHalt(run.lock, stored);
-  return { ...result, warnings: [], lock: null };
+  return { ...result, warnings, lock: null };
 }
 
 function olderRunWarning({ identity }: LockHolder): string {

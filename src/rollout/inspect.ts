@@ -1,8 +1,9 @@
 import type { ClusterNode, LockState } from '../kubernetes/types.js';
-import { type Desired, showCertificates, showDesired } from '../plan/desired.js';
+import { type Desired, showCertificates } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
 import { desiredTarget } from '../plan/target.js';
 import { asFound, assess, warningsOf } from './fleet/assess.js';
+import { approvalGate } from './gates/approval.js';
 import { observeFleet } from './phases/observe.js';
 import { apiServerProblems, preflight } from './phases/preflight.js';
 import { warnOfRestarts } from './phases/restart-warnings.js';
@@ -10,7 +11,7 @@ import { ResultBuilder } from './result-builder.js';
 import type { FleetResult } from './results.js';
 import { Deferral, type ReadOnlyRun } from './run.js';
 import { haltHint } from './halt-rules.js';
-import { describeHalt, haltOf, haltsIn } from './state/halts.js';
+import { describeHalt, haltOf } from './state/halts.js';
 import { describeTurn, openTurns } from './state/turn-record.js';
 
 /** `diff` and `verify`. Only `diff` also says what a sync would run into. */
@@ -21,7 +22,7 @@ export function inspect(
   options: { readonly preflight?: boolean } = {},
 ): Promise<FleetResult> {
   const proof = command === 'verify' && { certificates: showCertificates(desired) };
-  const results = new ResultBuilder({ command, desired: showDesired(desired), ...proof }, run);
+  const results = new ResultBuilder({ command, desired, ...proof }, run);
   return results.conclude(async () => {
     const fleet = await observeFleet(run, results);
     const hosts = fleet.hosts.map((host) =>
@@ -36,9 +37,7 @@ export function inspect(
     if (failed) await excuseRestarting(run, lock, fleet.nodes, results);
     if (command === 'verify') return;
 
-    // The revision is slow to compute on purpose, so a cluster without halts is spared that.
-    const halt =
-      haltsIn(lock.notes).length > 0 ? haltOf(lock.notes, revisionOf(desired)) : undefined;
+    const halt = haltOf(lock.notes, revisionOf(desired));
     results.halted = halt !== undefined;
     await warnOfRestarts(run, hosts, desired, results);
     results.warn(
@@ -46,7 +45,8 @@ export function inspect(
       ...(halt ? [`${describeHalt(halt)}. ${haltHint(halt)}`] : []),
     );
     if (options.preflight) await preflight(run, hosts, desired, results);
-    for (const { message, hint } of apiServerProblems(run, hosts)) {
+    const unapproved = approvalGate(run, revisionOf(desired)) ?? [];
+    for (const { message, hint } of [unapproved, apiServerProblems(run, hosts)].flat()) {
       results.warn(`A sync would be refused. ${message}. ${hint}`);
     }
   });

@@ -1,8 +1,8 @@
-import type { Cluster } from '../kubernetes/types.js';
 import { messageOf } from '../support/errors.js';
 import { shorten } from '../support/shorten.js';
 import type { ProgressEvent } from './events.js';
 import type { Step } from './results.js';
+import type { Run } from './run.js';
 
 type Entry = readonly [reason: string, text: string, type?: 'Warning'];
 
@@ -31,18 +31,23 @@ export class NodeEvents {
   #failure: string | null = null;
 
   constructor(
-    private readonly cluster: Cluster | null,
-    /** Who is acting, as each Event says it. */
-    private readonly by: string,
+    private readonly run: Pick<Run, 'cluster' | 'identity' | 'ignoreWindow' | 'reason'>,
   ) {}
 
   hear(event: ProgressEvent): void {
-    const { cluster } = this;
+    const { cluster, identity, ignoreWindow, reason: why } = this.run;
     const entry = entryFor(event);
     if (!cluster || !entry || !('subject' in event) || !event.subject?.node) return;
     const { node, goal, revision } = event.subject;
     const [reason, text, type = 'Normal'] = entry;
-    const message = `${shorten(text, MAX_TEXT_LENGTH)} (${goal}, revision ${revision}, by ${this.by})`;
+    const about = [
+      goal,
+      `revision ${revision}`,
+      `by ${identity}`,
+      ignoreWindow && 'with --ignore-window',
+      why && `reason: ${why}`,
+    ];
+    const message = `${shorten(text, MAX_TEXT_LENGTH)} (${about.filter(Boolean).join(', ')})`;
     this.#sent = this.#sent
       .then(() => cluster.recordEvent(node, { type, reason, message }))
       .catch((error: unknown) => {

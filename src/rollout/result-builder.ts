@@ -1,17 +1,23 @@
+import { type Desired, showDesired } from '../plan/desired.js';
+import { revisionOf } from '../plan/revision.js';
 import type { Change } from '../plan/types.js';
 import { toProblem } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import type { ProgressEvent } from './events.js';
+import { headingOf } from './heading.js';
 import type { FleetResult, HostResult, HostSummary, Status, Step } from './results.js';
 import { Deferral, type ReadOnlyRun } from './run.js';
 
 const WORST_FIRST: readonly Status[] = ['failed', 'deferred', 'drift', 'changed'];
 
-type Heading = Pick<FleetResult, 'command' | 'desired' | 'certificates' | 'dryRun'>;
+type Topic = Pick<FleetResult, 'command' | 'certificates' | 'dryRun'> & {
+  readonly desired: Desired | null;
+};
 
 /** Collects what a run finds and does, so that it has a full result wherever it stops. */
 export class ResultBuilder {
   halted: boolean | undefined;
+  revision: string | null;
   readonly #hosts = new Map<string, HostResult>();
   /** For each host, the boots that this run has asked it to end. */
   readonly #endedBoots = new Map<string, Set<string>>();
@@ -19,9 +25,14 @@ export class ResultBuilder {
   readonly #made = new Set<Change>();
 
   constructor(
-    private readonly heading: Heading,
-    private readonly run: Pick<ReadOnlyRun, 'hosts' | 'allHosts'>,
-  ) {}
+    private readonly topic: Topic,
+    private readonly run: Pick<
+      ReadOnlyRun,
+      'hosts' | 'allHosts' | 'inventory' | 'cluster' | 'clock'
+    >,
+  ) {
+    this.revision = topic.desired && revisionOf(topic.desired);
+  }
 
   /** How many hosts this run has restarted. */
   get restarted(): number {
@@ -35,6 +46,10 @@ export class ResultBuilder {
 
   hasRestarted({ name }: HostSummary): boolean {
     return this.#endedBoots.has(name);
+  }
+
+  restartsOf(name: string): number {
+    return this.#endedBoots.get(name)?.size ?? 0;
   }
 
   of(name: string): HostResult | undefined {
@@ -84,11 +99,11 @@ export class ResultBuilder {
   }
 
   result(ending: Pick<FleetResult, 'error' | 'deferred'> = {}): FleetResult {
-    const { hosts: selected, allHosts } = this.run;
+    const { hosts: selected, allHosts, inventory, cluster, clock } = this.run;
     const hosts = allHosts
       .flatMap(({ name }) => this.#hosts.get(name) ?? [])
       .map((host) => {
-        const restarts = this.#endedBoots.get(host.name)?.size ?? 0;
+        const restarts = this.restartsOf(host.name);
         const isListed = (change: Change): boolean =>
           host.status === 'changed' || !this.#made.has(change);
         return {
@@ -101,11 +116,17 @@ export class ResultBuilder {
     const statuses = new Set(hosts.map(({ status }) => status));
     if (ending.error) statuses.add('failed');
     if (ending.deferred) statuses.add('deferred');
-    const { command, ...heading } = this.heading;
+    const { command, desired, ...topic } = this.topic;
     return {
       command,
       result: WORST_FIRST.find((status) => statuses.has(status)) ?? 'in-sync',
-      ...heading,
+      ...headingOf(inventory, {
+        server: cluster?.server,
+        revision: this.revision,
+        now: clock.date(),
+      }),
+      desired: desired ? showDesired(desired) : {},
+      ...topic,
       ...(this.halted !== undefined && { halted: this.halted }),
       ...(selected.length < allHosts.length && { limited: true }),
       warnings: [...this.#warnings],

@@ -48,6 +48,8 @@ export interface HostResult extends HostSummary {
   readonly blockers: readonly DrainBlocker[];
   /** Set when the previous values were put back after a failure. */
   readonly restored?: true;
+  /** Set once all that a rollback puts back was read from the host again. Its variables, masked. */
+  readonly valuesBack?: Readonly<Record<string, string | null>>;
   /** Why wproxy leaves this host alone for now. */
   readonly deferred?: Problem;
   readonly error?: HostProblem;
@@ -63,7 +65,40 @@ export interface BaseResult {
   readonly deferred?: Problem;
 }
 
-export interface FleetResult extends BaseResult {
+/** Which cluster and which settings a report is about. */
+export interface Heading {
+  /** When the report was made. */
+  readonly time: string;
+  /** The inventory's `name`, or else the API server's address, or `none`. */
+  readonly cluster: string;
+  readonly name?: string;
+  /** That of the desired settings. For a rollback, the one that it undoes. Null if it is not known. */
+  readonly revision: string | null;
+}
+
+export const RUN_RESULTS = [
+  'in-sync',
+  'changed',
+  'drift',
+  'deferred',
+  'failed',
+  'running',
+  'cut-short',
+] as const;
+
+/** Who ran a command that changes something, when and why. */
+export interface RunSummary {
+  readonly id: string;
+  readonly command: string;
+  readonly startedAt: string;
+  readonly endedAt: string | null;
+  readonly by: string;
+  readonly reason: string | null;
+  readonly revision: string | null;
+  readonly result: (typeof RUN_RESULTS)[number];
+}
+
+export interface FleetResult extends BaseResult, Partial<Heading> {
   readonly command: 'sync' | 'diff' | 'verify' | 'rollback';
   /** Masked. Empty when the run failed before the source was read. */
   readonly desired: Readonly<Record<string, string | null>>;
@@ -76,6 +111,8 @@ export interface FleetResult extends BaseResult {
   readonly limited?: true;
   /** Set by `rollback --dry-run`, and in the plan that a question shows. */
   readonly dryRun?: true;
+  /** Only for a command that may change something. */
+  readonly run?: RunSummary;
 }
 
 export interface Halt {

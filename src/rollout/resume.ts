@@ -1,6 +1,7 @@
 import type { ClusterNode, HeldLock } from '../kubernetes/types.js';
 import { WproxyError } from '../support/errors.js';
 import { NodeMatcher } from './fleet/match.js';
+import { recordCommand } from './history/summary.js';
 import type { Halt, HostSummary, ResumeResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { haltsIn, liftHalts } from './state/halts.js';
@@ -28,12 +29,18 @@ export function resume(
       run.clock.date(),
     );
     const { lifted, kept } = await liftHalts(lock, picks);
+    const detail = `Lifted: ${lifted.map(({ cause }) => cause).join('; ')}`;
+    const unrecorded =
+      lifted.length > 0 ? await recordCommand(run, 'resume', { detail }, lock) : [];
     return {
       ...NOTHING,
       result: lifted.length > 0 ? 'changed' : 'in-sync',
-      warnings: kept.map(
-        ({ host }) => `The halt at ${host} is not this inventory's. wproxy resume --all lifts it.`,
-      ),
+      warnings: kept
+        .map(
+          ({ host }) =>
+            `The halt at ${host} is not this inventory's. wproxy resume --all lifts it.`,
+        )
+        .concat(unrecorded),
       lifted,
     };
   });
@@ -53,11 +60,16 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
     }
     // Nothing says that the node is fit for work, so the cordon stays, as the admin's own.
     await turnStore(run.cluster, turn.node, lock).release(turn.record.owner, { keepCordon: true });
+    const { host, revision } = turn.record;
+    const detail = `Abandoned the turn of ${host}`;
+    const warnings = await recordCommand(run, 'resume', { detail, revision }, lock);
     const halted = haltsIn(lock.notes()).length > 0;
     return {
       ...NOTHING,
       result: 'changed',
-      warnings: halted ? ['The settings that were halted stay so until wproxy resume.'] : [],
+      warnings: halted
+        ? ['The settings that were halted stay so until wproxy resume.', ...warnings]
+        : warnings,
       abandoned: [summariseTurn(turn)],
     };
   });

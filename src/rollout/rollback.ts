@@ -1,4 +1,4 @@
-import { type Desired, showDesired } from '../plan/desired.js';
+import type { Desired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
 import { count } from '../support/count.js';
 import type { Notes } from '../kubernetes/types.js';
@@ -53,6 +53,7 @@ export function rollback(given: Run, desired: Desired | null): Promise<FleetResu
       },
 
       async begin() {
+        rollout.start();
         await halt(`Rollback begun by ${run.identity}`);
         rollout.results.warn('sync is halted for these settings until wproxy resume.');
       },
@@ -71,10 +72,7 @@ export function rollback(given: Run, desired: Desired | null): Promise<FleetResu
 /** `rollback --dry-run`. */
 export function previewRollback(given: ReadOnlyRun, desired: Desired | null): Promise<FleetResult> {
   const run = withoutShutdownScript(given);
-  const results = new ResultBuilder(
-    { command: 'rollback', desired: desired ? showDesired(desired) : {}, dryRun: true },
-    run,
-  );
+  const results = new ResultBuilder({ command: 'rollback', desired, dryRun: true }, run);
   return results.conclude(async () => {
     const fleet = await observeFleet(run, results);
     const { hosts } = planRollback(

@@ -1,11 +1,13 @@
 import type { HeldLock, Notes } from '../kubernetes/types.js';
-import { type Desired, showDesired } from '../plan/desired.js';
+import type { Desired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
-import type { ProgressEvent, Subject } from './events.js';
+import { isChange, type ProgressEvent, type Subject } from './events.js';
 import type { Observed } from './fleet/assess.js';
+import { Recorder } from './history/recorder.js';
+import { newSummary } from './history/summary.js';
 import { NodeEvents } from './node-events.js';
 import { ResultBuilder } from './result-builder.js';
-import type { FleetResult, Halt, Progress, Status } from './results.js';
+import type { FleetResult, Halt, Progress, RunSummary, Status } from './results.js';
 import { Deferral, type Run, throwIfStopped } from './run.js';
 import { checkNotes } from './state/check-notes.js';
 import { addHalt, haltOf } from './state/halts.js';
@@ -26,6 +28,9 @@ export class Rollout {
   readonly results: ResultBuilder;
   marks: InventoryMarks;
   readonly #nodeEvents: NodeEvents;
+  readonly #recorder: Recorder;
+  #summary: RunSummary;
+  #hasStarted = false;
   #lock: HeldLock | null = null;
   #heading: Pick<Progress, 'goal' | 'revision'> | null = null;
 
@@ -35,42 +40,45 @@ export class Rollout {
     /** Null when a rollback cannot read the source. */
     readonly desired: Desired | null,
   ) {
-    this.results = new ResultBuilder(
-      { command, desired: desired ? showDesired(desired) : {} },
-      run,
-    );
+    this.results = new ResultBuilder({ command, desired }, run);
     this.marks = marksOf(run.allHosts, []);
-    this.#nodeEvents = new NodeEvents(
-      run.cluster,
-      run.identity + (run.ignoreWindow ? ', with --ignore-window' : ''),
-    );
+    this.#nodeEvents = new NodeEvents(run);
+    this.#recorder = new Recorder(run, this.results, () => this.lock());
+    this.#summary = newSummary(run, command, this.results.revision);
   }
 
   /** Runs `phases`, lets go of everything however they end, and returns the result. */
-  static conduct(
+  static async conduct(
     command: 'sync' | 'rollback',
     run: Run,
     desired: Desired | null,
     phases: (rollout: Rollout) => Promise<void>,
   ): Promise<FleetResult> {
     const rollout = new Rollout(command, run, desired);
-    return rollout.results.conclude(async () => {
-      try {
-        const { holder, notes } = await run.lock.read();
-        checkNotes(notes);
-        // Before anything is observed: a host that another run is restarting only looks broken.
-        if (holder) await rollout.lock();
-        await phases(rollout);
-      } finally {
-        await rollout.#close();
-      }
+    const result = await rollout.results.conclude(async () => {
+      const { holder, notes } = await run.lock.read();
+      checkNotes(notes);
+      // Before anything is observed: a host that another run is restarting only looks broken.
+      if (holder) await rollout.lock();
+      await phases(rollout);
     });
+    return rollout.#close(result);
   }
 
   emit(event: ProgressEvent): void {
+    if (isChange(event)) this.start(event.subject?.revision);
     this.run.report(event);
     this.results.hear(event);
     this.#nodeEvents.hear(event);
+    this.#recorder.hear(event);
+  }
+
+  /** Says, once, that the run is about to change something. An open turn has its own revision. */
+  start(revision = this.results.revision): void {
+    if (this.#hasStarted) return;
+    this.#hasStarted = true;
+    this.#summary = { ...this.#summary, revision };
+    this.emit({ type: 'run-started', run: this.#summary });
   }
 
   /** Taken at the first call, so that a fleet in sync costs no write at all. */
@@ -121,13 +129,25 @@ export class Rollout {
     return halt;
   }
 
-  async #close(): Promise<void> {
+  async #close(result: FleetResult): Promise<FleetResult> {
+    // A run that only finished an open turn keeps the revision of that turn.
+    const revision =
+      this.#hasStarted && !this.#heading ? this.#summary.revision : this.results.revision;
+    const endedAt = this.run.clock.date().toISOString();
+    const run = { ...this.#summary, endedAt, revision, result: result.result };
+    if (this.#hasStarted) this.emit({ type: 'run-ended', run, result });
+    this.results.warn(...(await this.#recorder.finish()));
     // Only a lost lock fails this, and the run has said so already.
     await this.noteProgress().catch(() => undefined);
+    await this.#lock?.release();
     if (this.#lock && this.desired) {
       this.results.halted = haltOf(this.#lock.notes(), revisionOf(this.desired)) !== undefined;
     }
-    await this.#lock?.release();
     this.results.warn(...(await this.#nodeEvents.finish()));
+    const { error, deferred } = result;
+    return {
+      ...this.results.result({ ...(error && { error }), ...(deferred && { deferred }) }),
+      run,
+    };
   }
 }

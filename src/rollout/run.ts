@@ -5,6 +5,7 @@ import { WproxyError } from '../support/errors.js';
 import type { HostReader, WindowsHost } from '../windows/types.js';
 import type { Reporter } from './events.js';
 import type { FleetResult, HostSummary } from './results.js';
+import type { Archive } from './state/history.js';
 
 /** A host of the inventory. Its `node` is only what the inventory claims. */
 export interface Member<Windows extends HostReader = WindowsHost> extends HostSummary {
@@ -22,6 +23,8 @@ export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
   readonly named?: readonly string[];
   readonly cluster: ClusterReader | null;
   readonly lock: LockReader;
+  /** From `--revision`. */
+  readonly approvedRevision?: string;
   readonly parallel: number;
   readonly clock: Clock;
   readonly report: Reporter;
@@ -31,8 +34,12 @@ export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
 export interface LockingRun {
   readonly cluster: Cluster | null;
   readonly lock: Lock;
-  /** Unique to this run, and readable by whoever finds it on the lock. */
+  /** Holds the part of the history that the lock has no room for. */
+  readonly archive: Archive;
+  readonly runId: string;
+  /** Holds `runId`, and is readable by whoever finds it on the lock. */
   readonly identity: string;
+  readonly reason?: string;
   /** Asks the run to end at the next safe point. */
   readonly stop: AbortSignal;
   readonly clock: Clock;

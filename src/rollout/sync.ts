@@ -4,6 +4,7 @@ import { sameSettings } from '../plan/revision.js';
 import { count } from '../support/count.js';
 import { WproxyError } from '../support/errors.js';
 import { asQueued, assess, hasWork, warningsOf } from './fleet/assess.js';
+import { approvalGate } from './gates/approval.js';
 import { forward } from './objective.js';
 import { rollOut } from './phases/roll-out.js';
 import type { FleetResult, Halt } from './results.js';
@@ -34,7 +35,8 @@ export function sync(
       haltGate(notes) {
         const halt = haltOf(notes, objective.revision);
         results.halted = halt !== undefined;
-        return halt ? (unfinishedRollback(rollout, halt, notes) ?? haltError(halt)) : null;
+        if (!halt) return approvalGate(run, objective.revision);
+        return unfinishedRollback(rollout, halt, notes) ?? haltError(halt);
       },
 
       async sourceGate() {

@@ -6,7 +6,8 @@ import { cleanupWarning } from '../plan/settings/shutdown-script.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import type { HostFacts } from '../windows/types.js';
 import type { Subject, TurnNews, TurnPosition } from './events.js';
-import { assess, verdictOn, willRestart } from './fleet/assess.js';
+import { assess, valuesBack, verdictOn, willRestart } from './fleet/assess.js';
+import { approvalGate } from './gates/approval.js';
 import { fleetGates } from './gates/fleet.js';
 import { leftAlone } from './gates/node-annotations.js';
 import { availabilityGate } from './gates/node.js';
@@ -44,10 +45,10 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verd
   const success = start.facts
     ? 'restarted and verified'
     : 'closed the turn that an earlier run left open';
-  context.report(record, { type: 'turn-ended', ok, text: ok ? success : cause.error.message });
   if (!ok) rollout.results.fail(start.host, cause.step, cause.error);
   const leftOver =
     ending === 'done' || ending === 'restored' ? recordProof(rollout, start, result) : null;
+  context.report(record, { type: 'turn-ended', ok, text: ok ? success : cause.error.message });
 
   // A halt from an earlier run is news only while its revision is still the desired one.
   const halt = haltAt(context.lock.notes(), record);
@@ -128,6 +129,7 @@ function recordProof(
     ({ differences }) => record.goal === 'sync' || differences.length === 0,
   );
   results.amend(host, { ...verdictOn(counted, 'changed'), services: plan.services, blockers: [] });
+  if (record.goal === 'rollback') results.amend(host, valuesBack(plan, facts));
   if (reverted) results.fail(host, 'verify', reverted);
   return reverted;
 }
@@ -170,6 +172,7 @@ async function contextOf(rollout: Rollout, { host, node, place }: TurnStart): Pr
     async correctionFor(facts) {
       if (desired === null || haltOf(lock.notes(), revisionOf(desired))) return null;
       const objective = forward(rollout, desired);
+      if (approvalGate(run, objective.revision)) return null;
       const assessed = assess({ host, facts, node }, objective.targetFor(facts), inventory);
       if (!willRestart(assessed)) return null;
       return (await preflight(run, [assessed], desired, results)).size === 0

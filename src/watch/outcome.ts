@@ -22,21 +22,26 @@ const PASSING = ['lock-held', 'outside-window', 'operator-busy', 'min-available'
 export function retryAfter(result: CommandResult): Retry | null {
   if (result.deferred?.code === 'superseded') return AT_ONCE;
   if (result.command === 'error') return UNREADABLE;
+  // An approval is an edit of the inventory, which no watch reports.
+  if (result.error?.code === 'revision-not-approved') return WAITING;
   const deferrals = [result, ...hostsOf(result)].map(({ deferred }) => deferred?.code);
   if (result.result === 'failed') return FAILED;
   return PASSING.some((code) => deferrals.includes(code)) ? WAITING : null;
 }
 
-/** Tells which of a series of results are news: a host was changed, or trouble came or went. */
+/** Tells which of a series of results are news: a change, a new warning, or trouble that came or went. */
 export function newsFilter(): (result: CommandResult) => boolean {
   let known = '';
+  let warned: readonly string[] = [];
   return (result) => {
     const before = known;
     known = troubleIn(result);
+    const warns = result.warnings.some((warning) => !warned.includes(warning));
+    warned = result.warnings;
     const acted = hostsOf(result).some(
       ({ status, restarted }) => restarted || status === 'changed',
     );
-    return acted || known !== before;
+    return acted || warns || known !== before;
   };
 }
 

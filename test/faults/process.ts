@@ -86,6 +86,12 @@ export class Process {
       hosts: allHosts.filter(({ name }) => options.limit?.includes(name) ?? true),
       cluster,
       lock: cluster.lease({ namespace: 'kube-system', name: 'wproxy', durationMs: LOCK_MS }),
+      archive: cluster.lease({
+        namespace: 'kube-system',
+        name: 'wproxy-history',
+        durationMs: LOCK_MS,
+      }),
+      runId: identity,
       identity,
       parallel: 32,
       maxRestarts: options.maxRestarts ?? Infinity,

@@ -1,7 +1,9 @@
 import type { Inventory } from '../../inventory/types.js';
 import { showCertificates, showDesired } from '../../plan/desired.js';
+import { revisionOf } from '../../plan/revision.js';
 import type { ConfigResult } from '../../report/types.js';
 import { describeWindow } from '../../rollout/gates/window.js';
+import { headingOf } from '../../rollout/heading.js';
 import type { SshTarget } from '../../ssh/types.js';
 import { formatDuration } from '../../support/duration.js';
 import { formatEndpoint } from '../../support/endpoint.js';
@@ -16,6 +18,11 @@ export const configCommand: Handler = (context) =>
     return {
       command: 'config',
       result: 'in-sync',
+      ...headingOf(inventory, {
+        server: await serverOf(workspace),
+        revision: revisionOf(desired),
+        now: context.clock.date(),
+      }),
       warnings: [],
       inventory: inventory.path,
       source: inventory.proxy.source.value,
@@ -30,6 +37,16 @@ export const configCommand: Handler = (context) =>
         })),
     };
   });
+
+/** From the kubeconfig alone: an inventory can be checked where there is no cluster to call. */
+async function serverOf({ inventory, context }: Workspace): Promise<string | undefined> {
+  if (inventory.cluster === null || inventory.name !== undefined) return undefined;
+  const { loadKubeContext, serverAddress, serverUrl } =
+    await import('../../kubernetes/kubeconfig.js');
+  return loadKubeContext({ ...inventory.cluster, env: context.env })
+    .then(({ cluster }) => serverAddress(serverUrl(cluster.server)))
+    .catch(() => undefined);
+}
 
 /** As ProxyJump takes it: the nearest jump host first. */
 function routeThrough(jump: SshTarget): string {
@@ -66,6 +83,8 @@ function settingsOf(inventory: Inventory): Record<string, string> {
     'rollout.skipWaitForDeleteTimeout':
       rollout.skipWaitForDeleteTimeoutMs && formatDuration(rollout.skipWaitForDeleteTimeoutMs),
     'rollout.restartOnCaChange': rollout.restartOnCaChange,
+    'rollout.revision': rollout.revision,
+    'notify.webhook': inventory.webhook,
   };
   return Object.fromEntries(
     Object.entries(settings).flatMap(([key, value]) =>

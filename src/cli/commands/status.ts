@@ -6,7 +6,8 @@ import type { LockingRun } from '../../rollout/run.js';
 import { status } from '../../rollout/status.js';
 import { messageOf } from '../../support/errors.js';
 import type { Handler } from '../context.js';
-import { lockOf, newIdentity } from '../locks.js';
+import { lockOf } from '../locks.js';
+import { withRunner } from '../runner.js';
 import { stoppably } from '../signals.js';
 import { Workspace } from '../workspace.js';
 
@@ -40,19 +41,11 @@ export const resumeCommand: Handler = (context) =>
     }),
   );
 
-async function withLockingRun<T>(
+function withLockingRun<T>(
   workspace: Workspace,
   work: (run: LockingRun) => Promise<T>,
 ): Promise<T> {
-  const { context } = workspace;
-  const run = {
-    cluster: await workspace.clusters.own(),
-    lock: await lockOf(workspace),
-    identity: newIdentity(context.env),
-    clock: context.clock,
-    report: context.terminal.report,
-  };
-  return stoppably(context, (stop) => work({ ...run, stop }));
+  return stoppably(workspace.context, (stop) => withRunner(workspace, stop, work));
 }
 
 async function hostsOf(workspace: Workspace): Promise<HostSummary[]> {

@@ -4,8 +4,10 @@ import { type HostPlan, needsRestart, planHost, planWarnings } from '../../plan/
 import { serviceProblem } from '../../plan/service-problem.js';
 import { NOT_INSTALLED } from '../../plan/services.js';
 import { missingAntreaScript, planShutdownScript } from '../../plan/settings/shutdown-script.js';
+import { storedIn } from '../../plan/settings/variables.js';
 import type { Target } from '../../plan/target.js';
 import type { ServiceVerdict, ShutdownScriptChange } from '../../plan/types.js';
+import { shown } from '../../plan/values.js';
 import type { Problem } from '../../support/errors.js';
 import { getOrCreate } from '../../support/maps.js';
 import { someOf } from '../../support/count.js';
@@ -92,6 +94,16 @@ export function verdictOn(
   const problem = serviceProblem(services);
   const error: HostProblem | undefined = problem ? { step: 'verify', ...problem } : undefined;
   return { status: error ? 'failed' : success, services, restartReasons: [], error };
+}
+
+/** A rollback's proof: what the host holds, once that is all that it held before the rollout. */
+export function valuesBack(plan: HostPlan, facts: HostFacts): Partial<HostResult> {
+  if (plan.changes.length > 0 || needsRestart(plan)) return {};
+  const read = plan.target.variables.map(
+    ({ name, secret }) =>
+      [name, shown(name, storedIn(facts, name)?.value ?? null, secret)] as const,
+  );
+  return { valuesBack: Object.fromEntries(read) };
 }
 
 /** Each warning once, with the hosts that it is about. */

@@ -5,7 +5,7 @@ import { count } from '../../support/count.js';
 import { asWproxyError, WproxyError } from '../../support/errors.js';
 import type { HostFacts, WindowsHost } from '../../windows/types.js';
 import type { Subject } from '../events.js';
-import { assess, type Assessed, verdictOn } from '../fleet/assess.js';
+import { assess, type Assessed, valuesBack, verdictOn } from '../fleet/assess.js';
 import { windowGate } from '../gates/fleet.js';
 import { sameMachineGate } from '../gates/node.js';
 import { backward, type Objective } from '../objective.js';
@@ -74,6 +74,7 @@ export async function changeHost(
   const { host, node, facts, script } = assessed;
   const { clock, inventory } = rollout.run;
   const subject = subjectOf(assessed, objective);
+  rollout.emit({ type: 'changing-in-place', subject });
 
   if (script) {
     const settings = script.action === 'remove' ? null : observeRequest(inventory).antrea;
@@ -101,6 +102,7 @@ export async function changeHost(
     );
   }
   rollout.results.amend(host, verdictOn(after.plan.services, 'changed'));
+  if (objective.goal === 'rollback') rollout.results.amend(host, valuesBack(after.plan, now));
 }
 
 /** A CA that goes may be the one that the proxy signs with, so one host finds that out for all. */

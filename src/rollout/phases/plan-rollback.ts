@@ -6,7 +6,14 @@ import { someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import { getOrCreate } from '../../support/maps.js';
 import type { HostReader } from '../../windows/types.js';
-import { asQueued, assess, type Assessed, hasWork, type Observed } from '../fleet/assess.js';
+import {
+  asQueued,
+  assess,
+  type Assessed,
+  hasWork,
+  type Observed,
+  valuesBack,
+} from '../fleet/assess.js';
 import { backward, type Objective } from '../objective.js';
 import type { ResultBuilder } from '../result-builder.js';
 import { Deferral, type ReadOnlyRun } from '../run.js';
@@ -34,6 +41,7 @@ export function planRollback<Windows extends HostReader>(
       'Put the values that they should have into the inventory, and sync.',
     );
   }
+  results.revision = rollout.revision;
   const objective = backward('rollback', rollout.revision);
   const reached = observed.flatMap((each) => {
     const { host, node, facts } = each;
@@ -43,7 +51,7 @@ export function planRollback<Windows extends HostReader>(
       return [];
     }
     const assessed = assess(each, objective.targetFor(facts), run.inventory);
-    results.observed(host, asQueued(assessed));
+    results.observed(host, { ...asQueued(assessed), ...valuesBack(assessed.plan, facts) });
     return assessed;
   });
 

@@ -1,0 +1,16 @@
+import type { LockingRun } from '../run.js';
+import { readHistory } from '../state/history.js';
+import type { HistoryResult, RunRecord } from './types.js';
+
+/** `wproxy history`. A run that never noted its end, and no longer holds the lock, was cut short. */
+export async function history({
+  lock,
+  archive,
+}: Pick<LockingRun, 'lock' | 'archive'>): Promise<HistoryResult> {
+  const state = await lock.read();
+  const { runs, warnings } = await readHistory(state.notes, archive);
+  const living = state.renewal?.lapsed ? undefined : state.holder?.identity;
+  const judged = (run: RunRecord): RunRecord =>
+    run.result === 'running' && run.by !== living ? { ...run, result: 'cut-short' } : run;
+  return { command: 'history', result: 'in-sync', warnings, runs: runs.map(judged).reverse() };
+}
