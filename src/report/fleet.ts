@@ -80,8 +80,15 @@ function findings(host: HostResult, view: View): Line[] {
     ...host.changes.map(changeLine),
     ...(view.command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
     ...outcomeLines(host, view),
+    ...valuesBackLines(host),
     ...proofLines(host.services),
   ];
+}
+
+function valuesBackLines({ valuesBack }: HostResult): Line[] {
+  if (!valuesBack) return [];
+  const text = 'The values from before the rollout are back, as read from the host.';
+  return [marked(span('✓', 'good'), text, table(Object.entries(valuesBack)))];
 }
 
 function outcomeLines(host: HostResult, view: View): Line[] {

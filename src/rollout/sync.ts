@@ -35,7 +35,8 @@ export function sync(
       haltGate(notes) {
         const halt = haltOf(notes, objective.revision);
         results.halted = halt !== undefined;
-        if (!halt) return approvalGate(run, objective.revision);
+        const unapproved = approvalGate(run, objective.revision);
+        if (unapproved || !halt) return unapproved;
         return unfinishedRollback(rollout, halt, notes) ?? haltError(halt);
       },
 

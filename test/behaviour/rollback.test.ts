@@ -36,6 +36,10 @@ describe('wproxy rollback', () => {
     const { HTTPS_PROXY } = await fleet().host('win-1').machineVariables();
     expect(HTTPS_PROXY?.kind).to.equal('ExpandString');
     await expectNoLeak(fleet(), rollback);
+    expect(rollback.json.hosts.map(({ valuesBack }) => valuesBack)).to.deep.equal([
+      { HTTP_PROXY: null, HTTPS_PROXY: 'http://old:***@127.0.0.1:1/%SITE%', NO_PROXY: null },
+      undefined,
+    ]);
   });
 
   it('is undone neither by a scheduled sync nor by a second rollback', async () => {
@@ -47,6 +51,9 @@ describe('wproxy rollback', () => {
     const again = await wproxy(fleet(), ['rollback', ...ONLY_WIN_1]);
     expectExit(again, 0);
     expect(again.stdout).to.include('There is no change to roll back');
+    expect(again.stdout).to.match(
+      /values from before the rollout are back[^]*HTTPS_PROXY +http:..old:/,
+    );
     await expectDisruptions(fleet(), twoTurns);
   });
 

@@ -71,7 +71,8 @@ export class Recorder {
 
   #end(summary: RunSummary, { error, deferred }: FleetResult): void {
     for (const name of this.#inPlace) {
-      if (this.results.of(name)?.error) this.#update(name, this.#outcomeOf(name));
+      if (this.#isOpen(name) || this.results.of(name)?.error)
+        this.#update(name, this.#outcomeOf(name));
     }
     this.#record = { ...this.#record, ...summary, ...detailOf((error ?? deferred)?.message) };
     this.#save();

@@ -3,13 +3,20 @@
  * whole at each renewal, so that note stays small: once it is full, its runs move to the archive.
  */
 import { isDeepStrictEqual } from 'node:util';
-import type { HeldLock, Lock, LockReader, Notes, NoteWriter } from '../../kubernetes/types.js';
+import type {
+  HeldLock,
+  Lock,
+  LockReader,
+  NoteChanges,
+  Notes,
+  NoteWriter,
+} from '../../kubernetes/types.js';
 import { hasCode, messageOf } from '../../support/errors.js';
 import type { RunRecord } from '../history/types.js';
 import { HISTORY_NOTE, historyIn, historyNote } from './history-note.js';
 
-export const MAX_RUNS = 200;
-export const LOCK_BYTES = 16_000;
+const MAX_RUNS = 200;
+const LOCK_BYTES = 16_000;
 /** Kubernetes allows an object 256 KiB of annotations. */
 const ARCHIVE_BYTES = 250_000;
 
@@ -31,7 +38,7 @@ export class HistoryWriter {
   /** Of a run that is stored already, `run` need only have the hosts of which there is news. */
   async store(lock: NoteWriter, run: RunRecord): Promise<void> {
     const overflow: { runs?: readonly RunRecord[] } = {};
-    await lock.updateNotes((notes) => {
+    await lock.updateNotes((notes): NoteChanges => {
       const { runs, archived } = historyIn(notes);
       const note = historyNote({ runs: merge(runs, [run]), archived });
       overflow.runs = note.length > LOCK_BYTES ? runs : undefined;
