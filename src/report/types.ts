@@ -47,7 +47,7 @@ export interface Check {
   readonly hint?: string;
 }
 
-export interface DoctorResult extends BaseResult {
+export interface DoctorResult extends BaseResult, Pick<Heading, 'name'> {
   readonly command: 'doctor';
   readonly checks: readonly Check[];
   /** Whether a halt stops these settings. Absent when the halts could not be read. */

@@ -148,7 +148,7 @@ describe('the retention of the history', () => {
 
   it('is 200 runs and the hosts of two rollouts to 5,000 nodes, until it is erased', async () => {
     const world = new World(1);
-    const runs = Array.from({ length: 205 }, (_, index) => runOf(index, index < 202 ? 1 : 5000));
+    const runs = Array.from({ length: 205 }, (_, index) => runOf(index, index < 201 ? 1 : 5000));
     expect(await store(world, runs)).to.eql([]);
     const kept = (await historyOf(world)).runs;
     expect(kept.map(({ id }) => id)).to.eql(
@@ -159,7 +159,7 @@ describe('the retention of the history', () => {
     );
     expect(JSON.stringify(kept[0].hosts)).to.equal(JSON.stringify(runs[204].hosts));
     expect(kept[1].hosts.length).to.equal(runs[203].hosts.length);
-    expect(kept[3]).to.deep.include({ hosts: [], hostCount: 1 });
+    expect(kept.at(-1)).to.deep.include({ hosts: [], hostCount: 1 });
     expect((await historyOf(world, ARCHIVE_FORBIDDEN)).warnings.join()).to.include('archive');
 
     const { run } = world.start();

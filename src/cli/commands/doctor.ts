@@ -13,13 +13,14 @@ import { Workspace } from '../workspace.js';
 export const doctorCommand: Handler = (context) => {
   const { url } = context.flags;
   if (url !== undefined) return Workspace.use(context, (workspace) => explain(workspace, url));
-  return Workspace.use(context, (workspace) => doctor(setupOf(workspace))).catch(
-    (error: unknown) => {
-      // Every other failure has become a check by now.
-      if (error instanceof WproxyError) return diagnosis([fail('inventory', error)]);
-      throw error;
-    },
-  );
+  return Workspace.use(context, async (workspace) => ({
+    ...(await doctor(setupOf(workspace))),
+    name: workspace.inventory.name,
+  })).catch((error: unknown) => {
+    // Every other failure has become a check by now.
+    if (error instanceof WproxyError) return diagnosis([fail('inventory', error)]);
+    throw error;
+  });
 };
 
 /** Hosts are dialled only if `--limit` asks for them. */
