@@ -29,7 +29,7 @@ describe('output for cron and CI', () => {
     expect(await logOf(fleet(), 'ssh-connection')).to.deep.equal(['win-1 ssh-connection']);
     expect(diff.stderr).to.match(/win-1 observe: ok \([\d.]+m?s\)/);
     expect(diff.stderr).to.match(/API GET \/api\/v1\/nodes\S*: 200 \([\d.]+m?s\)/);
-    expect(diff.stdout).to.equal('win-1: in sync\n\n1 host: 1 in sync.\n');
+    expect(diff.stdout).to.match(/^Cluster .*\n\nwin-1: in sync\n\n1 host: 1 in sync.\n$/);
   });
 
   it('--quiet prints nothing when all is in sync, and only the result when not', async () => {
