@@ -3,7 +3,7 @@ import { desiredTarget } from '../plan/target.js';
 import { checkFetch, planTrial, runTrials, type Trial } from '../proxy/probe/trials.js';
 import type { ProxyVerdict } from '../proxy/probe/verdicts.js';
 import { preflightTrial } from '../proxy/probes.js';
-import type { Check } from '../report/types.js';
+import { type Check, PROXY_IN_USE } from '../report/types.js';
 import { count } from '../support/count.js';
 import { toProblem } from '../support/errors.js';
 import type { HostFacts, HostReader } from '../windows/types.js';
@@ -11,7 +11,6 @@ import { fail, pass, warn } from './checks.js';
 import { type Held, heldSettings } from './held.js';
 
 const WANTED = 'proxy';
-const HELD = 'proxy in use';
 const UNREAD = 'not tested, because verification: boot reads no running process';
 const SYNC_HINT =
   'The wanted settings pass from this host. Run wproxy sync; wproxy verify shows what differs.';
@@ -37,7 +36,7 @@ export async function checkProxies(
     const syncHelps = wanted !== undefined && judge(wanted).problem === null;
     return [
       ...inUse.flatMap(({ held, trial }) => checkHeld(held, trial, judge(trial), syncHelps)),
-      ...(isUnread(facts) ? [warn(HELD, { message: UNREAD })] : []),
+      ...(isUnread(facts) ? [warn(PROXY_IN_USE, { message: UNREAD })] : []),
       ...wantedChecks,
     ];
   } catch (error) {
@@ -61,7 +60,7 @@ function checkHeld(
   syncHelps: boolean,
 ): Check[] {
   // Of the warnings, those about the proxy itself come with the wanted settings.
-  const checks = describe(HELD, trial, { problem, warnings: [...trial.untested] });
+  const checks = describe(PROXY_IN_USE, trial, { problem, warnings: [...trial.untested] });
   // A node that has yet to get its proxy has drifted, and drift is no failure.
   const hasProxy = variables.HTTP_PROXY !== null || variables.HTTPS_PROXY !== null;
   return checks.map((check) => ({

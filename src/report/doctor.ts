@@ -13,7 +13,13 @@ import {
   type Span,
 } from './document.js';
 import { abridged } from './host-list.js';
-import type { Check, DoctorResult, ServiceFetch, UrlResult } from './types.js';
+import {
+  type Check,
+  type DoctorResult,
+  PROXY_IN_USE,
+  type ServiceFetch,
+  type UrlResult,
+} from './types.js';
 
 const OUTCOMES: Readonly<Record<Check['outcome'], Span>> = {
   pass: span('ok  ', 'good'),
@@ -21,8 +27,6 @@ const OUTCOMES: Readonly<Record<Check['outcome'], Span>> = {
   fail: span('FAIL', 'bad'),
 };
 
-/** What keeps a node from pulling images right now. */
-const FIRST_CHECK = 'proxy in use';
 const LONGEST_SUBJECTS = 40;
 
 type Checks = readonly [Check, ...Check[]];
@@ -87,7 +91,7 @@ function fetchLine({ services, variables, proxied, reason, error }: ServiceFetch
 }
 
 function findingLines(checks: readonly Check[]): Line[] {
-  const urgent = ({ name }: Check): number => Number(name === FIRST_CHECK);
+  const urgent = ({ name }: Check): number => Number(name === PROXY_IN_USE);
   const sorted = checks.toSorted((a, b) => urgent(b) - urgent(a));
   return groupBy(sorted, ({ name, message, hint }) => [name, message, hint]).map((group) =>
     checkLine(group[0], abridged(subjectsOf(group)).join(', ')),

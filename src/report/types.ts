@@ -38,6 +38,9 @@ export interface ConfigResult extends BaseResult, Partial<Heading> {
   readonly hosts: readonly (HostSummary & { readonly proxyJump?: string })[];
 }
 
+/** The check of what the services hold now. It says why a node cannot pull, so it is shown first. */
+export const PROXY_IN_USE = 'proxy in use';
+
 export interface Check {
   readonly name: string;
   /** The host or permission that it is about, if any. */

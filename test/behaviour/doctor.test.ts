@@ -79,7 +79,8 @@ describe('wproxy doctor', () => {
       ...['proxy (win-1)', 'overrides (win-1)', 'Antrea (win-1)'],
       ...['match (win-2)', 'proxy (win-2)', 'Antrea (win-2)'],
     ]);
-    expect(run.warned).to.eql(['nodes', 'coverage']);
+    expect(run.warned).to.eql(['nodes', 'coverage', 'coverage']);
+    expect(run.stdout).to.include('does not cover 10.96.0.1');
     for (const { outcome, hint } of run.json.checks)
       if (outcome === 'fail') expect(hint).to.match(/\w/);
   });

@@ -57,7 +57,7 @@ describe('preflight', () => {
     const { code, onHost, warnings } = await refusal(through(hangsUp));
     expect([code, onHost?.step]).to.eql(['proxy-unreachable', 'preflight']);
     expect(onHost?.message).to.include(hangsUp);
-    expect(warnings.join()).to.include('add .svc and .cluster.local');
+    expect(warnings.join()).to.include('add .svc and .cluster.local').and.include('10.96.0.1');
   });
 
   it('stops for a proxy that refuses the credentials', async () => {

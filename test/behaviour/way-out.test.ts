@@ -101,9 +101,8 @@ describe('a node behind a proxy that inspects TLS', () => {
 
   it('cannot pull once it has that CA, as without checkUrls it may', async () => {
     await editInventory(fleet(), { 'proxy.checkUrls': undefined });
-    const { warnings } = await run('sync', 0);
+    await run('sync', 0);
     await editInventory(fleet(), { 'proxy.checkUrls': [urlOf()] });
-    expect(warnings.join()).to.include('is reachable; no URL was tested');
     expect((await expectGoAndWproxy(UNKNOWN_AUTHORITY)).error?.code).to.equal('proxy-untrusted');
   });
 

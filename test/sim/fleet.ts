@@ -34,6 +34,7 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
   const proxy = await startProxyServer();
   const inspecting = new SimInspectingProxy();
   const cluster = new SimCluster({ clock, hosts, log, proxyUrl: proxy.url });
+  addApiService(cluster);
   const api = await serveCluster(cluster, { token });
   const sshds = await Promise.all(hosts.map((host) => serveHost(host, clientKey.public, log)));
   await writeFleetFiles(dir, {
@@ -57,6 +58,7 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
       for (const { server } of sshds) server.dropConnections();
       for (const host of hosts) host.reset();
       cluster.reset();
+      addApiService(cluster);
       await inspecting.stop();
       entries.length = 0;
     },
@@ -68,6 +70,13 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
     },
   };
 };
+
+/** As the lab's API server makes it. */
+function addApiService(cluster: SimCluster): void {
+  const service = { metadata: { name: 'kubernetes' }, spec: { clusterIP: '10.96.0.1' } };
+  cluster.handle('POST', '/api/v1/namespaces/default/services', service);
+  cluster.requests.length = 0;
+}
 
 class NetworkedHost extends SimHost {
   #isSilent = false;

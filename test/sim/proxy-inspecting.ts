@@ -44,7 +44,8 @@ export class SimInspectingProxy {
   }
 }
 
-function refusalOf({ headers, url = '' }: http.IncomingMessage, settings: InspectingProxySettings) {
+/** Only a login is refused before the tunnel. Any other refusal is a page inside it. */
+function refusalOf({ headers }: http.IncomingMessage, settings: InspectingProxySettings) {
   const { login, ntlm } = settings;
   if (
     ntlm ||
@@ -53,12 +54,14 @@ function refusalOf({ headers, url = '' }: http.IncomingMessage, settings: Inspec
     const challenge = ntlm ? 'NTLM' : 'Basic realm="proxy"';
     return `407 Proxy Authentication Required\r\nProxy-Authenticate: ${challenge}`;
   }
-  return NAMES.includes(url.split(':')[0]) ? null : '403 Forbidden';
+  return null;
 }
 
 function forward(request: http.IncomingMessage, response: http.ServerResponse, ca: string): void {
   const { hostname, port, pathname } = new URL(`https://${request.headers.host}${request.url}`);
-  if (pathname.startsWith('/forbidden')) return void response.writeHead(403).end();
+  if (!NAMES.includes(hostname) || pathname.startsWith('/forbidden')) {
+    return void response.writeHead(403).end();
+  }
   const target = { host: '127.0.0.1', port, servername: hostname, path: pathname };
   https
     .get({ ...target, ca, agent: false }, (reply) => {

@@ -85,7 +85,7 @@ function fetchProblem(
     if (result.status === 407 || !reachedServer || maybeProxy) return refusedLogin(proxy, result);
   }
   const { status } = result;
-  if (reachedServer && status !== null && (status < 400 || status === 401)) return null;
+  if (reachedServer && isServed(status)) return null;
   return new WproxyError(
     'proxy-check-failed',
     `${what}: ${answerOf(result)}`,
@@ -139,6 +139,11 @@ function schemesIn(head: string): string[] {
   );
   const schemes = challenges.map((each) => /^\s*([\w-]{1,30})(\s+[^=\s]|\s*$)/.exec(each)?.[1]);
   return [...new Set(schemes)].filter((scheme) => scheme !== undefined);
+}
+
+/** 401 is how a registry answers a client that has yet to log in. */
+function isServed(status: number | null): boolean {
+  return status !== null && ((status >= 200 && status < 400) || status === 401);
 }
 
 function wantsLogin({ status }: AttemptResult): boolean {
