@@ -31,6 +31,13 @@ export const FAULTS = {
     fits: (call) => api(call) && !call.name.startsWith('GET'),
     strike: () => ({ answer: 409, delivered: false }),
   },
+  'API gateway': {
+    fits: api,
+    strike: ({ calls }, delivered) => {
+      const replies = Object.values(GATEWAY_REPLIES);
+      return { answer: replies[calls.length % replies.length], delivered };
+    },
+  },
   'lock lost': { fits: anyCall, strike: ({ world }) => stealLock(world) },
   stalled: { fits: anyCall, strike: (process) => process.stall(5 * LOCK_MS) },
   interrupted: { fits: anyCall, strike: (process) => process.interrupt() },

@@ -7,7 +7,7 @@ import type { FleetResult } from '../../src/rollout/results.js';
 import { rollback } from '../../src/rollout/rollback.js';
 import type { Run } from '../../src/rollout/run.js';
 import { sync } from '../../src/rollout/sync.js';
-import type { SshDialer, SshTarget } from '../../src/ssh/types.js';
+import type { ExecResult, SshDialer, SshTarget } from '../../src/ssh/types.js';
 import type { Clock } from '../../src/support/clock.js';
 import { WproxyError } from '../../src/support/errors.js';
 import { createWindowsHost } from '../../src/windows/host.js';
@@ -17,6 +17,7 @@ import type { World } from './world.js';
 
 const LATENCY_MS = { ssh: 300, api: 5 };
 const DROPPED = { stdout: '', stderr: '', exitCode: null };
+const NEVER_ABORTED = new AbortController().signal;
 const NEVER = new Promise<never>(() => undefined);
 
 export interface RemoteCall {
@@ -26,6 +27,20 @@ export interface RemoteCall {
 }
 
 export type HttpReply = Awaited<ReturnType<ApiTransport['send']>>;
+
+/** Sees what a call carries and does. `answered` is false if the process will not get the reply. */
+export interface Tap {
+  api(
+    request: ApiRequest,
+    deliver: () => Promise<HttpReply>,
+    answered: boolean,
+  ): Promise<HttpReply>;
+  exec(
+    call: { host: string; command: string; stdin: string },
+    deliver: () => Promise<ExecResult>,
+    answered: boolean,
+  ): Promise<ExecResult>;
+}
 
 /** What becomes of a call. With `delivered`, it takes effect and only the answer is spoilt. */
 export interface Verdict {
@@ -49,6 +64,9 @@ export interface ProcessOptions {
   /** Sees each call that has taken effect, before its answer arrives. */
   onDelivered?: (call: RemoteCall, process: Process) => void;
   onEvent?: (event: ProgressEvent, process: Process) => void;
+  tap?: Tap;
+  /** No pause is shorter, so that a long wait costs fewer polls. */
+  minSleepMs?: number;
 }
 
 /** One run of wproxy, whose every contact with the world can be cut, delayed or spoilt. */
@@ -108,11 +126,20 @@ export class Process {
 
   /** Starts the command. Resolves with null when the process is killed. */
   get ended() {
-    this.#ended ??= new Promise((resolve, reject) => {
-      this.#death.signal.addEventListener('abort', () => resolve(null));
-      this.#command().then((result) => resolve((this.result = result)), reject);
-    });
+    this.#ended ??= this.unlessKilled(this.#command()).then((result) => (this.result = result));
     return this.#ended;
+  }
+
+  /** For any other work that is done with `run`. */
+  unlessKilled<T>(work: Promise<T>) {
+    return new Promise<T | null>((resolve, reject) => {
+      this.#death.signal.addEventListener('abort', () => resolve(null));
+      work.then(resolve, reject);
+    });
+  }
+
+  get hasStalled() {
+    return this.#stalledUntil > 0;
   }
 
   kill() {
@@ -143,15 +170,21 @@ export class Process {
 
   #clock(): Clock {
     const { clock } = this.world;
+    const { minSleepMs = 0 } = this.options;
     return {
       now: () => clock.now(),
       date: () => clock.date(),
-      sleep: (ms, signal) => clock.sleep(ms, signal).finally(() => this.#awake()),
+      sleep: (ms, signal) =>
+        clock.sleep(Math.max(ms, minSleepMs), signal).finally(() => this.#awake()),
     };
   }
 
   /** A call that has left cannot be recalled, so it is delivered whatever its signal says by then. */
-  async #exchange<T>(call: RemoteCall, deliver: () => Promise<T>, spoil: (verdict: Verdict) => T) {
+  async #exchange<T>(
+    call: RemoteCall,
+    deliver: (answered: boolean) => Promise<T>,
+    spoil: (verdict: Verdict) => T,
+  ) {
     await this.#awake();
     this.calls.push(call);
     const verdict = this.options.onCall?.(call, this);
@@ -159,7 +192,7 @@ export class Process {
     await this.#awake();
     let answer: T | undefined;
     if (!verdict || verdict.delivered) {
-      answer = await deliver();
+      answer = await deliver(!verdict);
       this.options.onDelivered?.(call, this);
     }
     await this.#awake();
@@ -173,9 +206,10 @@ export class Process {
       ...direct,
       send: (request) => {
         this.sent.push(request);
+        const deliver = () => direct.send(request, NEVER_ABORTED);
         return this.#exchange(
           { channel: 'api', name: `${request.method} ${request.path}` },
-          () => direct.send(request, new AbortController().signal),
+          (answered) => this.options.tap?.api(request, deliver, answered) ?? deliver(),
           ({ answer }) => (typeof answer === 'object' ? answer : statusReply(Number(answer))),
         );
       },
@@ -202,7 +236,12 @@ export class Process {
           exec: (command, stdin) =>
             this.#exchange(
               call(operationOf(stdin)),
-              async () => (host.bootId === boot ? host.exec(command, stdin) : DROPPED),
+              async (answered) => {
+                if (!host.up || host.bootId !== boot) return DROPPED;
+                const deliver = () => host.exec(command, stdin);
+                const sent = { host: host.name, command, stdin };
+                return this.options.tap?.exec(sent, deliver, answered) ?? deliver();
+              },
               () => DROPPED,
             ),
         };

@@ -36,7 +36,7 @@ export class World {
       this.log.push(stray ? { ...entry, detail: STRAY } : entry);
       if (entry.event === 'boot') this.#straying.delete(entry.host);
       if (entry.event === 'shutdown' && !stray)
-        this.crushedPods.push(...this.#workloadsOn(entry.host));
+        this.crushedPods.push(...this.workloadsOn(entry.host));
     };
     this.inventory = inventoryWith(rollout);
     this.hosts = Array.from({ length: nodes }, (_, index) => {
@@ -111,7 +111,8 @@ export class World {
       .map((node: Json) => node.metadata.name);
   }
 
-  #workloadsOn(name: string): string[] {
+  /** The pods that a drain would still have to move. */
+  workloadsOn(name: string): string[] {
     return this.api('GET', `/api/v1/pods?fieldSelector=spec.nodeName%3D${name}`)
       .items.filter(({ metadata }: Json) => metadata.ownerReferences?.[0].kind !== 'DaemonSet')
       .filter(({ metadata }: Json) => !metadata.deletionTimestamp)

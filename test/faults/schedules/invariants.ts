@@ -1,0 +1,335 @@
+/** The twelve invariants. Each listens to the witness, and says where wproxy could not have known. */
+import type { Problem } from '../../../src/support/errors.js';
+import { PASSWORD } from '../settings.js';
+import { EXTRA, SETTINGS, type SettingsName } from './source.js';
+import {
+  AUTHORITIES,
+  isBad,
+  isPutBack,
+  KEYS,
+  same,
+  show,
+  type Sight,
+  VARIABLES,
+  wanted,
+} from './values.js';
+import type { Actor, HostFile, Listener, Witness } from './witness.js';
+
+type Invariant = (witness: Witness, broken: (how: string) => void) => Listener;
+
+export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
+
+const oneNodeDown: Invariant = ({ world, hosts }, broken) => {
+  /** Where the fleet's log stood when wproxy restarted the host. */
+  const restarts = new Map<HostFile, number>();
+  /** A stalled run's cordon may have been in flight since before it lost the lock. */
+  const lateCordons = new Set<HostFile>();
+  const isDown = (host: HostFile) =>
+    restarts.has(host) &&
+    !world.log
+      .slice(restarts.get(host))
+      .some((it) => it.host === host.name && it.event === 'ready');
+  const takes = (actor: Actor, host: HostFile) => {
+    for (const other of hosts.filter((each) => each !== host)) {
+      const cordoned = other.cordon === 'wproxy' && !lateCordons.has(other);
+      if (cordoned || isDown(other)) broken(`${actor.name} took ${host.name} beside ${other.name}`);
+    }
+  };
+  return {
+    patched(actor, host, before, after) {
+      if (before.spec.unschedulable || !after.spec.unschedulable) return;
+      lateCordons[actor.process.hasStalled ? 'add' : 'delete'](host);
+      if (!lateCordons.has(host)) takes(actor, host);
+    },
+    restarted(actor, host) {
+      takes(actor, host);
+      if (host.turn) restarts.set(host, world.log.length);
+    },
+    released: (_, host, { wasReady }) => void (wasReady || restarts.delete(host)),
+    deleted: (host) => void restarts.delete(host),
+  };
+};
+
+/** The ending of each schedule also checks that a sync of a fleet in sync writes nothing. */
+const nothingWithoutNeed: Invariant = (_, broken) => {
+  const written = new Set<HostFile>();
+  const onlyReads = ({ command }: Actor) => command === 'diff' || command === 'status';
+  return {
+    requested(actor, { method, path }) {
+      if (onlyReads(actor) && method !== 'GET') broken(`${actor.command} sent ${method} ${path}`);
+    },
+    wrote(actor, host) {
+      if (onlyReads(actor)) broken(`${actor.command} wrote to ${host.name}`);
+      written.add(host);
+    },
+    restarted(actor, host) {
+      if (written.has(host) || !same(host.sight.stored, host.held, VARIABLES)) return;
+      broken(`${actor.name} restarted ${host.name}, which had nothing new to boot on`);
+    },
+    booted: (host) => void written.delete(host),
+  };
+};
+
+const staleIsDrift: Invariant = (witness, broken) => ({
+  opened(actor, host) {
+    if (actor.of(host).looks.some(({ readable }) => readable)) return;
+    broken(`${actor.name} began a turn on ${host.name} without having read its services`);
+  },
+  ended(actor, { hosts = [] }) {
+    for (const { name, status } of hosts) {
+      const untouchedByRollback = actor.command === 'rollback' && status === 'in-sync';
+      if (!['in-sync', 'changed'].includes(status) || untouchedByRollback) continue;
+      if (actor.of(witness.host(name)).looks.some(isProof)) continue;
+      broken(`${actor.name} calls ${name} ${status}, but never saw its services current`);
+    }
+  },
+});
+
+/** Each read of the source is also compared with what was published. */
+const noProxyOnlyIfAsked: Invariant = (witness, broken) => ({
+  wrote(actor, host, before) {
+    const { name, sight } = host;
+    const turn = host.everDeleted ? host.lastTurn : host.turn;
+    if (sight.stored.HTTP_PROXY || !before.stored.HTTP_PROXY || witness.lateWrite) return;
+    const asked = actor.settings === 'no proxy' || [actor.command, turn?.goal].includes('rollback');
+    const putBack = turn && !(turn.before.held.HTTP_PROXY && turn.before.stored.HTTP_PROXY);
+    if (!asked && !putBack) broken(`${actor.name} took the proxy off ${name}`);
+  },
+});
+
+/** Covers the halts of `wproxy halt` and `wproxy rollback` too. */
+const haltsHold: Invariant = (witness, broken) => {
+  let halts: { settings: SettingsName | 'any'; hosts: HostFile[]; since: number; why: string }[] =
+    [];
+  const lastSynced = new Map<HostFile, SettingsName | undefined>();
+  const bootsOnBad = ({ sight }: HostFile) => isBad(sight.stored) && !isBad(sight.held);
+  const tried = (host: HostFile) => {
+    // A node that was NotReady before says nothing about the value.
+    if (!host.turn?.wasReady) return;
+    halts.push({ settings: 'bad', hosts: [host], since: -1, why: `${host.name} booted on it` });
+  };
+  const check = (actor: Actor, host: HostFile, settings: SettingsName, deed: string) => {
+    // A halt that comes between a run's last look and its cordon may be too late.
+    const halt = halts.find(
+      (each) => [settings, 'any'].includes(each.settings) && each.since < actor.of(host).lookedAt,
+    );
+    if (halt && !witness.lateWrite) broken(`${actor.name} ${deed} ${host.name}, after ${halt.why}`);
+  };
+  return {
+    opened(actor, host, { goal, before }) {
+      if (actor.process.hasStalled) return;
+      if (goal === 'sync')
+        check(actor, host, actor.settings!, `began to roll ${actor.settings} out to`);
+      const settings = lastSynced.get(host);
+      if (goal !== 'rollback' || !settings) return;
+      if (!same(before.stored, wanted(SETTINGS[settings], host.original))) return;
+      const hosts = actor.process.run.allHosts.map(({ name }) => witness.host(name));
+      halts.push({ settings, hosts, since: -1, why: `${actor.name} rolled it back` });
+    },
+    wrote(actor, host, before) {
+      if (actor.command !== 'sync' || same(host.sight.stored, before.stored)) return;
+      lastSynced.set(host, actor.settings);
+    },
+    restarted(actor, host) {
+      if (!bootsOnBad(host)) return;
+      const earlier = halts.find(({ settings }) => settings === 'bad');
+      if (earlier && !witness.lateWrite && host.turn?.goal === 'sync') {
+        broken(`${actor.name} restarted ${host.name} on the bad value, after ${earlier.why}`);
+      }
+      tried(host);
+    },
+    booted: (host) => void (bootsOnBad(host) && !host.turn?.restarted && tried(host)),
+    deleted(host) {
+      // The record goes with the Node, and nothing else tells of a boot that wproxy did not ask for.
+      if (host.turn && !host.turn.restarted)
+        halts = halts.filter(({ hosts }) => !hosts.includes(host));
+    },
+    requested({ command, process }, { method }) {
+      if (!command.startsWith('resume') || method === 'GET') return;
+      const mayLift = (host: HostFile) =>
+        command === 'resume --all' ||
+        host.everDeleted ||
+        process.run.allHosts.some(({ name }) => name === host.name);
+      halts = halts.filter(({ hosts }) => !hosts.some(mayLift));
+    },
+    ended(actor, { result }) {
+      const resuming = [...witness.running].some(({ command }) => command.startsWith('resume'));
+      if (actor.command !== 'halt' || result === 'failed' || resuming || actor.process.hasStalled)
+        return;
+      halts.push({
+        settings: 'any',
+        hosts: witness.hosts,
+        since: witness.tick(),
+        why: 'wproxy halt',
+      });
+    },
+  };
+};
+
+const removesOnlyItsOwn: Invariant = (witness, broken) => {
+  const othersVariables = ({ sim }: HostFile) =>
+    JSON.stringify([...sim.machine.variables].filter(([name]) => !VARIABLES.includes(name)));
+  const atFirst = new Map(witness.hosts.map((host) => [host, othersVariables(host)]));
+  const adminHolds = new Set(
+    witness.hosts.filter(({ node }) => node.metadata.annotations?.[AUTOSCALER_HOLD]),
+  );
+  return {
+    wrote(actor, host) {
+      const { stored } = host.sight;
+      const lost = KEYS.find((key) => host.original[key] && !stored[key]);
+      if (lost) broken(`${actor.name} removed the admin's ${lost} from ${host.name}`);
+      if (othersVariables(host) !== atFirst.get(host))
+        broken(`${actor.name} changed other variables`);
+    },
+    patched(actor, host, _, { metadata, spec }) {
+      // An admin who lifts wproxy's cordon and sets their own leaves no trace of that on the Node.
+      if (host.cordon === 'admin' && !spec.unschedulable && !host.turn?.cordoned) {
+        broken(`${actor.name} lifted the admin's cordon of ${host.name}`);
+      }
+      if (adminHolds.has(host) && !metadata.annotations?.[AUTOSCALER_HOLD]) {
+        broken(`${actor.name} removed the admin's autoscaler hold from ${host.name}`);
+      }
+    },
+    deleted: (host) => void adminHolds.delete(host),
+  };
+};
+
+const restartsOnlyDrained: Invariant = ({ world }, broken) => ({
+  restarted(actor, host) {
+    const { nodeReadAt, calledAt, pods } = actor.of(host);
+    // Only what an admin does after a read that directly precedes the restart cannot be seen.
+    const unseen = host.disturbedAt > nodeReadAt && nodeReadAt > calledAt;
+    if (!unseen && !(host.turn && host.node.spec.unschedulable)) {
+      broken(`${actor.name} restarted ${host.name}, which was not cordoned`);
+    }
+    // So is a pod that came after the drain, to a Node that the run saw cordoned all along.
+    const left = world.workloadsOn(host.name).filter((pod) => pods?.includes(`"${pod}"`) ?? true);
+    if (left.length > 0) broken(`${actor.name} restarted ${host.name} under ${left.join(', ')}`);
+  },
+});
+
+const noPassword: Invariant = (_, broken) => ({
+  sent(actor, call) {
+    if (codeOf(call).includes(PASSWORD)) broken(`${actor.name} put the password into a script`);
+  },
+  requested(actor, { path, body }) {
+    if (body && JSON.stringify(body).includes(PASSWORD)) broken(`${actor.name} sent it to ${path}`);
+  },
+  ended(actor, result) {
+    const shown = JSON.stringify([actor.process.events, result]);
+    if (shown.includes(PASSWORD)) broken(`${actor.name} showed the password`);
+  },
+});
+
+/** The ending of each schedule also checks that the text arrives unchanged. */
+const textStaysData: Invariant = (_, broken) => ({
+  sent(actor, call) {
+    if (codeOf(call).includes('Planted-Command')) broken(`${actor.name} ran ${EXTRA.name} as code`);
+  },
+});
+
+/** A wait without a deadline is caught by the virtual clock, which then has no timer left. */
+const errorsExplain: Invariant = (_, broken) => ({
+  ended(actor, { error, deferred, hosts = [] }) {
+    const problems = [error, deferred, ...hosts.flatMap((host) => [host.error, host.deferred])];
+    for (const problem of problems) {
+      if (problem && !explains(problem)) broken(`${actor.name} says ${JSON.stringify(problem)}`);
+    }
+    for (const host of hosts) {
+      if (host.status === 'failed' && !host.error?.step) broken(`${host.name} failed at no step`);
+    }
+  },
+});
+
+const releasesOnlyVerified: Invariant = (witness, broken) => ({
+  released(actor, host, { before, wasReady }) {
+    if (witness.lateWrite) return;
+    const { stored, held, boot } = host.sight;
+    const { looks, readyBoot } = actor.of(host);
+
+    const seenReady = readyBoot >= host.heldSince;
+    const verified = looks.some(
+      (look) => isProof(look) && same(look.stored, stored) && same(look.held, held),
+    );
+    if (verified && seenReady) return;
+    const neverLeft = host.heldSince <= before.boot || !host.turn?.restarted;
+    if (isPutBack(host.sight, before) && (seenReady || neverLeft || !wasReady)) return;
+    if (verified && !wasReady && !isBad(held)) return;
+    const state = `${show(held)} in boot ${boot}, with ${show(stored)} stored`;
+    broken(`${actor.name} released ${host.name} unverified, on ${state}`);
+  },
+});
+
+const claimsAreTrue: Invariant = (witness, broken) => {
+  const { restartOnCaChange } = witness.world.inventory.rollout;
+
+  return {
+    ended(actor, { result, error, hosts = [] }) {
+      const { command, settings, process } = actor;
+      const succeeded = result === 'in-sync' || result === 'changed';
+      const says = (claim: string) => broken(`${actor.name} wrongly says that ${claim}`);
+      const mentionsGone = [error, ...hosts.map((host) => host.error)].some(
+        (it) => it?.code === 'node-gone',
+      );
+      if (mentionsGone && !witness.hosts.some((host) => host.everDeleted)) says('a Node is gone');
+
+      for (const { name, restarted, restored } of hosts) {
+        const host = witness.host(name);
+        const { restartAccepted, sawPutBack } = actor.of(host);
+        // A request without an answer may have worked, and a turn that was taken over counts too.
+        const asked = process.calls.some((call) => call.name === `${name} restart`);
+        const booted = host.lastTurn && host.sight.boot > host.lastTurn.before.boot;
+        if (restarted && !asked && !booted) says(`it restarted ${name}`);
+        if (!restarted && restartAccepted) says(`it did not restart ${name}`);
+        if (restored && !sawPutBack && !witness.lateWrite) says(`${name} was put back`);
+      }
+
+      if (command !== 'sync' && command !== 'diff') return;
+      for (const { name } of process.run.hosts) {
+        const status = hosts.find((host) => host.name === name)?.status;
+        if (status !== 'in-sync' && !succeeded) continue;
+        const host = witness.host(name);
+        const target = wanted(SETTINGS[settings!], host.original);
+        const isRight = ({ stored, held }: Sight) =>
+          same(stored, target) &&
+          same(held, target, VARIABLES) &&
+          (!restartOnCaChange || same(held, target, AUTHORITIES));
+        if (!actor.of(host).looks.some(isRight)) says(`${name} has the settings "${settings}"`);
+      }
+    },
+  };
+};
+
+export const INVARIANTS = {
+  1: ['At most one node is down on its account', oneNodeDown],
+  2: ['Nothing to change means nothing written or restarted', nothingWithoutNeed],
+  3: ['A stale process is drift, and unreadable is not right', staleIsDrift],
+  4: ['A source that cannot be read never means no proxy', noProxyOnlyIfAsked],
+  5: ['A bad value costs one node, and a halt holds until resume', haltsHold],
+  6: ['It removes only what it added', removesOnlyItsOwn],
+  7: ['It restarts only a drained, cordoned Node', restartsOnlyDrained],
+  8: ['The password appears nowhere', noPassword],
+  9: ["Users' text stays data", textStaysData],
+  10: ['Every wait ends, and every error explains itself', errorsExplain],
+  11: ['A node is released only verified or put back', releasesOnlyVerified],
+  12: ['Output claims no more than was checked and done', claimsAreTrue],
+} satisfies Record<number, [string, Invariant]>;
+
+export type InvariantNumber = keyof typeof INVARIANTS;
+
+function isProof({ stored, held, readable }: Sight) {
+  return readable && same(stored, held, VARIABLES);
+}
+
+function explains({ code, message, hint }: Problem) {
+  return code !== 'internal' && hint && message && !/undefined|\[object |NaN/.test(message + hint);
+}
+
+const decoded = new Map<string, string>();
+
+/** The command line and the script of a call, in clear. The last line of its input is data. */
+function codeOf({ command, stdin }: { command: string; stdin: string }): string {
+  const [header, script] = stdin.split('\n', 2);
+  if (!decoded.has(script)) decoded.set(script, Buffer.from(script, 'base64').toString());
+  return header + command + decoded.get(script);
+}

@@ -1,0 +1,289 @@
+/** Keeps the facts that the invariants are judged by. None comes from wproxy's own reports. */
+import type { ApiRequest } from '../../../src/kubernetes/types.js';
+import { isReady, type Json } from '../../sim/cluster/resources.js';
+import { operationOf, type SimHost } from '../../sim/host.js';
+import type { HttpReply, Process, Tap } from '../process.js';
+import type { World } from '../world.js';
+import type { CommandName, Result } from './commands.js';
+import type { SettingsName } from './source.js';
+import { isPutBack, same, show, type Sight, storedOn, type Values, VARIABLES } from './values.js';
+
+const TURN = 'wproxy/turn';
+
+/** From the moment that wproxy's record appears on a Node until it goes. */
+export interface Turn {
+  goal: string;
+  before: Sight;
+  wasReady: boolean;
+  cordoned: boolean;
+  restarted: boolean;
+}
+
+export class HostFile {
+  readonly original: Values;
+  held: Values;
+  /** The first boot that had these variables. */
+  heldSince = 1;
+  turn: Turn | null = null;
+  /** Outlasts the record. */
+  lastTurn: Turn | null = null;
+  cordon: 'wproxy' | 'admin' | null = null;
+  /** When an admin last uncordoned or deleted the Node. */
+  disturbedAt = -1;
+  everDeleted = false;
+
+  constructor(
+    private readonly world: World,
+    readonly sim: SimHost,
+  ) {
+    this.held = this.original = storedOn(sim.machine);
+  }
+
+  get name() {
+    return this.sim.name;
+  }
+
+  get node(): Json | null {
+    const { status, body } = this.world.cluster.handle('GET', `/api/v1/nodes/${this.name}`);
+    return status === 200 ? body : null;
+  }
+
+  get sight(): Sight {
+    const { machine, bootId } = this.sim;
+    const readable = !machine.service('kubelet').unreadable;
+    return { stored: storedOn(machine), held: this.held, boot: Number(bootId), readable };
+  }
+}
+
+/** What one run has been told of one host. A run cannot be blamed for what it could not know. */
+export class Knowledge {
+  /** Since its own last change to the host. */
+  looks: Sight[] = [];
+  lookedAt = -1;
+  /** When it last ran anything there. */
+  calledAt = -1;
+  nodeReadAt = -1;
+  /** The latest boot that it saw the Node Ready in. */
+  readyBoot = 0;
+  sawNotReady = false;
+  /** Its last list of pods, unless it has seen the Node schedulable since. */
+  pods: string | null = null;
+  restartAccepted = false;
+  sawPutBack = false;
+}
+
+/** One run of wproxy. */
+export class Actor {
+  /** The first that it read. */
+  settings: SettingsName | undefined;
+  readonly #knowledge = new Map<string, Knowledge>();
+
+  readonly process: Process;
+
+  constructor(
+    readonly command: CommandName,
+
+    start: (actor: Actor) => Process,
+  ) {
+    this.process = start(this);
+  }
+
+  get name() {
+    return this.process.run.identity;
+  }
+
+  of({ name }: { name: string }) {
+    if (!this.#knowledge.has(name)) this.#knowledge.set(name, new Knowledge());
+    return this.#knowledge.get(name)!;
+  }
+}
+
+/** What a run did, or what befell a host. It is told before the files are brought up to date. */
+export interface Listener {
+  sent?(actor: Actor, call: { command: string; stdin: string }): void;
+  requested?(actor: Actor, request: ApiRequest): void;
+  wrote?(actor: Actor, host: HostFile, before: Sight): void;
+  restarted?(actor: Actor, host: HostFile): void;
+  opened?(actor: Actor, host: HostFile, turn: Turn): void;
+  patched?(actor: Actor, host: HostFile, before: Json, after: Json): void;
+  released?(actor: Actor, host: HostFile, turn: Turn): void;
+  ended?(actor: Actor, result: Result): void;
+  booted?(host: HostFile): void;
+  deleted?(host: HostFile): void;
+}
+
+export class Witness {
+  readonly hosts: HostFile[];
+  readonly running = new Set<Actor>();
+  readonly listeners: Listener[] = [];
+  /** For people to read when a schedule fails. */
+  readonly story: string[] = [];
+  /** Something has happened for which wproxy may rightly halt. */
+  mayHalt = false;
+  /** A stalled run's write has landed on a host that others may have released since. */
+  lateWrite = false;
+  #ticks = 0;
+
+  constructor(readonly world: World) {
+    this.hosts = world.hosts.map((sim) => new HostFile(world, sim));
+    for (const host of this.hosts) {
+      let boot = host.sim.bootId;
+      host.sim.onPower(() => {
+        if (boot !== host.sim.bootId) this.#booted(host);
+        boot = host.sim.bootId;
+      });
+    }
+  }
+
+  get idle() {
+    return this.running.size === 0;
+  }
+
+  /** Orders moments that virtual time does not tell apart. */
+  tick() {
+    return ++this.#ticks;
+  }
+
+  host(name: string) {
+    return this.hosts.find((host) => host.name === name)!;
+  }
+
+  note(text: string) {
+    this.story.push(`${(this.world.clock.now() / 1000).toFixed(2).padStart(8)}  ${text}`);
+  }
+
+  adminChangedCordon(name: string, cordoned: boolean) {
+    const host = this.host(name);
+    host.cordon = cordoned ? 'admin' : null;
+    if (!cordoned) host.disturbedAt = this.tick();
+  }
+
+  adminDeletedNode(name: string) {
+    const host = this.host(name);
+    this.#tell((each) => each.deleted?.(host));
+    if (host.turn) this.mayHalt = true;
+    Object.assign(host, { turn: null, cordon: null, everDeleted: true, disturbedAt: this.tick() });
+  }
+
+  /** `result` is null for a run that was killed. */
+  ended(actor: Actor, result: Result | null) {
+    this.running.delete(actor);
+    const problem = result?.error ?? result?.deferred;
+    const hosts = (result?.hosts ?? []).map(
+      ({ name, status, error }) => `; ${name} ${error ? `${error.code} at ${error.step}` : status}`,
+    );
+    const ending = problem ? `${problem.code} (${problem.message})` : (result?.result ?? 'killed');
+    this.note(`${actor.name} ends: ${ending}${hosts.join('')}`);
+    if (result) this.#tell((each) => each.ended?.(actor, result));
+  }
+
+  tap(actor: Actor): Tap {
+    return {
+      exec: async (call, deliver, answered) => {
+        const host = this.host(call.host);
+        const { sight, sim } = host;
+        const { writes, restarting } = sim;
+        this.#tell((each) => each.sent?.(actor, call));
+        const reply = await deliver();
+        const known = actor.of(host);
+        const operation = operationOf(call.stdin);
+        if (operation === 'observe' && answered) {
+          known.looks.push(sight);
+          known.sawPutBack ||= !!host.turn && isPutBack(sight, host.turn.before);
+          known.lookedAt = this.tick();
+        }
+        if (sim.writes > writes) this.#wrote(actor, host, sight, operation);
+        if (sim.restarting && !restarting) this.#restarted(actor, host, answered);
+        known.calledAt = this.tick();
+        return reply;
+      },
+      api: async (request, deliver, answered) => {
+        const name = request.method === 'PATCH' && /\/nodes\/([^/?]+)/.exec(request.path)?.[1];
+        const before = name && this.host(name).node;
+        const reply = await deliver();
+        if (reply.status >= 300) return reply;
+        this.#tell((each) => each.requested?.(actor, request));
+        if (name) this.#patched(actor, this.host(name), before, JSON.parse(reply.body));
+        if (answered) this.#learn(actor, request, reply);
+        return reply;
+      },
+    };
+  }
+
+  #wrote(actor: Actor, host: HostFile, before: Sight, operation: string) {
+    const { stored } = host.sight;
+    if (operation === 'write') {
+      this.note(`${actor.name} writes ${show(stored)} to ${host.name}`);
+      if (actor.process.hasStalled) this.lateWrite = this.mayHalt = true;
+    }
+    this.#tell((each) => each.wrote?.(actor, host, before));
+    if (!same(stored, before.stored)) actor.of(host).looks = [];
+  }
+
+  #restarted(actor: Actor, host: HostFile, answered: boolean) {
+    this.note(`${actor.name} restarts ${host.name}`);
+    this.#tell((each) => each.restarted?.(actor, host));
+    if (host.turn) host.turn.restarted = true;
+    actor.of(host).looks = [];
+    if (answered) actor.of(host).restartAccepted = true;
+  }
+
+  #patched(actor: Actor, host: HostFile, before: Json, after: Json) {
+    const [was, now] = [before, after].map(({ metadata }) =>
+      JSON.parse(metadata.annotations?.[TURN] ?? 'null'),
+    );
+    const [wasCordoned, cordoned] = [before, after].map(({ spec }) => !!spec.unschedulable);
+    if (`${was?.goal} ${was?.phase} ${wasCordoned}` !== `${now?.goal} ${now?.phase} ${cordoned}`) {
+      const record = now ? `${now.goal} ${now.phase}` : 'no turn';
+      this.note(`${actor.name} leaves ${host.name} ${cordoned ? '' : 'un'}cordoned, ${record}`);
+    }
+    if (now && !was) {
+      const wasReady = isReady(before) && !actor.of(host).sawNotReady;
+      const turn = {
+        goal: now.goal,
+        before: host.sight,
+        wasReady,
+        cordoned: false,
+        restarted: false,
+      };
+      this.#tell((each) => each.opened?.(actor, host, turn));
+      host.turn = host.lastTurn = turn;
+    }
+    this.#tell((each) => each.patched?.(actor, host, before, after));
+    if (cordoned !== wasCordoned) host.cordon = cordoned ? 'wproxy' : null;
+    if (host.turn && host.cordon === 'wproxy') host.turn.cordoned = true;
+    if (was && !now) {
+      this.#tell((each) => each.released?.(actor, host, host.turn!));
+      host.turn = null;
+    }
+  }
+
+  #learn(actor: Actor, { method, path }: ApiRequest, { body }: HttpReply) {
+    if (method === 'GET' && path.startsWith('/api/v1/pods')) {
+      const only = /nodeName%3D([\w-]+)/.exec(path)?.[1];
+      for (const host of this.hosts)
+        if ((only ?? host.name) === host.name) actor.of(host).pods = body;
+    }
+    if (!path.startsWith('/api/v1/nodes')) return;
+    const answer = JSON.parse(body);
+    for (const node of answer.items ?? [answer]) {
+      const known = actor.of(node.metadata);
+      known.nodeReadAt = this.tick();
+      if (isReady(node)) known.readyBoot = Number(node.status.nodeInfo.bootID);
+      else known.sawNotReady = true;
+      if (!node.spec.unschedulable) known.pods = null;
+    }
+  }
+
+  #booted(host: HostFile) {
+    const { stored, boot } = host.sight;
+    this.note(`${host.name} boots on ${show(stored)}`);
+    this.#tell((each) => each.booted?.(host));
+    if (!same(stored, host.held, VARIABLES)) host.heldSince = boot;
+    host.held = stored;
+  }
+
+  #tell(call: (listener: Listener) => void) {
+    this.listeners.forEach(call);
+  }
+}
