@@ -45,16 +45,12 @@ async function post(
   return response.statusCode ?? 0;
 }
 
-/** Where nodes need a proxy, so does the admin's machine. It is chosen as Go programs choose it. */
+/** Where nodes need a proxy, the admin's machine needs it too, to reach a service such as Slack. */
 function proxyFor(url: URL, env: NodeJS.ProcessEnv): string | null {
   const read = (name: string): string | null =>
     [env[name], env[name.toLowerCase()]].find(Boolean) ?? null;
-  const variables = {
-    HTTP_PROXY: read('HTTP_PROXY'),
-    HTTPS_PROXY: read('HTTPS_PROXY'),
-    NO_PROXY: read('NO_PROXY'),
-  };
-  const proxy = url.protocol === 'https:' ? variables.HTTPS_PROXY : variables.HTTP_PROXY;
+  const proxy = read('HTTPS_PROXY');
+  const variables = { HTTP_PROXY: null, HTTPS_PROXY: proxy, NO_PROXY: read('NO_PROXY') };
   if (proxy === null || !goRoute(url.href, variables).proxied) return null;
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }

@@ -98,6 +98,7 @@ function narrator(display: Display, clock: Clock): Reporter {
       case 'changed-in-place':
       case 'run-started':
       case 'run-ended':
+      case 'turn-abandoned':
       case 'halted':
         break;
       case 'notice':

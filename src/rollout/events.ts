@@ -45,6 +45,7 @@ export type ProgressEvent =
       readonly subject: Subject;
       readonly change: 'values' | 'script-registered' | 'script-removed';
     }
+  | { readonly type: 'turn-abandoned'; readonly subject: Subject }
   /** There is no `subject` for `wproxy halt`. */
   | { readonly type: 'halted'; readonly subject?: Subject; readonly halt: Halt }
   /** Before the run's first change. A run that changes nothing has neither this event nor the next. */

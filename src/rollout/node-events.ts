@@ -70,6 +70,8 @@ function entryFor(event: ProgressEvent): Entry | undefined {
       return IN_PLACE[event.change];
     case 'halted':
       return ['ProxyHalted', `Halted the rollout: ${event.halt.cause}`, 'Warning'];
+    case 'turn-abandoned':
+      return ['ProxyAbandoned', 'Gave up the turn, and left any cordon', 'Warning'];
     case 'turn-ended':
       return event.ok ? ['ProxyDone', event.text] : ['ProxyFailed', event.text, 'Warning'];
     default:

@@ -2,6 +2,7 @@ import type { ClusterNode, HeldLock } from '../kubernetes/types.js';
 import { WproxyError } from '../support/errors.js';
 import { NodeMatcher } from './fleet/match.js';
 import { recordCommand } from './history/summary.js';
+import { NodeEvents } from './node-events.js';
 import type { Halt, HostSummary, ResumeResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { haltsIn, liftHalts } from './state/halts.js';
@@ -60,18 +61,16 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
     }
     // Nothing says that the node is fit for work, so the cordon stays, as the admin's own.
     await turnStore(run.cluster, turn.node, lock).release(turn.record.owner, { keepCordon: true });
-    const { host, revision } = turn.record;
+    const { host, goal, revision } = turn.record;
+    const events = new NodeEvents(run);
+    events.hear({ type: 'turn-abandoned', subject: { host, node: turn.node, goal, revision } });
     const detail = `Abandoned the turn of ${host}`;
     const warnings = await recordCommand(run, 'resume', { detail, revision }, lock);
-    const halted = haltsIn(lock.notes()).length > 0;
-    return {
-      ...NOTHING,
-      result: 'changed',
-      warnings: halted
-        ? ['The settings that were halted stay so until wproxy resume.', ...warnings]
-        : warnings,
-      abandoned: [summariseTurn(turn)],
-    };
+    warnings.push(...(await events.finish()));
+    if (haltsIn(lock.notes()).length > 0) {
+      warnings.push('The settings that were halted stay so until wproxy resume.');
+    }
+    return { ...NOTHING, result: 'changed', warnings, abandoned: [summariseTurn(turn)] };
   });
 }
 

@@ -37,7 +37,7 @@ describe('wproxy rollback', () => {
     expect(HTTPS_PROXY?.kind).to.equal('ExpandString');
     await expectNoLeak(fleet(), rollback);
     expect(rollback.json.hosts.map(({ valuesBack }) => valuesBack)).to.deep.equal([
-      { HTTP_PROXY: null, HTTPS_PROXY: 'http://old:***@127.0.0.1:1/%SITE%', NO_PROXY: null },
+      { HTTP_PROXY: null, HTTPS_PROXY: 'http://old:***@127.0.0.1:***', NO_PROXY: null },
       undefined,
     ]);
   });

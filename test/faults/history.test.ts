@@ -3,6 +3,7 @@ import { expect } from 'chai';
 import { revisionOf } from '../../src/plan/revision.js';
 import { history } from '../../src/rollout/history/history.js';
 import type { RunRecord } from '../../src/rollout/history/types.js';
+import { abandon } from '../../src/rollout/resume.js';
 import { eraseHistory, HistoryWriter } from '../../src/rollout/state/history.js';
 import { takeLock } from '../../src/rollout/state/locking.js';
 import { expectHolding, expectSafe } from './invariants.js';
@@ -61,6 +62,17 @@ describe('the record of a run', () => {
     expect(outcomesOf(killed)).to.include.members(['win-1 changed', 'win-2 unfinished']);
     expect(later).to.deep.include({ revision: revisionOf(GOOD), changes: [] });
     expect(outcomesOf(later)).to.eql(['win-2 changed']);
+  });
+
+  it('gives the reason for abandoning a turn, as does its Event', async () => {
+    const world = new World(2);
+    await world.attempt(KILLED_AT_RESTART);
+    await world.clock.run(abandon({ ...world.start().run, reason: 'disk failed' }, 'win-2'));
+    const [latest] = (await historyOf(world)).runs;
+    expect(latest).to.include({ reason: 'disk failed', detail: 'Abandoned the turn of win-2' });
+    const { items } = world.api('GET', '/api/v1/namespaces/default/events');
+    const event = items.find(({ reason }: { reason: string }) => reason === 'ProxyAbandoned');
+    expect(event.message).to.include('reason: disk failed');
   });
 
   it('tells of a halt once', async () => {

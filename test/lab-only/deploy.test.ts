@@ -1,7 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import type { HistoryResult } from '../../src/rollout/history/types.js';
+import { historyNote } from '../../src/rollout/state/history-note.js';
 import { readKubeconfig } from '../fleet/api.js';
 import { kubeconfig } from '../fleet/files.js';
 import { useFleet } from '../fleet/mocha.js';
@@ -36,6 +39,20 @@ describe('the manifests in deploy/', () => {
     (await fleet().log())
       .filter(({ event }) => ['cordon', 'boot', 'uncordon'].includes(event))
       .map(({ host, event }) => `${host} ${event}`);
+
+  const history = async () => (await wproxyJson<HistoryResult>(fleet(), ['history'])).json.runs;
+  const noise = () => randomBytes(375).toString('base64');
+
+  /** Returns the newest run of the history afterwards. */
+  async function haltAndResume() {
+    for (const args of [['halt'], ['resume', '--reason', 'mended']]) {
+      expect((await wproxyJson(fleet(), args)).json).to.deep.include({
+        result: 'changed',
+        warnings: [],
+      });
+    }
+    return (await history())[0];
+  }
 
   before('apply them', async () => {
     // It is there on OpenShift. A reset may have left it, so a conflict is fine.
@@ -100,6 +117,36 @@ describe('the manifests in deploy/', () => {
       .to.match(/^ok +permission/m)
       .and.not.to.match(/^(?!ok)\w+ +permission/m);
     expect(code, stdout).to.equal(0);
+  });
+
+  it('let wproxy-sync archive the history, and wproxy-read read all of it', async () => {
+    await logInAs('wproxy-sync');
+    const run = await haltAndResume();
+    // Random text does not compress, so this much of it fills the lock's note.
+    const runs = Array.from({ length: 45 }, (_, id) => ({ ...run, id: `${id}`, reason: noise() }));
+    const annotations = {
+      'wproxy/history': historyNote({ runs: [...(await history()), ...runs], archived: false }),
+    };
+    await admin(fleet(), 'PATCH', LEASE, { metadata: { annotations } });
+    await haltAndResume();
+    const { metadata } = await admin(fleet(), 'GET', `${LEASE}-history`);
+    expect(metadata.annotations['wproxy/history']).to.have.length.above(16_000);
+    await logInAs('wproxy-read');
+    const all = await history();
+    expect(all).to.have.length.at.least(50);
+    expect(all).to.containSubset([{ command: 'sync', hosts: [{ name: 'win-1', restarts: 1 }] }]);
+  });
+
+  it('keep recent history with the released roles, which know no archive', async () => {
+    const patch = JSON.stringify([
+      { op: 'replace', path: '/rules/0/resourceNames', value: ['wproxy'] },
+    ]);
+    for (const role of ['wproxy-read', 'wproxy-sync']) {
+      await mustKubectl('patch', 'role', role, '-n', 'kube-system', '--type=json', '-p', patch);
+    }
+    await logInAs('wproxy-sync');
+    expect(await haltAndResume()).to.include({ command: 'resume', reason: 'mended' });
+    expect((await history()).length).to.be.below(50);
   });
 
   it("keep the lock's notes when they are applied again", async () => {

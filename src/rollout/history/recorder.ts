@@ -71,8 +71,9 @@ export class Recorder {
 
   #end(summary: RunSummary, { error, deferred }: FleetResult): void {
     for (const name of this.#inPlace) {
-      if (this.#isOpen(name) || this.results.of(name)?.error)
+      if (this.#isOpen(name) || this.results.of(name)?.error) {
         this.#update(name, this.#outcomeOf(name));
+      }
     }
     this.#record = { ...this.#record, ...summary, ...detailOf((error ?? deferred)?.message) };
     this.#save();

@@ -28,6 +28,8 @@ const row = z.tuple([
 ]);
 type Row = z.infer<typeof row>;
 
+const anyChange = z.object({ kind: z.string(), name: z.string(), action: z.string() });
+
 const storedRun = z.object({
   id: z.string(),
   command: z.string(),
@@ -40,7 +42,7 @@ const storedRun = z.object({
   name: z.optional(z.string()),
   detail: z.optional(z.string()),
   ignoredWindow: z.optional(z.literal(true)),
-  changes: z.array(z.custom<Change>((change) => typeof change === 'object' && change !== null)),
+  changes: z.array(z.custom<Change>((change) => anyChange.safeParse(change).success)),
   changeCount: z.number(),
   hosts: z.array(row),
   hostCount: z.number(),
