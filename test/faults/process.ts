@@ -58,6 +58,7 @@ export interface ProcessOptions {
   inventory?: { path: string; hosts: string[] };
   limit?: string[];
   maxRestarts?: number;
+  ignoreWindow?: boolean;
   confirm?: Run['confirm'];
   /** Sees each call as it leaves. May kill or stall the process, or spoil the call. */
   onCall?: (call: RemoteCall, process: Process) => Verdict | void;
@@ -75,6 +76,7 @@ export class Process {
   readonly calls: RemoteCall[] = [];
   /** Everything that it sent to the API server. */
   readonly sent: ApiRequest[] = [];
+  readonly dialled: SshTarget[] = [];
   readonly run: Run;
   result: FleetResult | null = null;
   readonly #stop = new AbortController();
@@ -113,6 +115,8 @@ export class Process {
       identity,
       parallel: 32,
       maxRestarts: options.maxRestarts ?? Infinity,
+      ignoreWindow: options.ignoreWindow,
+      named: options.limit,
       confirm: options.confirm,
       stop: this.#stop.signal,
       clock,
@@ -222,8 +226,9 @@ export class Process {
     };
     return {
       close: () => undefined,
-      connect: async ({ address }) => {
-        const host = this.world.hosts.find((each) => each.address === address)!;
+      connect: async (target) => {
+        this.dialled.push(target);
+        const host = this.world.hosts.find(({ address }) => address === target.address) ?? refuse();
         const call = (name: string) => ({ channel: 'ssh', name: `${host.name} ${name}` }) as const;
         const boot = await this.#exchange(
           call('connect'),

@@ -71,8 +71,12 @@ export class Kubelets {
       this.#readyAt.set(machine, bootId);
       machine.record('ready');
     }
-    const status = nodeStatus(machine.host, String(bootId), ready);
-    await must(this.api('PATCH', `${pathOf(NODES, node)}/status`, { status }), 404);
+    const own = nodeStatus(machine.host, String(bootId), ready);
+    // Other conditions are a test's. The version keeps one that was set meanwhile from being lost.
+    const others = node.status?.conditions?.filter(({ type }) => type !== 'Ready') ?? [];
+    const status = { ...own, conditions: [...own.conditions, ...others] };
+    const metadata = { resourceVersion: node.metadata.resourceVersion };
+    await must(this.api('PATCH', `${pathOf(NODES, node)}/status`, { metadata, status }), 404, 409);
     this.#lastPost.set(machine, performance.now());
   }
 

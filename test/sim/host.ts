@@ -52,7 +52,7 @@ export class SimHost implements FleetHost {
   #boots = 1;
   #how: Misbehaviour = {};
   #breaksNextWrite = false;
-  #refusal: { operation: Operation; code: string } | undefined;
+  #refusal: { operation: Operation; code: string; message: string } | undefined;
   #lifted: (() => void) | undefined;
   #restart: { done: Promise<void>; cancel: AbortController } | undefined;
   readonly #listeners: ((up: boolean) => void)[] = [];
@@ -91,8 +91,8 @@ export class SimHost implements FleetHost {
   }
 
   /** The next call of this operation fails as a script does. */
-  refuseNext(operation: Operation, code: string): void {
-    this.#refusal = { operation, code };
+  refuseNext(operation: Operation, code: string, message = 'Access is denied'): void {
+    this.#refusal = { operation, code, message };
   }
 
   refuseNothing(): void {
@@ -214,9 +214,9 @@ export class SimHost implements FleetHost {
   async #run(operation: Operation, request: Requests[Operation]): Promise<object | null> {
     if ('expect' in request) this.#fence(request.expect);
     if (this.#refusal?.operation === operation) {
-      const { code } = this.#refusal;
+      const { code, message } = this.#refusal;
       this.#refusal = undefined;
-      throw new ScriptFailure(code, 'Access is denied');
+      throw new ScriptFailure(code, message);
     }
     switch (operation) {
       case 'observe':

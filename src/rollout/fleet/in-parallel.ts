@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { abortable } from '../../support/abortable.js';
 import type { HostReader } from '../../windows/types.js';
@@ -44,6 +45,7 @@ export async function inParallel<Host extends Member<HostReader>, T>(
   }
 
   throwIfStopped(run);
+  if (run.stop) setMaxListeners(0, run.stop);
   progress();
   const attempts = pLimit(run.parallel + MAX_WAITING).map(hosts, async (host) => {
     try {

@@ -57,17 +57,19 @@ export class Kubelets {
   }
 
   #status(host: ClusterHost, node: Json): Json {
-    const [last] = node.status?.conditions ?? [];
+    const conditions: Json[] = node.status?.conditions ?? [];
+    const last = conditions.find(({ type }) => type === 'Ready');
+    const others = conditions.filter((condition) => condition !== last);
     if (!host.up) {
       const unknown = { ...last, type: 'Ready', status: 'Unknown', reason: 'NodeStatusUnknown' };
-      return { ...node.status, conditions: [unknown] };
+      return { ...node.status, conditions: [unknown, ...others] };
     }
     const status = nodeStatus(host, String(host.bootId), host.kubeletHealthy);
     const now = this.store.timestamp();
     const lastTransitionTime =
       isReady(node) === host.kubeletHealthy ? last?.lastTransitionTime : now;
     const ready = { ...status.conditions[0], lastHeartbeatTime: now, lastTransitionTime };
-    return { ...status, conditions: [ready] };
+    return { ...status, conditions: [ready, ...others] };
   }
 
   #tend(pod: Json): void {
