@@ -2,6 +2,41 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
+/** A folder may import only from the rows below its own, apart from types. */
+const LAYERS = [
+  ['cli'],
+  ['doctor', 'init', 'watch', 'notify'],
+  ['report'],
+  ['rollout'],
+  ['plan'],
+  ['proxy'],
+  ['inventory'],
+  ['windows'],
+  ['kubernetes'],
+  ['ssh'],
+  ['support'],
+];
+const ROLLOUT_LAYERS = [['phases'], ['turn'], ['fleet'], ['gates'], ['state']];
+
+function forbidImportsFromAbove(parent, layers, outside = []) {
+  return layers.flatMap((row, index) =>
+    row.map((folder) => {
+      const above = [...outside, ...layers.slice(0, index + 1).flat()].filter(
+        (each) => each !== folder,
+      );
+      const pattern = {
+        regex: `^(\\.\\./)+(${above.join('|')})/`,
+        allowTypeImports: true,
+        message: `${parent}/${folder} comes below that folder: see docs/architecture.md.`,
+      };
+      return {
+        files: [`${parent}/${folder}/**/*.ts`],
+        rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [pattern] }] },
+      };
+    }),
+  );
+}
+
 export default defineConfig(
   { ignores: ['dist', 'coverage'] },
   js.configs.recommended,
@@ -38,6 +73,8 @@ export default defineConfig(
     ignores: ['src/cli/**', 'src/report/**'],
     rules: { 'no-restricted-imports': ['error', 'commander', 'chalk', 'ora'] },
   },
+  ...forbidImportsFromAbove('src', LAYERS),
+  ...forbidImportsFromAbove('src/rollout', ROLLOUT_LAYERS, LAYERS.slice(0, 3).flat()),
   {
     files: ['test/**/*.ts'],
     extends: [tseslint.configs.recommended],

@@ -14,7 +14,14 @@ import {
   section,
   withDefault,
 } from './fields.js';
-import { parseDays, parseMinAvailable, parseTimeOfDay, parseTimeZone } from './values.js';
+import {
+  parseDays,
+  parsePositiveCount,
+  parsePositiveShare,
+  parseShare,
+  parseTimeOfDay,
+  parseTimeZone,
+} from './values.js';
 
 // A URL may hold a password, and reports show paths.
 const path = matching(
@@ -205,11 +212,27 @@ const rollout = section({
     'How long the lock of a dead run lasts.',
   ),
   minAvailable: withDefault(
-    parsed('Write a whole number, or a percentage up to 100%.', parseMinAvailable, {
+    parsed('Write a whole number, or a percentage up to 100%.', parseShare, {
       type: ['integer', 'string'],
     }),
     1,
     'How many Windows nodes stay available: a number or a percentage.',
+  ),
+  maxUnavailable: withDefault(
+    parsed(
+      'Write a whole number from 1, or a percentage over 0% and up to 100%.',
+      parsePositiveShare,
+      {
+        type: ['integer', 'string'],
+      },
+    ),
+    1,
+    'How many Windows nodes may be unavailable at once: a number or a percentage.',
+  ),
+  canary: withDefault(
+    parsed('Write a whole number, 1 or more.', parsePositiveCount, { type: ['integer', 'string'] }),
+    1,
+    'How many nodes must pass, one at a time, before any go together.',
   ),
   window: optional(
     section({

@@ -78,12 +78,17 @@ export interface AntreaPolicy {
   readonly arguments: Readonly<Record<string, string | boolean>> | null;
 }
 
+/** Of the cluster's Windows Nodes. */
+export type Share = { readonly count: number } | { readonly percent: number };
+
 export interface RolloutSettings {
   readonly drainTimeoutMs: number;
   readonly rebootTimeoutMs: number;
   readonly settleMs: number;
   readonly lockDurationMs: number;
-  readonly minAvailable: { readonly count: number } | { readonly percent: number };
+  readonly minAvailable: Share;
+  readonly maxUnavailable: Share;
+  readonly canary: number;
   readonly window: MaintenanceWindow | null;
   readonly deleteEmptyDirData: boolean;
   readonly evictUnmanagedPods: boolean;

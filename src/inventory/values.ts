@@ -1,5 +1,5 @@
 // Parsers of single values. Each returns undefined for text that it does not accept.
-import type { RolloutSettings } from './types.js';
+import type { Share } from './types.js';
 
 const SECOND = 1000;
 const UNITS: readonly (readonly [RegExp, number])[] = [
@@ -31,10 +31,19 @@ export function parseBoolean(text: string): boolean | undefined {
   return /^(false|no|off)$/i.test(text) ? false : undefined;
 }
 
-export function parseMinAvailable(text: string): RolloutSettings['minAvailable'] | undefined {
+export function parseShare(text: string): Share | undefined {
   if (/^\d{1,9}$/.test(text)) return { count: Number(text) };
   const percent = /^\d{1,3}(\.\d+)? ?%$/.test(text) ? parseFloat(text) : NaN;
   return percent <= 100 ? { percent } : undefined;
+}
+
+export function parsePositiveShare(text: string): Share | undefined {
+  return parseFloat(text) > 0 ? parseShare(text) : undefined;
+}
+
+export function parsePositiveCount(text: string): number | undefined {
+  const share = parsePositiveShare(text);
+  return share && 'count' in share ? share.count : undefined;
 }
 
 /** `22:00` in minutes after midnight. `24:00` is midnight. */

@@ -1,7 +1,7 @@
 import { hasCode } from '../support/errors.js';
 import type { Api } from './api.js';
-import type { Pod } from './pods.js';
-import type { DrainBlocker } from './types.js';
+import { listPods, type Pod } from './pods.js';
+import type { BudgetUse, DrainBlocker } from './types.js';
 
 interface Requirement {
   readonly key: string;
@@ -41,6 +41,17 @@ export async function listBudgets(api: Api, signal?: AbortSignal): Promise<Budge
     if (hasCode(error, 'api-forbidden', 'api-not-found')) return [];
     throw error;
   }
+}
+
+export async function budgetsOn(api: Api, node: string): Promise<BudgetUse[]> {
+  const [pods, budgets] = await Promise.all([listPods(api, node), listBudgets(api)]);
+  const evicted = pods.filter((pod) => pod.daemonSet === null && !pod.finished && !pod.terminating);
+  return budgets.flatMap((budget) => {
+    const needed = evicted.filter((pod) => covers(budget, pod)).length;
+    return needed > 0
+      ? { name: nameOf(budget), scarce: needed > budget.status.disruptionsAllowed }
+      : [];
+  });
 }
 
 /** Why the server would refuse to evict this pod now, by the rules of its eviction handler. */

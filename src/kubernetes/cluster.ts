@@ -1,32 +1,37 @@
 import { isAllowed } from './access.js';
 import { Api, type ApiOptions } from './api.js';
 import { findDrainBlockers } from './blockers.js';
+import { budgetsOn } from './budgets.js';
 import type { ObjectMeta } from './calls.js';
 import { drainNode } from './drain.js';
 import { recordEvent } from './events.js';
 import { listImages } from './images.js';
 import { LeaseLock } from './lease.js';
+import { NodeView } from './node-view.js';
 import { listWindowsNodes, readNode, updateNode } from './nodes.js';
 import { hasDaemonSet, listDaemonPods } from './pods.js';
 import type { Cluster } from './types.js';
-import { Watch } from './watch.js';
+import { watchForChanges } from './watch.js';
 
 export function createCluster(options: ApiOptions): Cluster {
   const api = new Api(options);
+  const view = new NodeView(api);
   return {
     server: api.server,
     identity: () => readIdentity(api),
     getObject: ({ apiVersion, resource, namespace, name }) =>
       api.call({ verb: 'get', apiVersion, resource, namespace, name }),
     windowsNodes: (selector) => listWindowsNodes(api, selector),
-    node: (name) => readNode(api, name),
+    watchedNodes: (signal) => view.nodes(signal),
+    node: async (name) => view.saw(await readNode(api, name)),
+    budgetsOn: (node) => budgetsOn(api, node),
     drainBlockers: (nodes, policy) => findDrainBlockers(api, nodes, policy),
     daemonPods: (node) => listDaemonPods(api, node),
     hasDaemonSet: (daemonSet) => hasDaemonSet(api, daemonSet),
     podImages: (node) => listImages(api, node),
     allows: (permission) => isAllowed(api, permission),
-    watch: (target, watchOptions) => new Watch(api, target, watchOptions).run(),
-    updateNode: (name, decide) => updateNode(api, name, decide),
+    watch: (target, watchOptions) => watchForChanges(api, target, watchOptions),
+    updateNode: async (name, decide) => view.saw(await updateNode(api, name, decide)),
     drain: (node, drainOptions) => drainNode(api, node, drainOptions),
     recordEvent: (node, event) => recordEvent(api, node, event),
     lease: (leaseOptions) => new LeaseLock(api, leaseOptions),

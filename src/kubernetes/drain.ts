@@ -11,6 +11,8 @@ import { Replacements } from './replacements.js';
 import type { DrainOptions } from './types.js';
 import { judgePod, PASS_OVER_STUCK_PODS } from './verdicts.js';
 
+/** Pods that stop quickly are noticed quickly: the pause between listings doubles up to `POLL_MS`. */
+const FIRST_POLL_MS = 125;
 const POLL_MS = 500;
 const EVICTION_RETRY_MS = 2000;
 const CONCURRENT_EVICTIONS = 16;
@@ -34,7 +36,7 @@ class Drain {
   readonly #attempts = new Map<string, { retryAt: number; eviction: Eviction }>();
   #remaining: readonly Pod[] = [];
   #outage: Obstacle | null = null;
-  #pause = POLL_MS;
+  #pause = FIRST_POLL_MS / 2;
   #progress = '';
 
   constructor(
@@ -65,7 +67,7 @@ class Drain {
     try {
       this.#remaining = await this.#survey(signal);
       this.#outage = null;
-      this.#pause = POLL_MS;
+      this.#pause = Math.min(this.#pause * 2, POLL_MS);
       if (this.#remaining.length === 0) return true;
       await this.#evictDue(signal);
       this.#reportProgress();

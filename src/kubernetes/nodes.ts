@@ -81,7 +81,7 @@ async function readAndPatch(
   return toNode(await api.once({ ...NODES, verb: 'patch', name, body }));
 }
 
-function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
+export function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
   const ready = status?.conditions?.find(({ type }) => type === 'Ready');
   const isTrue = (condition: string): boolean =>
     status?.conditions?.find(({ type }) => type === condition)?.status === 'True';

@@ -88,6 +88,14 @@ export interface DrainBlocker {
   readonly temporary: boolean;
 }
 
+/** A PodDisruptionBudget that a node's drain would draw on. */
+export interface BudgetUse {
+  /** `namespace/name`. */
+  readonly name: string;
+  /** Whether the drain would have to wait for it. */
+  readonly scarce: boolean;
+}
+
 export interface DrainOptions extends DrainPolicy {
   readonly timeoutMs: number;
   /** A dead kubelet never finishes a deletion, so on such a node an accepted eviction is enough. */
@@ -179,6 +187,11 @@ export interface ClusterReader {
   getObject(ref: ObjectRef): Promise<unknown>;
   /** Nodes labelled `kubernetes.io/os=windows`, narrowed by a further label selector if given. */
   windowsNodes(selector?: string): Promise<ClusterNode[]>;
+  /**
+   * All of them, for a caller that asks again and again. The first call lists them and begins a
+   * watch, which serves the later ones until the signal aborts.
+   */
+  watchedNodes(signal: AbortSignal): Promise<ClusterNode[]>;
   /** Null when there is no such Node. */
   node(name: string): Promise<ClusterNode | null>;
   /** What would stop a drain of each of these nodes now. */
@@ -186,6 +199,7 @@ export interface ClusterReader {
     nodes: readonly string[],
     policy: DrainPolicy,
   ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>>;
+  budgetsOn(node: string): Promise<BudgetUse[]>;
   daemonPods(node: string): Promise<DaemonPod[]>;
   /** Takes `namespace/name`. */
   hasDaemonSet(daemonSet: string): Promise<boolean>;

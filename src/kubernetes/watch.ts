@@ -17,38 +17,54 @@ const GONE = 410;
 type WatchTarget = Parameters<ClusterReader['watch']>[0];
 type WatchOptions = Parameters<ClusterReader['watch']>[1];
 
+interface Watched {
+  readonly metadata: ObjectMeta;
+}
+
 type WatchEvent =
   | { readonly type: 'ERROR'; readonly object: Status }
   | {
       readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
-      readonly object: { readonly metadata: ObjectMeta };
+      readonly object: Watched;
     };
 
+interface Listener<T> extends WatchOptions {
+  /** What to keep of each object. `onChange` is called when that is no longer the same. */
+  readonly keep: (object: never) => T;
+  /** Told when the watch breaks, so that changes may be missed. */
+  readonly onGap?: () => void;
+}
+
+export function watchForChanges(
+  api: Api,
+  target: WatchTarget,
+  options: WatchOptions,
+): Promise<void> {
+  if (target === 'windows-nodes') {
+    const keep = ({ metadata }: Watched): string => metadata.uid;
+    return new Watch(api, windowsNodeCollection(), { ...options, keep }).run();
+  }
+  const { name, ...collection } = target;
+  const query = { fieldSelector: `metadata.name=${name}` };
+  const keep = ({ metadata }: Watched): string => metadata.resourceVersion;
+  return new Watch(api, { ...collection, query }, { ...options, keep }).run();
+}
+
 /** Lists, then watches from that listing, and lists again after anything that may have left a gap. */
-export class Watch {
+export class Watch<T> {
+  /** By name. Null until the first listing. */
+  objects: Map<string, T> | null = null;
   readonly #collection: Collection;
-  /** A value that differs whenever the object has changed in a way that counts. */
-  readonly #mark: (metadata: ObjectMeta) => string;
-  #marks: Map<string, string> | null = null;
   #resourceVersion: string | null = null;
   #pause = FIRST_PAUSE_MS;
   #lastError = '';
 
   constructor(
     private readonly api: Api,
-    target: WatchTarget,
-    private readonly options: WatchOptions,
+    collection: Collection,
+    private readonly options: Listener<T>,
   ) {
-    const { signal } = options;
-    if (target === 'windows-nodes') {
-      this.#collection = { ...windowsNodeCollection(), signal };
-      this.#mark = ({ uid }) => uid;
-    } else {
-      const { name, ...collection } = target;
-      const query = { fieldSelector: `metadata.name=${name}` };
-      this.#collection = { ...collection, query, signal };
-      this.#mark = ({ resourceVersion }) => resourceVersion;
-    }
+    this.#collection = { ...collection, signal: options.signal };
   }
 
   async run(): Promise<void> {
@@ -65,13 +81,18 @@ export class Watch {
     return this.options.signal.aborted || this.api.closed;
   }
 
+  /** Lists, unless the watch can go on from where it was. */
+  async catchUp(): Promise<string> {
+    return (this.#resourceVersion ??= await this.#list());
+  }
+
   async #follow(): Promise<void> {
-    this.#resourceVersion ??= await this.#list();
+    const resourceVersion = await this.catchUp();
     const query = {
       ...this.#collection.query,
       watch: 'true',
       allowWatchBookmarks: 'true',
-      resourceVersion: this.#resourceVersion,
+      resourceVersion,
       timeoutSeconds: String(WATCH_SECONDS),
     };
     const call: Call = { ...this.#collection, verb: 'watch', query, timeoutMs: SILENCE_MS };
@@ -90,10 +111,10 @@ export class Watch {
   async #list(): Promise<string> {
     const { items, resourceVersion } = await this.api.list(
       this.#collection,
-      ({ metadata }: { metadata: ObjectMeta }) => [metadata.name, this.#mark(metadata)] as const,
+      (object: Watched) => [object.metadata.name, this.options.keep(object as never)] as const,
     );
-    const before = this.#marks;
-    this.#marks = new Map(items);
+    const before = this.objects;
+    this.objects = new Map(items);
     const same =
       before?.size === items.length && items.every(([name, mark]) => before.get(name) === mark);
     if (!same) this.options.onChange();
@@ -108,15 +129,16 @@ export class Watch {
     const { metadata } = event.object;
     this.#resourceVersion = metadata.resourceVersion;
     if (event.type === 'BOOKMARK') return;
-    const before = this.#marks?.get(metadata.name);
-    if (event.type === 'DELETED') this.#marks?.delete(metadata.name);
-    else this.#marks?.set(metadata.name, this.#mark(metadata));
-    if (this.#marks?.get(metadata.name) !== before) this.options.onChange();
+    const before = this.objects?.get(metadata.name);
+    if (event.type === 'DELETED') this.objects?.delete(metadata.name);
+    else this.objects?.set(metadata.name, this.options.keep(event.object as never));
+    if (this.objects?.get(metadata.name) !== before) this.options.onChange();
   }
 
   /** An expired position is routine, and a lasting fault is news only once. */
   #recover(error: unknown): void {
     this.#resourceVersion = null;
+    this.options.onGap?.();
     this.#pause = Math.max(this.#pause, Math.min(retryAfterMs(error), LONGEST_ASKED_PAUSE_MS));
     const expired = error instanceof ApiRefusal && error.status?.code === GONE;
     if (expired || this.#isStopped() || messageOf(error) === this.#lastError) return;

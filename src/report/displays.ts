@@ -6,32 +6,40 @@ import { printable } from './printable.js';
 
 export type ProgressStream = NodeJS.WritableStream & { readonly columns?: number };
 
+/** One thing that is under way. The same `work` again only updates its `tally` or `detail`. */
+export interface Row {
+  readonly work: string;
+  readonly tally?: string;
+  readonly detail?: string;
+  /** Left out of logs, where it would repeat what the other lines say. */
+  readonly isSummary?: boolean;
+}
+
 /** Where progress is shown. */
 export interface Display {
-  /** Says what is under way. The same `work` again only updates its `tally` or `detail`. */
-  show(work: string, more?: { readonly tally?: string; readonly detail?: string }): void;
+  /** Says all that is under way, by a key for each row. No rows means that nothing is. */
+  show(rows: ReadonlyMap<string, Row>): void;
   /** Leaves a line behind. */
   print(spans: readonly Span[]): void;
-  /** Nothing is under way. */
-  clear(): void;
 }
 
 /** For logs: a timestamped line for each piece of work and each new detail, but none for a tally. */
 export function lineDisplay(stream: ProgressStream, clock: Clock, color: boolean): Display {
-  let last: string | null = null;
+  let last = new Map<string, string>();
   const print = (spans: readonly Span[]): void => {
     const time = `${clock.date().toISOString().slice(0, 19)}Z`;
     stream.write(`${time} ${painted(spans, color)}\n`);
   };
   return {
     print,
-    show(work, { detail } = {}) {
-      const text = detail === undefined ? work : `${work}: ${detail}`;
-      if (text !== last) print([span(text)]);
-      last = text;
-    },
-    clear() {
-      last = null;
+    show(rows) {
+      const texts = new Map<string, string>();
+      for (const [key, { work, detail, isSummary }] of rows) {
+        const text = detail === undefined ? work : `${work}: ${detail}`;
+        if (text !== last.get(key) && !isSummary) print([span(text)]);
+        texts.set(key, text);
+      }
+      last = texts;
     },
   };
 }
@@ -42,7 +50,14 @@ export async function spinnerDisplay(
   color: boolean,
 ): Promise<Display> {
   const { default: ora } = await import('ora');
-  let current = { work: '', since: 0, detail: '' };
+  let shown = new Map<string, Row & { since: number }>();
+  const titleOf = ({ work, tally }: Row): string =>
+    printable(tally === undefined ? work : `${work} ${tally}`);
+  const timeOf = ({ since, detail = '' }: Row & { since: number }): string => {
+    const seconds = Math.floor((clock.now() - since) / 1000);
+    const time = seconds === 0 ? '0s' : formatDuration(seconds * 1000);
+    return painted([span(`(${time}) ${detail}`.trimEnd(), 'dim')], color);
+  };
   const spinner = ora({
     stream,
     isEnabled: true,
@@ -50,23 +65,25 @@ export async function spinnerDisplay(
     // Both would put ora between the admin and Ctrl-C: by raw mode, and by a signal handler.
     discardStdin: false,
     hideCursor: false,
-    suffixText: () => {
-      const seconds = Math.floor((clock.now() - current.since) / 1000);
-      const time = seconds === 0 ? '0s' : formatDuration(seconds * 1000);
-      return painted([span(`(${time}) ${current.detail}`.trimEnd(), 'dim')], color);
-    },
+    // The first row's title is the spinner's text. All that follows it is drawn afresh for each frame.
+    suffixText: () =>
+      [...shown.values()]
+        .map((row, index) => (index === 0 ? timeOf(row) : `  ${titleOf(row)} ${timeOf(row)}`))
+        .join('\n'),
   });
   return {
-    show(work, { tally, detail = '' } = {}) {
-      const continues = spinner.isSpinning && work === current.work;
-      current = { work, detail, since: continues ? current.since : clock.now() };
-      spinner.start(printable(tally === undefined ? work : `${work} ${tally}`));
+    show(rows) {
+      const sinceOf = (key: string, { work }: Row): number => {
+        const earlier = shown.get(key);
+        return earlier?.work === work ? earlier.since : clock.now();
+      };
+      shown = new Map([...rows].map(([key, row]) => [key, { ...row, since: sinceOf(key, row) }]));
+      const [first] = rows.values();
+      if (first) spinner.start(titleOf(first));
+      else if (spinner.isSpinning) spinner.stop();
     },
     // While it spins, ora clears itself around every write to its stream.
     print: (spans) => void stream.write(`${painted(spans, color)}\n`),
-    clear() {
-      if (spinner.isSpinning) spinner.stop();
-    },
   };
 }
 

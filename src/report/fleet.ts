@@ -1,5 +1,6 @@
 import type { FleetResult, HostResult } from '../rollout/results.js';
 import { count } from '../support/count.js';
+import { formatDuration } from '../support/duration.js';
 import { certificateLine, changeLine } from './changes.js';
 import {
   type Document,
@@ -169,7 +170,7 @@ function blockerLines(host: HostResult): Line[] {
 }
 
 function summaryOf(view: FleetResult): Span | null {
-  const { command, result, hosts, error, deferred } = view;
+  const { result, hosts, error, deferred } = view;
   if (hosts.length === 0) return (error ?? deferred) ? null : span('There are no hosts.');
   const total = (test: (host: HostResult) => boolean): number => hosts.filter(test).length;
   const statuses = STATUSES.toReversed().flatMap((status) => {
@@ -181,11 +182,22 @@ function summaryOf(view: FleetResult): Span | null {
   const restarts = hosts.reduce((sum, host) => sum + host.restarts, 0);
   const sentences = [
     `${count(hosts.length, 'host')}: ${statuses.join(', ')}.`,
-    coming > 0 &&
-      `A ${command === 'rollback' ? command : 'sync'} will restart ${coming}${coming > 1 ? ', one at a time' : ''}.`,
+    coming > 0 && describeForecast(view, coming),
     isPreview(view) && view.halted && 'These settings are halted, so a sync will restart none.',
     done > 0 && `${done} restarted${restarts > done ? `, with ${restarts} restarts in all` : ''}.`,
     error !== undefined && 'The run failed.',
   ];
   return span(sentences.filter(Boolean).join(' '), STATUS[result].tone);
+}
+
+function describeForecast({ command, forecast }: FleetResult, restarts: number): string {
+  const { canaries = 0, atOnce = 1, zones = 1, seconds = null } = forecast ?? {};
+  const first = canaries > 1 ? `${canaries} canaries one by one` : '1 canary';
+  const waves = `: ${first}, then up to ${atOnce} at a time${zones > 1 ? `, through ${zones} zones in turn` : ''}`;
+  const how = atOnce > 1 ? waves : restarts > 1 ? ', one at a time' : '';
+  const time =
+    seconds === null
+      ? ''
+      : ` Going by past turns, that takes about ${formatDuration(seconds * 1000)}.`;
+  return `A ${command === 'rollback' ? command : 'sync'} will restart ${restarts}${how}.${time}`;
 }

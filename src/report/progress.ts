@@ -2,7 +2,13 @@ import type { ProgressEvent, Reporter, TurnPosition } from '../rollout/events.js
 import type { Step } from '../rollout/results.js';
 import type { Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
-import { lineDisplay, spinnerDisplay, type Display, type ProgressStream } from './displays.js';
+import {
+  lineDisplay,
+  spinnerDisplay,
+  type Display,
+  type ProgressStream,
+  type Row,
+} from './displays.js';
 import { span } from './document.js';
 
 export interface ProgressOptions {
@@ -51,41 +57,55 @@ export async function createProgress(options: ProgressOptions): Promise<Progress
     report(event) {
       if (isShown(event)) narrate(event);
     },
-    pause: () => display.clear(),
+    pause: () => display.show(new Map()),
     stop() {
       stopped = true;
-      display.clear();
+      display.show(new Map());
     },
   };
 }
 
 function narrator(display: Display, clock: Clock): Reporter {
-  let turn: { host: string; since: number; work: string } | null = null;
-  const current = (host: string): typeof turn => (turn?.host === host ? turn : null);
+  const turns = new Map<string, Row & { since: number }>();
+  let [ended, sideBySide] = [0, false];
+
+  const showTurns = (total: number): void => {
+    sideBySide ||= turns.size > 1;
+    const tally = `${ended} of ${total} ended, ${turns.size} in hand`;
+    const summary: [string, Row][] =
+      sideBySide && turns.size > 0 ? [['', { work: 'Turns:', tally, isSummary: true }]] : [];
+    display.show(new Map([...summary, ...turns]));
+  };
+  const update = (turn: TurnPosition, row: Row): void => {
+    if (turn.index === 1 && turns.size === 0) [ended, sideBySide] = [0, false];
+    turns.set(turn.host, { ...row, since: turns.get(turn.host)?.since ?? clock.now() });
+    showTurns(turn.total);
+  };
 
   return (event) => {
     switch (event.type) {
       case 'activity': {
         const tally = event.total === undefined ? undefined : `${event.done ?? 0}/${event.total}`;
-        display.show(event.text, { tally });
+        // A host whose admission ended a run has had no end of its own.
+        turns.clear();
+        display.show(new Map([['', { work: event.text, tally }]]));
         break;
       }
       case 'step': {
-        const { host, restoring } = event.turn;
-        const work = `${position(event.turn)}: ${restoring ? 'putting it back, ' : ''}${STEPS[event.step]}`;
-        turn = { host, work, since: current(host)?.since ?? clock.now() };
-        display.show(work);
+        const restoring = event.turn.restoring ? 'putting it back, ' : '';
+        update(event.turn, { work: `${position(event.turn)}: ${restoring}${STEPS[event.step]}` });
         break;
       }
       case 'step-detail': {
-        const work = current(event.turn.host)?.work ?? position(event.turn);
-        display.show(work, { detail: event.detail });
+        const work = turns.get(event.turn.host)?.work ?? position(event.turn);
+        update(event.turn, { work, detail: event.detail });
         break;
       }
       case 'turn-ended': {
-        const since = current(event.turn.host)?.since;
-        turn = null;
-        display.clear();
+        const since = turns.get(event.turn.host)?.since;
+        turns.delete(event.turn.host);
+        ended += 1;
+        showTurns(event.turn.total);
         display.print([
           event.ok ? span('✓ ', 'good') : span('✗ ', 'bad'),
           span(`${position(event.turn)}: ${event.text}`),

@@ -58,19 +58,17 @@ export async function admit(
   if (!facts) return null;
 
   rollout.emit({ type: 'step', turn, step: 'gate' });
-  const nodes = (await run.cluster?.windowsNodes()) ?? [];
-  const turns = openTurns(nodes, await rollout.notes());
+  const found = known && (await run.cluster?.node(known.name));
+  const nodes = await rollout.nodes();
+  const turns = openTurns(nodes, await rollout.notes()).filter(
+    ({ record }) => record.owner !== run.identity,
+  );
   enforce(fleetGates(run, { nodes, turns, restarted: results.restarted }));
   let record: TurnRecord;
   let node: ClusterNode | null;
   try {
     enforce(gates.sameMachineGate(facts, queued.facts));
-    node =
-      known &&
-      sameNode(
-        known,
-        nodes.find(({ name }) => name === known.name),
-      );
+    node = known && sameNode(known, found);
     const now = assess({ host, facts, node }, objective.targetFor(facts), run.inventory);
     if (!willRestart(now)) {
       if (hasWork(now)) await changeHost(rollout, objective, now);
@@ -115,7 +113,8 @@ async function nodeGates(
   const verdict =
     gates.sameBootGate(node, facts) ??
     (goal === 'sync' ? gates.triedInVainGate(node, facts, revision) : null) ??
-    gates.availabilityGate(node, nodes, inventory.rollout.minAvailable);
+    gates.availabilityGate(node, nodes, inventory.rollout.minAvailable) ??
+    gates.budgetGate(node, nodes, inventory.rollout.maxUnavailable);
   if (verdict) return verdict;
   const blockers =
     (await cluster.drainBlockers([node.name], inventory.rollout)).get(node.name) ?? [];

@@ -39,7 +39,7 @@ export function inspect(
 
     const halt = haltOf(lock.notes, revisionOf(desired));
     results.halted = halt !== undefined;
-    await warnOfRestarts(run, hosts, desired, results);
+    await warnOfRestarts(run, { hosts, nodes: fleet.nodes, notes: lock.notes }, desired, results);
     results.warn(
       ...openTurns(fleet.nodes, lock.notes).map(describeTurn),
       ...(halt ? [`${describeHalt(halt)}. ${haltHint(halt)}`] : []),

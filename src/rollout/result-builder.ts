@@ -5,7 +5,7 @@ import { toProblem } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import type { ProgressEvent } from './events.js';
 import { headingOf } from './heading.js';
-import type { FleetResult, HostResult, HostSummary, Status, Step } from './results.js';
+import type { FleetResult, Forecast, HostResult, HostSummary, Status, Step } from './results.js';
 import { Deferral, type ReadOnlyRun } from './run.js';
 
 const WORST_FIRST: readonly Status[] = ['failed', 'deferred', 'drift', 'changed'];
@@ -18,6 +18,7 @@ type Topic = Pick<FleetResult, 'command' | 'certificates' | 'dryRun'> & {
 export class ResultBuilder {
   halted: boolean | undefined;
   revision: string | null;
+  forecast: Forecast | null = null;
   readonly #hosts = new Map<string, HostResult>();
   /** For each host, the boots that this run has asked it to end. */
   readonly #endedBoots = new Map<string, Set<string>>();
@@ -128,6 +129,7 @@ export class ResultBuilder {
       desired: desired ? showDesired(desired) : {},
       ...topic,
       ...(this.halted !== undefined && { halted: this.halted }),
+      ...(this.forecast && { forecast: this.forecast }),
       ...(selected.length < allHosts.length && { limited: true }),
       warnings: [...this.#warnings],
       ...ending,

@@ -107,12 +107,24 @@ export interface FleetResult extends BaseResult, Partial<Heading> {
   readonly certificates?: readonly ShownCertificate[];
   /** Whether a halt stops these settings. Absent when the run did not get as far as the halts. */
   readonly halted?: boolean;
+  /** How the restarts are expected to go. Absent when none is planned. */
+  readonly forecast?: Forecast;
   /** Set when `--limit` left out a host. */
   readonly limited?: true;
   /** Set by `rollback --dry-run`, and in the plan that a question shows. */
   readonly dryRun?: true;
   /** Only for a command that may change something. */
   readonly run?: RunSummary;
+}
+
+export interface Forecast {
+  /** How many nodes go first, one at a time. */
+  readonly canaries: number;
+  /** How many go together at most, after those. */
+  readonly atOnce: number;
+  readonly zones: number;
+  /** Judged by past turns. Null when there are none. */
+  readonly seconds: number | null;
 }
 
 export interface Halt {

@@ -7,6 +7,7 @@ import type { Halt, HostSummary, ResumeResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { haltsIn, liftHalts } from './state/halts.js';
 import { takeLock } from './state/locking.js';
+import { restartsIn } from './state/restarting.js';
 import { markResumed } from './state/resumes.js';
 import { openTurns, summariseTurn } from './state/turn-record.js';
 import { turnStore } from './state/turn-store.js';
@@ -59,8 +60,13 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
         'wproxy status lists them.',
       );
     }
+    const restarting = restartsIn(lock.notes()) ?? [];
+    const open = new Set([
+      ...turns.flatMap(({ node }) => node?.name ?? []),
+      ...restarting.map(({ node }) => node),
+    ]);
     // Nothing says that the node is fit for work, so the cordon stays, as the admin's own.
-    await turnStore(run.cluster, turn.node, lock).release(turn.record.owner, { keepCordon: true });
+    await turnStore(run.cluster, turn.node, lock, open).release(turn.record.owner, { keepCordon: true });
     const { host, goal, revision } = turn.record;
     const events = new NodeEvents(run);
     events.hear({ type: 'turn-abandoned', subject: { host, node: turn.node, goal, revision } });

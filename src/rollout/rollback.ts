@@ -75,14 +75,9 @@ export function previewRollback(given: ReadOnlyRun, desired: Desired | null): Pr
   const results = new ResultBuilder({ command: 'rollback', desired, dryRun: true }, run);
   return results.conclude(async () => {
     const fleet = await observeFleet(run, results);
-    const { hosts } = planRollback(
-      run,
-      fleet.hosts,
-      (await run.lock.read()).notes,
-      desired,
-      results,
-    );
-    await warnOfRestarts(run, hosts, null, results);
+    const { notes } = await run.lock.read();
+    const { hosts } = planRollback(run, fleet.hosts, notes, desired, results);
+    await warnOfRestarts(run, { hosts, nodes: fleet.nodes, notes }, null, results);
   });
 }
 

@@ -1,4 +1,4 @@
-import type { HeldLock, Notes } from '../kubernetes/types.js';
+import type { ClusterNode, HeldLock, Notes } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
 import { isChange, type ProgressEvent, type Subject } from './events.js';
@@ -27,6 +27,11 @@ const PROGRESS: Readonly<Record<Status, HostProgress>> = {
 export class Rollout {
   readonly results: ResultBuilder;
   marks: InventoryMarks;
+  /** The Nodes whose turns this run holds open, stuck ones included. */
+  readonly openNodes = new Set<string>();
+  /** The times of the turns that have passed since the progress was last noted. */
+  readonly turnsMs: number[] = [];
+  readonly #ended = new AbortController();
   readonly #nodeEvents: NodeEvents;
   readonly #recorder: Recorder;
   #summary: RunSummary;
@@ -91,6 +96,14 @@ export class Rollout {
     return this.#lock?.notes() ?? (await this.run.lock.read()).notes;
   }
 
+  /** The Windows Nodes as they are now. One whose turn has begun counts as cordoned at once. */
+  async nodes(): Promise<ClusterNode[]> {
+    const nodes = (await this.run.cluster?.watchedNodes(this.#ended.signal)) ?? [];
+    return nodes.map((node) =>
+      this.openNodes.has(node.name) ? { ...node, unschedulable: true } : node,
+    );
+  }
+
   async confirm(question: string): Promise<void> {
     throwIfStopped(this.run);
     if (!this.run.confirm || (await this.run.confirm(question, this.results.result()))) return;
@@ -117,7 +130,7 @@ export class Rollout {
       const status = this.results.of(name)?.status;
       return status ? [[name, PROGRESS[status]] as const] : [];
     });
-    await noteProgress(this.#lock, this.#heading, new Map(states));
+    await noteProgress(this.#lock, this.#heading, new Map(states), this.turnsMs.splice(0));
   }
 
   async halt(subject: Subject, cause: string): Promise<Halt> {
@@ -130,6 +143,7 @@ export class Rollout {
   }
 
   async #close(result: FleetResult): Promise<FleetResult> {
+    this.#ended.abort();
     // A run that only finished an open turn keeps the revision of that turn.
     const revision =
       this.#hasStarted && !this.#heading ? this.#summary.revision : this.results.revision;

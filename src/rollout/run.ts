@@ -63,6 +63,12 @@ export function enforce(verdict: Verdict): void {
   if (verdict) throw verdict;
 }
 
+/** Of several reasons to end a run, a failure counts before a deferral. */
+export function weightiest(verdicts: readonly Verdict[]): Verdict {
+  const reasons = verdicts.filter((verdict) => verdict !== null);
+  return reasons.find((reason) => !(reason instanceof Deferral)) ?? reasons[0] ?? null;
+}
+
 export function interrupted(): Deferral {
   return new Deferral(
     'interrupted',

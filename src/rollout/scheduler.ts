@@ -1,34 +1,144 @@
+import type { BudgetUse } from '../kubernetes/types.js';
+import { asWproxyError, type WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
 import { admit } from './admission.js';
 import type { Assessed } from './fleet/assess.js';
-import { isAvailable } from './gates/node.js';
+import { availabilityGate, budgetGate, budgetOf } from './gates/node.js';
 import type { Objective } from './objective.js';
 import type { Rollout } from './rollout.js';
-import { enforce, type Verdict } from './run.js';
-import { takeTurn } from './take-turn.js';
+import { enforce, type Verdict, weightiest } from './run.js';
+import { takeTurn, type TurnStart } from './take-turn.js';
+import { inOrder, zoneOf } from './waves.js';
+
+type Host = Assessed<WindowsHost>;
 
 export interface Queue {
   readonly objective: Objective;
-  readonly hosts: readonly Assessed<WindowsHost>[];
+  readonly hosts: readonly Host[];
   /** Names of the hosts whose turns an earlier run had begun. */
   readonly interrupted: readonly string[];
 }
 
-/** Gives each host its turn, one after the other. Throws what ends the run early. */
-export async function restartNodes(
-  rollout: Rollout,
-  { objective, hosts, interrupted }: Queue,
-  mayGoOn: () => Promise<Verdict>,
-): Promise<void> {
-  const rank = ({ host, node }: Assessed): number =>
-    interrupted.includes(host.name) ? 0 : node && !isAvailable(node) ? 1 : 2;
+/** What may end a run between two hosts. */
+export interface RunGates {
+  halted(): Promise<Verdict>;
+  /** Also reads the source again. */
+  mayGoOn(): Promise<Verdict>;
+}
 
-  for (const [index, queued] of hosts.toSorted((a, b) => rank(a) - rank(b)).entries()) {
-    enforce(await mayGoOn());
-    const start = await admit(rollout, objective, queued, {
-      index: index + 1,
-      total: hosts.length,
-    });
-    if (start) enforce(await takeTurn(rollout, start));
+interface InHand {
+  readonly queued: Host;
+  /** Those that its drain draws on. Empty once it is drained. */
+  budgets: readonly BudgetUse[];
+}
+
+/**
+ * Gives each host its turn. Hosts are admitted one by one, so that no gate can be overrun, and their
+ * turns then run side by side as far as there is room. Throws what ended the run early, if anything did.
+ */
+export function restartNodes(rollout: Rollout, queue: Queue, gates: RunGates): Promise<void> {
+  return new Scheduler(rollout, queue, gates).run();
+}
+
+class Scheduler {
+  readonly #inHand = new Set<InHand>();
+  readonly #stops: WproxyError[] = [];
+  #passed = 0;
+  #announce = (): void => undefined;
+
+  constructor(
+    private readonly rollout: Rollout,
+    private readonly queue: Queue,
+    private readonly gates: RunGates,
+  ) {}
+
+  async run(): Promise<void> {
+    try {
+      await this.#admitAll();
+    } catch (error) {
+      this.#stops.push(asWproxyError(error));
+    }
+    while (this.#inHand.size > 0) await this.#listen();
+    enforce(weightiest(this.#stops));
   }
+
+  async #admitAll(): Promise<void> {
+    const { rollout, gates } = this;
+    const { objective, hosts, interrupted } = this.queue;
+    if (hosts.length === 0) return;
+    const budget = budgetOf(rollout.run.inventory.rollout.maxUnavailable, await rollout.nodes());
+
+    for (const [index, queued] of inOrder(hosts, interrupted, budget).entries()) {
+      const budgets = await this.#waitForRoom(queued, budget);
+      if (budgets === null) return;
+      enforce(await gates.mayGoOn());
+      const start = await admit(rollout, objective, queued, {
+        index: index + 1,
+        total: hosts.length,
+      });
+      if (!start) continue;
+      // Admitting takes a while, in which a turn in hand may have failed.
+      enforce(await gates.halted());
+      if (this.#stops.length > 0) return;
+      void this.#take(start, { queued, budgets });
+    }
+  }
+
+  /** Returns the disruption budgets that the host's drain will draw on, or null if the run is ending. */
+  async #waitForRoom(queued: Host, budget: number): Promise<BudgetUse[] | null> {
+    const { cluster } = this.rollout.run;
+    while (this.#stops.length === 0) {
+      const news = this.#listen();
+      if (this.#inHand.size === 0 || (await this.#hasRoom(queued, budget))) {
+        const budgets =
+          budget > 1 && queued.node && cluster ? await cluster.budgetsOn(queued.node.name) : [];
+        if (![...this.#inHand].some((turn) => compete(turn.budgets, budgets))) return budgets;
+      }
+      await news;
+    }
+    return null;
+  }
+
+  /** Whether it may go beside the turns in hand. What is shut with none in hand is for `admit` to say. */
+  async #hasRoom({ node: known }: Host, budget: number): Promise<boolean> {
+    const { run, results, openNodes } = this.rollout;
+    const { canary, minAvailable, maxUnavailable } = run.inventory.rollout;
+    const turns = [...this.#inHand].map(({ queued }) => queued);
+    const restarts =
+      results.restarted + turns.filter(({ host }) => !results.hasRestarted(host)).length;
+    if (this.#passed < canary || restarts >= run.maxRestarts) return false;
+    if (Math.max(turns.length, openNodes.size) >= budget) return false;
+    if (turns.some(({ node }) => zoneOf(node) !== zoneOf(known))) return false;
+
+    const nodes = await this.rollout.nodes();
+    const node = nodes.find(({ name }) => name === known?.name);
+    return (
+      !node ||
+      !(availabilityGate(node, nodes, minAvailable) ?? budgetGate(node, nodes, maxUnavailable))
+    );
+  }
+
+  async #take(start: TurnStart, turn: InHand): Promise<void> {
+    this.#inHand.add(turn);
+    const onDrained = (): void => {
+      if (turn.budgets.length === 0) return;
+      turn.budgets = [];
+      this.#announce();
+    };
+    const stop = await takeTurn(this.rollout, { ...start, onDrained }).catch(asWproxyError);
+    if (stop) this.#stops.push(stop);
+    if (this.rollout.results.of(start.host.name)?.status === 'changed') this.#passed += 1;
+    this.#inHand.delete(turn);
+    this.#announce();
+  }
+
+  /** Settles when a turn is drained or has ended. */
+  #listen(): Promise<void> {
+    return new Promise((resolve) => (this.#announce = resolve));
+  }
+}
+
+/** Two drains that wait for the same budget would take evictions from each other, and both time out. */
+function compete(ours: readonly BudgetUse[], theirs: readonly BudgetUse[]): boolean {
+  return ours.some((a) => theirs.some((b) => a.name === b.name && (a.scarce || b.scarce)));
 }

@@ -29,10 +29,13 @@ export interface TurnStart {
   /** Those that admitted a new turn. Null for one that is taken over. */
   readonly facts: HostFacts | null;
   readonly place: Pick<TurnPosition, 'index' | 'total'>;
+  readonly onDrained?: () => void;
 }
 
 /** Runs a turn and records its result. Returns why no further turn may begin, if none may. */
 export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verdict> {
+  if (start.node) rollout.openNodes.add(start.node.name);
+  const began = rollout.run.clock.now();
   const context = await contextOf(rollout, start);
   const haltedBefore = haltAt(context.lock.notes(), start.record);
   const result = await runTurn(context, start.record, start.facts).finally(() =>
@@ -40,7 +43,8 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verd
   );
 
   const { record, ending, setback } = result;
-  const cause = causeOf(start, result);
+  if (ending === 'done' && start.facts) rollout.turnsMs.push(rollout.run.clock.now() - began);
+  const cause = causeOf(rollout, start, result);
   const ok = ending === 'done' || cause === null;
   const success = start.facts
     ? 'restarted and verified'
@@ -82,9 +86,22 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verd
   }
 }
 
+function calledOff(): Deferral {
+  return new Deferral(
+    'called-off',
+    'Its turn was called off before the write, because another node had failed',
+    'It takes its turn once the rollout goes on.',
+  );
+}
+
 /** Some endings have no failure of their own to show. */
-function causeOf({ node }: TurnStart, { ending, cause, record }: TurnResult): TurnResult['cause'] {
-  if (ending === 'deferred') return cause ?? { step: 'drain', error: interrupted() };
+function causeOf(
+  { run }: Rollout,
+  { node }: TurnStart,
+  { ending, cause, record }: TurnResult,
+): TurnResult['cause'] {
+  if (ending === 'deferred')
+    return cause ?? { step: 'drain', error: run.stop.aborted ? interrupted() : calledOff() };
   const silent =
     !cause ||
     (record.phase === 'stuck' && hasCode(cause.error, 'ssh-unreachable', 'host-no-reply'));
@@ -134,11 +151,14 @@ function recordProof(
   return reverted;
 }
 
-async function contextOf(rollout: Rollout, { host, node, place }: TurnStart): Promise<NodeContext> {
+async function contextOf(
+  rollout: Rollout,
+  { host, node, place, onDrained }: TurnStart,
+): Promise<NodeContext> {
   const { run, results, desired } = rollout;
   const { cluster, inventory, clock, identity, stop } = run;
   const lock = await rollout.lock();
-  const store = turnStore(cluster, node, lock);
+  const store = turnStore(cluster, node, lock, rollout.openNodes);
   const subjectOf = ({ goal, revision }: TurnRecord): Subject => ({
     host: host.name,
     node,
@@ -153,12 +173,13 @@ async function contextOf(rollout: Rollout, { host, node, place }: TurnStart): Pr
 
     report(record: TurnRecord, news: TurnNews) {
       const turn = { ...place, host: host.name, restoring: record.goal === 'restore' };
+      if (record.phase !== 'draining') onDrained?.();
       rollout.emit({ ...news, turn, subject: subjectOf(record) });
     },
 
     async mayCordonAgain() {
-      const nodes = (await cluster?.windowsNodes()) ?? [];
       const now = await store.node();
+      const nodes = (await rollout.nodes()).map((each) => (each.name === now?.name ? now : each));
       const bar = leftAlone(now, inventory.cluster);
       if (bar)
         return new Deferral(bar.code, `${host.name}: ${bar.message}`, abandonHint(host.name));

@@ -91,7 +91,7 @@ describe('a run that ends during a restart', () => {
   });
 
   it('has the next run wait for that node and touch no other, until a second Ctrl-C', async () => {
-    const run = startWproxy(fleet(), ['sync', ...ONLY_WIN_1]);
+    const run = startWproxy(fleet(), ['sync', ...ONLY_WIN_1, '-o', 'json']);
     await run.reached(/win-2: waiting for it to return/);
     run.child.kill('SIGINT');
     await run.reached(/Stopping at the next safe point/);
@@ -100,6 +100,7 @@ describe('a run that ends during a restart', () => {
     const ended = await run.done;
     expectExit(ended, 1);
     expect(ended.stderr).to.include('the next sync finishes it');
+    expect(JSON.parse(ended.stdout).error).to.include({ code: 'interrupted' });
     await expectDisruptions(fleet(), DOWN);
     await expectNoLeak(fleet(), ended);
   });

@@ -32,7 +32,11 @@ describe('the plan of a rollback', () => {
   it('passes over a rollout that was stopped in its first drain', async () => {
     const world = quickWorld(2);
     await world.run();
-    const { options } = suffering({ fault: 'interrupted', delivered: false, when: atStep('drain', 'win-1') });
+    const { options } = suffering({
+      fault: 'interrupted',
+      delivered: false,
+      when: atStep('drain', 'win-1'),
+    });
     await world.run({ desired: NEWER, ...options });
     expect((await rollBack(world)).result).to.equal('changed');
     await expectHolding(world, NO_PROXY_AT_ALL);
@@ -84,7 +88,9 @@ describe('the plan of a rollback', () => {
     await world.run({ desired: WITH_CA });
     const result = await rollBack(world, { desired: WITH_CA });
     expect(statuses(result)).to.deep.equal(['deferred', 'changed', 'changed']);
-    expect(await world.host('win-1').rootCertificates()).not.to.include(WITH_OTHER_CA.certificates[0].thumbprint);
+    expect(await world.host('win-1').rootCertificates()).not.to.include(
+      WITH_OTHER_CA.certificates[0].thumbprint,
+    );
   });
 });
 
@@ -103,7 +109,9 @@ describe('a rollback outside the window', () => {
     expect(warnings.join()).to.include('outside the maintenance window');
     const { items } = world.api('GET', '/api/v1/namespaces/default/events');
     expect(JSON.stringify(items)).to.include('with --ignore-window');
-    expect(textOf(await statusOf(world))).to.include('Rolled back by').and.include('2 done, 0 to do');
+    expect(textOf(await statusOf(world)))
+      .to.include('Rolled back by')
+      .and.include('2 done, 0 to do');
   });
 });
 
@@ -115,7 +123,9 @@ describe('the removal of a CA that needs no restart', () => {
     return world;
   }
   const holders = (world: World) =>
-    world.hosts.filter(({ machine }) => machine.certificates.has(thumbprint)).map(({ name }) => name);
+    world.hosts
+      .filter(({ machine }) => machine.certificates.has(thumbprint))
+      .map(({ name }) => name);
 
   it('waits for the window', async () => {
     const world = await trusting();
@@ -129,7 +139,8 @@ describe('the removal of a CA that needs no restart', () => {
     const world = await trusting();
     const result = await world.run({
       desired: WITH_OTHER_CA,
-      onDelivered: ({ name }) => void (name === 'win-1 write' && world.misbehave('win-1', { notReadyWhenHolding: '=' })),
+      onDelivered: ({ name }) =>
+        void (name === 'win-1 write' && world.misbehave('win-1', { notReadyWhenHolding: '=' })),
     });
     expect(result.error?.code).to.equal('halted');
     expect(statuses(result)).to.deep.equal(['failed', 'drift', 'drift']);

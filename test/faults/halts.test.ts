@@ -39,7 +39,7 @@ describe('a halt', () => {
     expect(world.hostsThat('shutdown')).to.deep.equal(['win-1', 'win-1']);
   });
 
-  it("stops every inventory that wants its revision, and stays when another inventory resumes", async () => {
+  it('stops every inventory that wants its revision, and stays when another inventory resumes', async () => {
     const world = quickWorld(3);
     await world.run({ desired: BAD, ...A });
     expect((await lift(world, B)).lifted).to.deep.equal([]);
@@ -53,7 +53,9 @@ describe('a halt', () => {
       await world.run({ desired: BAD, ...A });
       if (!all) world.api('DELETE', '/api/v1/nodes/win-1');
       const { run } = world.start(B);
-      expect((await world.clock.run(resume(run, all ? 'all' : run.allHosts))).lifted).to.have.length(1);
+      expect(
+        (await world.clock.run(resume(run, all ? 'all' : run.allHosts))).lifted,
+      ).to.have.length(1);
     }
   });
 
@@ -84,7 +86,9 @@ describe('a halt', () => {
     await world.run({ desired: BAD });
     const diff = await world.run({ command: 'diff', desired: BAD });
     expect(diff).to.include({ result: 'drift', halted: true });
-    expect(textOf(diff)).to.include('These settings are halted').and.not.match(/will restart(:| \d)/i);
+    expect(textOf(diff))
+      .to.include('These settings are halted')
+      .and.not.match(/will restart(:| \d)/i);
   });
 
   it('is kept among the latest 20, but that of wproxy halt for good', async () => {
@@ -92,7 +96,9 @@ describe('a halt', () => {
     const { lock } = world.start().run;
     await world.clock.run(startHalt(world));
     for (let n = 1; n <= 25; n++) {
-      await world.clock.run(addHalt(lock, { revisions: [`r${n}`], host: 'win-1', cause: '', since: '' }));
+      await world.clock.run(
+        addHalt(lock, { revisions: [`r${n}`], host: 'win-1', cause: '', since: '' }),
+      );
     }
     const [first, second, ...rest] = haltsIn((await world.clock.run(lock.read())).notes);
     expect([first.by, second.revisions, rest.length]).to.deep.equal(['halt', ['r6'], 19]);
@@ -117,7 +123,9 @@ describe('wproxy halt', () => {
   it('lets a run finish the node in hand, and stops every revision until resume', async () => {
     const world = quickWorld(3);
     let halting: ReturnType<typeof startHalt> | undefined;
-    const result = await world.run(during('win-1 write', () => (halting = startHalt(world, { reason: 'pulls fail' }))));
+    const result = await world.run(
+      during('win-1 write', () => (halting = startHalt(world, { reason: 'pulls fail' }))),
+    );
     expect((await halting)?.lock?.identity).to.equal('run-1');
     expect(statuses(result)).to.deep.equal(['changed', 'drift', 'drift']);
     expect(result.error?.message).to.include('Halted by run-2: pulls fail');
@@ -142,7 +150,10 @@ describe('wproxy halt', () => {
     const world = quickWorld(2);
     await world.run();
     await world.clock.run(startHalt(world));
-    const stopped = await world.run({ command: 'rollback', ...during('win-1 write', () => startHalt(world)) });
+    const stopped = await world.run({
+      command: 'rollback',
+      ...during('win-1 write', () => startHalt(world)),
+    });
     expect(statuses(stopped)).to.deep.equal(['changed', 'drift']);
     await world.run({ command: 'rollback' });
     await expectHolding(world, NO_PROXY_AT_ALL);
@@ -156,7 +167,8 @@ describe('two inventories with different values for one node', () => {
   it('are named as a conflict in place of the fourth restart', async () => {
     const world = quickWorld(2);
     const codes = [];
-    for (const each of [a, b, a, b, a, b]) codes.push((await world.run(each)).hosts[0].error?.code ?? 'ok');
+    for (const each of [a, b, a, b, a, b])
+      codes.push((await world.run(each)).hosts[0].error?.code ?? 'ok');
     expect(codes.join(' ')).to.equal('ok ok ok inventory-conflict ok inventory-conflict');
     expect(world.hostsThat('shutdown')).to.have.length(3);
   });
@@ -176,8 +188,16 @@ describe('wproxy status', () => {
     await world.clock.advance(2 * LOCK_MS);
     const status = await statusOf(world);
     expect(status.lock).to.include({ identity: 'run-1', lapsed: true });
-    expect(status.progress).to.deep.equal({ goal: 'sync', revision: revisionOf(GOOD), done: 1, toDo: 3, failed: 0 });
-    expect(textOf(status)).to.match(/Lapsed: run-1 last renewed it at 2030/).and.not.include('holds the lock');
+    expect(status.progress).to.deep.equal({
+      goal: 'sync',
+      revision: revisionOf(GOOD),
+      done: 1,
+      toDo: 3,
+      failed: 0,
+    });
+    expect(textOf(status))
+      .to.match(/Lapsed: run-1 last renewed it at 2030/)
+      .and.not.include('holds the lock');
   });
 
   it('adds up runs that --limit kept to a part of the fleet', async () => {
@@ -191,7 +211,10 @@ describe('wproxy status', () => {
 
 describe('a note on the lock that cannot be read', () => {
   for (const note of ['rollouts', 'restarting', 'halted', 'halts', 'progress', 'resumes']) {
-    for (const [text, code] of [['{', 'damaged-state'], ['{"version":99}', 'newer-format']]) {
+    for (const [text, code] of [
+      ['{', 'damaged-state'],
+      ['{"version":99}', 'newer-format'],
+    ]) {
       it(`is ${code} in ${note} for status and sync, before any write`, async () => {
         const world = quickWorld(1);
         await lift(world);

@@ -19,7 +19,11 @@ const AILMENTS = {
     world.api('PATCH', '/api/v1/nodes/win-1/status', { status: { conditions } });
   },
   'pod-not-ready': (world: World, ill: boolean) =>
-    world.api('PATCH', `${PODS}/${agentOf(world).metadata.name}/status`, podStatus('Running', !ill)),
+    world.api(
+      'PATCH',
+      `${PODS}/${agentOf(world).metadata.name}/status`,
+      podStatus('Running', !ill),
+    ),
 };
 
 describe('the health of a node after its restart', () => {
@@ -45,7 +49,9 @@ describe('the health of a node after its restart', () => {
     it(`${code}: is waited for`, async () => {
       const world = quickWorld(1);
       illAfterFirstBoot(world);
-      world.host('win-1').onPower((up) => up && void world.clock.sleep(5000).then(() => set(world, false)));
+      world
+        .host('win-1')
+        .onPower((up) => up && void world.clock.sleep(5000).then(() => set(world, false)));
       expect((await world.run()).result).to.equal('changed');
       const at = (event: string) => world.log.find((entry) => entry.event === event)!.at;
       expect(at('uncordon') - at('boot')).to.be.above(5000);
@@ -87,12 +93,16 @@ describe('autoscalers', () => {
 
   it('find a hold of "false" turned to "true" for the turn, and back', async () => {
     const [during, after] = await annotationsAround({ annotations: { [HOLD]: 'false' } });
-    expect(during).to.include({ [HOLD]: 'true' }).and.not.have.property(KARPENTER);
+    expect(during)
+      .to.include({ [HOLD]: 'true' })
+      .and.not.have.property(KARPENTER);
     expect(after).to.deep.equal({ [HOLD]: 'false' });
   });
 
   it("find Karpenter's hold on a node of Karpenter's", async () => {
-    const [during, after] = await annotationsAround({ labels: { 'karpenter.sh/nodepool': 'windows' } });
+    const [during, after] = await annotationsAround({
+      labels: { 'karpenter.sh/nodepool': 'windows' },
+    });
     expect(during).to.include({ [KARPENTER]: 'true' });
     expect(after).to.deep.equal({});
   });
@@ -103,7 +113,10 @@ describe('autoscalers', () => {
       world.patchNode('win-2', { spec: { taints: [{ key, effect: 'NoSchedule' }] } });
       const result = await world.run();
       expect(statuses(result)).to.deep.equal(['deferred', 'deferred']);
-      expect(result.hosts.map(({ deferred }) => deferred?.code)).to.deep.equal(['min-available', 'node-leaving']);
+      expect(result.hosts.map(({ deferred }) => deferred?.code)).to.deep.equal([
+        'min-available',
+        'node-leaving',
+      ]);
     });
   }
 });

@@ -47,6 +47,8 @@ export function inventoryWith(rollout: Partial<RolloutSettings> = {}): Inventory
       settleMs: 2000,
       lockDurationMs: LOCK_MS,
       minAvailable: { count: 1 },
+      maxUnavailable: { count: 1 },
+      canary: 1,
       window: null,
       deleteEmptyDirData: false,
       evictUnmanagedPods: false,

@@ -22,7 +22,10 @@ describe('a write whose reply is lost, on a host that then reboots by itself', (
     };
   }
 
-  for (const [seenAs, downtimeMs] of [['wrong-boot', 0], ['ssh-unreachable', 7000]] as const) {
+  for (const [seenAs, downtimeMs] of [
+    ['wrong-boot', 0],
+    ['ssh-unreachable', 7000],
+  ] as const) {
     it(`is verified, with no second restart, when the retry meets ${seenAs}`, async () => {
       const world = quickWorld(2);
       await quickly(world, 'win-1', { downtimeMs });
@@ -62,7 +65,10 @@ describe('a Node that someone uncordons during the write', () => {
 
   it('of a restore is drained again before its restart', async () => {
     const world = quickWorld(2);
-    const { hosts } = await world.run({ desired: BAD, ...during('win-1 write', putToWork(world), 2) });
+    const { hosts } = await world.run({
+      desired: BAD,
+      ...during('win-1 write', putToWork(world), 2),
+    });
     expect(hosts[0].restored).to.equal(true);
     expect(world.hostsThat('cordon')).to.deep.equal(['win-1', 'win-1']);
     expect(world.crushedPods).to.deep.equal([]);
@@ -165,7 +171,11 @@ describe('a turn that meets something else', () => {
   });
 
   it('stops at once when asked to while a host is silent', async () => {
-    for (const [call, nth] of [['win-2 observe', 1], ['win-2 probe', 1], ['win-1 observe', 3]] as const) {
+    for (const [call, nth] of [
+      ['win-2 observe', 1],
+      ['win-2 probe', 1],
+      ['win-1 observe', 3],
+    ] as const) {
       const world = quickWorld(2);
       let [seen, askedAt] = [0, Infinity];
       const { deferred } = await world.run({
@@ -195,7 +205,9 @@ describe('what a run says that it did', () => {
     await world.run();
     await quickly(world, 'win-1');
     await world.clock.advance(1000);
-    expect(textOf(await world.run())).to.include('Came back from a restart').and.not.include('without a restart');
+    expect(textOf(await world.run()))
+      .to.include('Came back from a restart')
+      .and.not.include('without a restart');
   });
 
   it('shows a node that another run is restarting as such, and by whom', async () => {

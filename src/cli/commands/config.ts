@@ -1,4 +1,4 @@
-import type { Inventory } from '../../inventory/types.js';
+import type { Inventory, Share } from '../../inventory/types.js';
 import { showCertificates, showDesired } from '../../plan/desired.js';
 import { revisionOf } from '../../plan/revision.js';
 import type { ConfigResult } from '../../report/types.js';
@@ -54,9 +54,13 @@ function routeThrough(jump: SshTarget): string {
   return jump.jump ? `${routeThrough(jump.jump)},${hop}` : hop;
 }
 
+function formatShare(share: Share): string {
+  return 'count' in share ? String(share.count) : `${share.percent}%`;
+}
+
 function settingsOf(inventory: Inventory): Record<string, string> {
   const { cluster, services, serviceOverrides, verification, antrea, rollout } = inventory;
-  const { minAvailable, window } = rollout;
+  const { window } = rollout;
   const settings = {
     ...(cluster === null && { cluster: 'none' }),
     'cluster.kubeconfig': cluster?.kubeconfig,
@@ -74,8 +78,9 @@ function settingsOf(inventory: Inventory): Record<string, string> {
     'rollout.rebootTimeout': formatDuration(rollout.rebootTimeoutMs),
     'rollout.settle': formatDuration(rollout.settleMs),
     'rollout.lockDuration': formatDuration(rollout.lockDurationMs),
-    'rollout.minAvailable':
-      'count' in minAvailable ? minAvailable.count : `${minAvailable.percent}%`,
+    'rollout.minAvailable': formatShare(rollout.minAvailable),
+    'rollout.maxUnavailable': formatShare(rollout.maxUnavailable),
+    'rollout.canary': rollout.canary,
     'rollout.window': window ? describeWindow(window) : 'always open',
     'rollout.deleteEmptyDirData': rollout.deleteEmptyDirData,
     'rollout.evictUnmanagedPods': rollout.evictUnmanagedPods,

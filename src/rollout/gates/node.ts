@@ -1,7 +1,8 @@
 /** The gates that hold back one node, while the others go on. */
-import type { RolloutSettings } from '../../inventory/types.js';
+import type { Share } from '../../inventory/types.js';
 import type { ClusterNode, DrainBlocker } from '../../kubernetes/types.js';
 import { restartsFor } from '../../plan/ledger.js';
+import { count, someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { Deferral, type Verdict } from '../run.js';
@@ -17,7 +18,7 @@ export function isAvailable({ ready, unschedulable, leaving }: ClusterNode): boo
 export function availabilityGate(
   node: ClusterNode,
   nodes: readonly ClusterNode[],
-  minimum: RolloutSettings['minAvailable'],
+  minimum: Share,
 ): Verdict {
   if (!isAvailable(node) || nodes.length === 1) return null;
   const total = nodes.filter(({ leaving }) => !leaving).length;
@@ -28,6 +29,30 @@ export function availabilityGate(
     'min-available',
     `Restarting it would leave ${left} of ${total} Windows nodes available, and ${needed} must be`,
     'Bring other Windows nodes back, or lower rollout.minAvailable.',
+  );
+}
+
+/** How many nodes may be unavailable at once. Outside Kubernetes nothing tells, so it is one. */
+export function budgetOf(maximum: Share, nodes: readonly ClusterNode[]): number {
+  const budget =
+    'count' in maximum ? maximum.count : Math.floor((nodes.length * maximum.percent) / 100);
+  return nodes.length === 0 ? 1 : Math.max(1, budget);
+}
+
+/** The default of 1 means one turn at a time, whatever else is down. Any other counts every node. */
+export function budgetGate(
+  node: ClusterNode,
+  nodes: readonly ClusterNode[],
+  maximum: Share,
+): Verdict {
+  if (!isAvailable(node) || ('count' in maximum && maximum.count === 1)) return null;
+  const down = nodes.filter((each) => !isAvailable(each)).map(({ name }) => name);
+  const budget = budgetOf(maximum, nodes);
+  if (down.length < budget) return null;
+  return new Deferral(
+    'max-unavailable',
+    `rollout.maxUnavailable allows ${count(budget, 'unavailable node')}, and these are so already: ${someOf(down)}`,
+    'Bring them back, or raise rollout.maxUnavailable.',
   );
 }
 
@@ -61,11 +86,11 @@ export function drainGate(blockers: readonly DrainBlocker[]): Verdict {
 }
 
 export function restartCountGate(facts: HostFacts, restartKey: string): Verdict {
-  const count = restartsFor(facts, restartKey);
-  if (count < MAX_RESTARTS_PER_REVISION) return null;
+  const restarts = restartsFor(facts, restartKey);
+  if (restarts < MAX_RESTARTS_PER_REVISION) return null;
   return new WproxyError(
     'keeps-reverting',
-    `Restarted ${count} times for these settings, and has lost them again`,
+    `Restarted ${restarts} times for these settings, and has lost them again`,
     'Find the policy or tool that resets them, then run wproxy resume.',
   );
 }

@@ -29,13 +29,14 @@ export async function changeInPlace(
   mayGoOn: () => Promise<Verdict>,
 ): Promise<Host[]> {
   const { run, results } = rollout;
-  const work = hosts.filter(hasInPlaceWork);
+  // The canaries are those with the most to lose.
+  const work = hosts
+    .filter(hasInPlaceWork)
+    .toSorted((a, b) => Number(removesTrust(b)) - Number(removesTrust(a)));
   const left = new Set(hosts.filter(({ plan }) => needsRestart(plan)));
-  let isTried = objective.goal !== 'sync';
+  let [done, passed] = [0, 0];
 
-  for (const [done, host] of work.entries()) {
-    throwIfStopped(run);
-    enforce(await mayGoOn());
+  const change = async (host: Host, isCanary: boolean): Promise<void> => {
     rollout.emit({
       type: 'activity',
       text: 'Making changes that need no restart',
@@ -43,18 +44,24 @@ export async function changeInPlace(
       total: work.length,
     });
     const shut = removesTrust(host) ? windowGate(run) : null;
-    if (shut) {
-      results.fail(host.host, 'gate', shut);
-    } else if (removesTrust(host) && !isTried) {
-      await changeFirstHost(rollout, objective, host).finally(() => host.host.windows.close());
-      isTried = true;
-    } else {
-      await changeHost(rollout, objective, host).catch((error: unknown) => {
-        results.fail(host.host, host.script ? 'shutdown-script' : 'write', error);
-        left.delete(host);
-      });
+    try {
+      if (shut) results.fail(host.host, 'gate', shut);
+      else if (isCanary && removesTrust(host) && objective.goal === 'sync')
+        await changeCanary(rollout, objective, host);
+      else if (!(await changeOrFail(rollout, objective, host))) left.delete(host);
+      if (!shut && results.of(host.host.name)?.status !== 'failed') passed += 1;
+    } finally {
       host.host.windows.close();
+      done += 1;
     }
+  };
+
+  for (let next = 0; next < work.length;) {
+    throwIfStopped(run);
+    enforce(await mayGoOn());
+    const isCanary = passed < run.inventory.rollout.canary;
+    const batch = work.slice(next, (next += isCanary ? 1 : run.parallel));
+    await Promise.all(batch.map((host) => change(host, isCanary)));
   }
 
   const written = work.filter(({ host }) => results.of(host.name)?.status === 'changed');
@@ -64,6 +71,16 @@ export async function changeInPlace(
     );
   }
   return [...left];
+}
+
+async function changeOrFail(rollout: Rollout, objective: Objective, host: Host): Promise<boolean> {
+  try {
+    await changeHost(rollout, objective, host);
+    return true;
+  } catch (error) {
+    rollout.results.fail(host.host, host.script ? 'shutdown-script' : 'write', error);
+    return false;
+  }
 }
 
 export async function changeHost(
@@ -77,6 +94,7 @@ export async function changeHost(
   rollout.emit({ type: 'changing-in-place', subject });
 
   if (script) {
+    await (await rollout.lock()).confirm();
     const settings = script.action === 'remove' ? null : observeRequest(inventory).antrea;
     await withRetries(clock, () => host.windows.setShutdownScript(facts, settings));
     rollout.emit({
@@ -105,12 +123,8 @@ export async function changeHost(
   if (objective.goal === 'rollback') rollout.results.amend(host, valuesBack(after.plan, now));
 }
 
-/** A CA that goes may be the one that the proxy signs with, so one host finds that out for all. */
-async function changeFirstHost(
-  rollout: Rollout,
-  objective: Objective,
-  assessed: Host,
-): Promise<void> {
+/** A CA that goes may be the one that the proxy signs with, so the canaries find that out for all. */
+async function changeCanary(rollout: Rollout, objective: Objective, assessed: Host): Promise<void> {
   const { run, results } = rollout;
   const { host } = assessed;
   let problem: Verdict;

@@ -1,22 +1,40 @@
 /** Finishing the turns that earlier runs left open. */
+import pLimit from 'p-limit';
 import type { ClusterNode, Notes } from '../../kubernetes/types.js';
-import { WproxyError } from '../../support/errors.js';
+import { asWproxyError, WproxyError } from '../../support/errors.js';
+import { budgetOf } from '../gates/node.js';
 import type { Rollout } from '../rollout.js';
-import { enforce } from '../run.js';
-import { clearRestart, restartsIn } from '../state/restarting.js';
-import { abandonHint, describeTurn, type OpenTurn, openTurns } from '../state/turn-record.js';
+import { enforce, type Verdict, weightiest } from '../run.js';
+import { noteRestarts, restartsIn } from '../state/restarting.js';
+import {
+  abandonHint,
+  describeTurn,
+  type OpenTurn,
+  openTurns,
+  type TurnRecord,
+} from '../state/turn-record.js';
 import { turnStore } from '../state/turn-store.js';
-import { takeTurn } from '../take-turn.js';
+import { takeTurn, type TurnStart } from '../take-turn.js';
 
-/** Returns the hosts whose turns were open, or null if there was nothing to do. Throws if one stays open. */
+export interface Recovery {
+  /** The hosts whose turns were open. */
+  readonly interrupted: readonly string[];
+  /** Those that stay so. Each uses up one of `rollout.maxUnavailable`. */
+  readonly stuck: ReadonlyMap<string, WproxyError>;
+}
+
+/** Turns that end without a restart go first, and those that have yet to restart their node last. */
+const ORDER: readonly TurnRecord['phase'][] = ['draining', 'restarting', 'stuck', 'writing'];
+
+/** Null if there was nothing to do. Throws if a turn that stays open leaves no room for another. */
 export async function finishOpenTurns(
   rollout: Rollout,
   nodes: readonly ClusterNode[],
   notes: Notes,
-): Promise<string[] | null> {
+): Promise<Recovery | null> {
   const { run, results } = rollout;
   const seen = openTurns(nodes, notes);
-  if (seen.length === 0 && lostRestarts(notes, nodes).length === 0) return null;
+  if (seen.length === 0 && restartsIn(notes) === null) return null;
   for (const { record, node } of seen) {
     const host = run.hosts.find(({ name }) => name === record.host);
     // Being down is what a host in its turn does, so that is not yet a failure.
@@ -27,42 +45,48 @@ export async function finishOpenTurns(
 
   const lock = await rollout.lock();
   const nodesNow = (await run.cluster?.windowsNodes()) ?? [];
-  // Whatever removed one Node during its restart would remove the next as well.
-  for (const { host, node, uid, revision } of lostRestarts(lock.notes(), nodesNow)) {
-    const subject = { host, node: { name: node, uid }, goal: 'sync', revision } as const;
-    await rollout.halt(subject, `The Node ${node} was deleted or replaced during its restart`);
-    await clearRestart(lock, node);
-  }
-  const turns = openTurns(nodesNow, lock.notes());
-  for (const turn of turns.toSorted((a, b) => Number(isPastDrain(a)) - Number(isPastDrain(b)))) {
-    await finish(rollout, turn);
-  }
-  return turns.map(({ record }) => record.host);
+  await haltForLostNodes(rollout, nodesNow);
+  const rank = ({ record }: OpenTurn): number => ORDER.indexOf(record.phase);
+  const turns = openTurns(nodesNow, lock.notes()).toSorted((a, b) => rank(a) - rank(b));
+  for (const { node } of turns) if (node) rollout.openNodes.add(node.name);
+  await noteRestarts(lock, rollout.openNodes);
+
+  const budget = budgetOf(run.inventory.rollout.maxUnavailable, nodesNow);
+  const stuck = new Map<string, WproxyError>();
+  const stops = await pLimit(budget).map(turns, async (turn, index) => {
+    const stop = await finish(rollout, turn, { index: index + 1, total: turns.length });
+    if (stop?.code === 'node-stuck') stuck.set(turn.record.host, stop);
+    return stop;
+  });
+  enforce(weightiest(stops.filter((stop) => stop?.code !== 'node-stuck' || stuck.size >= budget)));
+  return { interrupted: turns.map(({ record }) => record.host), stuck };
 }
 
-async function finish(rollout: Rollout, open: OpenTurn): Promise<void> {
+/** Whatever removed one Node during its restart would remove the next as well. */
+async function haltForLostNodes(rollout: Rollout, nodes: readonly ClusterNode[]): Promise<void> {
+  for (const { host, node, uid, revision } of restartsIn(await rollout.notes()) ?? []) {
+    if (nodes.some((each) => each.uid === uid)) continue;
+    const subject = { host, node: { name: node, uid }, goal: 'sync', revision } as const;
+    await rollout.halt(subject, `The Node ${node} was deleted or replaced during its restart`);
+  }
+}
+
+async function finish(
+  rollout: Rollout,
+  open: OpenTurn,
+  place: TurnStart['place'],
+): Promise<Verdict> {
   const { record, node } = open;
   const host = rollout.run.allHosts.find(({ name }) => name === record.host);
-  if (host) {
-    enforce(
-      await takeTurn(rollout, { host, node, record, facts: null, place: { index: 1, total: 1 } }),
-    );
-  } else if (isPastDrain(open)) {
-    throw new WproxyError(
+  if (host) return takeTurn(rollout, { host, node, record, facts: null, place });
+  if (record.phase !== 'draining') {
+    return new WproxyError(
       'unfinished-turn',
       `${describeTurn(open)}, and that host is not in this inventory`,
       `Run wproxy with an inventory that has it. ${abandonHint(record.host)}`,
     );
-  } else {
-    // The host is untouched, so another inventory's turn can be closed without dialling it.
-    await turnStore(rollout.run.cluster, node, await rollout.lock()).release(record.owner);
   }
-}
-
-function isPastDrain({ record }: OpenTurn): boolean {
-  return record.phase !== 'draining';
-}
-
-function lostRestarts(notes: Notes, nodes: readonly ClusterNode[]): ReturnType<typeof restartsIn> {
-  return restartsIn(notes).filter(({ uid }) => !nodes.some((node) => node.uid === uid));
+  // The host is untouched, so another inventory's turn can be closed without dialling it.
+  const store = turnStore(rollout.run.cluster, node, await rollout.lock(), rollout.openNodes);
+  return store.release(record.owner).then(() => null, asWproxyError);
 }

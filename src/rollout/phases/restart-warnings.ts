@@ -1,3 +1,4 @@
+import type { ClusterNode, Notes } from '../../kubernetes/types.js';
 import type { Desired } from '../../plan/desired.js';
 import { findCoverageGaps } from '../../proxy/coverage.js';
 import { WproxyError } from '../../support/errors.js';
@@ -5,15 +6,23 @@ import { type Assessed, willRestart } from '../fleet/assess.js';
 import type { ReadOnlyRun } from '../run.js';
 import type { ResultBuilder } from '../result-builder.js';
 import { healthCheckWarnings } from '../gates/node-annotations.js';
+import { turnTimesIn } from '../state/progress.js';
+import { forecastOf } from '../waves.js';
 
-/** Notes what the coming restarts would run into. A fleet in sync pays nothing for it. */
+/** Notes how the coming restarts will go, and what they would run into. A fleet in sync pays nothing for it. */
 export async function warnOfRestarts(
   { cluster, inventory }: ReadOnlyRun,
-  hosts: readonly Assessed[],
+  fleet: { hosts: readonly Assessed[]; nodes: readonly ClusterNode[]; notes: Notes },
   desired: Desired | null,
   results: ResultBuilder,
 ): Promise<void> {
-  const restarting = hosts.filter(willRestart);
+  const restarting = fleet.hosts.filter(willRestart);
+  results.forecast = forecastOf(
+    restarting,
+    fleet.nodes,
+    inventory.rollout,
+    turnTimesIn(fleet.notes),
+  );
   const nodes = restarting.flatMap(({ node }) => node ?? []);
   if (cluster === null || nodes.length === 0) return;
 

@@ -48,7 +48,7 @@ export function rollOut(
     const shown = await prepare(rollout, mission, null);
     // A rollback halts sync even when it finds nothing to put back.
     if (command === 'sync' && shown.hosts.length === 0) return;
-    await rollout.confirm(question(command, shown, run.maxRestarts));
+    await rollout.confirm(question(command, shown, rollout));
     await mendMirror(await rollout.lock());
     // Another run may have reached more hosts meanwhile. A sync leaves those to its next run.
     const plan = command === 'rollback' ? await prepare(rollout, mission, shown) : shown;
@@ -60,12 +60,15 @@ export function rollOut(
       );
     }
 
-    const mayGoOn = async (): Promise<Verdict> => {
+    // Storing the progress also renews the lock, which brings in any halt that has arrived.
+    const halted = async (): Promise<Verdict> => {
       await rollout.noteProgress();
-      return mission.haltGate(await rollout.notes()) ?? (await mission.sourceGate?.()) ?? null;
+      return mission.haltGate(await rollout.notes());
     };
+    const mayGoOn = async (): Promise<Verdict> =>
+      (await halted()) ?? (await mission.sourceGate?.()) ?? null;
     const restarting = await changeInPlace(rollout, plan, mayGoOn);
-    await restartNodes(rollout, { ...plan, hosts: restarting }, mayGoOn);
+    await restartNodes(rollout, { ...plan, hosts: restarting }, { mayGoOn, halted });
     await mission.end?.();
   });
 }
@@ -92,13 +95,18 @@ async function prepare(
   };
   // Planning first means that every host is reported even if an open turn cannot be finished.
   const first = await observeAndPlan();
-  const interrupted = await finishOpenTurns(rollout, first.nodes, first.notes);
-  const { objective, hosts, nodes, notes } = interrupted ? await observeAndPlan() : first;
+  const recovery = await finishOpenTurns(rollout, first.nodes, first.notes);
+  const { objective, nodes, notes, ...planned } = recovery ? await observeAndPlan() : first;
+  for (const host of run.allHosts) {
+    const error = recovery?.stuck.get(host.name);
+    if (error) results.fail(host, 'wait', error);
+  }
+  const hosts = planned.hosts.filter(({ host }) => !recovery?.stuck.has(host.name));
   enforce(mission.haltGate(notes));
 
   const forward = objective.goal === 'sync';
   if (forward) rollout.track('sync', objective.revision);
-  await warnOfRestarts(run, hosts, forward ? rollout.desired : null, results);
+  await warnOfRestarts(run, { hosts, nodes, notes }, forward ? rollout.desired : null, results);
   // Cron runs outside the window end here, with no write and no lock.
   if (forward && hosts.length > 0 && !hosts.some((host) => mayChangeInPlace(run, host))) {
     enforce(fleetGates(run, { nodes, turns: [], restarted: results.restarted }));
@@ -109,15 +117,21 @@ async function prepare(
   return {
     objective,
     hosts: hosts.filter(({ host }) => !unanswered.has(host)),
-    interrupted: [...(earlier?.interrupted ?? []), ...(interrupted ?? [])],
+    interrupted: [...(earlier?.interrupted ?? []), ...(recovery?.interrupted ?? [])],
   };
 }
 
-function question(command: 'sync' | 'rollback', { hosts }: Plan, maxRestarts: number): string {
+function question(
+  command: 'sync' | 'rollback',
+  { hosts }: Plan,
+  { run, results }: Rollout,
+): string {
+  const { maxRestarts } = run;
+  const atOnce = results.forecast?.atOnce ?? 1;
   if (hosts.length === 0) return 'Halt sync all the same?';
   const restarts = hosts.filter(willRestart).length;
   const action = `${command === 'sync' ? 'Change' : 'Roll back'} ${count(hosts.length, 'host')}`;
   if (restarts === 0) return `${action}, with no restart?`;
   if (restarts > maxRestarts) return `${action}, restarting at most ${maxRestarts} in this run?`;
-  return `${action} and restart ${restarts}${restarts > 1 ? ', one at a time' : ''}?`;
+  return `${action} and restart ${restarts}${atOnce > 1 ? `, up to ${atOnce} at a time` : restarts > 1 ? ', one at a time' : ''}?`;
 }

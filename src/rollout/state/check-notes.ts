@@ -1,6 +1,6 @@
 import type { Notes } from '../../kubernetes/types.js';
 import { haltsIn } from './halts.js';
-import { progressOf } from './progress.js';
+import { progressOf, turnTimesIn } from './progress.js';
 import { restartsIn } from './restarting.js';
 import { restartKey } from './resumes.js';
 import { rolloutsIn } from './rollouts.js';
@@ -13,5 +13,6 @@ export function checkNotes(notes: Notes): void {
   rolloutsIn(notes);
   openTurns([], notes);
   progressOf(notes, []);
+  turnTimesIn(notes);
   restartKey(notes, '', '');
 }

@@ -54,6 +54,10 @@ export function haltAt(notes: Notes, at: { host: string; revision: string }): Ha
   );
 }
 
+export function hasFailed(notes: Notes, revision: string): boolean {
+  return haltsIn(notes).some(({ by, revisions }) => !by && revisions.includes(revision));
+}
+
 /** Replaces an earlier halt of the same kind for the same thing. Returns the halt as stored. */
 export async function addHalt(writer: NoteWriter, given: Halt): Promise<Halt> {
   const halt = { ...given, cause: shorten(given.cause, MAX_CAUSE_LENGTH) };

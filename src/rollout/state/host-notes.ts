@@ -1,5 +1,5 @@
 /** A note on the lock that gives each host a short text, at six bytes a host. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as z from 'zod/mini';
 import type { NoteChanges, Notes } from '../../kubernetes/types.js';
 import { getOrCreate } from '../../support/maps.js';
@@ -25,13 +25,16 @@ export class HostNotes {
     return found;
   }
 
-  storing(notes: Notes, texts: ReadonlyMap<string, string>): NoteChanges {
+  /** Null removes a host's text. */
+  storing(notes: Notes, texts: ReadonlyMap<string, string | null>): NoteChanges {
     const entries = new Map([...texts].map(([host, text]) => [tagOf(host), text]));
     for (const [tag, text] of this.#entries(notes)) {
       if (!entries.has(tag) && entries.size < MAX_HOSTS) entries.set(tag, text);
     }
     const tagsByText = new Map<string, string[]>();
-    for (const [tag, text] of entries) getOrCreate(tagsByText, text, () => []).push(tag);
+    for (const [tag, text] of entries) {
+      if (text !== null) getOrCreate(tagsByText, text, () => []).push(tag);
+    }
     const groups = [...tagsByText].map(([text, tags]) => ({ text, hosts: tags.join('') }));
     return { [this.key]: serialise({ groups }) };
   }
@@ -45,6 +48,10 @@ export class HostNotes {
   }
 }
 
+/** Each turn stores the whole fleet's progress. */
+const tags = new Map<string, string>();
+
 function tagOf(host: string): string {
-  return createHash('sha256').update(host).digest('base64url').slice(0, TAG_LENGTH);
+  if (tags.size > 2 * MAX_HOSTS) tags.clear();
+  return getOrCreate(tags, host, () => hash('sha256', host, 'base64url').slice(0, TAG_LENGTH));
 }

@@ -6,23 +6,28 @@ import { parseJson } from '../../support/json.js';
 const FORMAT_VERSION = 1;
 const versioned = z.object({ version: z.number() });
 
-export function serialise(state: object): string {
-  return JSON.stringify({ version: FORMAT_VERSION, ...state });
+export function serialise(state: object, version = FORMAT_VERSION): string {
+  return JSON.stringify({ version, ...state });
 }
 
 /** Reads what an earlier run stored. What cannot be read is never taken to mean "nothing". */
-export function deserialise<T>(text: string, schema: z.ZodMiniType<T>, what: string): T {
+export function deserialise<T>(
+  text: string,
+  schema: z.ZodMiniType<T>,
+  what: string,
+  newest = FORMAT_VERSION,
+): T {
   const json = parseJson(text);
   const version = versioned.safeParse(json).data?.version;
-  if (version !== undefined && version > FORMAT_VERSION) {
+  if (version !== undefined && version > newest) {
     throw new WproxyError(
       'newer-format',
-      `${what} has format version ${version}, and this wproxy reads up to ${FORMAT_VERSION}`,
+      `${what} has format version ${version}, and this wproxy reads up to ${newest}`,
       'Upgrade wproxy.',
     );
   }
   const parsed = schema.safeParse(json);
-  if (version === FORMAT_VERSION && parsed.success) return parsed.data;
+  if (version !== undefined && version >= FORMAT_VERSION && parsed.success) return parsed.data;
   throw new WproxyError(
     'damaged-state',
     `${what} is damaged`,
@@ -31,9 +36,14 @@ export function deserialise<T>(text: string, schema: z.ZodMiniType<T>, what: str
 }
 
 /** Null when the lock has no such note. */
-export function readNote<T>(notes: Notes, key: string, schema: z.ZodMiniType<T>): T | null {
+export function readNote<T>(
+  notes: Notes,
+  key: string,
+  schema: z.ZodMiniType<T>,
+  newest = FORMAT_VERSION,
+): T | null {
   const note = notes[key];
   return note === undefined
     ? null
-    : deserialise(note, schema, `The note wproxy/${key} on the lock`);
+    : deserialise(note, schema, `The note wproxy/${key} on the lock`, newest);
 }

@@ -1,31 +1,42 @@
-/** A turn's record is deleted with its Node. This note on the lock is how the next run can tell. */
+/**
+ * A turn's record is deleted with its Node. This note on the lock is how the next run can tell.
+ * While several turns are open it is a list, in version 2, which an older wproxy refuses to read.
+ */
 import * as z from 'zod/mini';
-import type { ClusterNode, HeldLock, Notes } from '../../kubernetes/types.js';
+import type { HeldLock, Notes } from '../../kubernetes/types.js';
 import { readNote, serialise } from './notes.js';
-import type { TurnRecord } from './turn-record.js';
 
 const NOTE = 'restarting';
+const LIST_VERSION = 2;
 
-const schema = z.object({
+const restart = z.object({
   host: z.string(),
   revision: z.string(),
   node: z.string(),
   uid: z.string(),
 });
+const schema = z.union([z.object({ restarts: z.array(restart) }), restart]);
 
-export function restartsIn(notes: Notes): z.infer<typeof schema>[] {
-  const restart = readNote(notes, NOTE, schema);
-  return restart ? [restart] : [];
+export type Restart = z.infer<typeof restart>;
+
+/** Null when there is no note. */
+export function restartsIn(notes: Notes): Restart[] | null {
+  const note = readNote(notes, NOTE, schema, LIST_VERSION);
+  return note && ('restarts' in note ? note.restarts : [note]);
 }
 
-export async function noteRestart(
+/** `open` holds the names of the Nodes whose turns are open. What the note says of others is dropped. */
+export function noteRestarts(
   lock: HeldLock,
-  { host, revision }: TurnRecord,
-  { name, uid }: ClusterNode,
+  open: ReadonlySet<string>,
+  added?: Restart,
 ): Promise<void> {
-  await lock.setNote(NOTE, serialise({ host, revision, node: name, uid }));
-}
-
-export async function clearRestart(lock: HeldLock, name: string): Promise<void> {
-  if (restartsIn(lock.notes()).some(({ node }) => node === name)) await lock.setNote(NOTE, null);
+  return lock.updateNotes((notes) => {
+    const kept = (restartsIn(notes) ?? []).filter(
+      ({ node }) => open.has(node) && node !== added?.node,
+    );
+    const restarts = added ? [...kept, added] : kept;
+    if (open.size > 1) return { [NOTE]: serialise({ restarts }, LIST_VERSION) };
+    return { [NOTE]: restarts[0] ? serialise(restarts[0]) : null };
+  });
 }

@@ -52,13 +52,16 @@ export async function noteRollout(
   revision: string,
   now: Date,
 ): Promise<string> {
-  const latest = latestRollout(lock.notes(), marks);
-  const id = latest?.revision === revision ? latest.id : now.toISOString();
   const hosts = marks.hosts.slice(0, HOSTS_TO_KNOW_IT_BY);
-  const others = rolloutsIn(lock.notes()).filter((each) => each.id !== latest?.id);
-  const note = serialise({
-    rollouts: [{ id, revision, hosts }, ...others].slice(0, MAX_INVENTORIES),
-  });
-  if (note !== lock.notes()[NOTE]) await lock.setNote(NOTE, note);
+  let id = now.toISOString();
+  const noteFor = (notes: Notes): string => {
+    const latest = latestRollout(notes, marks);
+    if (latest?.revision === revision) ({ id } = latest);
+    const others = rolloutsIn(notes).filter((each) => each.id !== latest?.id);
+    return serialise({ rollouts: [{ id, revision, hosts }, ...others].slice(0, MAX_INVENTORIES) });
+  };
+  if (noteFor(lock.notes()) !== lock.notes()[NOTE]) {
+    await lock.updateNotes((notes) => ({ [NOTE]: noteFor(notes) }));
+  }
   return id;
 }

@@ -7,7 +7,7 @@ import type {
 } from '../../kubernetes/types.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import { serialise } from './notes.js';
-import { clearRestart, noteRestart } from './restarting.js';
+import { noteRestarts, restartsIn } from './restarting.js';
 import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from './turn-record.js';
 
 const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
@@ -35,12 +35,14 @@ export interface TurnStore {
   isCordoned(): Promise<boolean>;
 }
 
+/** `open` names the Nodes whose turns are open. Each store takes its own out of it when it releases. */
 export function turnStore(
   cluster: Cluster | null,
   node: ClusterNode | null,
   lock: HeldLock,
+  open: Set<string>,
 ): TurnStore {
-  if (cluster && node) return new NodeStore(cluster, node, lock);
+  if (cluster && node) return new NodeStore(cluster, node, lock, open);
   return {
     name: null,
     cordon: (record) => lock.setNote(TURN_NOTE, serialise(record)),
@@ -59,12 +61,13 @@ class NodeStore implements TurnStore {
     private readonly cluster: Cluster,
     private known: ClusterNode,
     private readonly lock: HeldLock,
+    private readonly open: Set<string>,
   ) {
     this.name = known.name;
   }
 
   async cordon(record: TurnRecord): Promise<void> {
-    await this.lock.confirm();
+    await noteRestarts(this.lock, this.open);
     await this.#update((node) => {
       const earlier = this.#record(node, [record.owner]);
       const missing = holdsFor(node).filter((hold) => node.annotations[hold] !== 'true');
@@ -88,8 +91,9 @@ class NodeStore implements TurnStore {
   }
 
   async save(owner: string, record: TurnRecord): Promise<void> {
-    if (record.phase === 'restarting') await noteRestart(this.lock, record, this.known);
-    else await this.lock.confirm();
+    const { host, revision, phase } = record;
+    const restart = { host, revision, node: this.name, uid: this.known.uid };
+    await noteRestarts(this.lock, this.open, phase === 'restarting' ? restart : undefined);
     await this.#update((node) => {
       const earlier = this.#record(node, [owner, record.owner]);
       if (earlier === null) throw turnTaken(node);
@@ -102,7 +106,8 @@ class NodeStore implements TurnStore {
   }
 
   async release(owner: string, { keepCordon } = { keepCordon: false }): Promise<void> {
-    await clearRestart(this.lock, this.name);
+    this.open.delete(this.name);
+    if (restartsIn(this.lock.notes())) await noteRestarts(this.lock, this.open);
     await this.#update((node) => {
       const record = this.#record(node, [owner]);
       if (record === null) return null;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { asWproxyError, hasCode, type WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import type { Step } from '../results.js';
-import { haltAt } from '../state/halts.js';
+import { haltAt, hasFailed } from '../state/halts.js';
 import type { TurnRecord } from '../state/turn-record.js';
 import { ACTIONS } from './actions.js';
 import type { Finding, NodeContext, Turn } from './context.js';
@@ -62,7 +62,9 @@ export async function runTurn(
         identity: node.identity,
         halted: haltAt(node.lock.notes(), record) !== undefined,
         released,
-        stopRequested: node.stop.aborted,
+        stopRequested:
+          node.stop.aborted ||
+          (record.goal === 'sync' && hasFailed(node.lock.notes(), record.revision)),
       });
       if (!isDeepStrictEqual(decision.record, record)) {
         await node.store.save(record.owner, decision.record);

@@ -48,6 +48,7 @@ export interface Situation {
   /** Whether the record's revision has been halted at this host. */
   readonly halted: boolean;
   readonly released: boolean;
+  /** By a signal, or by the failure of a turn beside this one. */
   readonly stopRequested: boolean;
 }
 

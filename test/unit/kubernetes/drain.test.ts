@@ -118,7 +118,7 @@ describe('drain', () => {
   it('evicts a pod that arrives meanwhile, even under the name of one that left', async () => {
     await world.start(podObject('a'));
     const drained = drain();
-    await world.clock.advance(300);
+    await world.clock.advance(110);
     world.admin('POST', PODS, podObject('a'));
     await world.run(drained);
     expect(left()).to.deep.equal(['node-agent']);

@@ -92,6 +92,22 @@ describe('progress', () => {
     expect(timers.countTimers()).to.equal(0);
   });
 
+  it('shows a line for the run and one for each turn in hand, and logs each change once', async () => {
+    const other = { ...turn, host: 'win-3', index: 3 };
+    const [spinner, log] = [await start('spinner'), await start('lines')];
+    for (const { report } of [spinner, log]) {
+      report({ type: 'step', turn, step: 'wait' });
+      report({ type: 'step', turn: other, step: 'drain' });
+      report({ type: 'step', turn, step: 'wait' });
+    }
+    timers.tick(2050);
+    expect(spinner.screen().split('\n').slice(-3).join('\n')).to.match(
+      /^. Turns: 0 of 3 ended, 2 in hand \(2s\)\n {2}Node 2 of 3, win-2: waiting.*\n {2}Node 3 of 3, win-3: draining \(2s\)$/,
+    );
+    expect(log.screen().trim().split('\n')).to.have.length(2);
+    spinner.stop();
+  });
+
   it('clears the spinner to pause, and for good to stop', async () => {
     const { report, pause, stop, screen } = await start('spinner');
     const observing = { type: 'activity', text: 'Observing hosts', done: 1, total: 3 } as const;

@@ -1,0 +1,50 @@
+import type { Api } from './api.js';
+import { toNode, windowsNodeCollection } from './nodes.js';
+import type { ClusterNode } from './types.js';
+import { Watch } from './watch.js';
+
+/**
+ * The Windows Nodes, kept current by a watch. Once that breaks, or where the right to watch is
+ * missing, the next question is answered by a fresh listing.
+ */
+export class NodeView {
+  #watch: Watch<ClusterNode> | null = null;
+  /** What our own calls have returned, which the watch may not have delivered yet. */
+  readonly #ahead = new Map<string, ClusterNode>();
+
+  constructor(private readonly api: Api) {}
+
+  async nodes(signal: AbortSignal): Promise<ClusterNode[]> {
+    const { objects } = this.#watch ?? (await this.#start(signal));
+    return [...(objects?.values() ?? [])].map((node) => {
+      const ours = this.#ahead.get(node.name);
+      if (ours && Number(ours.resourceVersion) > Number(node.resourceVersion)) return ours;
+      this.#ahead.delete(node.name);
+      return node;
+    });
+  }
+
+  saw<Node extends ClusterNode | null>(node: Node): Node {
+    if (node && this.#watch) this.#ahead.set(node.name, node);
+    return node;
+  }
+
+  async #start(signal: AbortSignal): Promise<Watch<ClusterNode>> {
+    const broken = new AbortController();
+    const ignore = (): void => undefined;
+    const watch: Watch<ClusterNode> = new Watch(this.api, windowsNodeCollection(), {
+      signal: AbortSignal.any([signal, broken.signal]),
+      keep: toNode,
+      onChange: ignore,
+      onError: ignore,
+      onGap: () => {
+        if (this.#watch === watch) this.#watch = null;
+        broken.abort();
+      },
+    });
+    await watch.catchUp();
+    this.#watch = watch;
+    void watch.run();
+    return watch;
+  }
+}

@@ -1,0 +1,51 @@
+/** The order in which nodes take their turns, and how long that should take. */
+import type { RolloutSettings } from '../inventory/types.js';
+import type { ClusterNode } from '../kubernetes/types.js';
+import { getOrCreate } from '../support/maps.js';
+import type { Assessed } from './fleet/assess.js';
+import { budgetOf, isAvailable } from './gates/node.js';
+import type { Forecast } from './results.js';
+
+export function zoneOf(node: ClusterNode | null): string {
+  return node?.labels['topology.kubernetes.io/zone'] ?? '';
+}
+
+/** Interrupted turns first, then nodes that serve nothing anyway. Waves keep each zone together. */
+export function inOrder<Host extends Assessed>(
+  hosts: readonly Host[],
+  interrupted: readonly string[],
+  budget: number,
+): Host[] {
+  const rank = ({ host, node }: Host): number =>
+    interrupted.includes(host.name) ? 0 : node && !isAvailable(node) ? 1 : 2;
+  const zones = [...new Set(hosts.map(({ node }) => zoneOf(node)))];
+  const zone = ({ node }: Host): number => (budget > 1 ? zones.indexOf(zoneOf(node)) : 0);
+  return hosts.toSorted((a, b) => rank(a) - rank(b) || zone(a) - zone(b));
+}
+
+/** Null when no host is to restart. `turnsMs` are the times of past turns. */
+export function forecastOf(
+  restarting: readonly Assessed[],
+  nodes: readonly ClusterNode[],
+  { maxUnavailable, canary }: RolloutSettings,
+  turnsMs: readonly number[],
+): Forecast | null {
+  if (restarting.length === 0) return null;
+  const atOnce = budgetOf(maxUnavailable, nodes);
+  const byZone = new Map<string, Assessed[]>();
+  for (const host of inOrder(restarting, [], atOnce).slice(canary)) {
+    getOrCreate(byZone, zoneOf(host.node), () => []).push(host);
+  }
+  const canaries = Math.min(canary, restarting.length);
+  const rounds = [...byZone.values()].reduce(
+    (sum, { length }) => sum + Math.ceil(length / atOnce),
+    canaries,
+  );
+  const medianMs = turnsMs.toSorted((a, b) => a - b)[Math.floor(turnsMs.length / 2)];
+  return {
+    canaries,
+    atOnce: Math.min(atOnce, Math.max(1, ...[...byZone.values()].map(({ length }) => length))),
+    zones: byZone.size,
+    seconds: medianMs === undefined ? null : Math.ceil((rounds * medianMs) / 1000),
+  };
+}
