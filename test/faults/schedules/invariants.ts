@@ -101,7 +101,7 @@ const noProxyOnlyIfAsked: Invariant = (witness, broken) => ({
 const haltsHold: Invariant = (witness, broken) => {
   let halts: { settings: SettingsName | 'any'; hosts: HostFile[]; since: number; why: string }[] =
     [];
-  const lastSynced = new Map<HostFile, SettingsName | undefined>();
+
   const bootsOnBad = ({ sight }: HostFile) => isBad(sight.stored) && !isBad(sight.held);
   const tried = (host: HostFile) => {
     // A node that was NotReady before says nothing about the value.
@@ -116,20 +116,17 @@ const haltsHold: Invariant = (witness, broken) => {
     if (halt && !witness.lateWrite) broken(`${actor.name} ${deed} ${host.name}, after ${halt.why}`);
   };
   return {
-    opened(actor, host, { goal, before }) {
+    opened(actor, host, { goal }) {
       if (actor.process.hasStalled) return;
       if (goal === 'sync')
         check(actor, host, actor.settings!, `began to roll ${actor.settings} out to`);
-      const settings = lastSynced.get(host);
+      const settings = host.rolledOut;
       if (goal !== 'rollback' || !settings) return;
-      if (!same(before.stored, wanted(SETTINGS[settings], host.original))) return;
+
       const hosts = actor.process.run.allHosts.map(({ name }) => witness.host(name));
       halts.push({ settings, hosts, since: -1, why: `${actor.name} rolled it back` });
     },
-    wrote(actor, host, before) {
-      if (actor.command !== 'sync' || same(host.sight.stored, before.stored)) return;
-      lastSynced.set(host, actor.settings);
-    },
+
     restarted(actor, host) {
       if (!bootsOnBad(host)) return;
       const earlier = halts.find(({ settings }) => settings === 'bad');
@@ -262,8 +259,9 @@ const releasesOnlyVerified: Invariant = (witness, broken) => ({
 
 const claimsAreTrue: Invariant = (witness, broken) => {
   const { restartOnCaChange } = witness.world.inventory.rollout;
-
+  const undone = new Map<Actor, SettingsName | undefined>();
   return {
+    opened: (actor, host) => void undone.set(actor, host.rolledOut),
     ended(actor, { result, error, hosts = [] }) {
       const { command, settings, process } = actor;
       const succeeded = result === 'in-sync' || result === 'changed';
@@ -282,6 +280,15 @@ const claimsAreTrue: Invariant = (witness, broken) => {
         if (restarted && !asked && !booted) says(`it restarted ${name}`);
         if (!restarted && restartAccepted) says(`it did not restart ${name}`);
         if (restored && !sawPutBack && !witness.lateWrite) says(`${name} was put back`);
+      }
+
+      if (command === 'rollback' && succeeded && undone.get(actor)) {
+        for (const { name } of process.run.hosts) {
+          const { rolledOut, synced } = witness.host(name);
+          const reachedMeanwhile =
+            rolledOut === undone.get(actor) && synced!.during.includes(actor);
+          if (reachedMeanwhile) says(`it is done, with ${name} still on "${rolledOut}"`);
+        }
       }
 
       if (command !== 'sync' && command !== 'diff') return;

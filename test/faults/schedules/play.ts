@@ -6,6 +6,7 @@ import { Stage } from './stage.js';
 import { isBad, same, show, VARIABLES, wanted } from './values.js';
 
 const BOOT_MS = 2000;
+const UNTIL_PROMPT_MS = 5000;
 
 export async function play(schedule: Schedule): Promise<Stage> {
   const stage = new Stage(schedule);
@@ -18,8 +19,10 @@ export async function play(schedule: Schedule): Promise<Stage> {
 
 async function playActs(stage: Stage, { acts }: Schedule) {
   const started: Promise<unknown>[] = [];
-  for (const act of acts) {
-    await (act.afterMs === undefined ? Promise.all(started) : stage.world.clock.sleep(act.afterMs));
+  for (const [index, act] of acts.entries()) {
+    const atPrompt = acts[index - 1]?.prompt === 'answered late';
+    const { afterMs = atPrompt ? UNTIL_PROMPT_MS : undefined } = act;
+    await (afterMs === undefined ? Promise.all(started) : stage.world.clock.sleep(afterMs));
     if (stage.violations.length === 0) started.push(stage.perform(act));
   }
   await Promise.all(started);

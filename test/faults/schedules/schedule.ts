@@ -53,6 +53,7 @@ export interface Act {
   inventory?: keyof typeof INVENTORIES;
   limit?: string;
   maxRestarts?: number;
+  /** The next act begins while a late answer is awaited. */
   prompt?: 'declined' | 'answered late';
   blows?: Blow[];
 }
@@ -133,7 +134,7 @@ const act = fc.record<Act>({
   inventory: sometimes(25, oneOf('east', 'west', 'rival')),
   limit: sometimes(10, host),
   maxRestarts: sometimes(15, fc.nat(2)),
-  prompt: sometimes(12, oneOf('declined', 'answered late')),
+  prompt: sometimes(20, oneOf('declined', 'answered late', 'answered late')),
   blows: fc.array(blow, { maxLength: 3 }),
 });
 

@@ -5,8 +5,17 @@ import { operationOf, type SimHost } from '../../sim/host.js';
 import type { HttpReply, Process, Tap } from '../process.js';
 import type { World } from '../world.js';
 import type { CommandName, Result } from './commands.js';
-import type { SettingsName } from './source.js';
-import { isPutBack, same, show, type Sight, storedOn, type Values, VARIABLES } from './values.js';
+import { SETTINGS, type SettingsName } from './source.js';
+import {
+  isPutBack,
+  same,
+  show,
+  type Sight,
+  storedOn,
+  type Values,
+  VARIABLES,
+  wanted,
+} from './values.js';
 
 const TURN = 'wproxy/turn';
 
@@ -31,6 +40,8 @@ export class HostFile {
   /** When an admin last uncordoned or deleted the Node. */
   disturbedAt = -1;
   everDeleted = false;
+  /** The last change that a sync made, and the runs that were under way then. */
+  synced: { settings: SettingsName; during: Actor[] } | null = null;
 
   constructor(
     private readonly world: World,
@@ -46,6 +57,13 @@ export class HostFile {
   get node(): Json | null {
     const { status, body } = this.world.cluster.handle('GET', `/api/v1/nodes/${this.name}`);
     return status === 200 ? body : null;
+  }
+
+  /** The settings that a sync gave it, if it still has them. */
+  get rolledOut() {
+    const settings = this.synced?.settings;
+    const kept = settings && same(this.sight.stored, wanted(SETTINGS[settings], this.original));
+    return kept ? settings : undefined;
   }
 
   get sight(): Sight {
@@ -217,7 +235,10 @@ export class Witness {
       if (actor.process.hasStalled) this.lateWrite = this.mayHalt = true;
     }
     this.#tell((each) => each.wrote?.(actor, host, before));
-    if (!same(stored, before.stored)) actor.of(host).looks = [];
+    if (same(stored, before.stored)) return;
+    actor.of(host).looks = [];
+    if (actor.command === 'sync')
+      host.synced = { settings: actor.settings!, during: [...this.running] };
   }
 
   #restarted(actor: Actor, host: HostFile, answered: boolean) {
