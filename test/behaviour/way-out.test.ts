@@ -142,7 +142,11 @@ describe('a node behind a proxy that inspects TLS', () => {
   });
 
   it('is not rolled back to the CA that the proxy has given up', async () => {
-    expect((await run('rollback', 1)).error?.code).to.equal('proxy-untrusted');
+    // A rollback must work with a mistake in the inventory, and still try the URLs that are right.
+    await editInventory(fleet(), { 'proxy.checkUrls': ['no URL', urlOf()] });
+    const { error } = await run('rollback', 1);
+    await editInventory(fleet(), { 'proxy.checkUrls': [urlOf()] });
+    expect(error?.code).to.equal('proxy-untrusted');
     expect(await host().rootCertificates()).to.include(ca.nextRoot.thumbprint);
   });
 
