@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { planHost } from '../../src/plan/plan.js';
+import { NO_VALUES, NOTHING_OWNED } from '../../src/plan/settings/table.js';
 import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
 import { useFleet } from '../fleet/mocha.js';
@@ -113,8 +114,7 @@ describe('the scripts on a lab node', () => {
     const variables = [
       { name: 'NO_PROXY', stored: { value: '.svc', kind: 'String' }, secret: false },
     ];
-    const owned = { variables: [], certificates: [] };
-    const target = { variables, certificates: [], overrides: [], owned };
+    const target = { ...NO_VALUES, variables, owned: NOTHING_OWNED };
     const verdicts = planHost(target, facts, { restartOnCaChange: true }).services;
     expect(verdicts.slice(0, 3).map(({ state }) => state)).to.eql(['stale', 'stale', 'current']);
   });
