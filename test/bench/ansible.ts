@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { installSystemPackages } from '../lab/install.js';
 import { diffInSync } from './commands.js';
-import type { SyncedFleet } from './fleets.js';
+import type { SizedFleet } from './fleets.js';
 import { timed } from './measure.js';
 
 const ANSIBLE_PLAYBOOK = '/usr/bin/ansible-playbook';
@@ -14,7 +14,7 @@ const PLAYBOOK = fileURLToPath(new URL('playbook.yaml', import.meta.url));
 const TASKS = 3;
 
 /** Returns Ansible's version, and a call that checks the fleet and requires no change. */
-export async function prepareAnsible(fleet: SyncedFleet) {
+export async function prepareAnsible(fleet: SizedFleet) {
   await installSystemPackages({ ansible: `${LIBRARY}/ansible_collections/ansible/windows` });
   const { dir, hosts } = fleet;
   const options = { dir, env: { LC_ALL: 'C.UTF-8', PYTHONPATH: await patchedCopy(dir) } };
@@ -47,7 +47,7 @@ async function patchedCopy(dir: string): Promise<string> {
   return library;
 }
 
-async function writeInventory(fleet: SyncedFleet): Promise<string> {
+async function writeInventory(fleet: SizedFleet): Promise<string> {
   const [shutdownScript] = await fleet.host(fleet.hosts[0]).shutdownScripts();
   const all = {
     hosts: Object.fromEntries(fleet.hosts.map((host) => [host, null])),

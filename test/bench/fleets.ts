@@ -1,28 +1,25 @@
-import assert from 'node:assert/strict';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import pLimit from 'p-limit';
-import { upFleet } from '../fleet/client.js';
+import { callFleet, upFleet } from '../fleet/client.js';
 import type { Fleet, FleetKind } from '../fleet/types.js';
 import { wproxy, type BenchFleet } from './commands.js';
 import { takeTurns, type TurnTimes } from './turns.js';
 
 const LAB_NODES = 6;
-const LEDGER = 'C:\\Windows\\wproxy\\ledger.json';
 
-export type SyncedFleet = Fleet & BenchFleet;
+export type SizedFleet = Fleet & BenchFleet;
 
-export interface SyncedLab extends SyncedFleet {
+export interface SyncedLab extends SizedFleet {
   /** How the turns went that brought it in sync. */
   readonly turns: readonly TurnTimes[];
 }
 
-/** Hands out fleets in sync. Only one kind is up at a time, since an idle lab still uses CPU. */
+/** Hands out fleets. Only one kind is up at a time, since an idle lab still uses CPU. */
 export class Fleets {
   #running: Fleet[] = [];
   #lab?: SyncedLab;
-  readonly #simulated = new Map<number, SyncedFleet>();
+  readonly #simulated = new Map<number, SizedFleet>();
 
   async lab(): Promise<SyncedLab> {
     if (this.#lab) return this.#lab;
@@ -31,11 +28,16 @@ export class Fleets {
     return (this.#lab = { ...fleet, turns: await takeTurns(fleet) });
   }
 
-  async simulated(nodes: number): Promise<SyncedFleet> {
-    if (this.#lab) await this.stop();
-    const fleet = this.#simulated.get(nodes) ?? (await syncAtOnce(await this.#start('sim', nodes)));
+  async simulated(nodes: number): Promise<SizedFleet> {
+    const fleet = this.#simulated.get(nodes) ?? (await syncAtOnce(await this.drifted(nodes)));
     this.#simulated.set(nodes, fleet);
     return fleet;
+  }
+
+  /** A simulated fleet that is new, and the caller's to change. */
+  async drifted(nodes: number): Promise<SizedFleet> {
+    if (this.#lab) await this.stop();
+    return this.#start('sim', nodes);
   }
 
   async stop(): Promise<void> {
@@ -47,7 +49,7 @@ export class Fleets {
     }
   }
 
-  async #start(kind: FleetKind, nodes: number): Promise<SyncedFleet> {
+  async #start(kind: FleetKind, nodes: number): Promise<SizedFleet> {
     const dir = await mkdtemp(join(tmpdir(), 'wproxy-bench-'));
     const fleet = await upFleet(kind, dir, nodes, { temporary: true });
     this.#running.push(fleet);
@@ -55,21 +57,9 @@ export class Fleets {
   }
 }
 
-/** A thousand turns would take hours, so the first host's values and ledger are copied to all. */
-async function syncAtOnce(fleet: SyncedFleet): Promise<SyncedFleet> {
-  const [first, ...others] = fleet.hosts;
-  const { result } = await wproxy(['sync', '--limit', first], fleet);
-  const ledger = await fleet.host(first).readFile(LEDGER);
-  assert.ok(ledger, 'the first host has a ledger');
-  await pLimit(200).map(others, async (name) => {
-    const host = fleet.host(name);
-    for (const [variable, value] of Object.entries(result.desired)) {
-      await host.setMachineVariable(variable, value);
-    }
-    await host.writeFile(LEDGER, ledger);
-    await host.restart();
-  });
-  // Only the shutdown scripts are left, which take no restart.
-  await wproxy(['sync', '--max-restarts', '1'], fleet);
+/** Thousands of turns would take hours, so the first host takes one and the others mirror it. */
+export async function syncAtOnce(fleet: SizedFleet, count = fleet.hosts.length) {
+  await wproxy(['sync', '--limit', fleet.hosts[0]], fleet);
+  await callFleet(fleet.dir, 'mirrorFirstHost', count);
   return fleet;
 }

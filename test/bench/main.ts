@@ -2,7 +2,8 @@
 import { loadavg } from 'node:os';
 import { Fleets } from './fleets.js';
 import { againstAnsible, againstFloor, footprint } from './rows/check.js';
-import { apiRequests, silentNodes, thousandNodes } from './rows/scale.js';
+import { bytesOfTurn, inWaves } from './rows/rollout.js';
+import { apiRequests, largeFleet, silentNodes } from './rows/scale.js';
 import { startUp } from './rows/start-up.js';
 import { noticingReady, turnOverhead } from './rows/turn.js';
 import { watchGrowth } from './rows/watch.js';
@@ -17,8 +18,10 @@ const BENCHMARKS: Record<string, (fleets: Fleets) => Promise<Row[]>> = {
   ready: noticingReady,
   turn: turnOverhead,
   requests: apiRequests,
-  scale: thousandNodes,
+  scale: largeFleet,
   silent: silentNodes,
+  bytes: bytesOfTurn,
+  waves: inWaves,
   watch: watchGrowth,
 };
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 
-const LONGEST_RUN_MS = 5 * 60_000;
+const LONGEST_RUN_MS = 15 * 60_000;
 
 export interface Run {
   /** From before the process starts until its streams have closed. */

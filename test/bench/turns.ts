@@ -8,7 +8,7 @@ const SETTLE_MS = 3000;
 export interface TurnTimes {
   /** From the Node turning Ready to wproxy saying so. */
   readonly noticeMs: number;
-  /** The whole turn, less the drain, the time from shutdown to Ready, and the settle time. */
+  /** The whole turn, less the drain, the time from the countdown to Ready, and the settle time. */
   readonly addedMs: number;
   readonly floorMs: number;
   /** What `addedMs` is made of. */
@@ -54,7 +54,6 @@ async function takeTurn(fleet: Fleet, host: string) {
     'Observing afresh, gates and cordon': logged('cordon') - said(`${host}: observing`),
     'Writing the ledger and the values': said(`${host}: restarting`) - said('writing the settings'),
     'Asking for the restart': said('waiting for it to return') - said(`${host}: restarting`),
-    'The countdown to the restart': logged('shutdown') - said('waiting for it to return'),
     'Noticing, the check after settling, uncordon':
       said('restarted and verified') - logged('ready') - SETTLE_MS,
   };

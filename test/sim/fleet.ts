@@ -12,6 +12,11 @@ import { startSshServer, type PortState } from './ssh-server.js';
 
 const USER = 'Administrator';
 
+export interface ApiTraffic {
+  readonly at: number;
+  readonly bytes: number;
+}
+
 /** Every host listens on 127.0.0.1, the only loopback address that macOS has, on its own port. */
 export const startSimFleet: StartFleet = async (dir, nodes) => {
   const entries: FleetLogEntry[] = [];
@@ -35,7 +40,11 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
   const inspecting = new SimInspectingProxy();
   const cluster = new SimCluster({ clock, hosts, log, proxyUrl: proxy.url });
   addApiService(cluster);
-  const api = await serveCluster(cluster, { token });
+  const traffic: ApiTraffic[] = [];
+  const api = await serveCluster(cluster, {
+    token,
+    onTraffic: (text) => traffic.push({ at: Date.now(), bytes: Buffer.byteLength(text) }),
+  });
   const sshds = await Promise.all(hosts.map((host) => serveHost(host, clientKey.public, log)));
   await writeFleetFiles(dir, {
     user: USER,
@@ -54,6 +63,11 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
     inspectingProxy: (settings) => inspecting.start(settings),
     /** Beyond the shared calls: what the API server was asked since the last reset. */
     apiRequests: async () => [...cluster.requests],
+    apiTraffic: async () => [...traffic],
+    /** Makes the first `count` hosts mirror the first. */
+    async mirrorFirstHost(count: number) {
+      for (const host of hosts.slice(1, count)) host.mirror(hosts[0]);
+    },
     async reset() {
       for (const { server } of sshds) server.dropConnections();
       for (const host of hosts) host.reset();
@@ -61,6 +75,7 @@ export const startSimFleet: StartFleet = async (dir, nodes) => {
       addApiService(cluster);
       await inspecting.stop();
       entries.length = 0;
+      traffic.length = 0;
     },
     async stop() {
       for (const host of hosts) host.stop();

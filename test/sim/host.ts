@@ -124,6 +124,12 @@ export class SimHost implements FleetHost {
     if (!this.up) this.#power(true);
   }
 
+  /** Shows what `model` shows from now on. They share one machine, so neither may be written to. */
+  mirror(model: SimHost): void {
+    this.machine = model.machine;
+    this.#boots = model.#boots;
+  }
+
   /** Abandons a restart in progress, so that no timer is left. */
   stop(): void {
     this.#restart?.cancel.abort();

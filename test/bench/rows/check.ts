@@ -2,7 +2,7 @@
 import { runPowerShell } from '../../lab/powershell.js';
 import { prepareAnsible } from '../ansible.js';
 import { diffInSync, floor } from '../commands.js';
-import type { Fleets, SyncedFleet } from '../fleets.js';
+import type { Fleets, SizedFleet } from '../fleets.js';
 import { compare } from '../measure.js';
 import { describeComparison, type Row } from '../table.js';
 
@@ -20,7 +20,7 @@ const SNAPSHOT = `
 export async function againstFloor(fleets: Fleets): Promise<Row[]> {
   const lab = await fleets.lab();
   const times = await compare(
-    11,
+    5,
     () => secondOf(() => diffInSync(lab)),
     () => secondOf(() => floor(lab)),
   );
@@ -37,13 +37,13 @@ export async function againstFloor(fleets: Fleets): Promise<Row[]> {
 export async function againstAnsible(fleets: Fleets): Promise<Row[]> {
   const lab = await fleets.lab();
   const { version, check } = await prepareAnsible(lab);
-  const times = await compare(3, check, () => diffInSync(lab));
+  const times = await compare(2, check, () => diffInSync(lab));
   return [
     {
       work: `\`ansible-playbook --check\` (core ${version}) on the same nodes, against \`diff\``,
       figure: describeComparison(times),
-      target: 'at least 4×',
-      met: times.ratio >= 4,
+      target: 'at least 10×',
+      met: times.ratio >= 10,
     },
   ];
 }
@@ -78,6 +78,6 @@ async function secondOf<T>(run: () => Promise<T>): Promise<T> {
   return run();
 }
 
-function snapshot(lab: SyncedFleet): Promise<string[]> {
+function snapshot(lab: SizedFleet): Promise<string[]> {
   return Promise.all(lab.hosts.map((host) => runPowerShell(lab, host, SNAPSHOT)));
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { callFleet } from '../../fleet/client.js';
 import { installSystemPackages } from '../../lab/install.js';
 import { diffInSync, isVerified, namesOf, wproxy } from '../commands.js';
-import type { Fleets, SyncedFleet } from '../fleets.js';
+import type { Fleets, SizedFleet } from '../fleets.js';
 import { compare } from '../measure.js';
 import { describeComparison, duration, type Row } from '../table.js';
 
@@ -30,24 +30,24 @@ export async function apiRequests(fleets: Fleets): Promise<Row[]> {
   ];
 }
 
-export async function thousandNodes(fleets: Fleets): Promise<Row[]> {
+export async function largeFleet(fleets: Fleets): Promise<Row[]> {
   await installSystemPackages({ time: GNU_TIME });
-  const [small, large] = [await fleets.simulated(100), await fleets.simulated(1000)];
+  const [small, large] = await Promise.all([fleets.simulated(500), fleets.simulated(5000)]);
   let peakMb = 0;
-  async function diff(fleet: SyncedFleet) {
+  async function diff(fleet: SizedFleet) {
     const report = join(fleet.dir, 'peak-kib');
     const run = await diffInSync(fleet, [...FEW_FILES, GNU_TIME, '-f', '%M', '-o', report]);
     peakMb = Math.max(peakMb, (Number(await readFile(report, 'utf8')) * 1024) / 1e6);
     return run;
   }
   const times = await compare(
-    5,
+    3,
     () => diff(large),
     () => diff(small),
   );
   return [
     {
-      work: '`diff` on 1,000 simulated nodes against 100, within 256 open files',
+      work: '`diff` on 5,000 simulated nodes against 500, within 256 open files',
       figure: describeComparison(times),
       target: 'at most 11×',
       met: times.ratio <= 11,
@@ -72,7 +72,7 @@ export async function silentNodes(fleets: Fleets): Promise<Row[]> {
   const both = `${duration(times.subjectMs)} against ${duration(times.baselineMs)}`;
   return [
     {
-      work: 'The same when 100 never answer, each of them reported',
+      work: '`diff` on 1,000 simulated nodes of which 100 never answer, each of them reported',
       figure: `**${timeOuts.toFixed(2)} time-outs** more: ${both} (${times.pairs} pairs)`,
       target: 'in parallel: under 2',
       met: timeOuts < 2,
@@ -80,14 +80,14 @@ export async function silentNodes(fleets: Fleets): Promise<Row[]> {
   ];
 }
 
-async function requestsOfDiff(fleet: SyncedFleet) {
+async function requestsOfDiff(fleet: SizedFleet) {
   const requests = () => callFleet<{ method: string; path: string }[]>(fleet.dir, 'apiRequests');
   const earlier = (await requests()).length;
   await diffInSync(fleet);
   return (await requests()).slice(earlier);
 }
 
-async function diffWithEveryTenthSilent(fleet: SyncedFleet) {
+async function diffWithEveryTenthSilent(fleet: SizedFleet) {
   const silent = fleet.hosts.filter((name) => name.endsWith('0'));
   for (const name of silent) await fleet.host(name).misbehave({ sshSilent: true });
   const run = await wproxy(['diff'], { dir: fleet.dir, exitCode: 1 }, FEW_FILES);

@@ -24,10 +24,10 @@ export async function turnOverhead(fleets: Fleets): Promise<Row[]> {
   }
   return [
     {
-      work: "Time added to a node's turn, against the one-node floor",
+      work: "Time added to a node's turn, less Windows' countdown, against the one-node floor",
       figure: describeComparison(times),
-      target: 'at most 6×',
-      met: times.ratio <= 6,
+      target: 'at most 5×',
+      met: times.ratio <= 5,
     },
   ];
 }

@@ -8,16 +8,22 @@ import { Refusal, type Reply } from './resources.js';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 
+interface ServerOptions {
+  readonly token?: string;
+  /** Told of each request's URL and body, each reply's body, and each line of a watch. */
+  readonly onTraffic?: (text: string) => void;
+}
+
 /** Serves the cluster over plain HTTP on loopback. With a token, other callers get 401. */
 export async function serveCluster(
   cluster: SimCluster,
-  { token }: { token?: string } = {},
+  { token, onTraffic = () => undefined }: ServerOptions = {},
 ): Promise<{ url: string; close: () => Promise<void> }> {
   const server = createServer((request, response) => {
     if (token && request.headers.authorization !== `Bearer ${token}`) {
       return send(response, new Refusal(401, 'Unauthorized', 'Unauthorized').reply);
     }
-    respond(cluster, request, response).catch((error) => {
+    respond(cluster, request, response, onTraffic).catch((error) => {
       if (response.headersSent) response.destroy();
       else send(response, new Refusal(400, 'BadRequest', messageOf(error)).reply);
     });
@@ -34,21 +40,34 @@ export async function serveCluster(
   };
 }
 
-async function respond(cluster: SimCluster, request: IncomingMessage, response: ServerResponse) {
+async function respond(
+  cluster: SimCluster,
+  request: IncomingMessage,
+  response: ServerResponse,
+  onTraffic: (text: string) => void,
+) {
   const { method = 'GET', url = '/', headers } = request;
   const body = await text(request);
+  onTraffic(url + body);
   if (!/[?&]watch=(true|1)/.test(url)) {
     const parsed = body === '' ? undefined : JSON.parse(body);
-    return send(response, cluster.handle(method, url, parsed, headers['content-type'] ?? ''));
+    return onTraffic(
+      send(response, cluster.handle(method, url, parsed, headers['content-type'] ?? '')),
+    );
   }
   const gone = new AbortController();
   response.on('close', () => gone.abort());
   const { status, lines } = cluster.watch(url, gone.signal);
   response.writeHead(status, JSON_TYPE).flushHeaders();
-  for await (const line of lines) response.write(`${line}\n`);
+  for await (const line of lines) {
+    onTraffic(line);
+    response.write(`${line}\n`);
+  }
   response.end();
 }
 
-function send(response: ServerResponse, { status, body }: Reply): void {
-  response.writeHead(status, JSON_TYPE).end(JSON.stringify(body));
+function send(response: ServerResponse, { status, body }: Reply): string {
+  const json = JSON.stringify(body);
+  response.writeHead(status, JSON_TYPE).end(json);
+  return json;
 }
