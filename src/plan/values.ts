@@ -1,6 +1,8 @@
 import { goEntries, sameNoProxy } from '../proxy/no-proxy.js';
+import { MAX_VARIABLE_LENGTH } from '../proxy/proxy-url.js';
 import { PROXY_VARIABLES } from '../proxy/types.js';
 import { MASK, maskCredentials, maskPassword } from '../support/secret.js';
+import { shorten } from '../support/shorten.js';
 import type { ChangeAction } from './types.js';
 
 export function sameName(a: string, b: string): boolean {
@@ -30,9 +32,11 @@ export function sameEffect(name: string, a: string | null, b: string | null): bo
 export function shown(name: string, value: string | null, secret: boolean): string | null {
   if (value === null) return null;
   if (secret) return MASK;
-  return /(https?|all)_proxy$/i.test(name)
+  const masked = /(https?|all)_proxy$/i.test(name)
     ? maskNonPort(maskCredentials(value))
     : maskPassword(value);
+  // The registry and the ledger can hold more than any process gets.
+  return shorten(masked, MAX_VARIABLE_LENGTH);
 }
 
 export function actionFor(before: unknown, after: unknown): ChangeAction {

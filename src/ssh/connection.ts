@@ -1,7 +1,8 @@
 import type { Duplex } from 'node:stream';
-import ssh2, { type Client, type ClientChannel, type KexAlgorithm } from 'ssh2';
+import ssh2, { type Client, type KexAlgorithm } from 'ssh2';
 import { WproxyError } from '../support/errors.js';
 import { abortable } from '../support/abortable.js';
+import { CommandOutput } from './command-output.js';
 import {
   commandRefused,
   droppedAtLogin,
@@ -13,6 +14,7 @@ import {
 } from './failures.js';
 import type { HostKeyCheck } from './host-keys.js';
 import type { Login } from './login.js';
+import type { OutputBudget } from './output-budget.js';
 import type { ExecResult, SshSession, SshTarget } from './types.js';
 
 const KEEPALIVE_MS = 10_000;
@@ -21,7 +23,6 @@ const KEEPALIVE_MS = 10_000;
  * own deadline decides. They are still sent: a host that has restarted answers with a reset.
  */
 const UNANSWERED_KEEPALIVES = { node: Infinity, 'jump host': 3 };
-const MAX_OUTPUT_MB = 16;
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
 /** P-256 leads because it costs ssh2 the least CPU. Its default cipher, AES-GCM, stays. */
@@ -51,6 +52,7 @@ export class Connection implements SshSession {
     private readonly target: SshTarget,
     private readonly socket: Duplex,
     private readonly role: Role,
+    private readonly budget: OutputBudget,
   ) {
     this.#ended = new Promise((resolve) => (this.#end = resolve));
     const dropped = (): void => this.#destroy(new Error('the connection was closed'));
@@ -112,6 +114,7 @@ export class Connection implements SshSession {
 
   async exec(command: string, stdin: string, signal: AbortSignal): Promise<ExecResult> {
     signal.throwIfAborted();
+    const output = new CommandOutput(this.budget);
     const result = new Promise<ExecResult>((resolve, reject) => {
       const lost = (): Error => unreachable(this.target, 'the connection was lost');
       if (!this.#isOpen || !this.socket.writable) throw lost();
@@ -123,15 +126,15 @@ export class Connection implements SshSession {
           reject(this.#isOpen ? commandRefused(this.target) : lost());
           return;
         }
-        const output = collect(channel, () => {
-          reject(tooMuchOutput(this.target, MAX_OUTPUT_MB));
+        output.listenTo(channel, (cause) => {
+          reject(tooMuchOutput(this.target, cause));
           this.close();
         });
-        finish = () => resolve(output());
+        finish = () => resolve(output.read());
         channel.on('close', () => setImmediate(finish)).end(stdin);
       });
     });
-    return this.#untilAborted(signal, result);
+    return this.#untilAborted(signal, result).finally(() => output.discard());
   }
 
   /** Opens a stream to `next` from this host. */
@@ -181,25 +184,4 @@ export class Connection implements SshSession {
       if (signal.aborted) this.close();
     }
   }
-}
-
-/** Gathers a command's output, and returns the call that reads what there is so far. */
-function collect(channel: ClientChannel, overflow: () => void): () => ExecResult {
-  const stdout: Buffer[] = [];
-  const stderr: Buffer[] = [];
-  let exitCode: number | null = null;
-  let bytes = 0;
-  const into = (chunks: Buffer[]) => (chunk: Buffer) => {
-    bytes += chunk.length;
-    if (bytes > MAX_OUTPUT_MB * 1024 * 1024) overflow();
-    else chunks.push(chunk);
-  };
-  channel.on('data', into(stdout)).on('error', () => undefined);
-  channel.stderr.on('data', into(stderr));
-  channel.on('exit', (code: number | null) => (exitCode = code));
-  return () => ({
-    stdout: Buffer.concat(stdout).toString(),
-    stderr: Buffer.concat(stderr).toString(),
-    exitCode,
-  });
 }

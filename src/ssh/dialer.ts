@@ -12,6 +12,7 @@ import { Connection, type Role } from './connection.js';
 import { unreachable } from './failures.js';
 import { HostKeys } from './host-keys.js';
 import { Credentials } from './login.js';
+import { OutputBudget } from './output-budget.js';
 import type { SshDialer, SshTarget } from './types.js';
 
 /** By default, sshd starts to drop connections when ten have not logged in yet (MaxStartups). */
@@ -34,6 +35,7 @@ export function createDialer({
 class Dialer implements SshDialer {
   readonly #jumps = new Map<string, Promise<Connection>>();
   readonly #loginQueues = new Map<string, LimitFunction>();
+  readonly #output = new OutputBudget();
   #closing = unlimitedController();
 
   constructor(
@@ -50,7 +52,7 @@ class Dialer implements SshDialer {
     const socket = target.jump
       ? await this.#tunnel(target.jump, target, signal)
       : connectTcp({ host: target.address, port: target.port, noDelay: true });
-    const connection = new Connection(target, socket, role);
+    const connection = new Connection(target, socket, role, this.#output);
     await connection.establish(hostKey, login, signal);
     return connection;
   }

@@ -53,10 +53,10 @@ export function commandRefused(target: SshTarget): WproxyError {
   );
 }
 
-export function tooMuchOutput(target: SshTarget, limitMb: number): WproxyError {
+export function tooMuchOutput(target: SshTarget, cause: string): WproxyError {
   return new WproxyError(
     'ssh-output-too-large',
-    `${formatEndpoint(target)} sent over ${limitMb} MB of output`,
+    `${formatEndpoint(target)} ${cause}`,
     "Check what the account's login scripts and PowerShell profile print.",
   );
 }

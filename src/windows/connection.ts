@@ -54,17 +54,18 @@ export class Connection {
     limits: Limits,
   ): Promise<Reply<O>> {
     const stdin = encodeCall(operation, request);
+    const timing = { ...limits, since: this.options.clock.now() };
     const kept = this.#takeIdle(READS.has(operation) ? Infinity : FRESH_MS);
     if (kept) {
       const closings = this.#closings;
       try {
-        return await this.#run(kept, operation, stdin, limits);
+        return await this.#run(kept, operation, stdin, timing);
       } catch (error) {
         const wasDead = hasCode(error, 'host-no-reply') && closings === this.#closings;
         if (!wasDead || !READS.has(operation)) throw error;
       }
     }
-    return this.#run(await this.#dial(limits.signal), operation, stdin, limits);
+    return this.#run(await this.#dial(limits.signal), operation, stdin, timing);
   }
 
   close(): void {
@@ -106,10 +107,12 @@ export class Connection {
     session: SshSession,
     operation: O,
     stdin: string,
-    { ms, signal }: Limits,
+    { ms, signal, since }: Limits & { readonly since: number },
   ): Promise<Reply<O>> {
     const { clock } = this.options;
-    const expired = (): Error => noReply(operation, `nothing came within ${formatDuration(ms)}`);
+    // Counted from the first try: a read that fails on the kept connection gets a second.
+    const expired = (): Error =>
+      noReply(operation, `no whole reply came within ${formatDuration(clock.now() - since)}`);
     try {
       const reply = await this.#timed(operation, async () => {
         const output = await withDeadline(clock, { ms, expired, signal }, (abandoned) =>

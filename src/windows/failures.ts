@@ -1,8 +1,5 @@
 import { WproxyError } from '../support/errors.js';
-import { shorten } from '../support/shorten.js';
 import type { Operation } from './protocol.js';
-
-const MAX_MESSAGE_LENGTH = 2000;
 
 /** Remedies for the codes that the scripts raise. */
 const HINTS = new Map(
@@ -46,7 +43,7 @@ const REFUSALS = new Map<string, readonly [message: string, hint: string]>([
 
 export function hostFailure(code: string, message: string): WproxyError {
   const hint = HINTS.get(code) ?? 'Check the host for the cause named here, then run again.';
-  return new WproxyError(code, shorten(message, MAX_MESSAGE_LENGTH), hint);
+  return new WproxyError(code, message, hint);
 }
 
 export function refusal(operation: Operation, code: string): WproxyError {

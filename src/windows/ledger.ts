@@ -2,13 +2,14 @@ import * as z from 'zod';
 import { WproxyError } from '../support/errors.js';
 import { decodeText } from '../support/files.js';
 import { parseJson } from '../support/json.js';
+import { shortText } from './host-text.js';
 import { OVERRIDE_LAYERS, type Ledger } from './types.js';
 
 const FORMAT_VERSION = 1;
 const LOCATION = '%SystemRoot%\\wproxy\\ledger.json';
 
 const stored = z.object({ value: z.string(), kind: z.string() }).nullable();
-const certificate = z.object({ thumbprint: z.string(), der: z.string() });
+const certificate = z.object({ thumbprint: shortText, der: z.string() });
 const placed = certificate.extend({ present: z.boolean() });
 const winhttp = z.object({ proxy: z.string(), bypass: z.string() });
 
@@ -26,22 +27,22 @@ const values = z.object({
   intermediates: z.array(placed).default([]),
   winhttp: z.array(winhttp).default([]),
   overrides: z.array(
-    z.object({ service: z.string(), layer: z.enum(OVERRIDE_LAYERS), entries: z.array(z.string()) }),
+    z.object({ service: shortText, layer: z.enum(OVERRIDE_LAYERS), entries: z.array(z.string()) }),
   ),
 });
 
 const ledger: z.ZodType<Ledger> = z.object({
   owned: ownership,
   change: z.object({
-    revision: z.string(),
-    at: z.string(),
-    boot: z.string(),
+    revision: shortText,
+    at: shortText,
+    boot: shortText,
     needsRestart: z.boolean(),
     undone: z.boolean(),
     previous: values,
     previouslyOwned: ownership,
   }),
-  rollout: z.object({ id: z.string(), previous: values, previouslyOwned: ownership }),
+  rollout: z.object({ id: shortText, previous: values, previouslyOwned: ownership }),
   restarts: z.object({
     key: z.string(),
     count: z.number(),

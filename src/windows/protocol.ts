@@ -1,5 +1,6 @@
 /** What each script under `scripts/` takes and returns. Replies are raw facts; bytes are base64. */
 import * as z from 'zod';
+import { errorText, shortText } from './host-text.js';
 import {
   OVERRIDE_LAYERS,
   type HostIdentity,
@@ -12,11 +13,11 @@ import {
 const registryValue = z.object({ name: z.string(), kind: z.string(), value: z.string() });
 
 const serviceProcess = z.object({
-  name: z.string(),
+  name: shortText,
   pid: z.number(),
-  launchedBy: z.array(z.string()),
+  launchedBy: z.array(shortText),
   environment: z.string().nullable(),
-  problem: z.string().nullable(),
+  problem: errorText.nullable(),
   /** Every `server` in the file that its `--kubeconfig` names. */
   apiServers: z.array(z.string()),
   /** With `verification: boot`, in place of the environment. */
@@ -24,7 +25,7 @@ const serviceProcess = z.object({
 });
 
 const service = z.object({
-  name: z.string(),
+  name: shortText,
   automatic: z.boolean(),
   running: z.boolean(),
   usesNssm: z.boolean(),
@@ -47,18 +48,18 @@ const shutdownPolicy = z.object({
 const attemptResult = z.object({
   stage: z.enum(['connect', 'proxy', 'origin']),
   status: z.number().nullable(),
-  problem: z.string().nullable(),
+  problem: errorText.nullable(),
   head: z.string(),
   chains: z.array(z.array(z.string())),
 });
 
 export const REPLIES = {
   observe: z.object({
-    machine: z.string().min(1),
-    boot: z.string().min(1),
-    computerName: z.string(),
-    bootId: z.string().nullable(),
-    powerShellVersion: z.string(),
+    machine: shortText.min(1),
+    boot: shortText.min(1),
+    computerName: shortText,
+    bootId: shortText.nullable(),
+    powerShellVersion: shortText,
     variables: z.array(registryValue),
     /** Those asked for that are installed, and any other that has a proxy variable of its own. */
     services: z.array(service),

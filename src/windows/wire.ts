@@ -7,6 +7,7 @@ import { getOrCreate } from '../support/maps.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { badReply, forcedCommand, hostFailure, noReply, refusal } from './failures.js';
 import { REPLIES, type Operation, type Reply, type Requests } from './protocol.js';
+import { errorText, shortText } from './host-text.js';
 import { loadCompactScript } from './scripts.js';
 import type { Verification } from './types.js';
 
@@ -15,7 +16,7 @@ const MAX_DIAGNOSTIC_LENGTH = 300;
 const encodedScripts = new Map<string, string>();
 
 const envelope = z.union([
-  z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
+  z.object({ error: z.object({ code: shortText, message: errorText }) }),
   z.object({ result: z.looseObject({}) }),
 ]);
 
@@ -45,7 +46,7 @@ export function decodeReply<O extends Operation>(operation: O, output: ExecResul
   }
   const { data } = envelope.safeParse(parseJson(Buffer.from(frame, 'base64').toString()));
   if (!data) throw badReply(operation, 'it is not the JSON that wproxy sends');
-  if ('error' in data) throw hostFailure(data.error.code, maskPasswordsIn(data.error.message));
+  if ('error' in data) throw hostFailure(data.error.code, data.error.message);
   const reply = REPLIES[operation].safeParse(data.result);
   if (reply.success) return reply.data as Reply<O>;
   throw badReply(operation, `${reply.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);

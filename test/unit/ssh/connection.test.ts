@@ -126,6 +126,21 @@ describe('SSH connections', () => {
     });
   });
 
+  it("cuts off the largest output when a run's hosts together print too much", async () => {
+    const dialer = box.dialer();
+    // Each stays below the limit for one command, and never ends.
+    const noisy = await box.server({
+      exec: (channel) => channel.write(Buffer.alloc(13 * 1024 * 1024)),
+    });
+    const failures = Array.from({ length: 4 }, () => failureOf(box.logIn(noisy.target, dialer)));
+    const { code, message } = await Promise.race(failures);
+    expect(code).to.equal('ssh-output-too-large');
+    expect(message).to.include('together passed 48 MB');
+    await box.logIn((await box.server()).target, dialer);
+    noisy.sockets.forEach((socket) => socket.destroy());
+    await Promise.allSettled(failures);
+  });
+
   it('gives up on endless output', async () => {
     const { target } = await box.server({
       exec: (channel) => channel.write(Buffer.alloc(17 * 1024 * 1024)),

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { withRetries } from '../../../src/rollout/retries.js';
 import type { ExecResult, SshSession, SshTarget } from '../../../src/ssh/types.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { createWindowsHost } from '../../../src/windows/host.js';
@@ -75,6 +76,15 @@ describe('the connection to a host', () => {
       expect(closed()).to.eql([true]);
     });
   }
+
+  it('reports the whole time that a host took to give no reply', async () => {
+    const { clock, host, sim } = setUp();
+    sim.exec = FAULTS.hangs;
+    await clock.run(host.connect());
+    expect((await failureOf(clock.run(identityOf(host)))).message).to.match(/within 3m$/);
+    const retried = await failureOf(clock.run(withRetries(clock, () => identityOf(host))));
+    expect(retried.message).to.include('within 1m 30s (the last of 3 tries in 4m 34s)');
+  });
 
   it('is not trusted with a write after a long drain', async () => {
     const { clock, host, sessions, sim } = setUp();

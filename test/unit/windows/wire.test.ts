@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { NO_VALUES } from '../../../src/plan/settings/table.js';
+import { shown } from '../../../src/plan/values.js';
+import { decodeLedger, encodeLedger } from '../../../src/windows/ledger.js';
 import { loadScript } from '../../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../../src/windows/wire.js';
 import { failureOf } from '../../support/failures.js';
-import { variable } from '../../support/windows-host.js';
+import { variable, writeOf } from '../../support/windows-host.js';
 
 const SCRIPTS = new URL('../../../scripts/', import.meta.url);
 const IDENTITY = { machine: 'WIN-1/guid', boot: '41' };
@@ -111,5 +113,44 @@ describe('the scripts', () => {
     const script = loadScript('observe');
     expect(script).not.to.include('$PSScriptRoot');
     expect(script.match(/^function Import-NativeFunction/gm)).to.have.length(1);
+  });
+});
+
+describe("5 MB of a host's text", () => {
+  const huge = 'no! '.repeat(1_250_000);
+  const { ledgerAfter: ledger } = writeOf(IDENTITY, {});
+
+  for (const [where, read] of Object.entries({
+    stderr: () => decode('', huge, 1),
+    "a script's error": () => decode(frame({ error: { code: 'write-failed', message: huge } })),
+    "an error's code": () => decode(frame({ error: { code: huge, message: '' } })),
+    'its name': () => decode(frame({ result: { ...REPLY, computerName: huge } })),
+    'its ledger': () =>
+      decodeLedger(encodeLedger({ ...ledger, change: { ...ledger.change, revision: huge } })),
+  })) {
+    it(`makes a short error when it is in ${where}`, async () => {
+      const { code, message } = await failureOf(read);
+      expect(code.length + message.length).to.be.below(2100);
+    });
+  }
+
+  it("is cut in a probe's result", () => {
+    const attempt = { stage: 'proxy', status: null, problem: huge, head: '', chains: [] };
+    const result = {
+      results: [attempt],
+      roots: [],
+      intermediates: [],
+      now: '2030-01-01T00:00:00Z',
+    };
+    const { results } = decodeReply('probe', {
+      stdout: frame({ result }),
+      stderr: '',
+      exitCode: 0,
+    });
+    expect(results[0].problem).to.have.length(2000);
+  });
+
+  it("is cut where a variable's value is shown", () => {
+    expect(shown('NO_PROXY', huge, false)).to.have.length(32_766);
   });
 });

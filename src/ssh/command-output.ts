@@ -1,0 +1,43 @@
+import type { ClientChannel } from 'ssh2';
+import type { OutputBudget, Printer } from './output-budget.js';
+import type { ExecResult } from './types.js';
+
+/** Gathers what one command prints, within the run's budget. */
+export class CommandOutput implements Printer {
+  #chunks: Record<'stdout' | 'stderr', Buffer[]> | null = { stdout: [], stderr: [] };
+  #exitCode: number | null = null;
+  #onCutOff: Printer['cutOff'] | undefined;
+
+  constructor(private readonly budget: OutputBudget) {}
+
+  listenTo(channel: ClientChannel, onCutOff: Printer['cutOff']): void {
+    this.#onCutOff = onCutOff;
+    const into = (stream: 'stdout' | 'stderr') => (chunk: Buffer) => {
+      if (!this.#chunks) return;
+      this.#chunks[stream].push(chunk);
+      this.budget.charge(this, chunk);
+    };
+    channel.on('data', into('stdout')).on('error', () => undefined);
+    channel.stderr.on('data', into('stderr'));
+    channel.on('exit', (code: number | null) => (this.#exitCode = code));
+  }
+
+  /** What there is so far. */
+  read(): ExecResult {
+    return {
+      stdout: Buffer.concat(this.#chunks?.stdout ?? []).toString(),
+      stderr: Buffer.concat(this.#chunks?.stderr ?? []).toString(),
+      exitCode: this.#exitCode,
+    };
+  }
+
+  cutOff(cause: string): void {
+    this.discard();
+    this.#onCutOff?.(cause);
+  }
+
+  discard(): void {
+    this.#chunks = null;
+    this.budget.release(this);
+  }
+}

@@ -1,0 +1,38 @@
+const MB = 1024 * 1024;
+const COMMAND_MB = 16;
+const RUN_MB = 48;
+/** What a Buffer costs besides its bytes. It matters when output comes a byte at a time. */
+const CHUNK_OVERHEAD = 256;
+
+/** A command whose output is being kept. `cause` completes "The host …". */
+export interface Printer {
+  cutOff(cause: string): void;
+}
+
+/** Bounds the output that one command, and all the commands of a run together, keep in memory. */
+export class OutputBudget {
+  readonly #held = new Map<Printer, number>();
+  #total = 0;
+
+  /** Past the run's budget, the largest output goes, so that a host with a normal reply is spared. */
+  charge(printer: Printer, chunk: Buffer): void {
+    const cost = chunk.length + CHUNK_OVERHEAD;
+    const held = (this.#held.get(printer) ?? 0) + cost;
+    this.#held.set(printer, held);
+    this.#total += cost;
+    if (held > COMMAND_MB * MB) this.#cutOff(printer, `sent over ${COMMAND_MB} MB of output`);
+    if (this.#total <= RUN_MB * MB) return;
+    const [largest] = [...this.#held].reduce((most, each) => (each[1] > most[1] ? each : most));
+    this.#cutOff(largest, `sent the most output when the hosts together passed ${RUN_MB} MB`);
+  }
+
+  release(printer: Printer): void {
+    this.#total -= this.#held.get(printer) ?? 0;
+    this.#held.delete(printer);
+  }
+
+  #cutOff(printer: Printer, cause: string): void {
+    this.release(printer);
+    printer.cutOff(cause);
+  }
+}

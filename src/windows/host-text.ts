@@ -1,0 +1,11 @@
+/** Text from a host that ends up in reports, and so must not be of any length. */
+import * as z from 'zod';
+import { maskPasswordsIn } from '../support/secret.js';
+import { shorten } from '../support/shorten.js';
+
+const MAX_LENGTH = 2000;
+
+/** A name, a code or a version. Cutting would change its meaning, so a longer one is refused. */
+export const shortText = z.string().max(MAX_LENGTH);
+
+export const errorText = z.string().transform((text) => shorten(maskPasswordsIn(text), MAX_LENGTH));
