@@ -50,7 +50,7 @@ export function globalOptions(): Option[] {
       .default(DEFAULT_FLAGS.output),
     new Option(
       '--limit <pattern>',
-      'only these hosts: names or globs, with commas; !name excludes',
+      'only these hosts: names, globs or label selectors, with commas; !name excludes',
     ),
     new Option('--parallel <n>', 'hosts to observe at once')
       .argParser(wholeNumber(1))

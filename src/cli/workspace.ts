@@ -1,9 +1,10 @@
-import { isNamedBy, limitHosts } from '../inventory/limit.js';
+import { readLimit } from '../inventory/limit.js';
 import { loadInventory } from '../inventory/load.js';
 import type { LoadedInventory } from '../inventory/types.js';
 import { combineDesired, type Desired } from '../plan/desired.js';
 import { resolveDesiredProxy } from '../proxy/desired.js';
 import { SOURCE_NAMES } from '../proxy/sources/table.js';
+import { selectByLabel } from '../rollout/fleet/by-label.js';
 import type { BaseResult, HostSummary } from '../rollout/results.js';
 import { resolveTargets } from '../ssh/targets.js';
 import type { SshTarget } from '../ssh/types.js';
@@ -68,17 +69,32 @@ export class Workspace {
 
   async hosts(): Promise<ResolvedHost[]> {
     const { hosts, warnings } = await this.inventory.resolveHosts(() => this.clusters.open());
-    const { limit } = this.context.flags;
-    const selected = new Set(limit === undefined ? hosts : limitHosts(hosts, limit));
+    const { limit: pattern } = this.context.flags;
+    const limit = pattern === undefined ? null : readLimit(hosts, pattern);
+    const selected = new Set(limit?.hosts ?? hosts);
     const resolved = await resolveTargets(hosts.map(({ ssh }) => ssh));
     this.warn([...warnings, ...resolved.warnings]);
-    return hosts.flatMap((host, index) => {
+    const all = hosts.map((host, index) => {
       const target = resolved.targets[index];
       if (!target) throw new Error(`No SSH target was resolved for ${host.name}`);
       const { address, port, user } = target;
       const summary = { name: host.name, address, port, user, node: host.node ?? null };
-      return { summary, target, selected: selected.has(host), named: isNamedBy(host, limit ?? '') };
+      const named = limit?.named.has(host) ?? false;
+      return { summary, target, selected: selected.has(host), named };
     });
+    return limit?.selector ? this.#narrow(all, limit.selector) : all;
+  }
+
+  async #narrow(all: readonly ResolvedHost[], selector: string): Promise<ResolvedHost[]> {
+    const candidates = all.filter(({ selected }) => selected).map(({ summary }) => summary);
+    const { hosts, warnings } = await selectByLabel(
+      candidates,
+      selector,
+      await this.clusters.own(),
+    );
+    this.warn(warnings);
+    const fitting = new Set(hosts);
+    return all.map((host) => ({ ...host, selected: fitting.has(host.summary) }));
   }
 
   withWarnings<Result extends BaseResult>(result: Result): Result {

@@ -1,51 +1,94 @@
 import { WproxyError } from '../support/errors.js';
 import { matchesGlob } from '../support/glob.js';
+import { getOrCreate } from '../support/maps.js';
 import { nearest } from './spelling.js';
 import type { InventoryHost } from './types.js';
 
+/** An operator, or the slash of a label's prefix. A bare word is a name, so a typo stays an error. */
+const SELECTOR_SIGN = /[=<>(/]|\s(not)?in\b/;
+
+export interface Limit {
+  /** What the names and globs leave, in the inventory's order. */
+  readonly hosts: readonly InventoryHost[];
+  /** Those whose very name, Node or address is given. */
+  readonly named: ReadonlySet<InventoryHost>;
+  /** A label selector that narrows `hosts` further. */
+  readonly selector: string | null;
+}
+
 /**
- * The hosts that `--limit` selects, in their order: names or globs separated by commas, of which
- * those that start with `!` exclude. Each is compared with name, address and Node, ignoring case.
+ * Reads `--limit`: names, globs and label requirements separated by commas. Names and globs are
+ * compared with name, address and Node, ignoring case, and those that start with `!` exclude.
  */
-export function limitHosts(hosts: readonly InventoryHost[], pattern: string): InventoryHost[] {
-  const terms = termsOf(pattern);
+export function readLimit(all: readonly InventoryHost[], pattern: string): Limit {
+  const index = new HostIndex(all);
+  const { wanted, unwanted, requirements } = sortTerms(pattern, index);
   const select = (globs: readonly string[]): Set<InventoryHost> =>
-    new Set(globs.flatMap((glob) => hostsMatching(hosts, glob)));
-  const wanted = terms.filter((term) => !term.startsWith('!'));
-  const unwanted = terms.filter((term) => term.startsWith('!')).map((term) => term.slice(1).trim());
+    new Set(globs.flatMap((glob) => index.require(glob)));
   // An empty pattern is most likely an unset shell variable, and must not mean every host.
-  const included = wanted.length === 0 && unwanted.length > 0 ? new Set(hosts) : select(wanted);
+  const onlyNarrows = wanted.length === 0 && unwanted.length + requirements.length > 0;
+  const included = onlyNarrows ? new Set(all) : select(wanted);
   const excluded = select(unwanted);
-  const selected = hosts.filter((host) => included.has(host) && !excluded.has(host));
-  if (selected.length > 0) return selected;
-  throw new WproxyError(
-    'limit-no-match',
-    `--limit "${pattern}" leaves no host`,
-    'Give names or globs separated by commas. `wproxy config` lists the hosts.',
-  );
+  const hosts = all.filter((host) => included.has(host) && !excluded.has(host));
+  if (hosts.length === 0) {
+    throw new WproxyError(
+      'limit-no-match',
+      `--limit "${pattern}" leaves no host`,
+      'Give names, globs or label selectors separated by commas. `wproxy config` lists the hosts.',
+    );
+  }
+  const named = new Set(wanted.flatMap((name) => index.called(name)));
+  return { hosts, named, selector: requirements.join(',') || null };
 }
 
-export function isNamedBy(host: InventoryHost, pattern: string): boolean {
-  return termsOf(pattern.toLowerCase()).some((term) => labelsOf(host).includes(term));
+function sortTerms(
+  pattern: string,
+  index: HostIndex,
+): Record<'wanted' | 'unwanted' | 'requirements', string[]> {
+  const [wanted, unwanted, requirements]: [string[], string[], string[]] = [[], [], []];
+  let isInSet = false;
+  for (const term of pattern.split(',').map((each) => each.trim())) {
+    const glob = term.replace(/^!\s*/, '');
+    // A host's name may hold any character, so whatever matches a host is a name.
+    if (isInSet || (SELECTOR_SIGN.test(term) && index.matching(glob).length === 0)) {
+      requirements.push(term);
+      isInSet = (isInSet || term.includes('(')) && !term.includes(')');
+    } else if (term !== '') (glob === term ? wanted : unwanted).push(glob);
+  }
+  return { wanted, unwanted, requirements };
 }
 
-function termsOf(pattern: string): string[] {
-  return pattern.split(',').flatMap((term) => term.trim() || []);
-}
+class HostIndex {
+  readonly #byAlias = new Map<string, InventoryHost[]>();
 
-function labelsOf({ name, node = name, ssh }: InventoryHost): string[] {
-  return [name, node, ssh.address].map((label) => label.toLowerCase());
-}
+  constructor(private readonly hosts: readonly InventoryHost[]) {
+    for (const host of hosts) {
+      for (const alias of new Set([host.name, host.node ?? host.name, host.ssh.address])) {
+        getOrCreate(this.#byAlias, alias.toLowerCase(), () => []).push(host);
+      }
+    }
+  }
 
-function hostsMatching(hosts: readonly InventoryHost[], glob: string): InventoryHost[] {
-  const matching = hosts.filter((host) =>
-    labelsOf(host).some((label) => matchesGlob(glob.toLowerCase(), label)),
-  );
-  if (matching.length > 0) return matching;
-  const names = hosts.map((host) => host.name);
-  throw new WproxyError(
-    'limit-no-match',
-    `--limit: "${glob}" matches no host`,
-    `The nearest names are ${nearest(glob, names, 3).join(', ')}.`,
-  );
+  called(name: string): InventoryHost[] {
+    return this.#byAlias.get(name.toLowerCase()) ?? [];
+  }
+
+  matching(glob: string): InventoryHost[] {
+    if (!/[*?]/.test(glob)) return this.called(glob);
+    const pattern = glob.toLowerCase();
+    return [...this.#byAlias].flatMap(([alias, hosts]) =>
+      matchesGlob(pattern, alias) ? hosts : [],
+    );
+  }
+
+  require(glob: string): InventoryHost[] {
+    const matching = this.matching(glob);
+    if (matching.length > 0) return matching;
+    const names = this.hosts.map((host) => host.name);
+    throw new WproxyError(
+      'limit-no-match',
+      `--limit: "${glob}" matches no host`,
+      `The nearest names are ${nearest(glob, names, 3).join(', ')}.`,
+    );
+  }
 }

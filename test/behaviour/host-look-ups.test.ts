@@ -49,6 +49,24 @@ describe('looking hosts up in the cluster', () => {
     expect(found).to.have.members(['win-2 admin@127.0.0.3:2222', 'win-3 other@127.0.0.4:22']);
   });
 
+  it('narrows --limit to the hosts whose Nodes fit a label selector', async () => {
+    await label('win-1', { pool: 'gpu' });
+    await label('win-2', { pool: 'blue' });
+    await label('win-3', { pool: null });
+    const stranger = { name: 'stranger', address: '127.0.0.99' };
+    await editInventory(fleet(), { hosts: ['127.0.0.2', '127.0.0.3', '127.0.0.4', stranger] });
+    const limit = async (pattern: string) =>
+      (await wproxyJson<ConfigResult>(fleet(), ['config', '--limit', pattern])).json;
+    const [notGpu, mixed, none, broken] = await Promise.all(
+      ['pool!=gpu', 'pool in (gpu,blue),!127.0.0.2', 'pool=red', 'pool in (gpu'].map(limit),
+    );
+    expect(notGpu.hosts.map(({ name }) => name)).to.eql(['127.0.0.3', '127.0.0.4']);
+    expect(notGpu.warnings.join()).to.include('--limit leaves out stranger');
+    expect(mixed.hosts.map(({ name }) => name)).to.eql(['127.0.0.3']);
+    expect([none.error?.code, broken.error?.code]).to.eql(['limit-no-match', 'usage']);
+    expect(broken.error?.message).to.include('"pool in (gpu" is not a label selector');
+  });
+
   it('names the line of a look-up whose ConfigMap is missing', async () => {
     const { code, error } = await lookUp({ configMap: 'windows-instances' });
     expect([code, error?.code]).to.eql([1, 'api-not-found']);
@@ -65,5 +83,16 @@ describe('looking hosts up in the cluster', () => {
       '127.0.0.2 core@127.0.0.2:22',
       '127.0.0.3 Administrator@127.0.0.3:22',
     ]);
+  });
+
+  it('refuses a label selector in --limit with cluster: none', async () => {
+    await editInventory(fleet(), {
+      cluster: 'none',
+      proxy: { source: 'none' },
+      hosts: ['127.0.0.2'],
+    });
+    const { code, json } = await wproxyJson(fleet(), ['config', '--limit', 'pool=blue']);
+    expect([code, json.error?.code]).to.eql([1, 'no-cluster']);
+    expect(json.error?.message).to.include('--limit');
   });
 });

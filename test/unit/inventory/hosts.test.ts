@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
-import { limitHosts } from '../../../src/inventory/limit.js';
+import { readLimit } from '../../../src/inventory/limit.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { PROXY, useFolder } from './support.js';
 
@@ -186,13 +186,34 @@ describe('--limit', () => {
     '!*.example,win*': 'win-1 win-2',
   })) {
     it(`selects ${names} for ${pattern}`, () => {
-      expect(limitHosts(hosts, pattern).map(({ name }) => name)).to.eql(names.split(' '));
+      expect(readLimit(hosts, pattern).hosts.map(({ name }) => name)).to.eql(names.split(' '));
     });
   }
 
+  for (const [pattern, [names, selector]] of Object.entries({
+    'pool!=gpu': ['win-1 win-2 win-10', 'pool!=gpu'],
+    'win-?, zone in (a, win-10, b), !win-2,x==y': ['win-1', 'zone in (a,win-10,b),x==y'],
+    '!example.com/gpu,zone notin (a),win-2': ['win-2', '!example.com/gpu,zone notin (a)'],
+  })) {
+    it(`tells names from the label selector in ${pattern}`, () => {
+      const limit = readLimit(hosts, pattern);
+      expect(limit.hosts.map(({ name }) => name)).to.eql(names.split(' '));
+      expect(limit.selector).to.equal(selector);
+      expect(limit.named.has(hosts[2])).to.equal(false);
+    });
+  }
+
+  it('takes what matches a host for a name, however much it looks like a selector', () => {
+    const odd = ['a=b', 'rack/1', 'x in (y'].map((name) => ({ ...hosts[0], name }));
+    expect(readLimit(odd, 'x in (y,a=*,rack/1,!A=B')).to.deep.include({
+      hosts: odd.slice(1),
+      selector: null,
+    });
+  });
+
   it('names the nearest hosts when a term matches none, even an exclusion', () => {
     for (const pattern of ['win-1,wn-2', '!wn-2']) {
-      expect(() => limitHosts(hosts, pattern))
+      expect(() => readLimit(hosts, pattern))
         .to.throw(WproxyError, '"wn-2" matches no host')
         .with.property('hint')
         .that.includes('are win-2,');
@@ -201,7 +222,7 @@ describe('--limit', () => {
 
   it('refuses a pattern that leaves no host', () => {
     for (const pattern of ['', ' , ', '!*']) {
-      expect(() => limitHosts(hosts, pattern)).to.throw(WproxyError, 'leaves no host');
+      expect(() => readLimit(hosts, pattern)).to.throw(WproxyError, 'leaves no host');
     }
   });
 });

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parseDestination } from '../../../src/ssh/destination.js';
 import { parsePort } from '../../../src/support/endpoint.js';
 import { expandRanges } from '../../../src/inventory/ansible/ranges.js';
-import { limitHosts } from '../../../src/inventory/limit.js';
+import { readLimit } from '../../../src/inventory/limit.js';
 import * as values from '../../../src/inventory/values.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { formatDuration } from '../../../src/support/duration.js';
@@ -191,7 +191,7 @@ describe("the inventory's parsers, on any input", () => {
     fc.assert(
       fc.property(globs, fc.stringMatching(/^[ab]{1,6}$/), (glob, name) => {
         const select = () =>
-          limitHosts([{ name, ssh: { address: name, connectTimeoutMs: 1 } }], glob);
+          readLimit([{ name, ssh: { address: name, connectTimeoutMs: 1 } }], glob);
         const expression = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`);
         if (expression.test(name)) expect(select()).to.have.length(1);
         else expect(select).to.throw(WproxyError);
