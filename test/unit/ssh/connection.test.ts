@@ -132,13 +132,15 @@ describe('SSH connections', () => {
     const noisy = await box.server({
       exec: (channel) => channel.write(Buffer.alloc(13 * 1024 * 1024)),
     });
-    const failures = Array.from({ length: 4 }, () => failureOf(box.logIn(noisy.target, dialer)));
-    const { code, message } = await Promise.race(failures);
+    const sessions = await Promise.all(
+      [1, 2, 3, 4].map(() => dialer.connect(noisy.target, never())),
+    );
+    const outputs = sessions.map((session) => session.exec('', '', never()));
+    const { code, message } = await failureOf(Promise.race(outputs));
     expect(code).to.equal('ssh-output-too-large');
     expect(message).to.include('together passed 48 MB');
     await box.logIn((await box.server()).target, dialer);
-    noisy.sockets.forEach((socket) => socket.destroy());
-    await Promise.allSettled(failures);
+    for (const session of sessions) session.close();
   });
 
   it('gives up on endless output', async () => {
