@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { readEnv } from './env.js';
 import { respell, unknownKeyRemedy } from './fields.js';
+import { readHooks } from './hooks.js';
 import { readHostEntries } from './host-entries.js';
 import { refuseDuplicates } from './host-identity.js';
 import { refusal } from './mistakes.js';
@@ -52,6 +53,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   const rollout = readRollout(reader, data.rollout);
   const webhook = await readWebhook(reader, data.notify);
   const hostList = await readHostList(reader, data, cluster !== null);
+  const hooks = readHooks(reader, data.hooks);
   reader.mistakes.throwIfAny();
   if (cluster === undefined || !proxy || !overrides || !verification || !antrea || !rollout) {
     throw new Error('A section of the inventory was refused without a reason');
@@ -67,6 +69,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
     verification,
     antrea,
     rollout,
+    ...(hooks && { hooks }),
     ...(webhook && { webhook }),
     warnings: file.warnings,
     resolveHosts: (openCluster) => resolveHosts(hostList, openCluster),

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { WproxyError } from '../support/errors.js';
 import { readText, resolvePath } from '../support/files.js';
+import { Secret } from '../support/secret.js';
 import { Mistakes } from './mistakes.js';
 import type { SecretReference } from './schema.js';
 import { isPlainWord } from './spelling.js';
@@ -13,6 +14,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Reads the values of one inventory. A method that finds a mistake notes it and gives undefined. */
 export class InventoryReader {
   readonly mistakes = new Mistakes();
+  /** Each that has been looked up. */
+  readonly secrets: Secret[] = [];
   private readonly folder: string;
 
   constructor(
@@ -61,7 +64,13 @@ export class InventoryReader {
     return (await this.lookUp(reference, at))?.trim();
   }
 
-  private async lookUp(
+  private async lookUp(reference: SecretReference, at: KeyPath): Promise<string | undefined> {
+    const value = await this.follow(reference, at);
+    if (value !== undefined) this.secrets.push(new Secret(value));
+    return value;
+  }
+
+  private async follow(
     { fromEnv, fromFile }: SecretReference,
     at: KeyPath,
   ): Promise<string | undefined> {

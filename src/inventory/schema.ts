@@ -244,6 +244,7 @@ const rollout = section({
         'UTC',
         'An IANA time zone.',
       ),
+      exceptUnavailable: optional(flag, 'A node that is NotReady need not wait. Default: false.'),
     }),
     'When nodes may be restarted. Default: at any time.',
   ),
@@ -293,6 +294,10 @@ export const hostEntry = z.union([destination, hostMap], DESTINATION);
 const SERVICES = 'Write the names of Windows services: [kubelet, containerd].';
 const services = list(matching(/^[^\p{Cc}\\/]{1,256}$/u, SERVICES), SERVICES);
 
+const COMMAND = 'Write the program and its arguments as a list: [./check.sh, --quick].';
+const word = matching(/^[^\0]+$/, COMMAND);
+const command = z.union([z.array(z.nullable(word)), word], COMMAND);
+
 /** The top-level keys, except for `proxy`, whose schema depends on the sources. */
 export const sections = {
   name: optional(
@@ -315,6 +320,13 @@ export const sections = {
   ),
   antrea: optional(antrea, "Antrea's network cleanup at shutdown."),
   rollout: optional(rollout, 'How and when nodes are restarted.'),
+  hooks: optional(
+    section({
+      beforeNode: optional(command, "Runs before a node's cordon. A failure defers the run."),
+      afterNode: optional(command, 'Runs before the uncordon. A failure puts the node back.'),
+    }),
+    'Commands that run on this machine, with no shell.',
+  ),
   notify: optional(
     section({ webhook: optional(secretUrl, 'Gets a JSON POST when a run starts, halts or ends.') }),
     'Where notifications go.',

@@ -22,6 +22,7 @@ export interface Inventory {
   readonly verification: 'process' | 'boot';
   readonly antrea: AntreaPolicy;
   readonly rollout: RolloutSettings;
+  readonly hooks?: HookSettings;
   /** The URL that notifications go to. */
   readonly webhook?: Secret;
   readonly warnings: readonly string[];
@@ -107,6 +108,17 @@ export interface MaintenanceWindow {
   readonly end: number;
   /** An IANA name. */
   readonly timeZone: string;
+  /** Whether a node that is NotReady may go at any time. */
+  readonly exceptUnavailable?: boolean;
+}
+
+export type HookName = 'beforeNode' | 'afterNode';
+
+export interface HookSettings {
+  /** Each is a program and its arguments. */
+  readonly commands: Partial<Record<HookName, Located<readonly [string, ...string[]]>>>;
+  /** All that the inventory reads with `fromEnv` or `fromFile`. No hook may inherit one. */
+  readonly secrets: readonly Secret[];
 }
 
 export interface InventoryHost {

@@ -1,8 +1,6 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import type { Socket } from 'node:net';
-import { setImmediate, setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
+import { ended } from '../support/child-process.js';
 import { withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, WproxyError } from '../support/errors.js';
@@ -14,7 +12,6 @@ import type { Issued, LoginOptions } from './login.js';
 /** Long enough to finish a login in a browser, or to type one. */
 const TIMEOUT_MS = 60_000;
 const INTERACTIVE_TIMEOUT_MS = 300_000;
-const LAST_OUTPUT_MS = 200;
 const MAX_STDOUT = 1024 * 1024;
 const MAX_STDERR_SHOWN = 400;
 
@@ -85,17 +82,11 @@ async function run(
     stderr = (stderr + maskPasswordsIn(text)).slice(-MAX_STDERR_SHOWN);
     terminal?.interject(maskPasswordsIn(text));
   });
-  const closed = new Promise((resolve) => child.once('close', resolve));
   try {
-    await once(child, 'exit');
-    // A browser that the plugin started holds its pipes open for as long as it runs.
-    const lastOutput = setTimeout(LAST_OUTPUT_MS, null, { ref: false }).then(() => setImmediate());
-    await Promise.race([closed, lastOutput]);
+    await ended(child);
   } catch (error) {
     // Never the error's own message, which may repeat the arguments and any secret among them.
     throw failure(exec, hasCode(error, 'ENOENT') ? 'is not installed' : 'cannot be started');
-  } finally {
-    for (const pipe of [child.stdout, child.stderr]) (pipe as Socket | null)?.unref();
   }
   if (child.exitCode === 0) return stdout;
   const ending = `it ended with ${String(child.exitCode ?? child.signalCode)}`;

@@ -7,6 +7,7 @@ import { messageOf } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
 import { asQueued, assess, type Assessed, hasWork, willRestart } from './fleet/assess.js';
 import { fleetGates } from './gates/fleet.js';
+import { beforeNodeGate, type Hooks } from './gates/hooks.js';
 import * as gates from './gates/node.js';
 import { inventoryTag, type Objective } from './objective.js';
 import { changeHost } from './phases/change-in-place.js';
@@ -63,7 +64,7 @@ export async function admit(
   const turns = openTurns(nodes, await rollout.notes()).filter(
     ({ record }) => record.owner !== run.identity,
   );
-  enforce(fleetGates(run, { nodes, turns, restarted: results.restarted }));
+  enforce(fleetGates(run, { nodes, turns, restarted: results.restarted, next: found }));
   let record: TurnRecord;
   let node: ClusterNode | null;
   try {
@@ -94,6 +95,17 @@ export async function admit(
     await rollout.noteRollout(objective.revision);
   }
   return { host, node, record, facts, place };
+}
+
+/** Throws if the `beforeNode` hook objects to a host that the other gates have admitted. */
+export async function askHook(rollout: Rollout, hooks: Hooks, start: TurnStart): Promise<void> {
+  const { host, node, record, place } = start;
+  const turn = { ...place, host: host.name, restoring: false };
+  rollout.emit({ type: 'step-detail', turn, detail: 'running the beforeNode hook' });
+  // The connection might not outlive a slow hook.
+  host.windows.close();
+  const signals = { stop: rollout.run.stop, lost: (await rollout.lock()).lost };
+  enforce(await beforeNodeGate(hooks, { ...record, node: node?.name ?? null }, signals));
 }
 
 async function nodeGates(

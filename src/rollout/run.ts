@@ -4,6 +4,7 @@ import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
 import type { HostReader, WindowsHost } from '../windows/types.js';
 import type { Reporter } from './events.js';
+import type { Hooks } from './gates/hooks.js';
 import type { FleetResult, HostSummary } from './results.js';
 import type { Archive } from './state/history.js';
 
@@ -49,6 +50,7 @@ export interface LockingRun {
 export interface Run extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock'>, LockingRun {
   readonly maxRestarts: number;
   readonly ignoreWindow?: boolean;
+  readonly hooks?: Hooks;
   /** Absent where nobody can be asked. */
   readonly confirm?: (question: string, preview: FleetResult) => Promise<boolean>;
 }

@@ -1,9 +1,11 @@
 import type { BudgetUse } from '../kubernetes/types.js';
 import { asWproxyError, type WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
-import { admit } from './admission.js';
+import { admit, askHook } from './admission.js';
 import type { Assessed } from './fleet/assess.js';
+import { hookApplies } from './gates/hooks.js';
 import { availabilityGate, budgetGate, budgetOf } from './gates/node.js';
+import { isExempt } from './gates/window.js';
 import type { Objective } from './objective.js';
 import type { Rollout } from './rollout.js';
 import { enforce, type Verdict, weightiest } from './run.js';
@@ -64,24 +66,39 @@ class Scheduler {
 
   async #admitAll(): Promise<void> {
     const { rollout, gates } = this;
-    const { objective, hosts, interrupted } = this.queue;
+    const { hosts, interrupted } = this.queue;
     if (hosts.length === 0) return;
-    const budget = budgetOf(rollout.run.inventory.rollout.maxUnavailable, await rollout.nodes());
+    const { maxUnavailable, window } = rollout.run.inventory.rollout;
+    const budget = budgetOf(maxUnavailable, await rollout.nodes());
+    // The first host that has to wait for the window ends the run.
+    const waits = ({ node }: Host): number => Number(!isExempt(window, node));
+    const ordered = inOrder(hosts, interrupted, budget).toSorted((a, b) => waits(a) - waits(b));
 
-    for (const [index, queued] of inOrder(hosts, interrupted, budget).entries()) {
+    for (const [index, queued] of ordered.entries()) {
       const budgets = await this.#waitForRoom(queued, budget);
       if (budgets === null) return;
-      enforce(await gates.mayGoOn());
-      const start = await admit(rollout, objective, queued, {
-        index: index + 1,
-        total: hosts.length,
-      });
+      const start = await this.#admit(queued, { index: index + 1, total: hosts.length });
       if (!start) continue;
       // Admitting takes a while, in which a turn in hand may have failed.
       enforce(await gates.halted());
       if (this.#stops.length > 0) return;
       void this.#take(start, { queued, budgets });
     }
+  }
+
+  async #admit(queued: Host, place: TurnStart['place']): Promise<TurnStart | null> {
+    const { rollout, gates } = this;
+    const { objective } = this.queue;
+    const { hooks } = rollout.run;
+    const passGates = async (): Promise<TurnStart | null> => {
+      enforce(await gates.mayGoOn());
+      return admit(rollout, objective, queued, place);
+    };
+    const start = await passGates();
+    if (!start || !hookApplies(hooks, 'beforeNode', objective)) return start;
+    await askHook(rollout, hooks, start);
+    // A hook may take minutes, in which any gate may have shut.
+    return passGates();
   }
 
   /** Returns the disruption budgets that the host's drain will draw on, or null if the run is ending. */

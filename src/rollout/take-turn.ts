@@ -156,7 +156,7 @@ async function contextOf(
   { host, node, place, onDrained }: TurnStart,
 ): Promise<NodeContext> {
   const { run, results, desired } = rollout;
-  const { cluster, inventory, clock, identity, stop } = run;
+  const { cluster, inventory, clock, identity, stop, hooks } = run;
   const lock = await rollout.lock();
   const store = turnStore(cluster, node, lock, rollout.openNodes);
   const subjectOf = ({ goal, revision }: TurnRecord): Subject => ({
@@ -167,7 +167,7 @@ async function contextOf(
   });
 
   return {
-    ...{ host, store, cluster, lock, inventory, clock, identity, stop },
+    ...{ host, store, cluster, lock, inventory, clock, identity, stop, hooks },
     objectiveOf: (record) => objectiveOf(rollout, record),
     halt: (record, cause) => rollout.halt(subjectOf(record), cause),
 
@@ -185,7 +185,7 @@ async function contextOf(
         return new Deferral(bar.code, `${host.name}: ${bar.message}`, abandonHint(host.name));
       const restarted = results.restarted - Number(results.hasRestarted(host));
       return (
-        fleetGates(run, { nodes, turns: [], restarted }) ??
+        fleetGates(run, { nodes, turns: [], restarted, next: now }) ??
         (now && availabilityGate(now, nodes, inventory.rollout.minAvailable))
       );
     },

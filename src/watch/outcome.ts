@@ -16,7 +16,13 @@ const WAITING: Retry = { firstMs: 30_000, longestMs: 600_000 };
 const AT_ONCE: Retry = { firstMs: 0, longestMs: 0 };
 
 /** Deferrals that end by themselves. The others wait for an admin, or set the pace on purpose. */
-const PASSING = ['lock-held', 'outside-window', 'operator-busy', 'min-available'];
+const PASSING = [
+  'lock-held',
+  'outside-window',
+  'operator-busy',
+  'min-available',
+  'before-node-failed',
+];
 
 /** Null when the interval is soon enough. */
 export function retryAfter(result: CommandResult): Retry | null {

@@ -60,6 +60,7 @@ export interface ProcessOptions {
   maxRestarts?: number;
   ignoreWindow?: boolean;
   confirm?: Run['confirm'];
+  hooks?: Run['hooks'];
   /** Sees each call as it leaves. May kill or stall the process, or spoil the call. */
   onCall?: (call: RemoteCall, process: Process) => Verdict | void;
   /** Sees each call that has taken effect, before its answer arrives. */
@@ -118,6 +119,7 @@ export class Process {
       ignoreWindow: options.ignoreWindow,
       named: options.limit,
       confirm: options.confirm,
+      hooks: options.hooks,
       stop: this.#stop.signal,
       clock,
       report: (event) => {

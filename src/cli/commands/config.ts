@@ -89,6 +89,9 @@ function settingsOf(inventory: Inventory): Record<string, string> {
       rollout.skipWaitForDeleteTimeoutMs && formatDuration(rollout.skipWaitForDeleteTimeoutMs),
     'rollout.restartOnCaChange': rollout.restartOnCaChange,
     'rollout.revision': rollout.revision,
+    // An argument may be a token.
+    'hooks.beforeNode': inventory.hooks?.commands.beforeNode?.value[0],
+    'hooks.afterNode': inventory.hooks?.commands.afterNode?.value[0],
     'notify.webhook': inventory.webhook,
   };
   return Object.fromEntries(

@@ -1,5 +1,7 @@
+import type { Desired } from '../../plan/desired.js';
 import type { FleetResult } from '../../rollout/results.js';
 import { previewRollback, rollback } from '../../rollout/rollback.js';
+import type { Run } from '../../rollout/run.js';
 import { sync } from '../../rollout/sync.js';
 import type { Handler } from '../context.js';
 import { stoppably } from '../signals.js';
@@ -16,7 +18,12 @@ export const syncCommand: Handler = (context) => {
 
 export async function syncOnce(workspace: Workspace, stop: AbortSignal): Promise<FleetResult> {
   const desired = await workspace.desired();
-  return withRun(workspace, (run) => sync(run, desired, () => workspace.desired()), stop);
+  return withRun(
+    workspace,
+    async (run) =>
+      sync(await withHooks(workspace, run, desired), desired, () => workspace.desired()),
+    stop,
+  );
 }
 
 export const rollbackCommand: Handler = (context) =>
@@ -24,5 +31,19 @@ export const rollbackCommand: Handler = (context) =>
     const desired = await workspace.desiredIfReadable();
     if (context.flags.dryRun)
       return withReadOnlyRun(workspace, (run) => previewRollback(run, desired));
-    return stoppably(context, (stop) => withRun(workspace, (run) => rollback(run, desired), stop));
+    // It runs no hook of its own, but may have to finish the turn of a sync first.
+    const rollBack = async (run: Run): Promise<FleetResult> =>
+      rollback(await withHooks(workspace, run, desired), desired);
+    return stoppably(context, (stop) => withRun(workspace, rollBack, stop));
   });
+
+async function withHooks(
+  { inventory, context }: Workspace,
+  run: Run,
+  desired: Desired | null,
+): Promise<Run> {
+  if (!inventory.hooks) return run;
+  const { localHooks } = await import('../../hooks/hooks.js');
+  const options = { ...context, inventoryPath: inventory.path, desired, runId: run.runId };
+  return { ...run, hooks: localHooks(inventory.hooks, options) };
+}

@@ -4,23 +4,31 @@ import { WproxyError } from '../../support/errors.js';
 import { Deferral, interrupted, type Run, type Verdict } from '../run.js';
 import { describeTurn, type OpenTurn } from '../state/turn-record.js';
 import { operatorIsWorkingOn } from './node-annotations.js';
-import { describeWindow, isOpen } from './window.js';
+import { describeWindow, isExempt, isOpen } from './window.js';
 
 export interface FleetState {
   readonly nodes: readonly ClusterNode[];
   readonly turns: readonly OpenTurn[];
   /** How many hosts this run has restarted. */
   readonly restarted: number;
+  /** The Node that is to go next. */
+  readonly next?: ClusterNode | null;
 }
 
-export function fleetGates(run: Run, { nodes, turns, restarted }: FleetState): Verdict {
+export function fleetGates(run: Run, { nodes, turns, restarted, next }: FleetState): Verdict {
   if (run.stop.aborted) return interrupted();
-  return openTurnGate(turns) ?? windowGate(run) ?? limitGate(run, restarted) ?? operatorGate(nodes);
+  return (
+    openTurnGate(turns) ?? windowGate(run, next) ?? limitGate(run, restarted) ?? operatorGate(nodes)
+  );
 }
 
-export function windowGate({ inventory, clock, ignoreWindow }: Run): Verdict {
+export function windowGate(
+  { inventory, clock, ignoreWindow }: Run,
+  node?: ClusterNode | null,
+): Verdict {
   const { window } = inventory.rollout;
-  if (!window || ignoreWindow || isOpen(window, clock.date())) return null;
+  if (!window || ignoreWindow || isExempt(window, node)) return null;
+  if (isOpen(window, clock.date())) return null;
   return new Deferral(
     'outside-window',
     `Restarts and removals of a CA wait for the maintenance window (${describeWindow(window)})`,

@@ -1,4 +1,5 @@
 import type { MaintenanceWindow } from '../../inventory/types.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
 
 const DAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
@@ -10,9 +11,16 @@ export function isOpen({ days, start, end, timeZone }: MaintenanceWindow, at: Da
   return (days.includes(day) && minute >= start) || (days.includes(yesterday) && minute < end);
 }
 
-export function describeWindow({ days, start, end, timeZone }: MaintenanceWindow): string {
+/** A cordoned node that is Ready still runs its pods, so only NotReady counts. */
+export function isExempt(window: MaintenanceWindow | null, node?: ClusterNode | null): boolean {
+  return window?.exceptUnavailable === true && node?.ready === false;
+}
+
+export function describeWindow(window: MaintenanceWindow): string {
+  const { days, start, end, timeZone } = window;
+  const exception = window.exceptUnavailable ? ', or at any time for a NotReady node' : '';
   const when = days.length === DAYS.length ? 'daily' : days.map((day) => DAYS[day]).join(', ');
-  return `${when} ${timeOfDay(start)}-${timeOfDay(end)} ${timeZone}`;
+  return `${when} ${timeOfDay(start)}-${timeOfDay(end)} ${timeZone}${exception}`;
 }
 
 function wallClock(at: Date, timeZone: string): { day: number; minute: number } {

@@ -19,7 +19,7 @@ import { tryProxy } from './preflight.js';
 type Host = Assessed<WindowsHost>;
 
 export function mayChangeInPlace(run: Run, host: Assessed): boolean {
-  return hasInPlaceWork(host) && !(removesTrust(host) && windowGate(run));
+  return hasInPlaceWork(host) && !(removesTrust(host) && windowGate(run, host.node));
 }
 
 /** Returns the hosts that still need a restart. */
@@ -43,7 +43,7 @@ export async function changeInPlace(
       done,
       total: work.length,
     });
-    const shut = removesTrust(host) ? windowGate(run) : null;
+    const shut = removesTrust(host) ? windowGate(run, host.node) : null;
     try {
       if (shut) results.fail(host.host, 'gate', shut);
       else if (isCanary && removesTrust(host) && objective.goal === 'sync')

@@ -4,6 +4,7 @@ import { count } from '../../support/count.js';
 import type { WindowsHost } from '../../windows/types.js';
 import { type Assessed, willRestart } from '../fleet/assess.js';
 import { fleetGates, windowGate } from '../gates/fleet.js';
+import { isExempt } from '../gates/window.js';
 import type { Objective } from '../objective.js';
 import type { FleetResult } from '../results.js';
 import { Rollout } from '../rollout.js';
@@ -109,8 +110,10 @@ async function prepare(
   await warnOfRestarts(run, { hosts, nodes, notes }, forward ? rollout.desired : null, results);
   // Cron runs outside the window end here, with no write and no lock.
   if (forward && hosts.length > 0 && !hosts.some((host) => mayChangeInPlace(run, host))) {
-    enforce(fleetGates(run, { nodes, turns: [], restarted: results.restarted }));
+    const next = hosts.find(({ node }) => isExempt(run.inventory.rollout.window, node))?.node;
+    enforce(fleetGates(run, { nodes, turns: [], restarted: results.restarted, next }));
   }
+  if (forward && hosts.some(willRestart)) await run.hooks?.check();
   const tested = new Set(earlier?.hosts.map(({ host }) => host));
   const untested = hosts.filter(({ host }) => !tested.has(host));
   const unanswered = await preflight(run, untested, rollout.desired, results);

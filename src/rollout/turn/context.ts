@@ -5,6 +5,7 @@ import type { Clock } from '../../support/clock.js';
 import type { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import type { TurnNews } from '../events.js';
+import type { Hooks } from '../gates/hooks.js';
 import type { Objective } from '../objective.js';
 import type { Step } from '../results.js';
 import type { Member, Verdict } from '../run.js';
@@ -22,6 +23,7 @@ export interface NodeContext {
   readonly clock: Clock;
   readonly identity: string;
   readonly stop: AbortSignal;
+  readonly hooks?: Hooks;
   objectiveOf(record: TurnRecord): Objective;
   /** Taking down a node that someone has put back to work is a new decision. */
   mayCordonAgain(): Promise<Verdict>;

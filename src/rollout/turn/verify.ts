@@ -3,6 +3,8 @@ import { withDeadline } from '../../support/clock.js';
 import { formatDuration } from '../../support/duration.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
+import { afterNodeGate, hookApplies } from '../gates/hooks.js';
+import type { Verdict } from '../run.js';
 import { type Finding, planFor, type Turn } from './context.js';
 import { hostProblem, Unhealthy, workloadProblem } from './health.js';
 import { HostWatch, OutOfReach } from './wait-for-boot.js';
@@ -14,7 +16,10 @@ const NODE_POLL_MS = 500;
 /** Waits until a restarted host is back, its Node healthy and its services right, and stays so. */
 export async function verify(turn: Turn): Promise<Finding> {
   try {
-    return { outcome: { type: 'healthy' }, facts: await new Verification(turn).prove() };
+    const facts = await new Verification(turn).prove();
+    const error = await askHook(turn);
+    if (error) return { outcome: { type: 'unhealthy' }, error };
+    return { outcome: { type: 'healthy' }, facts };
   } catch (error) {
     if (error instanceof OutOfReach) return { outcome: { type: 'out-of-reach' }, error };
     if (!(error instanceof Unhealthy)) throw error;
@@ -23,6 +28,14 @@ export async function verify(turn: Turn): Promise<Finding> {
       error,
     };
   }
+}
+
+async function askHook(turn: Turn): Promise<Verdict> {
+  const { hooks, record, store, lock } = turn;
+  if (!hookApplies(hooks, 'afterNode', record)) return null;
+  turn.begin('verify');
+  turn.report({ type: 'step-detail', detail: 'running the afterNode hook' });
+  return afterNodeGate(hooks, { ...record, node: store.name }, lock.lost);
 }
 
 /** One check, with no waiting. */

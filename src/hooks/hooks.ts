@@ -1,0 +1,64 @@
+/** The inventory's hooks, as commands on this machine. */
+import { dirname } from 'node:path';
+import which from 'which';
+import type { HookSettings } from '../inventory/types.js';
+import type { Desired } from '../plan/desired.js';
+import type { Hooks } from '../rollout/gates/hooks.js';
+import type { Clock } from '../support/clock.js';
+import { WproxyError } from '../support/errors.js';
+import { runCommand } from './run-command.js';
+import { masked, secretsOf, withoutSecrets } from './secrets.js';
+
+const SHOWN_OUTPUT = 300;
+
+export interface HookOptions {
+  readonly inventoryPath: string;
+  readonly desired: Desired | null;
+  readonly runId: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly clock: Clock;
+}
+
+export function localHooks(settings: HookSettings, options: HookOptions): Hooks {
+  const { inventoryPath, runId, clock } = options;
+  const secrets = secretsOf(settings, options.desired);
+  const inherited = withoutSecrets(options.env, secrets);
+
+  return {
+    has: (name) => name in settings.commands,
+
+    async check() {
+      for (const [name, { value, where }] of Object.entries(settings.commands)) {
+        if (await which(value[0], { nothrow: true, path: inherited.PATH })) continue;
+        throw new WproxyError(
+          'hook-missing',
+          `${where}: the program of hooks.${name}, ${value[0]}, is missing or not executable`,
+          "Check it, and run chmod +x on a script. Write ./NAME for a file in the inventory's folder: a bare name is looked for in PATH.",
+        );
+      }
+    },
+
+    async run(name, { host, node, revision }, signal) {
+      const command = settings.commands[name]?.value;
+      if (!command) return null;
+      const env = {
+        ...inherited,
+        WPROXY_HOOK: name,
+        WPROXY_HOST: host,
+        WPROXY_NODE: node ?? '',
+        WPROXY_REVISION: revision,
+        WPROXY_RUN: runId,
+      };
+      const failure = await runCommand(command, {
+        cwd: dirname(inventoryPath),
+        env,
+        clock,
+        signal,
+      });
+      if (!failure) return null;
+      const said = masked(failure.output, secrets).replace(/\s+/g, ' ').trim();
+      const shown = said.length > SHOWN_OUTPUT ? `…${said.slice(-SHOWN_OUTPUT)}` : said;
+      return `The ${name} hook ${command[0]} ${failure.how}${shown && `: ${shown}`}`;
+    },
+  };
+}

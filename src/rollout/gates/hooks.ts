@@ -1,0 +1,58 @@
+/** The admin's own checks around a turn. They guard only the way forward: none may keep a node from going back. */
+import type { HookName } from '../../inventory/types.js';
+import { WproxyError } from '../../support/errors.js';
+import { Deferral, type Run, throwIfStopped, type Verdict } from '../run.js';
+import type { TurnRecord } from '../state/turn-record.js';
+
+export interface HookSubject {
+  readonly host: string;
+  readonly node: string | null;
+  readonly revision: string;
+}
+
+export interface Hooks {
+  has(name: HookName): boolean;
+  /** Throws `hook-missing`, so that no node is restarted only to find that out. */
+  check(): Promise<void>;
+  /** Says how it failed, or null. Throws only the signal's reason. */
+  run(name: HookName, subject: HookSubject, signal: AbortSignal): Promise<string | null>;
+}
+
+export function hookApplies(
+  hooks: Hooks | undefined,
+  name: HookName,
+  { goal }: Pick<TurnRecord, 'goal'>,
+): hooks is Hooks {
+  return goal === 'sync' && hooks?.has(name) === true;
+}
+
+export async function beforeNodeGate(
+  hooks: Hooks,
+  subject: HookSubject,
+  { stop, lost }: Pick<Run, 'stop'> & { lost: AbortSignal },
+): Promise<Verdict> {
+  const failure = await hooks
+    .run('beforeNode', subject, AbortSignal.any([stop, lost]))
+    .finally(() => throwIfStopped({ stop }));
+  if (failure === null) return null;
+  return new Deferral(
+    'before-node-failed',
+    `${subject.host} has to wait. ${failure}`,
+    'A run in which the hook passes carries on.',
+  );
+}
+
+/** A request to stop does not end it, since a node that is past its drain is finished first. */
+export async function afterNodeGate(
+  hooks: Hooks,
+  subject: HookSubject,
+  lost: AbortSignal,
+): Promise<Verdict> {
+  const failure = await hooks.run('afterNode', subject, lost);
+  if (failure === null) return null;
+  return new WproxyError(
+    'after-node-failed',
+    failure,
+    'Find out whether the settings or the hook are at fault. The hook is named under hooks.afterNode.',
+  );
+}

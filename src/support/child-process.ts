@@ -1,0 +1,21 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+
+const LAST_OUTPUT_MS = 200;
+
+/**
+ * Waits for a program's end and its last output, but not for what it started, such as a browser,
+ * which holds its pipes open. Throws if it could not be started.
+ */
+export async function ended(child: ChildProcess): Promise<void> {
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  try {
+    await once(child, 'exit');
+    const lastOutput = setTimeout(LAST_OUTPUT_MS, null, { ref: false }).then(() => setImmediate());
+    await Promise.race([closed, lastOutput]);
+  } finally {
+    for (const pipe of [child.stdout, child.stderr]) (pipe as Socket | null)?.unref();
+  }
+}
