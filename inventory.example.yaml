@@ -23,7 +23,7 @@ ssh: # what is left out comes from ~/.ssh/config
   user: Administrator
   privateKey: ~/.ssh/id_ed25519
   knownHosts: ~/.ssh/known_hosts
-  hostKeyChecking: strict # or accept-new
+  hostKeyChecking: strict # or accept-new, or per-node for autoscaled nodes
 
 services: [kubelet, containerd] # default: the well-known node services on each host
 

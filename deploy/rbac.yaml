@@ -81,7 +81,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: wproxy-sync }
 rules:
-  # To cordon, and to record a turn.
+  # To cordon, to record a turn, and to store the host key under hostKeyChecking: per-node.
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
   - { apiGroups: [''], resources: [pods/eviction], verbs: [create] }
 ---

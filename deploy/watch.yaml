@@ -1,5 +1,6 @@
 # A sync at each change, in place of the CronJob. Set the image first, and create the ConfigMap and
-# the Secret named wproxy, as docs/scheduling.md shows.
+# the Secret named wproxy, as docs/scheduling.md shows. For autoscaled nodes, give the inventory a
+# selector and `ssh.hostKeyChecking: per-node`.
 apiVersion: apps/v1
 kind: Deployment
 metadata: { name: wproxy, namespace: wproxy }

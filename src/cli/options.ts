@@ -25,6 +25,7 @@ export interface Flags {
   readonly abandon?: string;
   readonly all?: boolean;
   readonly url?: string;
+  readonly fingerprints?: string;
   /** In milliseconds. */
   readonly interval?: number;
   readonly kubeconfig?: string;
@@ -81,6 +82,12 @@ export const revisionOption = (): Option =>
     '--revision <revision>',
     'roll out only these settings, as wproxy diff names them',
   ).argParser((text) => notBlank(text).trim().toLowerCase());
+
+export const fingerprintsOption = (): Option =>
+  new Option(
+    '--fingerprints <file>',
+    'record only the keys that this file lists, and do not ask',
+  ).argParser(notBlank);
 
 export const intervalOption = (): Option =>
   new Option('--interval <duration>', 'also sync this often, to mend drift')

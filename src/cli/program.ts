@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import type { Handler, Service } from './context.js';
 import {
   type Flags,
+  fingerprintsOption,
   globalOptions,
   ignoreWindowOption,
   initOptions,
@@ -35,6 +36,13 @@ const COMMANDS: readonly CommandSpec[] = [
     options: initOptions(),
     examples: ['wproxy init', 'wproxy init -i prod.yaml --context prod --user capi'],
     load: async () => (await import('./commands/init.js')).initCommand,
+  },
+  {
+    name: 'trust',
+    description: "show unknown hosts' key fingerprints and record them; never replaces a key",
+    options: [yesOption(), fingerprintsOption(), reasonOption()],
+    examples: ['wproxy trust', 'wproxy trust --fingerprints fingerprints.txt --limit win-4'],
+    load: async () => (await import('./commands/trust.js')).trustCommand,
   },
   {
     name: 'doctor',

@@ -2,7 +2,6 @@ import { createProgress, type Progress } from '../report/progress.js';
 import { type Format, render, renderWarnings } from '../report/render.js';
 import type { CommandResult } from '../report/types.js';
 import type { Reporter } from '../rollout/events.js';
-import type { FleetResult } from '../rollout/results.js';
 import type { Clock } from '../support/clock.js';
 import { isAttended, onScreen } from './attended.js';
 import type { Flags } from './options.js';
@@ -62,10 +61,11 @@ export class Terminal {
   }
 
   /** Anything but a clear yes is a no, Ctrl-C and end of input included. */
-  async confirm(question: string, preview: FleetResult, stop: AbortSignal): Promise<boolean> {
+  async confirm(question: string, preview: CommandResult, stop: AbortSignal): Promise<boolean> {
     this.progress.pause();
     const answer = await onScreen((screen) => {
-      screen.write(`${render({ ...preview, dryRun: true }, 'text', this.#shapeOf(screen))}\n`);
+      const plan = { ...preview, dryRun: true as const };
+      screen.write(`${render(plan, 'text', this.#shapeOf(screen))}\n`);
       return ask(`${question} [y/N] `, screen, stop);
     });
     return /^y(es)?$/i.test(answer?.trim() ?? '');

@@ -2,6 +2,7 @@ import type { Member, ReadOnlyRun, Run } from '../rollout/run.js';
 import { createDialer } from '../ssh/dialer.js';
 import { createWindowsHost } from '../windows/host.js';
 import { lockOf } from './locks.js';
+import { hostsToDial } from './node-keys.js';
 import { withRunner } from './runner.js';
 import type { Workspace } from './workspace.js';
 
@@ -47,7 +48,7 @@ export async function withHosts<T>(
   work: (members: Pick<Run, Members>) => Promise<T>,
 ): Promise<T> {
   const { env, clock, terminal } = workspace.context;
-  const resolved = await workspace.hosts();
+  const resolved = await hostsToDial(workspace, access);
   const dialer = createDialer({ env, readOnly: access === 'read' });
   const allHosts = resolved.map(({ summary, target }): Member => {
     const onCall = (call: string, ms: number, outcome: string): void =>

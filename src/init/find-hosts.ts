@@ -13,8 +13,6 @@ export interface FoundHosts {
   readonly lookUp: 'selector' | 'configMap';
   /** Nodes to dial by name, since that is what the SSH configuration knows them by. */
   readonly named: readonly string[];
-  /** How each host would be dialled. */
-  readonly targets: readonly SshTarget[];
   readonly warnings: readonly string[];
 }
 
@@ -42,7 +40,7 @@ export async function findHosts(
 
   const instances = (await instancesIn(search.cluster)).map(({ address }) => address);
   if (coversAll(instances, nodes)) {
-    return { lookUp: 'configMap', named: [], ...(await resolve(instances)) };
+    return { lookUp: 'configMap', named: [], warnings: (await resolve(instances)).warnings };
   }
 
   const directory = { ...search.cluster, windowsNodes: () => Promise.resolve(nodes) };
@@ -51,10 +49,11 @@ export async function findHosts(
   const names = nodes.map(({ name }) => name);
   const [byName, byAddress] = await Promise.all([settingsFor(names), settingsFor(addresses)]);
   const isNamed = (index: number): boolean => (byName[index] ?? 0) > (byAddress[index] ?? 0);
+  const dialled = names.map((name, at) => (isNamed(at) ? name : (addresses[at] ?? name)));
   return {
     lookUp: 'selector',
     named: names.filter((_, index) => isNamed(index)),
-    ...(await resolve(names.map((name, at) => (isNamed(at) ? name : (addresses[at] ?? name))))),
+    warnings: (await resolve(dialled)).warnings,
   };
 }
 

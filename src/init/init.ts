@@ -3,7 +3,6 @@ import { identityOf } from '../kubernetes/identity.js';
 import { WINDOWS_SELECTOR } from '../kubernetes/nodes.js';
 import type { ClusterReader } from '../kubernetes/types.js';
 import type { InitResult } from '../report/types.js';
-import { keyscanCommand } from '../ssh/keyscan.js';
 import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
 import { findHosts, type HostSearch } from './find-hosts.js';
@@ -65,20 +64,13 @@ export async function init(request: InitRequest): Promise<InitResult> {
   };
 }
 
-function nextSteps(path: string, { source, hosts }: Findings): string[] {
+function nextSteps(path: string, { source }: Findings): string[] {
   const flag =
     path === 'inventory.yaml' ? '' : ` -i ${/^[\w./-]+$/.test(path) ? path : `"${path}"`}`;
-  const scans = hosts.targets.flatMap((target) => keyscanCommand(target) ?? []);
-  const others = scans.length > 0 ? 'each host that is not listed here' : 'each host';
-  const advice =
-    scans.length < hosts.targets.length ? ` wproxy doctor says how, for ${others}.` : '';
   return [
     ...(source === null ? [`Replace each ${PLACEHOLDER} in ${path} with your proxy's name.`] : []),
     ...(source?.kind === 'static' ? [`Check the proxy in ${path}: it is this shell's.`] : []),
-    [
-      `Add each host's key to known_hosts, and compare its fingerprint with the host's own.${advice}`,
-      ...scans,
-    ].join('\n'),
+    `Compare the hosts' key fingerprints with their own, and record them: wproxy trust${flag}`,
     `Check every precondition: wproxy doctor${flag}`,
     `See what a sync would change: wproxy diff${flag}`,
   ];

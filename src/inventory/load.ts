@@ -110,5 +110,13 @@ async function readHostList(
   const entries = await readHostEntries(reader, data.hosts, hasCluster);
   const written = entries.filter((entry) => entry.kind === 'host');
   refuseDuplicates(withSharedSsh(written, ssh), reader.mistakes);
+  const settings = [ssh, ...entries.map((entry) => entry.ssh)];
+  if (!hasCluster && settings.some(({ hostKeyChecking }) => hostKeyChecking === 'per-node')) {
+    reader.refuse(
+      ['cluster'],
+      'is none, but hostKeyChecking: per-node keeps the keys on Nodes',
+      'Set hostKeyChecking to strict or accept-new.',
+    );
+  }
   return { where: reader.where(['hosts']), entries, ssh };
 }

@@ -145,8 +145,8 @@ const sshKeys = {
   passwordEnv: optional(variableName, 'Short for password: {fromEnv: NAME}.'),
   knownHosts: optional(path, 'The file of trusted host keys.'),
   hostKeyChecking: optional(
-    choice(['strict', 'accept-new'], { yes: 'strict', true: 'strict' }),
-    'Whether the key of an unknown host is refused or recorded.',
+    choice(['strict', 'accept-new', 'per-node'], { yes: 'strict', true: 'strict' }),
+    'Whether the key of an unknown host is refused, recorded in known_hosts, or recorded on its Node.',
   ),
   proxyJump: optional(
     parsed('Write [user@]host[:port], several separated by commas, or none.', parseJumps),

@@ -6,6 +6,7 @@ import { headingSections } from './heading.js';
 import { describeHistory } from './history.js';
 import { describeConfig, describeInit } from './setup.js';
 import { describeHalt, describeResume, describeStatus } from './status.js';
+import { describeTrust } from './trust.js';
 import type { CommandResult } from './types.js';
 
 /** What there is to say about a result. Trouble comes last, where a terminal leaves it in view. */
@@ -38,6 +39,8 @@ function describeCommand(result: CommandResult): Document {
       return describeUrl(result);
     case 'init':
       return describeInit(result);
+    case 'trust':
+      return describeTrust(result);
     case 'error':
       return { sections: [], summary: null };
   }

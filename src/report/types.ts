@@ -24,6 +24,7 @@ export type CommandResult =
   | DoctorResult
   | UrlResult
   | InitResult
+  | TrustResult
   | FailedResult;
 
 export interface ConfigResult extends BaseResult, Partial<Heading> {
@@ -94,6 +95,22 @@ export interface InitResult extends BaseResult {
   readonly nodes: readonly string[];
   /** What to do now, in order. */
   readonly next: readonly string[];
+}
+
+export interface TrustResult extends BaseResult {
+  readonly command: 'trust';
+  /** The jump hosts, and then the hosts. */
+  readonly keys: readonly HostKeyResult[];
+}
+
+export interface HostKeyResult extends Pick<HostSummary, 'name' | 'address' | 'port'> {
+  /** `not-read` is behind a jump host that is not trusted, or that was as far as the run got. */
+  readonly status: 'known' | 'recorded' | 'unknown' | 'not-read' | 'failed';
+  readonly type?: string;
+  readonly fingerprint?: string;
+  /** The file or the Node that takes a new key. */
+  readonly place?: string;
+  readonly error?: Problem;
 }
 
 /** A command that failed before it had anything to report, bad flags included. */

@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import ssh2, { type Client, type KexAlgorithm } from 'ssh2';
+import ssh2, { type Client, type ConnectConfig, type KexAlgorithm } from 'ssh2';
 import { WproxyError } from '../support/errors.js';
 import { abortable } from '../support/abortable.js';
 import { CommandOutput } from './command-output.js';
@@ -71,6 +71,7 @@ export class Connection implements SshSession {
 
   /** Verifies the host, and only then logs in. */
   async establish(hostKey: HostKeyCheck, login: Login, signal: AbortSignal): Promise<void> {
+    let presented = '';
     let isVerified = false;
     let isLoggingIn = false;
     const ready = new Promise<null>((resolve) => {
@@ -79,14 +80,12 @@ export class Connection implements SshSession {
         this.#destroy(login.refusal('the password has expired'));
       });
       this.#client.connect({
-        sock: this.socket,
-        username: this.target.user,
-        readyTimeout: 0,
+        ...this.#handshake(hostKey),
         keepaliveInterval: KEEPALIVE_MS,
         keepaliveCountMax: UNANSWERED_KEEPALIVES[this.role],
-        algorithms: { kex: KEY_EXCHANGES, serverHostKey: hostKey.algorithms },
         hostVerifier: (key: Buffer): boolean => {
-          isVerified = this.#accepts(hostKey, key);
+          presented = key.toString('base64');
+          isVerified = this.#accepts(hostKey, presented);
           return isVerified;
         },
         authHandler: (offered) => {
@@ -106,9 +105,28 @@ export class Connection implements SshSession {
     try {
       const error = await this.#untilAborted(signal, Promise.race([ready, this.#ended]));
       if (error) throw explain(error);
+      await abortable(hostKey.loggedIn(presented), signal);
     } catch (error) {
       this.close();
       throw error;
+    }
+  }
+
+  /** Hangs up as soon as the host has presented its key. Returns it in base64. */
+  async presentedKey(hostKey: HostKeyCheck, signal: AbortSignal): Promise<string> {
+    const presented = new Promise<string>((resolve) => {
+      const hostVerifier = (key: Buffer): boolean => {
+        resolve(key.toString('base64'));
+        return false;
+      };
+      this.#client.connect({ ...this.#handshake(hostKey), hostVerifier });
+    });
+    try {
+      const outcome = await abortable(Promise.race([presented, this.#ended]), signal);
+      if (typeof outcome === 'string') return outcome;
+      throw handshakeFailure(this.target, outcome);
+    } finally {
+      this.close();
     }
   }
 
@@ -160,6 +178,15 @@ export class Connection implements SshSession {
     this.#destroy(new Error('the connection was closed'));
   }
 
+  #handshake({ algorithms }: HostKeyCheck): ConnectConfig {
+    return {
+      sock: this.socket,
+      username: this.target.user,
+      readyTimeout: 0,
+      algorithms: { kex: KEY_EXCHANGES, serverHostKey: algorithms },
+    };
+  }
+
   #destroy(cause: SshError): void {
     if (!this.#isOpen) return;
     this.#isOpen = false;
@@ -167,7 +194,7 @@ export class Connection implements SshSession {
     this.socket.destroy();
   }
 
-  #accepts(hostKey: HostKeyCheck, key: Buffer): boolean {
+  #accepts(hostKey: HostKeyCheck, key: string): boolean {
     try {
       hostKey.verify(key);
       return true;

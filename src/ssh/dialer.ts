@@ -13,7 +13,7 @@ import { unreachable } from './failures.js';
 import { HostKeys } from './host-keys.js';
 import { Credentials } from './login.js';
 import { OutputBudget } from './output-budget.js';
-import type { SshDialer, SshTarget } from './types.js';
+import type { HostKeyReader, PresentedKey, SshDialer, SshTarget } from './types.js';
 
 /** By default, sshd starts to drop connections when ten have not logged in yet (MaxStartups). */
 const LOGINS_PER_JUMP_HOST = 4;
@@ -28,11 +28,11 @@ export interface DialerOptions {
 export function createDialer({
   env = process.env,
   readOnly = false,
-}: DialerOptions = {}): SshDialer {
+}: DialerOptions = {}): SshDialer & HostKeyReader {
   return new Dialer(new Credentials(env), new HostKeys(!readOnly));
 }
 
-class Dialer implements SshDialer {
+class Dialer implements SshDialer, HostKeyReader {
   readonly #jumps = new Map<string, Promise<Connection>>();
   readonly #loginQueues = new Map<string, LimitFunction>();
   readonly #output = new OutputBudget();
@@ -49,12 +49,19 @@ class Dialer implements SshDialer {
       Promise.all([this.hostKeys.checkFor(target), this.credentials.loginFor(target)]),
       signal,
     );
-    const socket = target.jump
-      ? await this.#tunnel(target.jump, target, signal)
-      : connectTcp({ host: target.address, port: target.port, noDelay: true });
-    const connection = new Connection(target, socket, role, this.#output);
+    const connection = await this.#reach(target, role, signal);
     await connection.establish(hostKey, login, signal);
     return connection;
+  }
+
+  async readHostKey(
+    target: SshTarget,
+    unwantedTypes: readonly string[],
+    signal: AbortSignal,
+  ): Promise<PresentedKey> {
+    const hostKey = await abortable(this.hostKeys.checkFor(target, unwantedTypes), signal);
+    const connection = await this.#reach(target, 'node', signal);
+    return hostKey.examine(await connection.presentedKey(hostKey, signal));
   }
 
   close(): void {
@@ -62,6 +69,13 @@ class Dialer implements SshDialer {
     this.#closing = unlimitedController();
     for (const jump of this.#jumps.values()) jump.then((open) => open.close(), ignore);
     this.#jumps.clear();
+  }
+
+  async #reach(target: SshTarget, role: Role, signal: AbortSignal): Promise<Connection> {
+    const socket = target.jump
+      ? await this.#tunnel(target.jump, target, signal)
+      : connectTcp({ host: target.address, port: target.port, noDelay: true });
+    return new Connection(target, socket, role, this.#output);
   }
 
   async #tunnel(jump: SshTarget, target: SshTarget, signal: AbortSignal): Promise<Duplex> {

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { getOrCreate } from '../support/maps.js';
 import { isLiteral, matchesList } from './patterns.js';
+import type { SshTarget } from './types.js';
 import { keyType } from './wire-format.js';
 
 export interface KnownKey {
@@ -11,11 +12,8 @@ export interface KnownKey {
   readonly line: number;
 }
 
-export type KeyVerdict =
-  | { readonly kind: 'trusted' }
-  | { readonly kind: 'revoked'; readonly where: string }
-  | { readonly kind: 'changed'; readonly entry: KnownKey }
-  | { readonly kind: 'unknown'; readonly authority?: KnownKey };
+type KeyVerdict =
+  { readonly kind: 'trusted' | 'unknown' } | { readonly kind: 'changed'; readonly entry: KnownKey };
 
 interface Entry extends KnownKey {
   readonly covers: (name: string) => boolean;
@@ -42,10 +40,14 @@ export class KnownHosts {
     for (const line of text.replace(/\n$/, '').split('\n')) this.add(line);
   }
 
-  /** `name` is in lower case, as `host` or `[host]:port`. A revocation in any file wins. */
-  static judge(files: readonly KnownHosts[], name: string, key: string): KeyVerdict {
+  /** The file and line that revoke a key, if any do. */
+  static revokedAt(files: readonly KnownHosts[], key: string): string | undefined {
     const [revoked] = files.flatMap((file) => file.#revoked.get(key) ?? []);
-    if (revoked) return { kind: 'revoked', where: `${revoked.path}:${revoked.line}` };
+    return revoked && `${revoked.path}:${revoked.line}`;
+  }
+
+  /** For a key that is not revoked. `name` is in lower case, as `host` or `[host]:port`. */
+  static judge(files: readonly KnownHosts[], name: string, key: string): KeyVerdict {
     const listed = files.flatMap((file) => file.#byKey.get(key) ?? []);
     if (listed.some((entry) => entry.covers(name))) return { kind: 'trusted' };
     const others = files.flatMap((file) => file.#entriesFor(name));
@@ -53,11 +55,12 @@ export class KnownHosts {
     if (other) return { kind: 'changed', entry: other };
     // OpenSSH, too, falls back on the entry without a port.
     const bare = name.replace(/^\[(.*)\]:\d+$/, '$1');
-    if (listed.some((entry) => !entry.hasExceptions && entry.covers(bare))) {
-      return { kind: 'trusted' };
-    }
-    const authorities = files.flatMap((file) => file.#authorities);
-    return { kind: 'unknown', authority: authorities.find((entry) => entry.covers(name)) };
+    const isListed = listed.some((entry) => !entry.hasExceptions && entry.covers(bare));
+    return { kind: isListed ? 'trusted' : 'unknown' };
+  }
+
+  static authorityOver(files: readonly KnownHosts[], name: string): KnownKey | undefined {
+    return files.flatMap((file) => file.#authorities).find((entry) => entry.covers(name));
   }
 
   /** `types` in the order to ask for them: first those that the host is known by. */
@@ -106,6 +109,10 @@ export class KnownHosts {
     );
     return [...this.#plainFor(name), ...hashed];
   }
+}
+
+export function listedName({ hostKeyAlias, address, port }: SshTarget): string {
+  return (hostKeyAlias ?? (port === 22 ? address : `[${address}]:${port}`)).toLowerCase();
 }
 
 /** `|1|salt|HMAC-SHA1(salt, name)` */

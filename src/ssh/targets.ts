@@ -95,6 +95,8 @@ class Resolver {
     const host = await this.#configured(request, hop, this.#local.u);
     return {
       ...host.target,
+      // A jump host is no Node.
+      ...(request.hostKeyChecking === 'per-node' && { hostKeyChecking: 'strict' }),
       privateKeys: union(host.target.privateKeys, privateKey ? [privateKey] : []),
       knownHosts: knownHosts
         ? union([knownHosts], host.knownHosts ?? [])

@@ -1,6 +1,8 @@
 import type { Secret } from '../support/secret.js';
 import type { Directive } from './directives.js';
 
+export type HostKeyChecking = 'strict' | 'accept-new' | 'per-node';
+
 /** What the inventory says about reaching a host. What it leaves out, `~/.ssh/config` may fill. */
 export interface SshRequest {
   readonly address: string;
@@ -10,7 +12,7 @@ export interface SshRequest {
   readonly passphrase?: Secret;
   readonly password?: Secret;
   readonly knownHosts?: string;
-  readonly hostKeyChecking?: 'strict' | 'accept-new';
+  readonly hostKeyChecking?: HostKeyChecking;
   /** `[user@]host[:port]`, several separated by commas, or `none`. */
   readonly proxyJump?: string;
   /** A ProxyJump or ProxyCommand from Ansible. It wins over `proxyJump`, if wproxy can follow it. */
@@ -38,10 +40,49 @@ export interface SshTarget {
   readonly revokedHostKeys?: string;
   /** The name that known_hosts lists the host under, in place of its address and port. */
   readonly hostKeyAlias?: string;
-  readonly hostKeyChecking: 'strict' | 'accept-new';
+  readonly hostKeyChecking: HostKeyChecking;
+  /** Under `per-node`, where its key is kept. A host without one goes by known_hosts. */
+  readonly pin?: KeyPin;
   /** The last jump host on the way, which may have one of its own. */
   readonly jump?: SshTarget;
   readonly connectTimeoutMs: number;
+}
+
+export interface KeyPrint {
+  /** `ssh-ed25519` */
+  readonly type: string;
+  /** `SHA256:…`, as ssh-keygen prints it. */
+  readonly fingerprint: string;
+}
+
+/** The one key that a Node may present, at whichever address. */
+export interface KeyPin {
+  readonly node: string;
+  /** What an admin runs to let the Node have another key. */
+  readonly forgetCommand: string;
+  known(): KeyPrint | undefined;
+  /** Keeps the first key that any run has stored, which may not be this one. */
+  remember(key: KeyPrint): Promise<void>;
+}
+
+export interface Recording {
+  /** A file, or a Node. */
+  readonly place: string;
+  record(): Promise<void> | void;
+}
+
+export interface PresentedKey extends KeyPrint {
+  /** Absent for a key that is trusted already. */
+  readonly recording?: Recording;
+}
+
+export interface HostKeyReader {
+  /** Logs in to the jump hosts, but not to the target. Fails for a changed or revoked key. */
+  readHostKey(
+    target: SshTarget,
+    unwantedTypes: readonly string[],
+    signal: AbortSignal,
+  ): Promise<PresentedKey>;
 }
 
 export interface ExecResult {

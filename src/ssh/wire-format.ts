@@ -1,3 +1,6 @@
+import { hash } from 'node:crypto';
+import type { KeyPrint } from './types.js';
+
 /** Splits bytes into SSH's strings, each led by its length. Undefined if the last is cut short. */
 export function wireStrings(bytes: Buffer): Buffer[] | undefined {
   const strings: Buffer[] = [];
@@ -20,4 +23,9 @@ export function keyType(key: string): string {
   const [name, ...numbers] = wireStrings(Buffer.from(key, 'base64')) ?? [];
   const type = name?.toString('latin1') ?? '';
   return numbers.length >= (type === 'ssh-ed25519' ? 1 : 2) ? type : '';
+}
+
+export function printOf(key: string): KeyPrint {
+  const digest = hash('sha256', Buffer.from(key, 'base64'), 'base64');
+  return { type: keyType(key), fingerprint: `SHA256:${digest.replace(/=+$/, '')}` };
 }

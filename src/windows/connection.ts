@@ -1,4 +1,4 @@
-import { listedName } from '../ssh/host-keys.js';
+import { listedName } from '../ssh/known-hosts.js';
 import type { ExecResult, SshDialer, SshSession, SshTarget } from '../ssh/types.js';
 import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';

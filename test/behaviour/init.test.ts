@@ -29,7 +29,7 @@ describe('wproxy init', () => {
     const login = ['--user', ssh.user, '--private-key', ofFleet(KEY_FILE)];
     const run = await wproxy(home, ['init', '--kubeconfig', ofFleet('kubeconfig'), ...login]);
     expectExit(run, 0);
-    expect(run.stdout).to.match(/win-1, win-2, win-3[^]*openshift[^]*ssh-keyscan[^]*wproxy diff/);
+    expect(run.stdout).to.match(/win-1, win-2, win-3[^]*openshift[^]*wproxy trust[^]*wproxy diff/);
 
     const diff = await wproxyJson(home, ['diff']);
     expectExit(diff, 2);

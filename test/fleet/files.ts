@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import ssh2 from 'ssh2';
@@ -32,6 +33,12 @@ export interface FleetAccess {
 /** ECDSA, because ssh2 now and then generates an Ed25519 key that it cannot parse. */
 export function newKeyPair(): KeyPair {
   return ssh2.utils.generateKeyPairSync('ecdsa', { bits: 256 });
+}
+
+/** Of a public key as in authorized_keys. */
+export function fingerprintOf(publicKey: string): string {
+  const bytes = Buffer.from(publicKey.split(' ')[1], 'base64');
+  return `SHA256:${createHash('sha256').update(bytes).digest('base64').slice(0, -1)}`;
 }
 
 /** The address of host number `n`, counted from 1: 127.0.0.2 and up. */

@@ -1,39 +1,28 @@
 import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import type { HistoryResult } from '../../src/rollout/history/types.js';
 import { historyNote } from '../../src/rollout/state/history-note.js';
-import { readKubeconfig } from '../fleet/api.js';
-import { kubeconfig } from '../fleet/files.js';
 import { useFleet } from '../fleet/mocha.js';
-import { kubectl } from '../lab/kubectl.js';
+import {
+  applyManifests,
+  deleteManifests,
+  DEPLOY,
+  kubectlOutput,
+  useAccount,
+} from '../lab/accounts.js';
 import { PROXY_CA } from '../support/certificates.js';
 import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
 import { admin, LEASE, PROXY_PATH } from '../support/cluster.js';
 import { plantPassword } from '../support/scenes.js';
 import { startWatch } from '../support/watch.js';
 
-const DEPLOY = fileURLToPath(new URL('../../deploy', import.meta.url));
-
 describe('the manifests in deploy/', () => {
   const fleet = useFleet({ reset: 'once' });
 
-  async function mustKubectl(...args: string[]): Promise<string> {
-    const { ok, output } = await kubectl(fleet(), ...args);
-    expect(ok, output).to.equal(true);
-    return output;
-  }
-
-  /** Points the inventory at a kubeconfig that holds nothing but this account's token. */
-  async function logInAs(account: string): Promise<void> {
-    const { dir } = fleet();
-    const token = (await mustKubectl('create', 'token', account, '-n', 'wproxy')).trim();
-    const access = { ...(await readKubeconfig(join(dir, 'kubeconfig'))), token };
-    await writeFile(join(dir, 'account.kubeconfig'), kubeconfig(access));
-    await editInventory(fleet(), { 'cluster.kubeconfig': './account.kubeconfig' });
-  }
+  const mustKubectl = (...args: string[]) => kubectlOutput(fleet(), ...args);
+  const logInAs = (account: string) => useAccount(fleet(), account);
 
   const disruptions = async () =>
     (await fleet().log())
@@ -55,17 +44,13 @@ describe('the manifests in deploy/', () => {
   }
 
   before('apply them', async () => {
-    // It is there on OpenShift. A reset may have left it, so a conflict is fine.
-    await fleet().api('POST', '/api/v1/namespaces', { metadata: { name: 'openshift-config' } });
     const files = ['rbac', 'source-openshift', 'source-configmap', 'cronjob', 'watch'];
-    // Pod Security reports a template that is not `restricted` as a warning.
-    const flags = files.flatMap((name) => ['-f', join(DEPLOY, `${name}.yaml`)]);
-    await mustKubectl('apply', '--validate=strict', '--warnings-as-errors', ...flags);
+    await applyManifests(fleet(), files);
     const { uid } = (await admin(fleet(), 'GET', '/api/v1/namespaces/kube-system')).metadata;
     await editInventory(fleet(), { 'cluster.expect': uid });
   });
 
-  after('delete them', () => mustKubectl('delete', '--ignore-not-found', '-f', DEPLOY));
+  after('delete them', () => deleteManifests(fleet()));
 
   it('let wproxy-read find the drift', async () => {
     await logInAs('wproxy-read');

@@ -198,12 +198,12 @@ describe('SSH against OpenSSH', () => {
     const error = await failureOf(() => {
       limitFiles(before.length + 40);
       try {
-        verify(Buffer.from(key, 'base64'));
+        verify(key);
       } finally {
         limitFiles('unlimited');
       }
     });
-    expect(error.message).to.include('Cannot record a new host key').and.include('no space');
+    expect(error.message).to.include('Cannot record the host key').and.include('no space');
     expect(readFileSync(knownHosts, 'utf8')).to.equal(before);
   });
 

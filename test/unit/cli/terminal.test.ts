@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { useFleet } from '../../fleet/mocha.js';
@@ -10,7 +10,7 @@ import { stored } from '../../support/evidence.js';
 const QUESTION = '[y/N]';
 const SYNC = '"$NODE" "$WPROXY" sync --limit win-1';
 
-describe('the question before a sync, at a real terminal', () => {
+describe('the question before a change, at a real terminal', () => {
   const fleet = useFleet();
   const written = async () => Object.keys(await stored(fleet(), 'win-1')).length > 0;
 
@@ -46,6 +46,16 @@ describe('the question before a sync, at a real terminal', () => {
   it('lets sync 2>&1 | tee log go ahead on a yes', async () => {
     expect(await type(`${SYNC} 2>&1 | tee log`, 'y')).to.include(QUESTION);
     expect(await readFile(join(fleet().dir, 'log'), 'utf8')).to.include('win-1: changed');
+  });
+
+  it('is asked by trust, below the fingerprints, and only a yes records them', async () => {
+    const knownHosts = join(fleet().dir, 'known_hosts');
+    const listed = await readFile(knownHosts, 'utf8');
+    await writeFile(knownHosts, '');
+    expect(await type('"$NODE" "$WPROXY" trust', 'n')).to.match(/SHA256:[^]*3 host keys\? \[y/);
+    expect(await readFile(knownHosts, 'utf8')).to.equal('');
+    await type('"$NODE" "$WPROXY" trust', 'y');
+    expect(await readFile(knownHosts, 'utf8')).to.equal(listed);
   });
 
   for (const [how, line] of Object.entries({

@@ -92,22 +92,10 @@ describe('init', () => {
     expect(text()).not.to.include('checkUrls');
   });
 
-  it('prints an ssh-keyscan for every node that it can reach', async () => {
-    world = new World(6);
-    const scansIn = (next: readonly string[]) => next.join('\n').match(/^ssh-keyscan .*/gm) ?? [];
-    expect(scansIn((await run()).next)).to.have.length(6);
-
-    rmSync(path);
-    const config =
-      'Host win-?\nUserKnownHostsFile /keys\nHost win-2\nPort 2\nHost win-3\nProxyJump a';
-    writeFileSync(join(dir, 'ssh_config'), config);
-    const { next } = await run();
-    expect(scansIn(next)).to.eql(
-      ['22 win-1', '2 win-2', '22 win-4', '22 win-5', '22 win-6'].map(
-        (host) => `ssh-keyscan -p ${host} >> "/keys"`,
-      ),
-    );
-    expect(next.join()).to.include('doctor says how, for each host that is not listed');
+  it('names wproxy trust, with its inventory, as the next step', async () => {
+    expect((await run()).next[0])
+      .to.include('wproxy trust -i ')
+      .and.to.include(path);
   });
 
   it('makes do with the right to list Nodes', async () => {

@@ -12,11 +12,11 @@ describe('SSH host keys', () => {
   const wrong = newKeyPair().public;
 
   const refusals: [string, (name: string) => string, string, string][] = [
-    ['an unknown key', () => '', 'unknown', 'ssh-keyscan -p'],
+    ['an unknown key', () => '', 'unknown', 'wproxy trust'],
     ['a key listed for another port', () => `[127.0.0.1]:1 ${right}`, 'unknown', 'accept-new'],
-    ['a negated name', (name) => `*,!${name} ${right}`, 'unknown', 'ssh-keyscan'],
-    ['a line commented out', (name) => `#,${name} ${right}`, 'unknown', 'ssh-keyscan'],
-    ['half a line', (name) => `${name} ${right.slice(0, 60)}`, 'unknown', 'ssh-keyscan'],
+    ['a negated name', (name) => `*,!${name} ${right}`, 'unknown', 'wproxy trust'],
+    ['a line commented out', (name) => `#,${name} ${right}`, 'unknown', 'wproxy trust'],
+    ['half a line', (name) => `${name} ${right.slice(0, 60)}`, 'unknown', 'wproxy trust'],
     ['an authority', () => `@cert-authority * ${right}`, 'unknown', 'host certificates'],
     ['a changed key', (name) => `\n${name} ${wrong}`, 'changed', 'hosts:2'],
     ['a changed, hashed key', (name) => `${hashed(name)} ${wrong}`, 'changed', 'ssh-keygen -R'],

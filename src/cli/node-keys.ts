@@ -1,0 +1,22 @@
+import { NodeMatcher } from '../rollout/fleet/match.js';
+import { NodeKey } from '../rollout/state/node-keys.js';
+import type { ResolvedHost, Workspace } from './workspace.js';
+
+/** The inventory's hosts. Under `hostKeyChecking: per-node`, each is tied to its Node's key. */
+export async function hostsToDial(
+  workspace: Workspace,
+  access: 'read' | 'write',
+): Promise<ResolvedHost[]> {
+  const hosts = await workspace.hosts();
+  const isPerNode = ({ target }: ResolvedHost): boolean => target.hostKeyChecking === 'per-node';
+  if (!hosts.some(isPerNode)) return hosts;
+  const cluster = await workspace.clusters.open();
+  const matcher = new NodeMatcher(await cluster.windowsNodes());
+  return hosts.map((host) => {
+    // The inventory's name is only a label, so it ties no key to a Node.
+    const node = isPerNode(host) && matcher.guess({ ...host.summary, name: '' });
+    if (!node) return host;
+    const pin = new NodeKey(node, access === 'write' ? cluster : null);
+    return { ...host, target: { ...host.target, pin } };
+  });
+}
