@@ -58,8 +58,8 @@ export class Fleets {
 }
 
 /** Thousands of turns would take hours, so the first host takes one and the others mirror it. */
-export async function syncAtOnce(fleet: SizedFleet, count = fleet.hosts.length) {
+async function syncAtOnce(fleet: SizedFleet): Promise<SizedFleet> {
   await wproxy(['sync', '--limit', fleet.hosts[0]], fleet);
-  await callFleet(fleet.dir, 'mirrorFirstHost', count);
+  await callFleet(fleet.dir, 'mirrorFirstHost', fleet.hosts.length);
   return fleet;
 }

@@ -4,7 +4,7 @@ import { callFleet } from '../../fleet/client.js';
 import type { ApiTraffic } from '../../sim/fleet.js';
 import { editInventory } from '../../support/cli.js';
 import { namesOf, wproxy } from '../commands.js';
-import { syncAtOnce, type Fleets, type SizedFleet } from '../fleets.js';
+import type { Fleets, SizedFleet } from '../fleets.js';
 import { duration, type Row } from '../table.js';
 
 const WEB_BUDGET = '/apis/policy/v1/namespaces/default/poddisruptionbudgets/web';
@@ -37,34 +37,50 @@ export async function inWaves(fleets: Fleets): Promise<Row[]> {
 
 export async function bytesOfTurn(fleets: Fleets): Promise<Row[]> {
   const [small, large] = await Promise.all(
-    [20, 2000].map(async (nodes) => bytesOfLateTurn(await fleets.drifted(nodes))),
+    [20, 2000].map(async (nodes) => bytesAtBothEnds(await fleets.drifted(nodes))),
   );
-  const ratio = large / small;
-  const [largeKb, smallKb] = [large, small].map((bytes) => Math.round(bytes / 1000));
-  return [
-    {
-      work: 'API bytes for one turn among 2,000 Nodes, against among 20',
+  return (['start', 'end'] as const).map((when) => {
+    const ratio = large[when] / small[when];
+    const [largeKb, smallKb] = [large, small].map((bytes) => Math.round(bytes[when] / 1000));
+    return {
+      work: `API bytes for one turn among 2,000 Nodes, against among 20, at a rollout's ${when}`,
       figure: `**${ratio.toFixed(2)}×**: ${largeKb} kB against ${smallKb} kB`,
       target: 'at most 2×',
       met: ratio <= 2,
-    },
-  ];
+    };
+  });
 }
 
-/** From one cordon to the next at the end of a rollout, when the note of progress is longest. */
-async function bytesOfLateTurn(fleet: SizedFleet): Promise<number> {
-  const last = fleet.hosts.slice(-(TURNS_COUNTED + 1));
+/** The lock's note of progress grows with the hosts that are done, so the two ends differ. */
+async function bytesAtBothEnds(fleet: SizedFleet) {
+  const [first, last] = [
+    fleet.hosts.slice(0, TURNS_COUNTED + 1),
+    fleet.hosts.slice(-TURNS_COUNTED - 1),
+  ];
   await editInventory(fleet, { 'rollout.lockDuration': undefined });
-  await syncAtOnce(fleet, fleet.hosts.length - last.length);
+  await syncRestarting(fleet, first, ['--limit', first.join()]);
+  const start = await bytesOfLatestTurns(fleet);
+  await callFleet(fleet.dir, 'mirrorFirstHost', fleet.hosts.length - last.length);
   await syncRestarting(fleet, last);
-  const cordons = (await fleet.log()).filter(({ event }) => event === 'cordon').slice(-last.length);
+  return { start, end: await bytesOfLatestTurns(fleet) };
+}
+
+/** From one cordon to the next, on average. */
+async function bytesOfLatestTurns(fleet: SizedFleet): Promise<number> {
+  const cordons = (await fleet.log())
+    .filter(({ event }) => event === 'cordon')
+    .slice(-TURNS_COUNTED - 1);
   const traffic = await callFleet<ApiTraffic[]>(fleet.dir, 'apiTraffic');
   const during = traffic.filter(({ at }) => at >= cordons[0].at && at < cordons[TURNS_COUNTED].at);
   return during.reduce((sum, { bytes }) => sum + bytes, 0) / TURNS_COUNTED;
 }
 
-async function syncRestarting(fleet: SizedFleet, hosts: readonly string[]): Promise<number> {
-  const { ms, result } = await wproxy(['sync'], fleet);
+async function syncRestarting(
+  fleet: SizedFleet,
+  hosts: readonly string[],
+  flags: string[] = [],
+): Promise<number> {
+  const { ms, result } = await wproxy(['sync', ...flags], fleet);
   const restarted = namesOf(
     result,
     ({ status, restarts }) => status === 'changed' && restarts === 1,
