@@ -5,7 +5,7 @@ import tseslint from 'typescript-eslint';
 /** A folder may import only from the rows below its own, apart from types. */
 const LAYERS = [
   ['cli'],
-  ['doctor', 'init', 'trust', 'watch', 'notify', 'hooks'],
+  ['doctor', 'init', 'trust', 'watch', 'notify', 'hooks', 'uninstall'],
   ['report'],
   ['rollout'],
   ['plan'],

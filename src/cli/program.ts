@@ -168,6 +168,13 @@ const COMMANDS: readonly CommandSpec[] = [
     ],
     load: async () => (await import('./commands/rollout.js')).rollbackCommand,
   },
+  {
+    name: 'uninstall',
+    description: "remove wproxy's own files and records; the proxy settings stay",
+    options: [yesOption(), reasonOption()],
+    examples: ['wproxy uninstall', 'wproxy uninstall --yes --reason "handed over to team B"'],
+    load: async () => (await import('./commands/uninstall.js')).uninstallCommand,
+  },
 ];
 
 const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];

@@ -8,6 +8,7 @@ import { describeConfig, describeInit } from './setup.js';
 import { describeHalt, describeResume, describeStatus } from './status.js';
 import { describeTrust } from './trust.js';
 import type { CommandResult } from './types.js';
+import { describeUninstall } from './uninstall.js';
 
 /** What there is to say about a result. Trouble comes last, where a terminal leaves it in view. */
 export function describe(result: CommandResult): Document {
@@ -41,6 +42,8 @@ function describeCommand(result: CommandResult): Document {
       return describeInit(result);
     case 'trust':
       return describeTrust(result);
+    case 'uninstall':
+      return describeUninstall(result);
     case 'error':
       return { sections: [], summary: null };
   }

@@ -7,9 +7,11 @@ import type {
   Heading,
   HostSummary,
   ResumeResult,
+  RunSummary,
   StatusResult,
 } from '../rollout/results.js';
 import type { Problem } from '../support/errors.js';
+import type { InstalledPart } from '../windows/types.js';
 
 export const OUTPUT_FORMATS = ['text', 'json', 'markdown', 'junit'] as const;
 export type OutputFormat = (typeof OUTPUT_FORMATS)[number];
@@ -25,6 +27,7 @@ export type CommandResult =
   | UrlResult
   | InitResult
   | TrustResult
+  | UninstallResult
   | FailedResult;
 
 export interface ConfigResult extends BaseResult, Partial<Heading> {
@@ -110,6 +113,27 @@ export interface HostKeyResult extends Pick<HostSummary, 'name' | 'address' | 'p
   readonly fingerprint?: string;
   /** The file or the Node that takes a new key. */
   readonly place?: string;
+  readonly error?: Problem;
+}
+
+export interface UninstallResult extends BaseResult {
+  readonly command: 'uninstall';
+  readonly hosts: readonly UninstalledHost[];
+  readonly records: {
+    /** Of the annotations on the lock and the Nodes. */
+    readonly names: readonly string[];
+    /** `kept` is while a host is left out, or has failed. */
+    readonly status: 'to-remove' | 'removed' | 'kept';
+    /** The kubectl command for the empty Leases. Null outside Kubernetes. */
+    readonly deleteLeases: string | null;
+  };
+  readonly run: RunSummary;
+}
+
+export interface UninstalledHost extends HostSummary {
+  readonly status: 'in-sync' | 'drift' | 'changed' | 'failed';
+  /** Removed, when the status is `changed`; otherwise found. */
+  readonly parts: readonly InstalledPart[];
   readonly error?: Problem;
 }
 

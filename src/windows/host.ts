@@ -2,6 +2,7 @@ import { policyEdits, policyQuery } from './antrea/registration.js';
 import { Connection, type HostOptions } from './connection.js';
 import { observeQuery, toHostFacts } from './facts.js';
 import { badReply } from './failures.js';
+import { installationQuery, toInstallation } from './installation.js';
 import { encodeLedger } from './ledger.js';
 import type { HostIdentity, WindowsHost } from './types.js';
 
@@ -51,6 +52,14 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
       if (!shutdownPolicy) throw badReply('observe', 'the shutdown scripts are missing');
       const request = { expect: fence(expect), ...policyEdits(shutdownPolicy, antrea) };
       await connection.call('shutdown-script', request, { ms: WRITE_MS });
+    },
+
+    async installation() {
+      return toInstallation(await connection.call('observe', installationQuery(), { ms: READ_MS }));
+    },
+
+    async removeFolder(expect) {
+      await connection.call('uninstall', { expect: fence(expect) }, { ms: WRITE_MS });
     },
 
     async restart(expect) {

@@ -80,6 +80,7 @@ export const REPLIES = {
   write: z.object({}),
   'shutdown-script': z.object({}),
   restart: z.object({}),
+  uninstall: z.object({}),
 };
 
 export type Operation = keyof typeof REPLIES;
@@ -108,6 +109,7 @@ export interface Requests {
   };
   readonly 'shutdown-script': PolicyEdits & { readonly expect: HostIdentity };
   readonly restart: { readonly expect: HostIdentity };
+  readonly uninstall: { readonly expect: HostIdentity };
 }
 
 /** Files are named from `%SystemRoot%`, and registry keys from HKLM. */

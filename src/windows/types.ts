@@ -197,6 +197,13 @@ export interface Ledger {
   };
 }
 
+export type InstalledPart = 'ledger' | 'shutdown-script' | 'folder';
+
+/** What a host has of wproxy's own. */
+export interface Installation extends HostIdentity {
+  readonly parts: readonly InstalledPart[];
+}
+
 export interface WriteRequest {
   readonly expect: HostIdentity;
   /** Stored first, so that a write that breaks off can be completed or undone. */
@@ -267,6 +274,10 @@ export interface WindowsHost extends HostReader {
   write(request: WriteRequest): Promise<void>;
   /** Registers or repairs our shutdown script; null unregisters it. */
   setShutdownScript(expect: HostIdentity, antrea: AntreaSettings | null): Promise<void>;
+  /** Only reads. */
+  installation(): Promise<Installation>;
+  /** Deletes the ledger and wproxy's folder. Unregister the shutdown script first. */
+  removeFolder(expect: HostIdentity): Promise<void>;
   /** Resolves once a restart is scheduled, by this call or an earlier one. */
   restart(expect: HostIdentity): Promise<void>;
   /** Dials `to` from now on, and accepts there only the host key that is known for `from`. */

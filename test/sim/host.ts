@@ -15,7 +15,7 @@ import type {
 } from '../fleet/types.js';
 import { packWinHttp, unpackWinHttp } from '../fleet/winhttp.js';
 import { Machine } from './host/machine.js';
-import { editPolicy, observe, writeSteps } from './host/operations.js';
+import { editPolicy, observe, removeFolder, writeSteps } from './host/operations.js';
 import { runShutdownScripts, shutdownScripts } from './host/shutdown.js';
 import { dropped, framed, operationOf, refused, requestOf, ScriptFailure } from './host/wire.js';
 import { fetchLikeGo } from './proxy-client.js';
@@ -242,6 +242,10 @@ export class SimHost implements FleetHost {
         if (edits.files.length + edits.keys.length > 0) this.writes++;
         return {};
       }
+      case 'uninstall':
+        removeFolder(this.machine);
+        this.writes++;
+        return {};
       case 'restart':
         void this.restart();
         return {};

@@ -95,7 +95,7 @@ function registration(
   return isCurrent ? 'current' : 'outdated';
 }
 
-function hasTraces(policy: ShutdownPolicy): boolean {
+export function hasTraces(policy: ShutdownPolicy): boolean {
   return shutdownScripts(policy).some(isOurs) || ownFileEdits(policy, null).length > 0;
 }
 

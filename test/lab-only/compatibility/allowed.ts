@@ -36,6 +36,7 @@ const STATIC_MEMBERS = `
   Diagnostics.Process::Start/1 Diagnostics.ProcessStartInfo::new/2
   Diagnostics.Stopwatch::StartNew/0 Environment::MachineName int[]::new/1 IntPtr::Size
   InvalidOperationException::new/1 IO.Directory::CreateDirectory/1 IO.Directory::Exists/1
+  IO.Directory::Delete/1 IO.Directory::GetFileSystemEntries/1
   IO.File::Create/1 IO.File::Delete/1 IO.File::Exists/1
   IO.File::GetAttributes/1 IO.File::Open/4 IO.File::ReadAllBytes/1 IO.File::ReadAllText/1
   IO.File::SetAttributes/2 IO.File::WriteAllText/2 IO.FileAttributes::Hidden IO.IOException::new/1

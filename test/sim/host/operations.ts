@@ -67,6 +67,10 @@ export function writeSteps(machine: Machine, request: Requests['write']): (() =>
   ];
 }
 
+export function removeFolder(machine: Machine): void {
+  for (const path of [`${LEDGER}.new`, LEDGER]) machine.setFile(path, null);
+}
+
 export function editPolicy(machine: Machine, { files, keys }: PolicyEdits): void {
   const stale =
     files.find(({ path, before }) => base64(machine.file(`${SYSTEM_ROOT}\\${path}`)) !== before) ??

@@ -17,7 +17,7 @@ export class ScriptFailure extends Error {
   }
 }
 
-/** observe, probe, write, shutdown-script or restart. */
+/** observe, probe, write, shutdown-script, restart or uninstall. */
 export function operationOf(stdin: string): Operation {
   return stdin.slice(0, stdin.indexOf(' ')) as Operation;
 }

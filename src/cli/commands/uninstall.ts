@@ -1,0 +1,22 @@
+import { uninstall, type UninstallRun } from '../../uninstall/uninstall.js';
+import type { Handler } from '../context.js';
+import { withRunner } from '../runner.js';
+import { stoppably } from '../signals.js';
+import { withHosts } from '../wiring.js';
+import { Workspace } from '../workspace.js';
+
+export const uninstallCommand: Handler = (context) =>
+  Workspace.use(context, (workspace) =>
+    stoppably(context, (stop) => {
+      const { flags, terminal } = context;
+      // No schedule runs this, and it cannot be undone, so having no terminal is not a yes.
+      const confirm: UninstallRun['confirm'] = async (question, plan) =>
+        flags.yes === true ||
+        (terminal.canAsk && terminal.confirm(question, workspace.withWarnings(plan), stop));
+      const common = { inventory: workspace.inventory, parallel: flags.parallel, confirm };
+      // `read`, so that no host key is recorded on the way out.
+      return withHosts(workspace, 'read', (members) =>
+        withRunner(workspace, stop, (runner) => uninstall({ ...members, ...runner, ...common })),
+      );
+    }),
+  );
