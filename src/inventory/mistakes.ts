@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../support/error-codes.js';
 import { WproxyError } from '../support/errors.js';
 
 const INVALID = 'inventory-invalid';
@@ -13,7 +14,7 @@ export class Mistakes {
   private readonly listed: { message: string; remedy: string }[] = [];
   private count = 0;
 
-  constructor(private readonly code = INVALID) {}
+  constructor(private readonly code: ErrorCode = INVALID) {}
 
   add(where: string, cause: string, remedy: string): void {
     if (++this.count <= MAX_LISTED) this.listed.push({ message: `${where}: ${cause}`, remedy });

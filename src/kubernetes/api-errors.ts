@@ -1,4 +1,5 @@
 import { formatDuration } from '../support/duration.js';
+import type { ErrorCode } from '../support/error-codes.js';
 import { WproxyError, type Problem } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { maskPasswordsIn } from '../support/secret.js';
@@ -34,7 +35,7 @@ export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal
     ? maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH)
     : 'the answer is not that of a Kubernetes API server';
   const message = cannot(server, call, said === '' ? http : `${said} (${http})`);
-  const [code, hint] = status ? classify(call, reply.status) : ['api-unavailable', CHECK_GATEWAY];
+  const [code, hint] = status ? classify(call, reply.status) : (['api-unavailable', CHECK_GATEWAY] as const);
   return new ApiRefusal({ code, message, hint }, status, retryAfterMs);
 }
 
@@ -60,7 +61,7 @@ function cannot(server: string, call: Call, cause: string): string {
   return `Cannot ${describeCall(call)} at ${server}: ${cause}`;
 }
 
-function classify(call: Call, status: number): [code: string, hint: string] {
+function classify(call: Call, status: number): [code: ErrorCode, hint: string] {
   if (status >= 500 || status === 429 || status === 408) return ['api-unavailable', CHECK_SERVER];
   switch (status) {
     case 401:

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
+import type { ErrorCode } from '../support/error-codes.js';
 import { hasCode, toProblem, WproxyError } from '../support/errors.js';
 import { retryAfterMs } from './api-errors.js';
 import type { Api } from './api.js';
@@ -144,7 +145,7 @@ class Drain {
   }
 }
 
-function failure(code: string, summary: string, obstacles: readonly Obstacle[]): WproxyError {
+function failure(code: ErrorCode, summary: string, obstacles: readonly Obstacle[]): WproxyError {
   const message = [summary, ...obstacles.map((obstacle) => obstacle.message)].join('. ');
   return new WproxyError(code, message, [...new Set(obstacles.map(({ hint }) => hint))].join(' '));
 }

@@ -7,12 +7,12 @@ import { isProxyVariable } from './values.js';
 
 export function serviceProblem(services: readonly ServiceVerdict[]): Problem | null {
   const service = services.find(({ state }) => state !== 'current');
-  if (!service) return null;
+  if (!service || service.state === 'current') return null;
   const { name, state, differences } = service;
   const detail = service.detail === undefined ? '' : ` (${service.detail})`;
   const variables = differences.map(({ variable }) => variable).join(', ');
   const blamed = new Set(differences.flatMap(({ overriddenBy }) => overriddenBy ?? []));
-  const code = `service-${state}`;
+  const code = `service-${state}` as const;
   switch (state) {
     case 'not-running':
       return {

@@ -10,7 +10,7 @@ import { fleetGates } from './gates/fleet.js';
 import { beforeNodeGate, type Hooks } from './gates/hooks.js';
 import * as gates from './gates/node.js';
 import { inventoryTag, type Objective } from './objective.js';
-import { changeHost } from './phases/change-in-place.js';
+import { changeHost } from './phases/change-host.js';
 import type { Step } from './results.js';
 import type { Rollout } from './rollout.js';
 import { enforce, throwIfStopped, type Verdict } from './run.js';

@@ -13,13 +13,14 @@ export interface HaltRequest {
   /** That of today's settings, if they can be read. An older wproxy halts only what is named. */
   readonly revision: string | null;
   readonly reason?: string;
-  readonly wait?: boolean;
+  /** How long to wait at most for the run that is under way. Absent for no waiting. */
+  readonly waitMs?: number;
 }
 
 /** Stops every revision until `resume`. It needs no lock, so it also stops the run that holds it. */
 export async function halt(
   run: LockingRun,
-  { revision, reason, wait }: HaltRequest,
+  { revision, reason, waitMs }: HaltRequest,
 ): Promise<HaltResult> {
   const stored = await addHalt(run.lock, {
     revisions: revision === null ? [] : [revision],
@@ -34,10 +35,10 @@ export async function halt(
   const { holder, renewal } = await run.lock.read();
   const lock = renewal?.lapsed ? null : holder;
   const warning = lock && OLDER_IDENTITY.test(lock.identity) ? olderRunWarning(lock) : null;
-  if (!wait) return { ...result, warnings: warnings.concat(warning ?? []), lock };
+  if (waitMs === undefined) return { ...result, warnings: warnings.concat(warning ?? []), lock };
 
   if (warning !== null) run.report({ type: 'notice', text: warning });
-  await waitUntilFree(run);
+  await waitUntilFree(run, run.clock.now() + waitMs);
   // Outside Kubernetes, an older run overwrites the notes with those that it began with.
   if (warning !== null) await addHalt(run.lock, stored);
   return { ...result, warnings, lock: null };
@@ -51,7 +52,7 @@ function olderRunWarning({ identity }: LockHolder): string {
 }
 
 /** Taking the lock is the one sure way to tell that its holder has ended, or has died. */
-async function waitUntilFree(run: LockingRun): Promise<void> {
+async function waitUntilFree(run: LockingRun, deadline: number): Promise<void> {
   const report: LockingRun['report'] = () =>
     run.report({
       type: 'activity',
@@ -62,7 +63,7 @@ async function waitUntilFree(run: LockingRun): Promise<void> {
       await (await takeLock({ ...run, report })).release();
       return;
     } catch (error) {
-      if (!hasCode(error, 'lock-held')) throw error;
+      if (!hasCode(error, 'lock-held') || run.clock.now() > deadline) throw error;
     }
   }
 }

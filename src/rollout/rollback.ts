@@ -16,10 +16,9 @@ import type { RolloutEntry } from './state/rollouts.js';
 /** Undoes the latest rollout. `desired` is null when the source cannot be read, which is no bar. */
 export function rollback(given: Run, desired: Desired | null): Promise<FleetResult> {
   const run = withoutShutdownScript(given);
-  return rollOut('rollback', run, desired, (rollout) => {
+  return rollOut('rollback', run, desired, (rollout, notesAtStart) => {
     let undone: RolloutEntry | undefined;
-    let haltBefore: Halt | null | undefined;
-    let firstHost = EVERY_HOST;
+    const haltBefore = commandHalt(notesAtStart);
 
     // The desired revision is halted too, so that no scheduled sync undoes the rollback.
     const halt = async (cause: string): Promise<void> => {
@@ -29,7 +28,8 @@ export function rollback(given: Run, desired: Desired | null): Promise<FleetResu
       const since = run.clock.date().toISOString();
       await addHalt(await rollout.lock(), {
         revisions: [...new Set(revisions)],
-        host: firstHost,
+        // Makes it this inventory's halt.
+        host: run.allHosts[0]?.name ?? EVERY_HOST,
         cause,
         since,
         by: 'rollback',
@@ -41,14 +41,12 @@ export function rollback(given: Run, desired: Desired | null): Promise<FleetResu
         const plan = planRollback(run, fleet.hosts, notes, desired, rollout.results);
         if (undone && undone.id !== plan.rollout.id) throw superseded();
         undone = plan.rollout;
-        firstHost = (plan.hosts[0]?.host ?? run.hosts[0])?.name ?? firstHost;
         return plan;
       },
 
       // No halt keeps a rollback from starting, but `wproxy halt` stops one that is under way.
       haltGate(notes) {
         const latest = commandHalt(notes);
-        if (haltBefore === undefined) haltBefore = latest;
         return latest && latest.since !== haltBefore?.since ? haltError(latest) : null;
       },
 

@@ -40,7 +40,7 @@ export class Rollout {
   #heading: Pick<Progress, 'goal' | 'revision'> | null = null;
 
   private constructor(
-    command: 'sync' | 'rollback',
+    readonly command: 'sync' | 'rollback',
     readonly run: Run,
     /** Null when a rollback cannot read the source. */
     readonly desired: Desired | null,
@@ -57,7 +57,7 @@ export class Rollout {
     command: 'sync' | 'rollback',
     run: Run,
     desired: Desired | null,
-    phases: (rollout: Rollout) => Promise<void>,
+    phases: (rollout: Rollout, notesAtStart: Notes) => Promise<void>,
   ): Promise<FleetResult> {
     const rollout = new Rollout(command, run, desired);
     const result = await rollout.results.conclude(async () => {
@@ -65,7 +65,7 @@ export class Rollout {
       checkNotes(notes);
       // Before anything is observed: a host that another run is restarting only looks broken.
       if (holder) await rollout.lock();
-      await phases(rollout);
+      await phases(rollout, notes);
     });
     return rollout.#close(result);
   }

@@ -9,6 +9,7 @@ import { isExempt } from './gates/window.js';
 import type { Objective } from './objective.js';
 import type { Rollout } from './rollout.js';
 import { enforce, type Verdict, weightiest } from './run.js';
+import type { TurnRecord } from './state/turn-record.js';
 import { takeTurn, type TurnStart } from './take-turn.js';
 import { inOrder, zoneOf } from './waves.js';
 
@@ -45,7 +46,7 @@ export function restartNodes(rollout: Rollout, queue: Queue, gates: RunGates): P
 class Scheduler {
   readonly #inHand = new Set<InHand>();
   readonly #stops: WproxyError[] = [];
-  #passed = 0;
+  readonly #passed: TurnRecord[] = [];
   #announce = (): void => undefined;
 
   constructor(
@@ -123,7 +124,9 @@ class Scheduler {
     const turns = [...this.#inHand].map(({ queued }) => queued);
     const restarts =
       results.restarted + turns.filter(({ host }) => !results.hasRestarted(host)).length;
-    if (this.#passed < canary || restarts >= run.maxRestarts) return false;
+    // A node that was NotReady ran no pods, so its turn proves nothing for one that does.
+    const canaries = this.#passed.filter(({ wasReady }) => wasReady || !known?.ready);
+    if (canaries.length < canary || restarts >= run.maxRestarts) return false;
     if (Math.max(turns.length, openNodes.size) >= budget) return false;
     if (turns.some(({ node }) => zoneOf(node) !== zoneOf(known))) return false;
 
@@ -142,9 +145,13 @@ class Scheduler {
       turn.budgets = [];
       this.#announce();
     };
-    const stop = await takeTurn(this.rollout, { ...start, onDrained }).catch(asWproxyError);
+    const stop = await takeTurn(this.rollout, { ...start, onDrained }).then(
+      (end) => end.stop,
+      asWproxyError,
+    );
     if (stop) this.#stops.push(stop);
-    if (this.rollout.results.of(start.host.name)?.status === 'changed') this.#passed += 1;
+    if (this.rollout.results.of(start.host.name)?.status === 'changed')
+      this.#passed.push(start.record);
     this.#inHand.delete(turn);
     this.#announce();
   }

@@ -13,6 +13,7 @@ import { leftAlone } from './gates/node-annotations.js';
 import { availabilityGate } from './gates/node.js';
 import { forward, objectiveOf } from './objective.js';
 import { preflight } from './phases/preflight.js';
+import type { Halt } from './results.js';
 import type { Rollout } from './rollout.js';
 import { Deferral, interrupted, type Member, type Verdict } from './run.js';
 import { haltAt, haltError, haltOf } from './state/halts.js';
@@ -32,8 +33,15 @@ export interface TurnStart {
   readonly onDrained?: () => void;
 }
 
-/** Runs a turn and records its result. Returns why no further turn may begin, if none may. */
-export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verdict> {
+export interface TurnEnd {
+  /** Why no further turn may begin, if none may. */
+  readonly stop: Verdict;
+  /** Whether the node has been given up on for now, and stays cordoned. */
+  readonly isStuck?: boolean;
+}
+
+/** Runs a turn and records its result. */
+export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<TurnEnd> {
   if (start.node) rollout.openNodes.add(start.node.name);
   const began = rollout.run.clock.now();
   const context = await contextOf(rollout, start);
@@ -42,7 +50,7 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verd
     start.host.windows.close(),
   );
 
-  const { record, ending, setback } = result;
+  const { record, ending } = result;
   if (ending === 'done' && start.facts) rollout.turnsMs.push(rollout.run.clock.now() - began);
   const cause = causeOf(rollout, start, result);
   const ok = ending === 'done' || cause === null;
@@ -54,13 +62,24 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verd
     ending === 'done' || ending === 'restored' ? recordProof(rollout, start, result) : null;
   context.report(record, { type: 'turn-ended', ok, text: ok ? success : cause.error.message });
 
-  // A halt from an earlier run is news only while its revision is still the desired one.
   const halt = haltAt(context.lock.notes(), record);
-  const isDesired = rollout.desired !== null && revisionOf(rollout.desired) === record.revision;
-  const isBlamed = halt && (isDesired || halt.since !== haltedBefore?.since);
+  const isNew = halt?.since !== haltedBefore?.since;
+  const stop = leftOver ?? stopAfter(rollout, { ...result, cause }, halt, isNew);
+  return { stop, isStuck: ending === 'stuck' && record.phase === 'stuck' };
+}
+
+function stopAfter(
+  rollout: Rollout,
+  { ending, record, cause, setback }: TurnResult,
+  halt: Halt | undefined,
+  haltIsNew: boolean,
+): Verdict {
+  // A halt from an earlier run is news only to a sync that wants its revision.
+  const { command, desired } = rollout;
+  const isDesired = command === 'sync' && desired && revisionOf(desired) === record.revision;
   switch (ending) {
     case 'done':
-      return leftOver;
+      return null;
     case 'restored':
       if (halt && isDesired) return haltError(halt);
       rollout.results.warn(
@@ -81,7 +100,7 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Verd
       const notPutBack = record.goal === 'restore' && last && last.message !== halt?.cause;
       const more = notPutBack ? `${record.host} was not put back: ${last.message}` : '';
       if (notPutBack) rollout.results.warn(`${more}. ${last.hint}`);
-      return isBlamed ? haltError(halt, more && `. ${more}`) : last;
+      return halt && (isDesired || haltIsNew) ? haltError(halt, more && `. ${more}`) : last;
     }
   }
 }
@@ -191,7 +210,8 @@ async function contextOf(
     },
 
     async correctionFor(facts) {
-      if (desired === null || haltOf(lock.notes(), revisionOf(desired))) return null;
+      if (rollout.command !== 'sync' || !desired) return null;
+      if (haltOf(lock.notes(), revisionOf(desired))) return null;
       const objective = forward(rollout, desired);
       if (approvalGate(run, objective.revision)) return null;
       const assessed = assess({ host, facts, node }, objective.targetFor(facts), inventory);

@@ -1,7 +1,9 @@
+import type { ErrorCode } from './error-codes.js';
+
 /** Something that went wrong, in the form that every report shows it. Holds no secret. */
 export interface Problem {
   /** Stable and kebab-case, for scripts. */
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly message: string;
   /** What the admin can do about it. */
   readonly hint: string;
@@ -10,7 +12,7 @@ export interface Problem {
 /** An expected failure. Anything else that is thrown is a bug in wproxy. */
 export class WproxyError extends Error implements Problem {
   constructor(
-    readonly code: string,
+    readonly code: ErrorCode,
     message: string,
     readonly hint: string,
   ) {
@@ -24,8 +26,8 @@ export function messageOf(error: unknown): string {
 }
 
 /** Whether `error` carries one of these codes, be it ours or a system one such as ENOENT. */
-export function hasCode(error: unknown, ...codes: readonly string[]): boolean {
-  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+export function hasCode(error: unknown, ...codes: readonly (ErrorCode | Uppercase<string>)[]): boolean {
+  return error instanceof Error && 'code' in error && codes.some((code) => code === error.code);
 }
 
 export function asWproxyError(error: unknown): WproxyError {

@@ -20,6 +20,6 @@ export function statusOf(world: World, desired: Desired = GOOD, options: Process
 }
 
 /** Only starts it, so that it can run beside a rollout. */
-export function startHalt(world: World, request: { reason?: string; wait?: boolean } = {}) {
+export function startHalt(world: World, request: { reason?: string; waitMs?: number } = {}) {
   return halt(world.start().run, { revision: revisionOf(GOOD), ...request });
 }

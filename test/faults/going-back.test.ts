@@ -2,11 +2,11 @@ import { expect } from 'chai';
 import { previewRollback } from '../../src/rollout/rollback.js';
 import { LEDGER } from '../sim/host/machine.js';
 import { statusOf } from './admin.js';
-import { atStep, suffering } from './faults.js';
+import { atStep, killedAfter, killedAt, suffering } from './faults.js';
 import { expectHolding } from './invariants.js';
 import type { ProcessOptions } from './process.js';
-import { CLOSED_WINDOW, quickWorld, setRollout, statuses, textOf } from './scenes.js';
-import { GOOD, NEWER, NO_PROXY_AT_ALL, WITH_CA, WITH_OTHER_CA } from './settings.js';
+import { CLOSED_WINDOW, quickly, quickWorld, setRollout, statuses, textOf } from './scenes.js';
+import { BAD, GOOD, NEWER, NO_PROXY_AT_ALL, WITH_CA, WITH_OTHER_CA } from './settings.js';
 import type { World } from './world.js';
 
 const rollBack = (world: World, options: ProcessOptions = {}) =>
@@ -94,6 +94,38 @@ describe('the plan of a rollback', () => {
   });
 });
 
+describe('a rollback that meets an open turn', () => {
+  it('puts that node back, and then the others', async () => {
+    const world = quickWorld(3);
+    await quickly(world, 'win-1', { notReadyWhenHolding: undefined });
+    await world.attempt({ desired: BAD, ...killedAt('wait', 'win-2') });
+    expect((await rollBack(world, { desired: BAD })).result).to.equal('changed');
+    await expectHolding(world, NO_PROXY_AT_ALL);
+  });
+
+  it('goes on beside a stuck node where the budget has room', async () => {
+    const world = quickWorld(3, { maxUnavailable: { count: 2 } });
+    await quickly(world, 'win-2', { neverReturns: true });
+    await world.run({ maxRestarts: 2 });
+    expect(statuses(await rollBack(world, { desired: GOOD }))).to.deep.equal([
+      'changed',
+      'failed',
+      'in-sync',
+    ]);
+  });
+
+  it('gives a stuck node no newer settings', async () => {
+    const world = quickWorld(2);
+    await world.run();
+    world
+      .host('win-1')
+      .onPower((up) => up || void quickly(world, 'win-1', { notReadyWhenHolding: 'd.example' }));
+    await world.run({ desired: BAD });
+    expect((await rollBack(world)).error?.code).to.equal('node-stuck');
+    await expectHolding(world, GOOD);
+  });
+});
+
 describe('a rollback outside the window', () => {
   it('has status and sync say how many hosts are left, until --ignore-window finishes it', async () => {
     const world = quickWorld(2);
@@ -145,6 +177,18 @@ describe('the removal of a CA that needs no restart', () => {
     expect(result.error?.code).to.equal('halted');
     expect(statuses(result)).to.deep.equal(['failed', 'drift', 'drift']);
     expect(holders(world)).to.have.length(3);
+  });
+
+  it('is undone and tried again if the run was killed before the check', async () => {
+    const world = await trusting();
+    await world.attempt({ desired: WITH_OTHER_CA, ...killedAfter('win-1 write') });
+    expect(holders(world)).to.deep.equal(['win-2', 'win-3']);
+    setRollout(world, { window: CLOSED_WINDOW });
+    await world.run({ desired: WITH_OTHER_CA });
+    expect(holders(world)).to.have.length(3);
+    expect((await world.run({ desired: WITH_OTHER_CA, ignoreWindow: true })).result).to.equal(
+      'changed',
+    );
   });
 
   it('says what it wrote beyond --max-restarts, and claims no proof from processes', async () => {

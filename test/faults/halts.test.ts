@@ -47,6 +47,15 @@ describe('a halt', () => {
     expect((await lift(world, A)).lifted).to.have.length(1);
   });
 
+  it("of one inventory's rollback stays when another rolls back and resumes", async () => {
+    const world = quickWorld(3);
+    for (const command of ['sync', 'rollback'] as const) {
+      for (const each of [A, B]) await world.run({ command, ...each });
+    }
+    await lift(world, B);
+    expect((await world.run(A)).error?.code).to.equal('halted');
+  });
+
   it('is lifted by any inventory once its host is no Node, and by --all', async () => {
     for (const all of [false, true]) {
       const world = quickWorld(3);
@@ -141,9 +150,27 @@ describe('wproxy halt', () => {
     const running = world.start();
     void running.ended;
     await world.clock.advance(8000);
-    await world.clock.run(startHalt(world, { wait: true }));
+    await world.clock.run(startHalt(world, { waitMs: 60_000 }));
     expect(running.result?.error?.code).to.equal('halted');
     expect(world.hostsThat('uncordon')).to.deep.equal(['win-1']);
+  });
+
+  it('gives up waiting after its time', async () => {
+    const world = quickWorld(1, { settleMs: 30_000 });
+    const running = world.start().ended;
+    await world.clock.advance(8000);
+    const waiting = startHalt(world, { waitMs: 1000 }).catch((error) => error.code);
+    expect(await world.clock.run(waiting)).to.equal('lock-held');
+    await world.clock.run(running);
+  });
+
+  it('stops a rollback that is still finishing an open turn', async () => {
+    const world = quickWorld(2);
+    await world.attempt(killedAt('wait', 'win-2'));
+    const onEvent: ProcessOptions['onEvent'] = (event) =>
+      void (event.type === 'step' && event.step === 'verify' && startHalt(world));
+    expect((await world.run({ command: 'rollback', onEvent })).error?.code).to.equal('halted');
+    await expectHolding(world, GOOD);
   });
 
   it('does not keep a rollback from starting, but stops one that is under way', async () => {

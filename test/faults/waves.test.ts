@@ -51,6 +51,16 @@ describe('waves', () => {
     });
   }
 
+  it('take no node that was NotReady for the canary of those that are Ready', async () => {
+    const world = inWaves(4, 3);
+    await quickly(world, 'win-4', { notReadyWhenHolding: '=' });
+    world.host('win-4').onPower((up) => up || void quickly(world, 'win-4'));
+    await world.clock.advance(1000);
+    await world.run();
+    expect(company(world).slice(0, 2)).to.deep.equal([['win-4'], ['win-1']]);
+    expect(sizes(world)).to.deep.equal([1, 1, 1, 2]);
+  });
+
   it('keep to one zone at a time', async () => {
     const world = inWaves(7, 3);
     const zoneOf = (name: string) => `zone-${Number(name.at(-1)) % 2}`;

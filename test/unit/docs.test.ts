@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { ERROR_CODES } from '../../src/support/error-codes.js';
 
 const ROOT = new URL('../../', import.meta.url);
 const DOCS = readdirSync(new URL('docs', ROOT)).map((name) => `docs/${name}`);
@@ -32,6 +33,11 @@ describe('the docs', () => {
       expect(relativeLinksIn(page).filter((link) => !resolves(new URL(link, page)))).to.eql([]);
     });
   }
+
+  it('explain every error code', () => {
+    const tables = ['commands', 'ssh'].map((page) => proseOf(new URL(`docs/${page}.md`, ROOT))).join('');
+    expect(ERROR_CODES.filter((code) => !tables.includes(`\`${code}\``))).to.eql([]);
+  });
 
   it('are all listed in the README', () => {
     expect(relativeLinksIn(new URL('README.md', ROOT))).to.include.members(DOCS);

@@ -1,3 +1,4 @@
+import type { RolloutSettings } from '../../inventory/types.js';
 import { revisionOf } from '../../plan/revision.js';
 import { halt } from '../../rollout/halt.js';
 import type { HostSummary } from '../../rollout/results.js';
@@ -28,7 +29,11 @@ export const statusCommand: Handler = (context) =>
 export const haltCommand: Handler = (context) =>
   Workspace.use(context, (workspace) =>
     withLockingRun(workspace, async (run) =>
-      halt(run, { ...context.flags, revision: await revisionNow(workspace) }),
+      halt(run, {
+        reason: context.flags.reason,
+        revision: await revisionNow(workspace),
+        ...(context.flags.wait && { waitMs: longestTurnMs(workspace.inventory.rollout) }),
+      }),
     ),
   );
 
@@ -46,6 +51,11 @@ function withLockingRun<T>(
   work: (run: LockingRun) => Promise<T>,
 ): Promise<T> {
   return stoppably(workspace.context, (stop) => withRunner(workspace, stop, work));
+}
+
+/** Two drains and two restarts, as when a node is put back, and as much again to spare. */
+function longestTurnMs({ drainTimeoutMs, rebootTimeoutMs, settleMs }: RolloutSettings): number {
+  return 4 * (drainTimeoutMs + rebootTimeoutMs + settleMs);
 }
 
 async function hostsOf(workspace: Workspace): Promise<HostSummary[]> {

@@ -3,8 +3,9 @@ import pLimit from 'p-limit';
 import type { ClusterNode, Notes } from '../../kubernetes/types.js';
 import { asWproxyError, WproxyError } from '../../support/errors.js';
 import { budgetOf } from '../gates/node.js';
+import type { HostResult } from '../results.js';
 import type { Rollout } from '../rollout.js';
-import { enforce, type Verdict, weightiest } from '../run.js';
+import { enforce, weightiest } from '../run.js';
 import { noteRestarts, restartsIn } from '../state/restarting.js';
 import {
   abandonHint,
@@ -14,13 +15,13 @@ import {
   type TurnRecord,
 } from '../state/turn-record.js';
 import { turnStore } from '../state/turn-store.js';
-import { takeTurn, type TurnStart } from '../take-turn.js';
+import { takeTurn, type TurnEnd, type TurnStart } from '../take-turn.js';
 
 export interface Recovery {
   /** The hosts whose turns were open. */
   readonly interrupted: readonly string[];
   /** Those that stay so. Each uses up one of `rollout.maxUnavailable`. */
-  readonly stuck: ReadonlyMap<string, WproxyError>;
+  readonly stuck: ReadonlyMap<string, HostResult>;
 }
 
 /** Turns that end without a restart go first, and those that have yet to restart their node last. */
@@ -52,13 +53,15 @@ export async function finishOpenTurns(
   await noteRestarts(lock, rollout.openNodes);
 
   const budget = budgetOf(run.inventory.rollout.maxUnavailable, nodesNow);
-  const stuck = new Map<string, WproxyError>();
-  const stops = await pLimit(budget).map(turns, async (turn, index) => {
-    const stop = await finish(rollout, turn, { index: index + 1, total: turns.length });
-    if (stop?.code === 'node-stuck') stuck.set(turn.record.host, stop);
-    return stop;
+  const stuck = new Map<string, HostResult>();
+  const ends = await pLimit(budget).map(turns, async (turn, index) => {
+    const end = await finish(rollout, turn, { index: index + 1, total: turns.length });
+    const result = results.of(turn.record.host);
+    if (end.isStuck && result) stuck.set(result.name, result);
+    return end;
   });
-  enforce(weightiest(stops.filter((stop) => stop?.code !== 'node-stuck' || stuck.size >= budget)));
+  const inTheWay = ends.filter(({ isStuck }) => !isStuck || stuck.size >= budget);
+  enforce(weightiest(inTheWay.map(({ stop }) => stop)));
   return { interrupted: turns.map(({ record }) => record.host), stuck };
 }
 
@@ -75,18 +78,19 @@ async function finish(
   rollout: Rollout,
   open: OpenTurn,
   place: TurnStart['place'],
-): Promise<Verdict> {
+): Promise<TurnEnd> {
   const { record, node } = open;
   const host = rollout.run.allHosts.find(({ name }) => name === record.host);
   if (host) return takeTurn(rollout, { host, node, record, facts: null, place });
   if (record.phase !== 'draining') {
-    return new WproxyError(
+    const stop = new WproxyError(
       'unfinished-turn',
       `${describeTurn(open)}, and that host is not in this inventory`,
       `Run wproxy with an inventory that has it. ${abandonHint(record.host)}`,
     );
+    return { stop };
   }
   // The host is untouched, so another inventory's turn can be closed without dialling it.
   const store = turnStore(rollout.run.cluster, node, await rollout.lock(), rollout.openNodes);
-  return store.release(record.owner).then(() => null, asWproxyError);
+  return { stop: await store.release(record.owner).then(() => null, asWproxyError) };
 }

@@ -12,6 +12,7 @@ import { enforce, type Run, type Verdict } from '../run.js';
 import { restartNodes } from '../scheduler.js';
 import { mendMirror } from '../state/halts.js';
 import { changeInPlace, mayChangeInPlace } from './change-in-place.js';
+import { undoUnprovenTrial } from './ca-trial.js';
 import { observeFleet, type ObservedFleet } from './observe.js';
 import { preflight } from './preflight.js';
 import { finishOpenTurns } from './recover.js';
@@ -42,10 +43,10 @@ export function rollOut(
   command: 'sync' | 'rollback',
   run: Run,
   desired: Desired | null,
-  missionOf: (rollout: Rollout) => Mission,
+  missionOf: (rollout: Rollout, notesAtStart: Notes) => Mission,
 ): Promise<FleetResult> {
-  return Rollout.conduct(command, run, desired, async (rollout) => {
-    const mission = missionOf(rollout);
+  return Rollout.conduct(command, run, desired, async (rollout, notesAtStart) => {
+    const mission = missionOf(rollout, notesAtStart);
     const shown = await prepare(rollout, mission, null);
     // A rollback halts sync even when it finds nothing to put back.
     if (command === 'sync' && shown.hosts.length === 0) return;
@@ -87,21 +88,21 @@ async function prepare(
 ): Promise<Prepared> {
   const { run, results } = rollout;
   const observeAndPlan = async (): Promise<
-    Plan & Pick<ObservedFleet<WindowsHost>, 'nodes'> & { notes: Notes }
+    Plan & { fleet: ObservedFleet<WindowsHost>; notes: Notes }
   > => {
     const fleet = await observeFleet(run, results);
     const notes = await rollout.notes();
     rollout.saw(fleet.hosts);
-    return { ...mission.plan(fleet, notes), nodes: fleet.nodes, notes };
+    return { ...mission.plan(fleet, notes), fleet, notes };
   };
   // Planning first means that every host is reported even if an open turn cannot be finished.
   const first = await observeAndPlan();
-  const recovery = await finishOpenTurns(rollout, first.nodes, first.notes);
-  const { objective, nodes, notes, ...planned } = recovery ? await observeAndPlan() : first;
-  for (const host of run.allHosts) {
-    const error = recovery?.stuck.get(host.name);
-    if (error) results.fail(host, 'wait', error);
-  }
+  const tookBack = await undoUnprovenTrial(rollout, first.fleet, first.notes);
+  const recovery = await finishOpenTurns(rollout, first.fleet.nodes, first.notes);
+  const { objective, fleet, notes, ...planned } =
+    recovery || tookBack ? await observeAndPlan() : first;
+  const { nodes } = fleet;
+  for (const host of recovery?.stuck.values() ?? []) results.amend(host, host);
   const hosts = planned.hosts.filter(({ host }) => !recovery?.stuck.has(host.name));
   enforce(mission.haltGate(notes));
 

@@ -4,6 +4,7 @@ import { progressOf, turnTimesIn } from './progress.js';
 import { restartsIn } from './restarting.js';
 import { restartKey } from './resumes.js';
 import { rolloutsIn } from './rollouts.js';
+import { trialIn } from './trial.js';
 import { openTurns } from './turn-record.js';
 
 /** Throws if any note is damaged or too new, so that no run finds that out after it has written. */
@@ -11,6 +12,7 @@ export function checkNotes(notes: Notes): void {
   haltsIn(notes);
   restartsIn(notes);
   rolloutsIn(notes);
+  trialIn(notes);
   openTurns([], notes);
   progressOf(notes, []);
   turnTimesIn(notes);

@@ -64,8 +64,7 @@ export async function addHalt(writer: NoteWriter, given: Halt): Promise<Halt> {
   const isReplaced = ({ by, host, revisions }: Halt): boolean =>
     by === halt.by &&
     (by === 'halt' ||
-      ((by === 'rollback' || host === halt.host) &&
-        revisions.every((revision) => halt.revisions.includes(revision))));
+      (host === halt.host && revisions.every((revision) => halt.revisions.includes(revision))));
   await writer.updateNotes((notes) =>
     storing(notes, [...haltsIn(notes).filter((each) => !isReplaced(each)), halt]),
   );
