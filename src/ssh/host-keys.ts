@@ -1,4 +1,5 @@
 import type { ServerHostKeyAlgorithm } from 'ssh2';
+import type { ErrorCode } from '../support/error-codes.js';
 import { hasCode } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { getOrCreate } from '../support/maps.js';
@@ -77,7 +78,7 @@ export class HostKeys {
     };
   }
 
-  #load(path: string, ...harmless: string[]): Promise<KnownHosts> {
+  #load(path: string, ...harmless: ErrorCode[]): Promise<KnownHosts> {
     return getOrCreate(this.#files, path, async () => {
       const text = await readText(path, 'the known_hosts file').catch((error: unknown) => {
         if (hasCode(error, ...harmless)) return '';

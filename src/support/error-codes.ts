@@ -1,5 +1,6 @@
 /** Scripts rely on these, so they are only ever added to. docs/commands.md explains each. */
 export const ERROR_CODES = [
+  'after-node-failed',
   'antrea-script-missing',
   'api-conflict',
   'api-error',
@@ -8,6 +9,7 @@ export const ERROR_CODES = [
   'api-server-proxied',
   'api-unauthorized',
   'api-unavailable',
+  'before-node-failed',
   'boot-mismatch',
   'ca-invalid',
   'ca-no-root',
@@ -27,7 +29,9 @@ export const ERROR_CODES = [
   'file-too-large',
   'file-unreadable',
   'file-unwritable',
+  'fingerprints-invalid',
   'halted',
+  'hook-missing',
   'host-bad-reply',
   'host-busy',
   'host-no-reply',

@@ -21,8 +21,9 @@ const PASSING = [
   'outside-window',
   'operator-busy',
   'min-available',
+  'max-unavailable',
   'before-node-failed',
-];
+] as const;
 
 /** Null when the interval is soon enough. */
 export function retryAfter(result: CommandResult): Retry | null {

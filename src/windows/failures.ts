@@ -1,3 +1,4 @@
+import { isErrorCode } from '../support/error-codes.js';
 import { WproxyError } from '../support/errors.js';
 import type { Operation } from './protocol.js';
 
@@ -43,12 +44,12 @@ const REFUSALS = new Map<string, readonly [message: string, hint: string]>([
 
 export function hostFailure(code: string, message: string): WproxyError {
   const hint = HINTS.get(code) ?? 'Check the host for the cause named here, then run again.';
-  return new WproxyError(code, message, hint);
+  return new WproxyError(isErrorCode(code) ? code : 'script-failed', message, hint);
 }
 
 export function refusal(operation: Operation, code: string): WproxyError {
   const known = REFUSALS.get(code);
-  return known
+  return known && isErrorCode(code)
     ? new WproxyError(code, ...known)
     : noReply(operation, 'the request reached it incomplete');
 }
