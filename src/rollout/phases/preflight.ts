@@ -14,6 +14,9 @@ import type { ResultBuilder } from '../result-builder.js';
 import type { HostSummary } from '../results.js';
 import type { ReadOnlyRun } from '../run.js';
 
+const CA_UNTESTED =
+  'The trusted CAs change, but no URL was tested with them. Put an https URL, such as your registry, into proxy.checkUrls.';
+
 /**
  * Stops the run, before any write, if what a host is about to hold would cut it off. Returns the
  * hosts that could not be asked, which must be left out.
@@ -83,7 +86,13 @@ export async function tryProxy(
     desired?.proxy.checkUrls ??
     inventory.proxy.checkUrls.map(({ value }) => value.trim()).filter(isCheckUrl);
   const certificates = [...plan.target.certificates, ...plan.target.intermediates];
-  return checkProxy(host.windows, { variables, checkUrls, certificates });
+  const verdict = await checkProxy(host.windows, { variables, checkUrls, certificates });
+  // Only a fetch shows which CA the proxy signs with.
+  const isUntested =
+    variables.HTTPS_PROXY !== null &&
+    plan.changes.some(({ kind }) => kind === 'certificate') &&
+    !checkUrls.some((url) => /^https:/i.test(url));
+  return isUntested ? { ...verdict, warnings: [...verdict.warnings, CA_UNTESTED] } : verdict;
 }
 
 export function apiServerProblems(
