@@ -6,6 +6,9 @@ import { hostsToDial } from './node-keys.js';
 import { withRunner } from './runner.js';
 import type { Workspace } from './workspace.js';
 
+/** Below this, a run is over before its garbage matters. */
+const LARGE_FLEET = 1000;
+
 type Members = 'hosts' | 'allHosts' | 'named';
 
 /** Connects the layers for a look at the fleet. */
@@ -49,6 +52,10 @@ export async function withHosts<T>(
 ): Promise<T> {
   const { env, clock, terminal } = workspace.context;
   const resolved = await hostsToDial(workspace, access);
+  if (resolved.length > LARGE_FLEET) {
+    // V8 would let the heap grow to several times what is in use: 100 MB more for 5,000 hosts.
+    (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
+  }
   const dialer = createDialer({ env, readOnly: access === 'read' });
   const allHosts = resolved.map(({ summary, target }): Member => {
     const onCall = (call: string, ms: number, outcome: string): void =>
