@@ -191,7 +191,7 @@ describe("the inventory's parsers, on any input", () => {
     fc.assert(
       fc.property(globs, fc.stringMatching(/^[ab]{1,6}$/), (glob, name) => {
         const select = () =>
-          readLimit([{ name, ssh: { address: name, connectTimeoutMs: 1 } }], glob);
+          readLimit([{ name, ssh: { address: name, connectTimeoutMs: 1 } }], glob).hosts;
         const expression = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`);
         if (expression.test(name)) expect(select()).to.have.length(1);
         else expect(select).to.throw(WproxyError);
