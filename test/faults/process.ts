@@ -1,3 +1,4 @@
+import type { RolloutSettings } from '../../src/inventory/types.js';
 import type { ApiRequest, ApiTransport } from '../../src/kubernetes/types.js';
 import { createCluster } from '../../src/kubernetes/cluster.js';
 import type { Desired } from '../../src/plan/desired.js';
@@ -56,6 +57,8 @@ export interface ProcessOptions {
   latest?: () => Desired;
   /** An inventory that holds only some of the world's hosts. */
   inventory?: { path: string; hosts: string[] };
+  /** Settings in which its inventory differs from the world's. */
+  rollout?: Partial<RolloutSettings>;
   limit?: string[];
   maxRestarts?: number;
   ignoreWindow?: boolean;
@@ -102,7 +105,11 @@ export class Process {
       return { ...summary, windows: createWindowsHost({ name, target, dialer, clock }) };
     });
     this.run = {
-      inventory: { ...world.inventory, path: options.inventory?.path ?? world.inventory.path },
+      inventory: {
+        ...world.inventory,
+        path: options.inventory?.path ?? world.inventory.path,
+        rollout: { ...world.inventory.rollout, ...options.rollout },
+      },
       allHosts,
       hosts: allHosts.filter(({ name }) => options.limit?.includes(name) ?? true),
       cluster,

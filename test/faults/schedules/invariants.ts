@@ -13,11 +13,30 @@ import {
   VARIABLES,
   wanted,
 } from './values.js';
-import type { Actor, HostFile, Listener, Witness } from './witness.js';
+import {
+  type Actor,
+  budgetOf,
+  type HostFile,
+  type Listener,
+  TURN,
+  type Witness,
+} from './witness.js';
 
 type Invariant = (witness: Witness, broken: (how: string) => void) => Listener;
 
 export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
+
+export const ZONE = 'topology.kubernetes.io/zone';
+
+interface Halt {
+  settings: SettingsName | 'any';
+  hosts: HostFile[];
+  /** From when it can be known. */
+  since: number;
+  why: string;
+  /** This run may fill its wave until it has seen the node fail. */
+  unawareRun?: Actor;
+}
 
 const oneNodeDown: Invariant = ({ world, hosts }, broken) => {
   /** Where the fleet's log stood when wproxy restarted the host. */
@@ -29,20 +48,34 @@ const oneNodeDown: Invariant = ({ world, hosts }, broken) => {
     !world.log
       .slice(restarts.get(host))
       .some((it) => it.host === host.name && it.event === 'ready');
-  const takes = (actor: Actor, host: HostFile) => {
-    for (const other of hosts.filter((each) => each !== host)) {
-      const cordoned = other.cordon === 'wproxy' && !lateCordons.has(other);
-      if (cordoned || isDown(other)) broken(`${actor.name} took ${host.name} beside ${other.name}`);
-    }
+  const takes = (actor: Actor, host: HostFile, budget: number) => {
+    const others = hosts.filter(
+      (each) =>
+        each !== host && ((each.cordon === 'wproxy' && !lateCordons.has(each)) || isDown(each)),
+    );
+    if (others.length < budget) return;
+    broken(`${actor.name} took ${host.name} beside ${others.map(({ name }) => name).join(', ')}`);
   };
+  const zoneOf = ({ node }: HostFile) => node.metadata.labels[ZONE];
+  // A run with a smaller budget begins nothing beyond it, but has to finish the turns that it finds.
+  const largestBudget = budgetOf(world.inventory);
   return {
+    opened(actor, host, { inWave }) {
+      if (actor.process.hasStalled) return;
+      takes(actor, host, budgetOf(actor.process.run.inventory));
+      for (const other of hosts.filter(({ turn }) => turn?.by === actor)) {
+        const both = `${actor.name} took ${host.name} and ${other.name} together`;
+        if (!inWave) broken(`${both}, before its canaries had passed`);
+        if (zoneOf(other) !== zoneOf(host)) broken(`${both}, from two zones`);
+      }
+    },
     patched(actor, host, before, after) {
       if (before.spec.unschedulable || !after.spec.unschedulable) return;
       lateCordons[actor.process.hasStalled ? 'add' : 'delete'](host);
-      if (!lateCordons.has(host)) takes(actor, host);
+      if (!lateCordons.has(host)) takes(actor, host, largestBudget);
     },
     restarted(actor, host) {
-      takes(actor, host);
+      takes(actor, host, largestBudget);
       if (host.turn) restarts.set(host, world.log.length);
     },
     released: (_, host, { wasReady }) => void (wasReady || restarts.delete(host)),
@@ -99,20 +132,28 @@ const noProxyOnlyIfAsked: Invariant = (witness, broken) => ({
 
 /** Covers the halts of `wproxy halt` and `wproxy rollback` too. */
 const haltsHold: Invariant = (witness, broken) => {
-  let halts: { settings: SettingsName | 'any'; hosts: HostFile[]; since: number; why: string }[] =
-    [];
+  let halts: Halt[] = [];
 
   const bootsOnBad = ({ sight }: HostFile) => isBad(sight.stored) && !isBad(sight.held);
   const tried = (host: HostFile) => {
     // A node that was NotReady before says nothing about the value.
-    if (!host.turn?.wasReady) return;
-    halts.push({ settings: 'bad', hosts: [host], since: -1, why: `${host.name} booted on it` });
+    if (!host.turn?.wasReady || host.immune) return;
+    const unawareRun = host.turn.inWave ? host.turn.by : undefined;
+    halts.push({
+      settings: 'bad',
+      hosts: [host],
+      since: -1,
+      why: `${host.name} booted on it`,
+      unawareRun,
+    });
   };
   const check = (actor: Actor, host: HostFile, settings: SettingsName, deed: string) => {
     // A halt that comes between a run's last look and its cordon may be too late.
-    const halt = halts.find(
-      (each) => [settings, 'any'].includes(each.settings) && each.since < actor.of(host).lookedAt,
-    );
+    const halt = halts
+      .filter(({ unawareRun }) => unawareRun !== actor)
+      .find(
+        (each) => [settings, 'any'].includes(each.settings) && each.since < actor.of(host).lookedAt,
+      );
     if (halt && !witness.lateWrite) broken(`${actor.name} ${deed} ${host.name}, after ${halt.why}`);
   };
   return {
@@ -127,10 +168,18 @@ const haltsHold: Invariant = (witness, broken) => {
       halts.push({ settings, hosts, since: -1, why: `${actor.name} rolled it back` });
     },
 
+    patched(_, host, __, { metadata }) {
+      if (!/"restore"|"stuck"/.test(metadata.annotations?.[TURN])) return;
+      for (const halt of halts.filter(
+        ({ hosts, unawareRun }) => unawareRun && hosts.includes(host),
+      )) {
+        Object.assign(halt, { unawareRun: undefined, since: witness.tick() });
+      }
+    },
     restarted(actor, host) {
       if (!bootsOnBad(host)) return;
       const earlier = halts.find(({ settings }) => settings === 'bad');
-      if (earlier && !witness.lateWrite && host.turn?.goal === 'sync') {
+      if (earlier && !witness.lateWrite && host.turn?.goal === 'sync' && !host.turn.inWave) {
         broken(`${actor.name} restarted ${host.name} on the bad value, after ${earlier.why}`);
       }
       tried(host);
@@ -308,11 +357,11 @@ const claimsAreTrue: Invariant = (witness, broken) => {
 };
 
 export const INVARIANTS = {
-  1: ['At most one node is down on its account', oneNodeDown],
+  1: ['No more nodes are down on its account than allowed', oneNodeDown],
   2: ['Nothing to change means nothing written or restarted', nothingWithoutNeed],
   3: ['A stale process is drift, and unreadable is not right', staleIsDrift],
   4: ['A source that cannot be read never means no proxy', noProxyOnlyIfAsked],
-  5: ['A bad value costs one node, and a halt holds until resume', haltsHold],
+  5: ['A bad value costs one node or wave, and a halt holds until resume', haltsHold],
   6: ['It removes only what it added', removesOnlyItsOwn],
   7: ['It restarts only a drained, cordoned Node', restartsOnlyDrained],
   8: ['The password appears nowhere', noPassword],

@@ -40,10 +40,10 @@ export const MISHAPS = {
     deleteNode(stage, host);
     registerNode(stage, host);
   },
-  'never returns': ({ world, witness, downtimeMs }, host) => {
-    witness.mayHalt = true;
-    void world.misbehave(host, { downtimeMs, neverReturns: true });
-    return () => world.misbehave(host, { downtimeMs });
+  'never returns': (stage, host) => {
+    stage.witness.mayHalt = true;
+    stage.misbehave(host, { neverReturns: true });
+    return () => stage.misbehave(host);
   },
   'half-write': ({ world }, host) => world.host(host).breakNextWrite(),
   'restart refused': ({ world, witness }, host) => {

@@ -36,8 +36,9 @@ async function playEnding(stage: Stage) {
   // No halt may keep a node from being put back, so this comes before any resume.
   if (witness.hosts.some(({ turn, everDeleted }) => turn || everDeleted))
     await stage.perform({ command: 'sync' });
-  for (const { name, turn, held } of witness.hosts) {
-    if (turn && isBad(held) && !witness.lateWrite) stage.broken(5, `${name} was not put back`);
+  for (const { name, turn, held, immune } of witness.hosts) {
+    if (turn && isBad(held) && !immune && !witness.lateWrite)
+      stage.broken(5, `${name} was not put back`);
   }
 
   if (source.current === 'bad') source.publish('good');

@@ -53,14 +53,26 @@ export interface Act {
   inventory?: keyof typeof INVENTORIES;
   limit?: string;
   maxRestarts?: number;
+  /** Runs with `maxUnavailable: 1`, whatever earlier runs had. */
+  oneAtATime?: boolean;
   /** The next act begins while a late answer is awaited. */
   prompt?: 'declined' | 'answered late';
   blows?: Blow[];
 }
 
+/** The canaries and three more hosts, whose turns may run side by side. */
+export interface Waves {
+  maxUnavailable: number;
+  canary: number;
+  zones?: boolean;
+  /** The bad value does the canaries no harm. */
+  foolsCanaries?: boolean;
+}
+
 /** The defaults are cheap: two hosts, no Antrea, and runs that poll every few seconds. */
 export interface Schedule {
   thirdHost?: boolean;
+  waves?: Waves;
   antrea?: boolean;
   pollsOften?: boolean;
   downtimeMs?: number;
@@ -134,8 +146,16 @@ const act = fc.record<Act>({
   inventory: sometimes(25, oneOf('east', 'west', 'rival')),
   limit: sometimes(10, host),
   maxRestarts: sometimes(15, fc.nat(2)),
+  oneAtATime: flag(20),
   prompt: sometimes(20, oneOf('declined', 'answered late', 'answered late')),
   blows: fc.array(blow, { maxLength: 3 }),
+});
+
+const waves = fc.record<Waves>({
+  maxUnavailable: oneOf(2, 3),
+  canary: oneOf(1, 1, 2),
+  zones: flag(30),
+  foolsCanaries: flag(60),
 });
 
 export const schedules = fc.record<Schedule>({
@@ -148,4 +168,5 @@ export const schedules = fc.record<Schedule>({
   caInPlace: flag(30),
   adminsHost: sometimes(30, host),
   acts: fc.array(act, { minLength: 1, maxLength: 5 }),
+  waves: sometimes(10, waves),
 });

@@ -1,11 +1,12 @@
 /** A fleet on which the acts of a schedule are played, under the eyes of the invariants. */
 import { toProblem } from '../../../src/support/errors.js';
+import type { Misbehaviour } from '../../fleet/types.js';
 import { PROXY_CA } from '../../support/certificates.js';
 import { suffering } from '../faults.js';
 import type { Process, ProcessOptions } from '../process.js';
 import { World } from '../world.js';
 import { COMMANDS, type Result } from './commands.js';
-import { AUTOSCALER_HOLD, type InvariantNumber, INVARIANTS } from './invariants.js';
+import { AUTOSCALER_HOLD, type InvariantNumber, INVARIANTS, ZONE } from './invariants.js';
 import { MISHAPS, registerNode } from './mishaps.js';
 import {
   type Act,
@@ -40,8 +41,9 @@ export class Stage {
   readonly #repairs = new Set<() => unknown>();
 
   constructor(private readonly schedule: Schedule) {
-    const { thirdHost, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
-    const world = new World(thirdHost ? 3 : 2, {
+    const { thirdHost, waves, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
+    const world = new World(waves ? waves.canary + 3 : thirdHost ? 3 : 2, {
+      ...(waves && { maxUnavailable: { count: waves.maxUnavailable }, canary: waves.canary }),
       rebootTimeoutMs: downtimeMs + SPARE_MS,
       drainTimeoutMs: SPARE_MS,
       window: window ? FIRST_HOUR : null,
@@ -52,8 +54,12 @@ export class Stage {
         ...world.inventory,
         antrea: { ...world.inventory.antrea, cleanup: 'off' },
       };
-    for (const { name } of world.hosts) {
-      void world.misbehave(name, { downtimeMs });
+    this.world = world;
+    this.downtimeMs = downtimeMs;
+    for (const [index, { name }] of world.hosts.entries()) {
+      this.misbehave(name);
+      if (waves?.zones)
+        world.patchNode(name, { metadata: { labels: { [ZONE]: `zone-${index % 2}` } } });
       world.host(name).onPower((up) => up && registerNode(this, name));
     }
     if (adminsHost) {
@@ -63,14 +69,18 @@ export class Stage {
       machine.startServices();
       world.patchNode(adminsHost, { metadata: { annotations: { [AUTOSCALER_HOLD]: 'true' } } });
     }
-    this.world = world;
-    this.downtimeMs = downtimeMs;
     this.source = new Source(world);
     this.witness = new Witness(world);
+    for (const host of this.witness.hosts) host.immune = this.#isImmune(host.name);
     for (const [number, [, invariant]] of Object.entries(INVARIANTS)) {
       const broken = (how: string) => this.broken(Number(number) as InvariantNumber, how);
       this.witness.listeners.push(invariant(this.witness, broken));
     }
+  }
+
+  misbehave(host: string, how: Misbehaviour = {}) {
+    const immunity = this.#isImmune(host) && { notReadyWhenHolding: undefined };
+    void this.world.misbehave(host, { downtimeMs: this.downtimeMs, ...immunity, ...how });
   }
 
   broken(invariant: Violation['invariant'], how: string) {
@@ -92,6 +102,7 @@ export class Stage {
         inventory: { path, hosts: inventory.hosts },
         limit: act.limit && inventory.hosts.includes(act.limit) ? [act.limit] : undefined,
         maxRestarts: act.maxRestarts,
+        rollout: act.oneAtATime ? { maxUnavailable: { count: 1 } } : {},
         confirm: act.prompt && (() => this.#answer(act.prompt === 'answered late')),
         minSleepMs: this.schedule.pollsOften ? 0 : POLL_MS,
         tap: witness.tap(self),
@@ -122,6 +133,11 @@ export class Stage {
     this.witness.note('everything is mended');
     for (const repair of [...this.#repairs].reverse()) repair();
     this.#repairs.clear();
+  }
+
+  #isImmune(host: string) {
+    const { foolsCanaries, canary = 0 } = this.schedule.waves ?? {};
+    return !!foolsCanaries && this.world.hosts.slice(0, canary).some(({ name }) => name === host);
   }
 
   async #answer(yes: boolean) {

@@ -1,4 +1,5 @@
 /** Keeps the facts that the invariants are judged by. None comes from wproxy's own reports. */
+import type { Inventory } from '../../../src/inventory/types.js';
 import type { ApiRequest } from '../../../src/kubernetes/types.js';
 import { isReady, type Json } from '../../sim/cluster/resources.js';
 import { operationOf, type SimHost } from '../../sim/host.js';
@@ -17,10 +18,13 @@ import {
   wanted,
 } from './values.js';
 
-const TURN = 'wproxy/turn';
+export const TURN = 'wproxy/turn';
 
 /** From the moment that wproxy's record appears on a Node until it goes. */
 export interface Turn {
+  by: Actor;
+  /** Its run's canaries had passed, so that other turns may run beside it. */
+  inWave: boolean;
   goal: string;
   before: Sight;
   wasReady: boolean;
@@ -40,6 +44,8 @@ export class HostFile {
   /** When an admin last uncordoned or deleted the Node. */
   disturbedAt = -1;
   everDeleted = false;
+  /** The bad value does it no harm. */
+  immune = false;
   /** The last change that a sync made, and the runs that were under way then. */
   synced: { settings: SettingsName; during: Actor[] } | null = null;
 
@@ -94,6 +100,8 @@ export class Knowledge {
 export class Actor {
   /** The first that it read. */
   settings: SettingsName | undefined;
+  /** How many nodes it has released after a boot. */
+  passed = 0;
   readonly #knowledge = new Map<string, Knowledge>();
 
   readonly process: Process;
@@ -259,8 +267,11 @@ export class Witness {
       this.note(`${actor.name} leaves ${host.name} ${cordoned ? '' : 'un'}cordoned, ${record}`);
     }
     if (now && !was) {
+      const { inventory } = actor.process.run;
       const wasReady = isReady(before) && !actor.of(host).sawNotReady;
       const turn = {
+        by: actor,
+        inWave: budgetOf(inventory) > 1 && actor.passed >= inventory.rollout.canary,
         goal: now.goal,
         before: host.sight,
         wasReady,
@@ -275,6 +286,7 @@ export class Witness {
     if (host.turn && host.cordon === 'wproxy') host.turn.cordoned = true;
     if (was && !now) {
       this.#tell((each) => each.released?.(actor, host, host.turn!));
+      if (host.sight.boot > host.turn!.before.boot) actor.passed++;
       host.turn = null;
     }
   }
@@ -307,4 +319,9 @@ export class Witness {
   #tell(call: (listener: Listener) => void) {
     this.listeners.forEach(call);
   }
+}
+
+/** Schedules give `maxUnavailable` as a count. */
+export function budgetOf({ rollout }: Inventory) {
+  return (rollout.maxUnavailable as { count: number }).count;
 }
