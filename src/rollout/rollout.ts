@@ -124,13 +124,18 @@ export class Rollout {
   }
 
   /** Also brings the notes up to date, and with them any halt that has arrived. */
-  async noteProgress(): Promise<void> {
+  async noteProgress({ isLast } = { isLast: false }): Promise<void> {
     if (!this.#lock || !this.#heading) return;
     const states = this.run.allHosts.flatMap(({ name }) => {
       const status = this.results.of(name)?.status;
       return status ? [[name, PROGRESS[status]] as const] : [];
     });
-    await noteProgress(this.#lock, this.#heading, new Map(states), this.turnsMs.splice(0));
+    await noteProgress(this.#lock, {
+      ...this.#heading,
+      states: new Map(states),
+      turnsMs: this.turnsMs.splice(0),
+      isLast,
+    });
   }
 
   async halt(subject: Subject, cause: string): Promise<Halt> {
@@ -152,7 +157,7 @@ export class Rollout {
     if (this.#hasStarted) this.emit({ type: 'run-ended', run, result });
     this.results.warn(...(await this.#recorder.finish()));
     // Only a lost lock fails this, and the run has said so already.
-    await this.noteProgress().catch(() => undefined);
+    await this.noteProgress({ isLast: true }).catch(() => undefined);
     await this.#lock?.release();
     if (this.#lock && this.desired) {
       this.results.halted = haltOf(this.#lock.notes(), revisionOf(this.desired)) !== undefined;

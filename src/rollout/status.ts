@@ -39,14 +39,14 @@ export async function status(
 function countProgress(notes: Notes, hosts: readonly string[]): Progress | null {
   const progress = progressOf(notes, hosts);
   if (!progress) return null;
-  const { goal, revision, done, toDo, failed } = progress;
+  const { goal, revision, done, toDo, failed, counted } = progress;
   // A run that is killed after its halt has had no time to note the failure.
   const halted = toDo.filter((host) => goal === 'sync' && haltAt(notes, { host, revision })).length;
   return {
     goal,
     revision,
-    done: done.length,
-    toDo: toDo.length - halted,
+    done: done.length + counted,
+    toDo: toDo.length - counted - halted,
     failed: failed.length + halted,
   };
 }

@@ -2,6 +2,8 @@ import { expect } from 'chai';
 import { revisionOf } from '../../src/plan/revision.js';
 import { resume } from '../../src/rollout/resume.js';
 import { addHalt, haltsIn } from '../../src/rollout/state/halts.js';
+import { noteProgress } from '../../src/rollout/state/progress.js';
+import { status } from '../../src/rollout/status.js';
 import { lift, startHalt, statusOf } from './admin.js';
 import { killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
@@ -225,6 +227,26 @@ describe('wproxy status', () => {
     expect(textOf(status))
       .to.match(/Lapsed: run-1 last renewed it at 2030/)
       .and.not.include('holds the lock');
+  });
+
+  it('counts the hosts of a large fleet from a note that stays small while the run lasts', async () => {
+    const world = quickWorld(1);
+    const { lock } = world.start().run;
+    const hosts = Array.from({ length: 2000 }, (_, index) => `host-${index}`);
+    const states = new Map(
+      hosts.map((host, index) => [host, index < 1500 ? 'done' : 'toDo'] as const),
+    );
+    const sizes = [];
+    for (const isLast of [false, true]) {
+      await world.clock.run(
+        noteProgress(lock, { goal: 'sync', revision: 'r', states, turnsMs: [], isLast }),
+      );
+      const { progress } = await world.clock.run(status({ cluster: null, lock }, 'r', hosts));
+      expect(progress).to.include({ done: 1500, toDo: 500, failed: 0 });
+      sizes.push((await world.clock.run(lock.read())).notes.progress.length);
+    }
+    expect(sizes[0]).to.be.below(300);
+    expect(sizes[1]).to.be.within(9000, 9100);
   });
 
   it('adds up runs that --limit kept to a part of the fleet', async () => {

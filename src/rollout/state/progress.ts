@@ -10,26 +10,38 @@ export type HostProgress = 'done' | 'toDo' | 'failed';
 type Heading = Pick<Progress, 'goal' | 'revision'>;
 
 const TIMES_NOTE = 'turn-times';
+const MAX_LISTED = 20;
 const TURNS_TO_JUDGE_BY = 10;
 
 const times = z.object({ ms: z.array(z.number()) });
 const progress = new HostNotes('progress');
 
-/** `turnsMs` are the times of the turns that have passed since the last call. */
-export function noteProgress(
-  writer: NoteWriter,
-  heading: Heading,
-  states: ReadonlyMap<string, HostProgress>,
-  turnsMs: readonly number[],
-): Promise<void> {
-  // The Lease is sent at each renewal, so what goes without saying is left out. One host has to stay,
-  // to say which revision this is.
+export interface ProgressNews extends Heading {
+  readonly states: ReadonlyMap<string, HostProgress>;
+  /** The times of the turns that have passed since the last call. */
+  readonly turnsMs: readonly number[];
+  readonly isLast: boolean;
+}
+
+/**
+ * The Lease is sent at each renewal, so what goes without saying is left out. And until a run's last
+ * call, most of the hosts that are done are only counted.
+ */
+export function noteProgress(writer: NoteWriter, news: ProgressNews): Promise<void> {
+  const { goal, states, turnsMs, isLast } = news;
+  const implied = goal === 'sync' ? 'toDo' : 'done';
+  // One host has to stay, to say which revision this is.
   const texts = new Map(
-    [...states].map(([host, state], index) => {
-      const implied = heading.goal === 'sync' && state === 'toDo' && index > 0;
-      return [host, implied ? null : textOf(heading, state)];
-    }),
+    [...states].map(([host, state], index) => [
+      host,
+      state === implied && index > 0 ? null : textOf(news, state),
+    ]),
   );
+  const done = [...states.keys()].filter((host) => states.get(host) === 'done');
+  const counted = goal === 'sync' && !isLast ? done.slice(MAX_LISTED) : [];
+  for (const host of counted) texts.set(host, null);
+  if (done[0] !== undefined && counted.length > 0)
+    texts.set(done[0], `${textOf(news, 'done')} ${counted.length}`);
   return writer.updateNotes((notes) => {
     const ms = [...turnTimesIn(notes), ...turnsMs.map(Math.round)].slice(-TURNS_TO_JUDGE_BY);
     return {
@@ -44,28 +56,36 @@ export function turnTimesIn(notes: Notes): number[] {
   return readNote(notes, TIMES_NOTE, times)?.ms ?? [];
 }
 
+export interface NotedProgress extends Heading, Record<HostProgress, string[]> {
+  /** How many more are done. Their names are among `toDo`. */
+  readonly counted: number;
+}
+
 /** Null when no run has noted any of these hosts. */
-export function progressOf(
-  notes: Notes,
-  hosts: readonly string[],
-): (Heading & Record<HostProgress, string[]>) | null {
+export function progressOf(notes: Notes, hosts: readonly string[]): NotedProgress | null {
   const texts = progress.read(notes, hosts);
   const [goal, revision] = [...texts.values()][0]?.split(' ') ?? [];
   if (revision === undefined) return null;
-  const heading = { goal: goal === 'rollback' ? goal : 'sync', revision } as const;
 
-  const stateOf = (text: string | undefined): HostProgress => {
-    const noted = (['done', 'toDo', 'failed'] as const).find(
-      (each) => text === textOf(heading, each),
-    );
-    if (noted) return noted;
-    // The latest run did not see this host. A rollback is still to reach it only if the sync did.
-    const reached = text === textOf({ goal: 'sync', revision }, 'done');
-    return heading.goal === 'sync' || reached ? 'toDo' : 'done';
+  const states: Record<HostProgress, string[]> = { done: [], toDo: [], failed: [] };
+  let counted = 0;
+  for (const host of hosts) {
+    const [itsGoal, itsRevision, state, more = 0] = texts.get(host)?.split(' ') ?? [];
+    if (itsGoal === goal && itsRevision === revision) {
+      states[state === 'done' || state === 'failed' ? state : 'toDo'].push(host);
+      counted += Number(more);
+    } else {
+      // A rollback is still to reach a host that it has not noted only if the sync did.
+      const reached = itsRevision === revision && state === 'done';
+      states[goal === 'sync' || reached ? 'toDo' : 'done'].push(host);
+    }
+  }
+  return {
+    goal: goal === 'rollback' ? goal : 'sync',
+    revision,
+    ...states,
+    counted: Math.min(counted, states.toDo.length),
   };
-  const found = { ...heading, done: [] as string[], toDo: [] as string[], failed: [] as string[] };
-  for (const host of hosts) found[stateOf(texts.get(host))].push(host);
-  return found;
 }
 
 function textOf({ goal, revision }: Heading, state: HostProgress): string {
