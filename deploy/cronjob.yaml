@@ -19,7 +19,7 @@ spec:
           nodeSelector: { kubernetes.io/os: linux }
           # After SIGTERM a node that is past its drain is finished. That can take two restarts, if it
           # has to be put back: keep this above twice rollout.rebootTimeout and rollout.settle.
-          terminationGracePeriodSeconds: 2700
+          terminationGracePeriodSeconds: 3600
           securityContext:
             runAsNonRoot: true
             seccompProfile: { type: RuntimeDefault }

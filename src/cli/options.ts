@@ -14,6 +14,8 @@ export interface Flags {
   readonly quiet?: boolean;
   readonly verbose?: boolean;
   readonly metricsFile?: string;
+  /** No flag: the command is one of those that an admin on call needs. */
+  readonly isUrgent?: boolean;
   readonly dryRun?: boolean;
   readonly yes?: boolean;
   readonly maxRestarts?: number;

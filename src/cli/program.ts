@@ -177,6 +177,8 @@ const COMMANDS: readonly CommandSpec[] = [
   },
 ];
 
+const URGENT = ['status', 'history', 'halt', 'resume', 'rollback'];
+
 const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];
 
 const EXIT_HELP = `
@@ -199,9 +201,12 @@ export function createProgram(choose: (invocation: Invocation) => void): Command
   for (const { name, description, options, examples, load } of COMMANDS) {
     const command = program.command(name).description(description);
     for (const option of options) command.addOption(option);
-    command
-      .addHelpText('after', examplesHelp(examples))
-      .action(() => choose({ flags: command.optsWithGlobals<Flags>(), load }));
+    command.addHelpText('after', examplesHelp(examples)).action(() =>
+      choose({
+        flags: { ...command.optsWithGlobals<Flags>(), isUrgent: URGENT.includes(name) },
+        load,
+      }),
+    );
   }
   return program;
 }

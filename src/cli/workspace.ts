@@ -39,7 +39,11 @@ export class Workspace {
     context: Context,
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
-    const options = { env: context.env, sourceNames: SOURCE_NAMES };
+    const options = {
+      env: context.env,
+      sourceNames: SOURCE_NAMES,
+      isUrgent: context.flags.isUrgent,
+    };
     const workspace = new Workspace(context, await loadInventory(context.flags.inventory, options));
     try {
       return workspace.withWarnings(await work(workspace));

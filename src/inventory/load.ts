@@ -22,6 +22,8 @@ import type { LoadedInventory } from './types.js';
 import { isMapping, readYamlFile } from './yaml-file.js';
 
 export interface LoadOptions {
+  /** For commands that an admin on call needs, who may not have the webhook's secret. */
+  readonly isUrgent?: boolean;
   /** Where `fromEnv` looks. */
   readonly env: Environment;
   /** What `proxy.source` may be. */
@@ -51,7 +53,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
   const verification = reader.parse(sections.verification, data.verification, ['verification']);
   const antrea = readAntrea(reader, data.antrea);
   const rollout = readRollout(reader, data.rollout);
-  const webhook = await readWebhook(reader, data.notify);
+  const webhook = await readWebhook(reader, data.notify, options.isUrgent);
   const hostList = await readHostList(reader, data, cluster !== null);
   const hooks = readHooks(reader, data.hooks);
   reader.mistakes.throwIfAny();

@@ -19,11 +19,11 @@ export class InventoryReader {
   private readonly folder: string;
 
   constructor(
-    path: string,
+    private readonly filePath: string,
     private readonly file: YamlFile,
     private readonly env: Environment,
   ) {
-    this.folder = dirname(resolve(path));
+    this.folder = dirname(resolve(filePath));
   }
 
   parse<T>(schema: z.ZodMiniType<T>, value: unknown, at: KeyPath): T | undefined {
@@ -62,6 +62,20 @@ export class InventoryReader {
 
   async trimmedSecret(reference: SecretReference, at: KeyPath): Promise<string | undefined> {
     return (await this.lookUp(reference, at))?.trim();
+  }
+
+  /** Warns, where `trimmedSecret` refuses the inventory. */
+  async optionalSecret(
+    reference: SecretReference,
+    at: KeyPath,
+    consequence: string,
+  ): Promise<string | undefined> {
+    const trial = new InventoryReader(this.filePath, this.file, this.env);
+    const value = await trial.trimmedSecret(reference, at);
+    this.secrets.push(...trial.secrets);
+    if (value === undefined)
+      this.file.warnings.push(`${trial.mistakes.toError().message}. ${consequence}`);
+    return value;
   }
 
   private async lookUp(reference: SecretReference, at: KeyPath): Promise<string | undefined> {

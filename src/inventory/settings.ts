@@ -127,10 +127,17 @@ export function readRollout(reader: InventoryReader, data: unknown): RolloutSett
 export async function readWebhook(
   reader: InventoryReader,
   data: unknown,
+  isOptional = false,
 ): Promise<Secret | undefined> {
   const at = ['notify', 'webhook'];
   const typed = reader.parse(sections.notify, data, ['notify'])?.webhook;
-  const url = typeof typed === 'object' ? await reader.trimmedSecret(typed, at) : typed;
+  if (typeof typed === 'string') reader.secrets.push(new Secret(typed));
+  const url =
+    typeof typed !== 'object'
+      ? typed
+      : isOptional
+        ? await reader.optionalSecret(typed, at, 'No notification is sent.')
+        : await reader.trimmedSecret(typed, at);
   if (url === undefined) return undefined;
   if (/^https?:\/\/\S+$/i.test(url) && URL.canParse(url)) return new Secret(url);
   reader.refuse(at, 'is not a URL', 'Write it as https://host/path, without spaces.');

@@ -64,7 +64,6 @@ function outcomeOf({ hosts, error, deferred }: FleetResult): string[] {
     .map(([what, group]) => {
       return `${count(group.length, 'host')} ${what}: ${someOf(group.map(({ name }) => name))}.`;
     });
-  // A halt has had a notification of its own.
-  const stop = error?.code === 'halted' ? undefined : (error ?? deferred);
+  const stop = error ?? deferred;
   return stop ? [...sentences, `${stop.message}.`] : sentences;
 }

@@ -4,6 +4,7 @@ import type { ClusterNode, HeldLock, Notes } from '../kubernetes/types.js';
 import type { LockingRun } from '../rollout/run.js';
 import { eraseHistory } from '../rollout/state/history.js';
 import { forgetNodeKeys, HOST_KEY_ANNOTATION } from '../rollout/state/node-keys.js';
+import { trialIn } from '../rollout/state/trial.js';
 import { describeTurn, openTurns } from '../rollout/state/turn-record.js';
 import { WproxyError } from '../support/errors.js';
 
@@ -22,6 +23,14 @@ export async function findRecords({ cluster }: LockingRun, notes: Notes): Promis
       'unfinished-turn',
       describeTurn(turn),
       `Let wproxy sync finish it, or give it up with wproxy resume --abandon ${turn.record.host}.`,
+    );
+  }
+  const trial = trialIn(notes);
+  if (trial) {
+    throw new WproxyError(
+      'unfinished-turn',
+      `The removal of a CA from ${trial.host} was cut short`,
+      'Let wproxy sync finish it.',
     );
   }
   const hasKeys = nodes.some(({ annotations }) => HOST_KEY_ANNOTATION in annotations);

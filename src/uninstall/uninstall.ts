@@ -35,6 +35,8 @@ class Uninstall {
   #records: Records = { nodes: [], names: [] };
   #matcher = new NodeMatcher([]);
   #erased = false;
+  /** Set once the plan that is shown says that the records stay. */
+  #keepsRecords = false;
 
   constructor(private readonly run: UninstallRun) {
     this.#summary = newSummary(run, 'uninstall', null);
@@ -55,7 +57,8 @@ class Uninstall {
     const { run } = this;
     this.#records = await findRecords(run, (await run.lock.read()).notes);
     this.#matcher = new NodeMatcher(this.#records.nodes);
-    await this.#onEachHost('Observing hosts', (host) => this.#look(host));
+    await this.#onEachHost(run, 'Observing hosts', (host) => this.#look(host));
+    this.#keepsRecords = !this.#mayErase();
     const erases = this.#mayErase() && this.#records.names.length > 0;
     if (!erases && this.#hostsThatAre('drift').length === 0) return false;
 
@@ -77,7 +80,12 @@ class Uninstall {
     try {
       // Another run may have written since the plan, so all is read again.
       this.#records = await findRecords(run, lock.notes());
-      await this.#onEachHost("Removing wproxy's files", (host) => this.#clear(host, lock));
+      // A request to stop starts no further removal, but waits for those that are under way.
+      const unstoppable = { ...run, stop: undefined };
+      await this.#onEachHost(unstoppable, "Removing wproxy's files", (host) =>
+        this.#clear(host, lock),
+      );
+      throwIfStopped(run);
       if (!this.#mayErase()) return;
       await eraseRecords(run, lock, this.#records);
       this.#erased = true;
@@ -94,12 +102,15 @@ class Uninstall {
 
   async #look(host: Member): Promise<Installation> {
     const found = await withRetries(this.run.clock, () => host.windows.installation());
+    // With the wrong kubeconfig, one cluster's hosts and another's records would go.
+    if (this.run.cluster) this.#matcher.match(host, found.computerName);
     const { parts } = found;
     this.#note(host, { status: parts.length > 0 ? 'drift' : 'in-sync', parts, error: undefined });
     return found;
   }
 
   async #clear(host: Member, lock: HeldLock): Promise<void> {
+    throwIfStopped(this.run);
     const found = await this.#look(host);
     if (found.parts.length === 0) return;
     await withRetries(this.run.clock, async () => {
@@ -127,9 +138,13 @@ class Uninstall {
       );
   }
 
-  async #onEachHost(activity: string, work: (host: Member) => Promise<unknown>): Promise<void> {
-    for (const attempt of await inParallel(this.run, activity, this.run.hosts, work)) {
-      if (!('error' in attempt)) continue;
+  async #onEachHost(
+    pace: Parameters<typeof inParallel>[0],
+    activity: string,
+    work: (host: Member) => Promise<unknown>,
+  ): Promise<void> {
+    for (const attempt of await inParallel(pace, activity, this.run.hosts, work)) {
+      if (!('error' in attempt) || attempt.error instanceof Deferral) continue;
       this.#note(attempt.host, { status: 'failed', error: toProblem(attempt.error) });
     }
   }
@@ -137,6 +152,7 @@ class Uninstall {
   /** A host that keeps its ledger needs the records too, and so does dialling it again. */
   #mayErase(): boolean {
     const { hosts, allHosts } = this.run;
+    if (this.#keepsRecords) return false;
     return hosts.length === allHosts.length && this.#hostsThatAre('failed').length === 0;
   }
 

@@ -17,12 +17,12 @@ export function installationQuery(): Requests['observe'] {
 }
 
 export function toInstallation(reply: Reply<'observe'>): Installation {
-  const { machine, boot, ledger, shutdownPolicy } = reply;
+  const { machine, boot, computerName, ledger, shutdownPolicy } = reply;
   if (!shutdownPolicy) throw badReply('observe', 'the shutdown scripts are missing');
   const parts = [
     ...(ledger === null ? [] : (['ledger'] as const)),
     ...(hasTraces(shutdownPolicy) ? (['shutdown-script'] as const) : []),
   ];
   const hasFolder = parts.length > 0 || shutdownPolicy.files.some(({ path }) => path === LOCK_FILE);
-  return { machine, boot, parts: hasFolder ? [...parts, 'folder'] : [] };
+  return { machine, boot, computerName, parts: hasFolder ? [...parts, 'folder'] : [] };
 }

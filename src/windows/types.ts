@@ -201,6 +201,7 @@ export type InstalledPart = 'ledger' | 'shutdown-script' | 'folder';
 
 /** What a host has of wproxy's own. */
 export interface Installation extends HostIdentity {
+  readonly computerName: string;
   readonly parts: readonly InstalledPart[];
 }
 

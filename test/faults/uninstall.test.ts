@@ -69,6 +69,41 @@ describe('uninstall', () => {
     expect(await leftIn(world)).to.eql({ ledgers: 0, records: [] });
   });
 
+  it('keeps the records if its plan said so, even when the host is back by then', async () => {
+    const world = await synced();
+    await world.misbehave('win-2', { sshDown: true });
+    const result = await attempt(world, {}, () => world.misbehave('win-2').then(() => true));
+    expect(result?.records.status).to.equal('kept');
+    expect((await leftIn(world)).records).to.include('wproxy/rollouts');
+  });
+
+  it('leaves a host that is no Node of this cluster, and the records', async () => {
+    const world = await synced();
+    world.api('DELETE', '/api/v1/nodes/win-2');
+    const result = await attempt(world);
+    expect(result?.hosts[1].error?.code).to.equal('node-not-found');
+    expect(result?.records.status).to.equal('kept');
+    expect(await world.host('win-2').readFile(LEDGER)).not.to.equal(null);
+  });
+
+  it('reports the removals that were under way when it was asked to stop', async () => {
+    const world = await synced();
+    const result = await attempt(world, {
+      onCall: ({ name }, process) => void (name === 'win-2 uninstall' && process.interrupt()),
+    });
+    expect(result).to.containSubset({
+      deferred: { code: 'interrupted' },
+      hosts: [{ name: 'win-2', status: 'changed' }],
+    });
+  });
+
+  it('refuses while the removal of a CA is unproven', async () => {
+    const world = await synced();
+    const trial = JSON.stringify({ version: 1, host: 'win-1', revision: 'any' });
+    world.api('PATCH', LEASE, { metadata: { annotations: { 'wproxy/trial': trial } } });
+    expect((await attempt(world))?.error?.code).to.equal('unfinished-turn');
+  });
+
   it('warns of Nodes that another inventory may hold, and does nothing on a no', async () => {
     const world = await synced();
     const before = await leftIn(world);

@@ -67,6 +67,8 @@ export class HistoryWriter {
       });
       return true;
     } catch (error) {
+      // An outage passes, and the next write tries again.
+      if (hasCode(error, 'api-unavailable', 'api-conflict')) throw error;
       this.#archiveFault = messageOf(error);
       return false;
     }

@@ -73,6 +73,15 @@ describe('the webhook', () => {
     }
   });
 
+  it('may be missing only for a command that an admin on call needs', async () => {
+    const text =
+      'proxy: {source: none}\nhosts: [win-1.example]\nnotify: {webhook: {fromEnv: HOOK}}\n';
+    const load = (isUrgent: boolean) =>
+      loadInventory(write('inventory.yaml', text), { env: {}, sourceNames: ['none'], isUrgent });
+    expect((await load(true)).warnings.join()).to.match(/HOOK, which is not set. No notification/);
+    expect(await load(false).catch(({ code }) => code)).to.equal('inventory-invalid');
+  });
+
   it('is refused with its line if it is no URL, and is not shown', async () => {
     const text = `proxy: {source: none}\nhosts: [win-1.example]\nnotify: {webhook: ${SECRET}}\n`;
     const loading = loadInventory(write('inventory.yaml', text), {
