@@ -1,7 +1,17 @@
 import { count, someOf } from '../support/count.js';
 import { formatEndpoint } from '../support/endpoint.js';
-import { line, marked, message, remedy, section, span, STATUS, widest } from './document.js';
-import type { Document, Line } from './document.js';
+import {
+  line,
+  marked,
+  message,
+  remedy,
+  section,
+  span,
+  STATUS,
+  widest,
+  type Document,
+  type Line,
+} from './document.js';
 import type { HostKeyResult, TrustResult } from './types.js';
 
 /** From calm to urgent. */

@@ -65,8 +65,10 @@ export function inKnownHosts(
       }
       return {
         place: file.path,
-        // Another host with the same HostKeyAlias may have been recorded meanwhile.
-        record: () => void (holds(key) || add(file, key)),
+        record() {
+          // Another host with the same HostKeyAlias may have been recorded meanwhile.
+          if (!holds(key)) add(file, key);
+        },
       };
     },
   };
