@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import type { UninstallResult } from '../../src/report/types.js';
 import type { HistoryResult } from '../../src/rollout/history/types.js';
 import { useFleet } from '../fleet/mocha.js';
+import { applyManifests, deleteManifests, useAccount } from '../lab/accounts.js';
 import { PROXY_CA } from '../support/certificates.js';
 import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
 import { eventsOf, expectDisruptions, leaseOf, LEDGER } from '../support/evidence.js';
@@ -24,6 +25,11 @@ describe('uninstall', () => {
     );
 
   before(async () => {
+    // Only the lab's API server knows RBAC. This role may not delete a Lease.
+    if (fleet().kind === 'lab') {
+      await applyManifests(fleet(), ['rbac']);
+      await useAccount(fleet(), 'wproxy-sync');
+    }
     await writeFile(join(fleet().dir, 'ca.pem'), PROXY_CA.pem);
     await editInventory(fleet(), {
       proxy: { source: 'none', trustedCA: 'ca.pem' },
@@ -32,6 +38,10 @@ describe('uninstall', () => {
     const theirs = `[Shutdown]\r\n0CmdLine=${THEIR_SCRIPT}\r\n0Parameters=\r\n`;
     await fleet().host('win-1').writeFile(SCRIPT_LIST, theirs);
     expectExit(await wproxy(fleet(), ['sync', '--limit', 'win-1,win-2']), 0);
+  });
+
+  after(async () => {
+    if (fleet().kind === 'lab') await deleteManifests(fleet());
   });
 
   it('only shows its plan where it cannot ask', async () => {
