@@ -195,6 +195,8 @@ describe('SSH against OpenSSH', () => {
     const key = readFileSync(box.path('host_ed25519.pub'), 'utf8').split(' ')[1];
     const limitFiles = (bytes: number | string) =>
       run('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+    // The limit raises this signal, at which signal-exit, once loaded, ends the whole test run.
+    process.on('SIGXFSZ', () => undefined);
     const error = await failureOf(() => {
       limitFiles(before.length + 40);
       try {
