@@ -1,7 +1,8 @@
 import { WproxyError } from '../../support/errors.js';
 import { readConfigMap } from '../cluster-object.js';
 import { withoutInertEntries } from '../no-proxy.js';
-import { required, type Source } from './source.js';
+import { keySettingProxy } from './foreign-proxy.js';
+import { hasProxyUrl, required, USE_NONE, type Source } from './source.js';
 import { variablesIn } from './variables.js';
 
 /** A ConfigMap with a key for each variable. */
@@ -23,11 +24,22 @@ export const configMap: Source = {
         'Check that it is the right ConfigMap. To remove the proxy from the nodes, keep the keys and leave them empty.',
       );
     }
+    const stray = hasProxyUrl(values) ? undefined : keySettingProxy(data);
+    if (stray !== undefined) {
+      throw new WproxyError(
+        'source-invalid',
+        `${data.get(stray).where}: this seems to set a proxy, but HTTP_PROXY and HTTPS_PROXY are empty`,
+        `Put the URLs under those two keys. ${USE_NONE}`,
+      );
+    }
     return { ...values, noProxy: withoutInertEntries(values.noProxy ?? [], warn) };
   },
 };
 
 /** With both URLs deleted and nothing that could be a misspelling of them, the proxy is gone. */
 function isOnlyNoProxy(noProxy: unknown, keys: readonly string[]): boolean {
-  return noProxy !== undefined && keys.every((key) => !/http|prox/i.test(key) || /^no/i.test(key));
+  return (
+    noProxy !== undefined &&
+    keys.every((key) => !/http|prox/i.test(key) || /^no[_-]?prox/i.test(key))
+  );
 }

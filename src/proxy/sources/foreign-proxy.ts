@@ -1,6 +1,7 @@
 // Each ClusterClass names its own variables. A proxy in one that wproxy cannot read must not be
 // taken for no proxy, so this errs towards finding one.
 import { isMapping } from '../../inventory/yaml-file.js';
+import type { Field } from '../field.js';
 
 /** Keys are matched in kebab-case. This one holds a proxy: `proxy`, `HTTP_PROXY`, `proxyHost`. */
 const PROXY_KEY =
@@ -9,16 +10,27 @@ const PROXY_KEY =
 const UNRELATED_KEY = /(^|-)((non?|kube|antrea|ha)-?prox|no$|bypass|exclu|except)/;
 const ADDRESS = /^\s*([a-z][a-z\d]*:\/\/|\S+:\d+\/?\s*$)/i;
 /** As in a command, a list of variables or a file's content. */
-const ASSIGNMENT = /(https?|all)[_-]?proxy["']?\s{0,9}[=:]\s{0,9}["']?\w/i;
+const ASSIGNMENTS = [
+  // HTTP_PROXY=x, "httpProxy": "x"
+  /(https?|all)[_-]?proxy["'\]]{0,2}\s{0,9}[=:]\s{0,9}["']?(?!\$null)[\w$%]/i,
+  // The name, then an address or a variable in the same command: setx, reg add, a call, netsh.
+  /((https?|all)[_-]?proxy|winhttp set proxy)(?=[\\"'\s,])(?![\\"'\s]{0,9}[=:])[^\n;&|]{1,80}?(:\/\/|[\w\]]:\d|(?!\$null)[$%][\w{(])/i,
+  // The name, then its value as the next argument or on the next line.
+  /(https?|all)_proxy(["']\s{0,9},\s{0,9}["'](?!\w+_proxy)|["']?\s{1,40}value:[ "']{0,9})\w/i,
+];
+const NAME_KEY = /^(name|key|var(iable)?|env)$/i;
+const VALUE_KEY = /^val(ue)?(From)?$/i;
 const SWITCH_KEY = /enable|^(use-)?(https?-)?proxy$/;
 const OFF = /^\s*(false|0|no|none|off|disabled)?\s*$/i;
 
 export function setsProxy(value: unknown, keys: readonly string[] = []): boolean {
-  if (Array.isArray(value)) return value.some((item) => setsProxy(item, keys));
+  if (Array.isArray(value)) {
+    return value.some((item) => setsProxy(item, keys)) || assignsProxy(commandIn(value));
+  }
   if (isMapping(value)) {
     return entriesOf(value).some(([key, item]) => setsProxy(item, [...keys, kebabCase(key)]));
   }
-  if (typeof value === 'string' && ASSIGNMENT.test(value)) return true;
+  if (typeof value === 'string' && assignsProxy(value)) return true;
   if (keys.some((key) => UNRELATED_KEY.test(key))) return false;
 
   const underProxy = keys.some((key) => PROXY_KEY.test(key));
@@ -27,13 +39,32 @@ export function setsProxy(value: unknown, keys: readonly string[] = []): boolean
   return underProxy || (keys.some((key) => key.includes('prox')) && ADDRESS.test(value));
 }
 
-/** `{name: HTTP_PROXY, value: …}` counts as the key HTTP_PROXY, and so does one with `valueFrom`. */
+function assignsProxy(text: string): boolean {
+  return ASSIGNMENTS.some((pattern) => pattern.test(text));
+}
+
+/** A list of single words may be a command's arguments. */
+function commandIn(list: readonly unknown[]): string {
+  return list.every((item) => typeof item === 'string' && !/\s/.test(item)) ? list.join(' ') : '';
+}
+
+/** `{name: HTTP_PROXY, value: …}` counts as the key HTTP_PROXY, also with `key` or `valueFrom`. */
 function entriesOf(map: Record<string, unknown>): [string, unknown][] {
-  const { name } = map;
-  return Object.entries(map).map(([key, item]) => [
-    typeof name === 'string' && /^value(From)?$/.test(key) ? name : key,
-    item,
-  ]);
+  const entries = Object.entries(map);
+  const names = entries.flatMap(([key, item]) =>
+    NAME_KEY.test(key) && typeof item === 'string' ? item : [],
+  );
+  return entries.flatMap(([key, item]) =>
+    (VALUE_KEY.test(key) && names.length > 0 ? names : [key]).map((name): [string, unknown] => [
+      name,
+      item,
+    ]),
+  );
+}
+
+/** The first of a map's keys under which a proxy seems to be set. */
+export function keySettingProxy(map: Field): string | undefined {
+  return map.keys().find((key) => setsProxy({ [key]: map.get(key).value }));
 }
 
 function kebabCase(key: string): string {

@@ -6,7 +6,7 @@ import { Field } from '../field.js';
 import { withoutInertEntries } from '../no-proxy.js';
 import { bundleInText } from '../trusted-ca.js';
 import type { Warn } from '../types.js';
-import { setsProxy } from './foreign-proxy.js';
+import { keySettingProxy } from './foreign-proxy.js';
 import { required, USE_NONE, type Source } from './source.js';
 import { tanzuAdditions } from './tanzu.js';
 import { lookUp } from './variables.js';
@@ -83,7 +83,7 @@ function checkSwitch(file: Field, warn: Warn): void {
 /** A proxy under a mistyped or indented key must not be taken for no proxy. */
 function refuseMisplacedProxy(file: Field): void {
   if (setting(file, 'TKG_HTTP_PROXY').text().value !== '') return;
-  const key = file.keys().find((each) => setsProxy({ [each]: file.get(each).value }));
+  const key = keySettingProxy(file);
   if (key === undefined) return;
   throw new WproxyError(
     'source-invalid',

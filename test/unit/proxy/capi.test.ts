@@ -96,6 +96,15 @@ describe("another ClusterClass's variables", () => {
     'from a Secret': { env: [{ name: 'HTTP_PROXY', valueFrom: { secretKeyRef: { key: 'a' } } }] },
     'by reference': { proxySecretRef: { name: 'egress' } },
     'in a command': { preKubeadmCommands: [`export https_proxy="${URL}"`] },
+    'set by setx': { commands: [`setx /M HTTP_PROXY ${URL}`] },
+    'set by .NET': {
+      run: `[Environment]::SetEnvironmentVariable("HTTP_PROXY","${URL}","Machine")`,
+    },
+    'set from a variable': { run: 'Set-ItemProperty $key -Name HTTPS_PROXY -Value $gateway' },
+    'set by netsh': { run: 'netsh winhttp set proxy gateway:3128' },
+    'in arguments': { command: ['setx', 'HTTP_PROXY', 'gateway:3128'] },
+    'as key and value': { env: [{ key: 'HTTP_PROXY', value: URL }] },
+    'in an embedded list': { values: `- name: HTTP_PROXY\n  value: ${URL}` },
     'in embedded YAML': { values: `proxy:\n  httpProxy: ${URL}` },
     'as a switch': { proxy: { enabled: true } },
     "beside Tanzu's empty keys": { proxy: { httpProxy: '', https: URL } },
@@ -107,6 +116,12 @@ describe("another ClusterClass's variables", () => {
     'empty URLs': { proxy: { httpProxy: '', httpsProxy: '', noProxy: ['a:1'], systemWide: true } },
     'only a bypass list': { config: { proxy: { additionalNo: long }, NO_PROXY: 'a.example:80' } },
     'a switch that is off': { proxy: { enabled: false }, useProxy: 'false' },
+    'commands that unset it': {
+      run: [
+        'unset HTTP_PROXY; curl http://a.example',
+        'SetEnvironmentVariable("HTTP_PROXY", $null, "Machine")',
+      ],
+    },
     'kube-proxy': { kubeProxy: { mode: 'ipvs', metricsBindAddress: '0.0.0.0:10249' } },
     "Antrea's proxy": { antrea: { antreaProxy: { enabled: true }, proxyAll: true } },
     'API server flags': { args: { 'proxy-client-cert-file': '/etc/pki/front.crt' } },

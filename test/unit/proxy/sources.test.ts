@@ -130,6 +130,19 @@ describe('source configmap', () => {
     });
   }
 
+  for (const data of [
+    { NO_PROXY: '.svc', NODE_HTTP_PROXY: URL },
+    { NO_PROXY: '.svc', env: `HTTP_PROXY=${URL}` },
+    { HTTP_PROXY: '', HTTPS_PROXY_URL: URL },
+  ]) {
+    const key = Object.keys(data)[1];
+    it(`does not take a proxy under ${key} for none`, async () => {
+      expect((await failureOf(() => read(data))).message)
+        .to.include(key)
+        .and.not.include('Heron');
+    });
+  }
+
   for (const inert of ['169.254/16', '*a.test', '10.0.0.0/33', 'http://svc:Heron,7@a.test']) {
     it(`leaves out ${inert}, which Go passes over, with a warning`, async () => {
       const { variables, warnings } = await read({ ...SET, NO_PROXY: `.svc,${inert},a.test` });
