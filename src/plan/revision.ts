@@ -1,4 +1,5 @@
 import { scryptSync } from 'node:crypto';
+import { repaired } from '../proxy/no-proxy.js';
 import type { Desired } from './desired.js';
 import { canonicalValue } from './values.js';
 
@@ -23,9 +24,11 @@ export function sameSettings(a: Desired, b: Desired): boolean {
 }
 
 function canonical({ variables, certificates, alignOverrides, proxy }: Desired): string {
-  const assignments = variables.flatMap(({ name, value }) =>
-    value === null ? [] : `${name.toUpperCase()}=${canonicalValue(name, value)}`,
-  );
+  const assignments = variables.flatMap(({ name, value }) => {
+    // OpenShift's NO_PROXY is stored unrepaired, and still counts by its repaired entries.
+    const text = name === 'NO_PROXY' ? repaired(value ?? '') || null : value;
+    return text === null ? [] : `${name.toUpperCase()}=${canonicalValue(name, text)}`;
+  });
   const thumbprints = certificates.map(({ thumbprint }) => thumbprint);
   // A kind that came later is named only when it is used, so that other revisions stay the same.
   const later = proxy.winhttp ? ['winhttp'] : [];

@@ -1,4 +1,4 @@
-import { goEntries, sameNoProxy } from '../proxy/no-proxy.js';
+import { goEntries, sameNoProxy, withPlainSuffixes } from '../proxy/no-proxy.js';
 import { MAX_VARIABLE_LENGTH } from '../proxy/proxy-url.js';
 import { PROXY_VARIABLES } from '../proxy/types.js';
 import { MASK, maskCredentials, maskPassword } from '../support/secret.js';
@@ -19,14 +19,16 @@ export function sameValue(name: string, a: string | null, b: string | null): boo
   return sameName(name, 'NO_PROXY') ? sameNoProxy(a, b) : a === b;
 }
 
-/** One spelling for all values that are the same. */
+/** One spelling for all values that have the same effect. */
 export function canonicalValue(name: string, value: string): string {
-  return sameName(name, 'NO_PROXY') ? goEntries(value).toSorted().join(',') : value;
+  return sameName(name, 'NO_PROXY')
+    ? goEntries(withPlainSuffixes(value)).toSorted().join(',')
+    : value;
 }
 
 /** Whether a program would see no difference: to it, an empty variable is an unset one. */
 export function sameEffect(name: string, a: string | null, b: string | null): boolean {
-  return sameValue(name, a ?? '', b ?? '');
+  return canonicalValue(name, a ?? '') === canonicalValue(name, b ?? '');
 }
 
 export function shown(name: string, value: string | null, secret: boolean): string | null {

@@ -23,6 +23,19 @@ export function sameNoProxy(a: string, b: string): boolean {
   return left.size === right.length && right.every((entry) => left.has(entry));
 }
 
+/** Go reads `*.corp.example` as `.corp.example`. */
+export function withPlainSuffixes(value: string): string {
+  return goEntries(value)
+    .map((entry) => entry.replace(/^\*\./, '.'))
+    .join(',');
+}
+
+/** What `readNoProxy` makes of a value that is not given as exact. */
+export function repaired(value: string): string {
+  const entries = value.split(/[\s,;]+/).filter((entry) => entry && !WINHTTP_ONLY.test(entry));
+  return entries.map(repair).join(',');
+}
+
 /**
  * Reads wanted entries however they were typed, and gives the value to store, or null for none.
  * The value starts with `exact`, which is not repaired.
@@ -95,7 +108,7 @@ function refuseTooLong(stored: string, last: Located<string>): void {
 }
 
 /** In a list with an @, any entry may be a piece of a password. */
-function aboutEntry(list: Located<string>, entry: string): string {
+export function aboutEntry(list: Located<string>, entry: string): string {
   const name = list.value.includes('@') ? 'a NO_PROXY entry' : `NO_PROXY entry ${quote(entry)}`;
   return `${list.where}: ${name}`;
 }

@@ -4,7 +4,7 @@ import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
 import { WproxyError } from '../support/errors.js';
 import type { WinHttpProxy } from '../windows/types.js';
-import { goEntries, isCidr, splitPort } from './no-proxy.js';
+import { aboutEntry, goEntries, isCidr, splitPort } from './no-proxy.js';
 import { isHostName } from './proxy-url.js';
 import type { DesiredProxy, Warn } from './types.js';
 
@@ -39,11 +39,10 @@ export function toWinHttp(
   });
   if (proxies.length === 0) return undefined;
 
-  const patterns = goEntries(variables.NO_PROXY ?? '').flatMap((entry) =>
+  const noProxy = { value: variables.NO_PROXY ?? '', where };
+  const patterns = goEntries(noProxy.value).flatMap((entry) =>
     bypassPatterns(entry, (loss) =>
-      warn(
-        `${where}: NO_PROXY entry ${JSON.stringify(entry)} has no exact form in WinHTTP. ${loss}`,
-      ),
+      warn(`${aboutEntry(noProxy, entry)} has no exact form in WinHTTP. ${loss}`),
     ),
   );
   return { proxy: proxies.join(';'), bypass: [...new Set(patterns)].join(';') };

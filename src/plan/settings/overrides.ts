@@ -1,10 +1,11 @@
 /** The proxy entries of the registry values that shadow the machine's variables for a service. */
-import { PROXY_VARIABLES } from '../../proxy/types.js';
+import { PROXY_VARIABLES, type ProxyVariable } from '../../proxy/types.js';
 import type { HostValues, ServiceFacts, ServiceOverride } from '../../windows/types.js';
 import { assigns, replacesEverything, valueIn } from '../layers.js';
 import type { OverrideChange } from '../types.js';
 import { actionFor, sameEffect, sameName, sameValue, shown } from '../values.js';
 import { mergeBy, type Setting } from './setting.js';
+import { wantedOn } from './variables.js';
 
 type Overrides = HostValues['overrides'];
 
@@ -18,14 +19,18 @@ interface Edit {
 export const overrides: Setting<'overrides'> = {
   merge: mergeBy(({ service, layer }) => `${service}/${layer}`),
 
-  target({ alignOverrides, proxy }, { services }) {
+  target({ alignOverrides, proxy }, facts) {
     if (!alignOverrides) return [];
-    return services.flatMap(({ name: service, overrides: layers }) =>
+    const wanted = (name: ProxyVariable): string | null => {
+      const value = proxy.variables[name];
+      return value && wantedOn(facts, name, value);
+    };
+    return facts.services.flatMap(({ name: service, overrides: layers }) =>
       layers.map((override) => ({
         service,
         layer: override.layer,
         entries: PROXY_VARIABLES.reduce(
-          (entries, name) => aligned({ ...override, entries }, name, proxy.variables[name]),
+          (entries, name) => aligned({ ...override, entries }, name, wanted(name)),
           override.entries,
         ),
       })),

@@ -1,5 +1,5 @@
 /** The machine's environment: the three proxy variables, and those of `env`. */
-import { goEntries } from '../../proxy/no-proxy.js';
+import { goEntries, repaired, sameNoProxy } from '../../proxy/no-proxy.js';
 import { PROXY_VARIABLES } from '../../proxy/types.js';
 import { count } from '../../support/count.js';
 import type { HostFacts, HostValues, Ownership, StoredValue } from '../../windows/types.js';
@@ -31,7 +31,7 @@ export const variables: OwnedSetting<'variables'> = {
     const owned = facts.ledger?.owned.variables ?? [];
     const wanted = desired.variables.map(({ name, value, secret }) => ({
       name,
-      stored: value === null ? null : { value, kind: 'String' },
+      stored: value === null ? null : { value: wantedOn(facts, name, value), kind: 'String' },
       secret: secret || named(name, owned)?.secret === true,
     }));
     const givenUp = owned
@@ -89,6 +89,13 @@ export const variables: OwnedSetting<'variables'> = {
 
 export function storedIn(facts: HostFacts, name: string): StoredValue | null {
   return facts.variables.get(name.toUpperCase()) ?? null;
+}
+
+/** Earlier versions stored OpenShift's NO_PROXY repaired. A host that holds it so may keep it. */
+export function wantedOn(facts: HostFacts, name: string, value: string): string {
+  const found = textOf(storedIn(facts, name));
+  if (name !== 'NO_PROXY' || found === null || sameNoProxy(value, repaired(value))) return value;
+  return sameNoProxy(found, repaired(value)) ? found : value;
 }
 
 /** What the variable holds once the host has reached its target; empty if it is unset. */

@@ -12,6 +12,7 @@ const BASE = {
 
 const SAME: Record<string, Wanted> = {
   "NO_PROXY's order and case": { NO_PROXY: 'A.example,.svc' },
+  "NO_PROXY's unrepaired spelling": { NO_PROXY: '*.svc;<local> http://a.example/,.svc' },
   'the order and case of names': { env: { ZONE: 'b', mode: 'fast' } },
   'the order of certificates': { roots: [B, A] },
   'where a value comes from': { env: { MODE: 'fast' }, secrets: { Zone: 'b' } },

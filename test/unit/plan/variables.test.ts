@@ -209,3 +209,28 @@ describe('a name taken out of env', () => {
     expect(plan({}, edit(released, { A: 'theirs' })).changes).to.eql([]);
   });
 });
+
+describe("OpenShift's unrepaired NO_PROXY", () => {
+  for (const [exact, repaired] of [
+    ['*.corp.example,.svc', '.corp.example,.svc'],
+    ['10.44.*;.svc', '10.44.0.0/16,.svc'],
+  ]) {
+    for (const held of [exact, repaired]) {
+      it(`${exact} changes nothing on a host that holds ${held}`, () => {
+        const facts = host({
+          registry: { NO_PROXY: held },
+          layers: { Environment: [`NO_PROXY=${held}`] },
+        });
+        const { changes, restartReasons } = plan({ NO_PROXY: exact, align: true }, facts);
+        expect([changes, restartReasons]).to.eql([[], []]);
+      });
+    }
+  }
+
+  it('is repaired with a restart only where Go would see a difference', () => {
+    const reasons = (held: string, NO_PROXY: string) =>
+      plan({ NO_PROXY }, host({ registry: { NO_PROXY: held } })).restartReasons;
+    expect(reasons('*.corp.example', '.corp.example')).to.eql([]);
+    expect(reasons('10.44.*', '10.44.0.0/16')).to.eql(['variables change']);
+  });
+});

@@ -65,6 +65,13 @@ describe('the bypass list for WinHTTP', () => {
     });
   }
 
+  it('quotes no piece of a password', () => {
+    const { warnings } = bypassFor('.svc,http://svc:heron,egret@proxy.example');
+    expect(warnings.join())
+      .to.include('no exact form')
+      .and.not.match(/heron|egret/);
+  });
+
   const inexact = {
     'fd00::/8': '',
     '10.0.0.0/17': '',
