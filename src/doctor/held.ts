@@ -5,7 +5,9 @@ import type { HostFacts } from '../windows/types.js';
 
 /** Proxy variables as running services hold them, which may be anything. */
 export interface Held {
+  /** As messages name them. */
   readonly services: string[];
+  readonly serviceNames: Set<string>;
   readonly variables: DesiredProxy['variables'];
 }
 
@@ -21,8 +23,10 @@ export function heldSettings({ services }: HostFacts): Held[] {
       };
       const group = getOrCreate(groups, JSON.stringify(variables), () => ({
         services: [],
+        serviceNames: new Set<string>(),
         variables,
       }));
+      group.serviceNames.add(name);
       group.services.push(processes.length > 1 ? `${name}'s ${process.name}` : name);
     }
   }

@@ -1,5 +1,8 @@
 import type { Desired } from '../plan/desired.js';
+import { planHost } from '../plan/plan.js';
+import { storeChanges } from '../plan/settings/certificates.js';
 import { desiredTarget } from '../plan/target.js';
+import { isProxyVariable } from '../plan/values.js';
 import { checkFetch, planTrial, runTrials, type Trial } from '../proxy/probe/trials.js';
 import type { ProxyVerdict } from '../proxy/probe/verdicts.js';
 import { preflightTrial } from '../proxy/probes.js';
@@ -33,9 +36,16 @@ export async function checkProxies(
       [...inUse.map(({ trial }) => trial), wanted ?? []].flat(),
     );
     const wantedChecks = wanted ? describe(WANTED, wanted, judge(wanted)) : [];
-    const syncHelps = wanted !== undefined && judge(wanted).problem === null;
+    const proven = wanted && judge(wanted).problem === null ? urlsOf(wanted) : [];
+    const overridden = desired ? stayOverridden(desired, facts) : [];
+    const syncHelps = ({ serviceNames }: Held, trial: Trial): boolean =>
+      proven.length > 0 &&
+      urlsOf(trial).every((url) => proven.includes(url)) &&
+      !overridden.some((name) => serviceNames.has(name));
     return [
-      ...inUse.flatMap(({ held, trial }) => checkHeld(held, trial, judge(trial), syncHelps)),
+      ...inUse.flatMap(({ held, trial }) =>
+        checkHeld(held, trial, judge(trial), syncHelps(held, trial)),
+      ),
       ...(isUnread(facts) ? [warn(PROXY_IN_USE, { message: UNREAD })] : []),
       ...wantedChecks,
     ];
@@ -49,8 +59,22 @@ function isUnread({ services }: HostFacts): boolean {
 }
 
 function wantedTrial(desired: Desired, facts: HostFacts): Trial {
-  const { certificates, intermediates } = desiredTarget(desired, facts);
-  return preflightTrial({ ...desired.proxy, certificates: [...certificates, ...intermediates] });
+  const certificates = storeChanges(desiredTarget(desired, facts), facts, true);
+  return preflightTrial({ ...desired.proxy, certificates });
+}
+
+/** The services whose own proxy variables a sync leaves as they are. */
+function stayOverridden(desired: Desired, facts: HostFacts): string[] {
+  const { services } = planHost(desiredTarget(desired, facts), facts, { restartOnCaChange: false });
+  return services
+    .filter(({ differences }) =>
+      differences.some(({ variable, overriddenBy }) => overriddenBy && isProxyVariable(variable)),
+    )
+    .map(({ name }) => name);
+}
+
+function urlsOf({ exits }: Trial): string[] {
+  return exits.flatMap(({ urls }) => urls.map(({ url }) => url.href));
 }
 
 function checkHeld(
@@ -71,13 +95,13 @@ function checkHeld(
   }));
 }
 
-function describe(name: string, { exits }: Trial, { problem, warnings }: ProxyVerdict): Check[] {
+function describe(name: string, trial: Trial, { problem, warnings }: ProxyVerdict): Check[] {
   const findings = [
     ...(problem ? [fail(name, problem)] : []),
     ...warnings.map((message) => warn(name, { message })),
   ];
-  if (findings.length > 0 || exits.length === 0) return findings;
-  const fetched = exits.flatMap(({ urls }) => urls).length;
+  if (findings.length > 0 || trial.exits.length === 0) return findings;
+  const fetched = urlsOf(trial).length;
   return [
     pass(name, fetched > 0 ? `fetched ${count(fetched, 'URL')}` : 'reachable; no URL was tested'),
   ];

@@ -3,6 +3,7 @@
  * `LocalMachine\Root`, and all others to `LocalMachine\CA`.
  */
 import { describeCertificate } from '../../proxy/certificates.js';
+import type { StoreChanges } from '../../proxy/probe/trust.js';
 import { isSelfSigned } from '../../proxy/self-signed.js';
 import { count } from '../../support/count.js';
 import type { HostFacts, HostValues, StoredCertificate } from '../../windows/types.js';
@@ -80,6 +81,17 @@ function certificatesIn(
       };
     },
   };
+}
+
+/** Both stores' targets, for a trial. Only a sync brings a certificate that is new to the host. */
+export function storeChanges(target: Target, facts: HostFacts, isSync: boolean): StoreChanges {
+  return [...target.certificates, ...target.intermediates].map((each) => ({
+    ...each,
+    familiar:
+      !isSync ||
+      isIn('certificates', each.thumbprint, facts) ||
+      isIn('intermediates', each.thumbprint, facts),
+  }));
 }
 
 /**

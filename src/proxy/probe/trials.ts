@@ -96,7 +96,7 @@ function judgeTrial({ exits, untested }: Trial, evidence: Evidence): ProxyVerdic
   // A stray intermediate does no harm beside a CA that works, or where a fetch shows it is not needed.
   const { faults, isAll } = evidence.trust.rootless();
   const fetchesTls = exits.some(({ urls }) => urls.some(({ url }) => url.protocol === 'https:'));
-  const [fatal] = isAll && !fetchesTls && !problem ? faults : [];
+  const fatal = isAll && !fetchesTls && !problem ? faults.find(({ isNew }) => isNew) : undefined;
   return {
     problem: fatal ? new WproxyError('ca-no-root', fatal.message, fatal.hint) : problem,
     warnings: [

@@ -4,7 +4,10 @@ import type { Problem } from '../../support/errors.js';
 import type { HostValues, ProbeFindings } from '../../windows/types.js';
 import { isSelfSigned } from '../self-signed.js';
 
-export type StoreChanges = HostValues['certificates'];
+export type StoreChanges = readonly (HostValues['certificates'][number] & {
+  /** The host has it already or goes back to it, so it is no reason to stop a change. */
+  readonly familiar?: boolean;
+})[];
 type Fault = Omit<Problem, 'code'>;
 
 /** serverAuth, and anyExtendedKeyUsage. */
@@ -16,6 +19,7 @@ const SERVER_USES = ['1.3.6.1.5.5.7.3.1', '2.5.29.37.0'];
  */
 export class Trust {
   readonly #added: readonly X509Certificate[];
+  readonly #familiar: ReadonlySet<string>;
   readonly #roots: readonly X509Certificate[];
   readonly #intermediates: readonly X509Certificate[];
   readonly #now: number;
@@ -28,6 +32,7 @@ export class Trust {
     const kept = (ders: readonly string[]): X509Certificate[] =>
       parseAll(ders.filter((der) => !removed.has(der)));
     this.#added = parseAll(changes.filter(({ present }) => present).map(({ der }) => der));
+    this.#familiar = new Set(changes.filter(({ familiar }) => familiar).map(({ der }) => der));
     const trusted = [...this.#added, ...kept(roots)];
     this.#roots = trusted.filter(isRoot);
     this.#intermediates = [...trusted, ...kept(intermediates)];
@@ -60,11 +65,15 @@ export class Trust {
   }
 
   /** The CAs to be added that lead to no root, and whether any other does. */
-  rootless(): { readonly faults: Fault[]; readonly isAll: boolean } {
+  rootless(): {
+    readonly faults: (Fault & { readonly isNew: boolean })[];
+    readonly isAll: boolean;
+  } {
     const authorities = this.#added.filter((each) => each.ca || isRoot(each));
     const faults = authorities
       .filter((each) => this.#chainOf(each, []) === null)
-      .map(({ subject, issuer }) => ({
+      .map(({ subject, issuer, raw }) => ({
+        isNew: !this.#familiar.has(raw.toString('base64')),
         message: `The trusted CA ${nameOf(subject)} is an intermediate, issued by ${nameOf(issuer)}, and neither the bundle nor the host has its root`,
         hint: 'Add the root to the trusted CAs. Go on Windows trusts no chain without one.',
       }));

@@ -37,7 +37,13 @@ export function judgeExit({ proxy, urls }: Exit, evidence: Evidence): ProxyVerdi
     (proxy && proxyProblem(proxy, evidence)) ??
     urls.map((target) => fetchProblem(target, proxy, evidence)).find(Boolean) ??
     null;
-  if (problem || proxy === null || urls.length > 0) return { problem, warnings: [] };
+  if (problem || proxy === null) return { problem, warnings: [] };
+  if (urls.length > 0) {
+    return {
+      problem,
+      warnings: urls.flatMap((target) => redirectWarning(target, proxy, evidence)),
+    };
+  }
 
   const login = evidence.resultOf(loginAttempt(proxy));
   if (wantsLogin(login)) return { problem: refusedLogin(proxy, login), warnings: [] };
@@ -91,6 +97,17 @@ function fetchProblem(
     `${what}: ${answerOf(result)}`,
     fetchRemedy(proxy, status),
   );
+}
+
+/** Only the host is named, since the rest of a login page's address may hold a token. */
+function redirectWarning({ url, shown }: Target, proxy: URL, { resultOf }: Evidence): string[] {
+  const { status, head } = resultOf(fetchAttempt(url, proxy));
+  if (status === null || status < 300 || status >= 400) return [];
+  const host = URL.parse(/^location:(.*)$/im.exec(head)?.[1] ?? '', url.href)?.hostname;
+  if (!host || host === url.hostname) return [];
+  return [
+    `${shown} through ${authorityOf(proxy)} is redirected to ${host}, which was not tested. If that is the proxy's login or block page, the nodes cannot get out.`,
+  ];
 }
 
 function fetchRemedy(proxy: URL | null, status: number | null): string {

@@ -30,7 +30,9 @@ export async function tryRemovingCa(
   try {
     await changeHost(rollout, objective, assessed);
     await run.clock.sleep(run.inventory.rollout.settleMs);
-    problem = (await tryProxy(run, assessed, rollout.desired)).problem ?? (await healthProblem());
+    problem =
+      (await tryProxy(run, assessed, rollout.desired, objective.goal)).problem ??
+      (await healthProblem());
   } catch (error) {
     results.fail(host, 'write', error);
     await undo(rollout, assessed, revision).catch(() => undefined);

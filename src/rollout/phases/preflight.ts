@@ -1,4 +1,5 @@
 import type { Desired } from '../../plan/desired.js';
+import { storeChanges } from '../../plan/settings/certificates.js';
 import { storedIn } from '../../plan/settings/variables.js';
 import { sameName } from '../../plan/values.js';
 import { apiServerProblem } from '../../proxy/coverage.js';
@@ -10,6 +11,7 @@ import { type Problem, WproxyError } from '../../support/errors.js';
 import type { StoredValue } from '../../windows/types.js';
 import { type Assessed, hasWork, willRestart } from '../fleet/assess.js';
 import { inParallel } from '../fleet/in-parallel.js';
+import type { Objective } from '../objective.js';
 import type { ResultBuilder } from '../result-builder.js';
 import type { HostSummary } from '../results.js';
 import type { ReadOnlyRun } from '../run.js';
@@ -26,6 +28,7 @@ export async function preflight(
   hosts: readonly Assessed[],
   desired: Desired | null,
   results: ResultBuilder,
+  goal: Objective['goal'] = 'sync',
 ): Promise<Set<HostSummary>> {
   const [problem] = apiServerProblems(run, hosts);
   if (problem) throw new WproxyError(problem.code, problem.message, problem.hint);
@@ -38,7 +41,7 @@ export async function preflight(
   if (atRisk.length === 0) return new Set();
   const members = atRisk.map((assessed) => ({ ...assessed.host, assessed }));
   const attempts = await inParallel(run, 'Testing the proxy', members, ({ assessed }) =>
-    tryProxy(run, assessed, desired),
+    tryProxy(run, assessed, desired, goal),
   );
 
   const unanswered = new Set<HostSummary>();
@@ -73,8 +76,9 @@ export async function tryProxy(
   { inventory }: ReadOnlyRun,
   assessed: Assessed,
   desired: Desired | null,
+  goal: Objective['goal'],
 ): Promise<ProxyVerdict> {
-  const { host, plan } = assessed;
+  const { host, plan, facts } = assessed;
   const variables = proxyVariablesOf(assessed);
   if (variables === null) {
     const warning =
@@ -85,7 +89,7 @@ export async function tryProxy(
   const checkUrls =
     desired?.proxy.checkUrls ??
     inventory.proxy.checkUrls.map(({ value }) => value.trim()).filter(isCheckUrl);
-  const certificates = [...plan.target.certificates, ...plan.target.intermediates];
+  const certificates = storeChanges(plan.target, facts, goal === 'sync');
   const verdict = await checkProxy(host.windows, { variables, checkUrls, certificates });
   // Only a fetch shows which CA the proxy signs with.
   const isUntested =

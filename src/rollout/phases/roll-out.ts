@@ -117,7 +117,7 @@ async function prepare(
   if (forward && hosts.some(willRestart)) await run.hooks?.check();
   const tested = new Set(earlier?.hosts.map(({ host }) => host));
   const untested = hosts.filter(({ host }) => !tested.has(host));
-  const unanswered = await preflight(run, untested, rollout.desired, results);
+  const unanswered = await preflight(run, untested, rollout.desired, results, objective.goal);
   return {
     objective,
     hosts: hosts.filter(({ host }) => !unanswered.has(host)),

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { doctor, type Setup } from '../../../src/doctor/doctor.js';
+import { checkProxies } from '../../../src/doctor/proxy.js';
 import { combineDesired } from '../../../src/plan/desired.js';
 import { revisionOf } from '../../../src/plan/revision.js';
 import { serialise } from '../../../src/rollout/state/notes.js';
@@ -171,6 +172,28 @@ describe('doctor', () => {
       expect(await findings()).to.eql(['fail proxy in use win-2']);
       const desired = () => Promise.reject(new WproxyError('source-invalid', '', ''));
       expect(await findings({ desired })).to.eql(['fail source', 'fail proxy in use win-2']);
+    });
+
+    it('advises a sync only if the wanted settings fetched a URL and would reach the service', async () => {
+      const HTTP_PROXY = URL.replace('//', '//svc:revoked@');
+      const entries = [`HTTP_PROXY=${HTTP_PROXY}`];
+      const override = { layer: 'Environment', registryValue: 'Environment', entries } as const;
+      const checkUrls = ['http://registry.test/v2/'];
+      for (const [urls, overrides, alignOverrides, advised] of [
+        [checkUrls, [], false, true],
+        [[], [], false, false],
+        [checkUrls, [override], false, false],
+        [checkUrls, [override], true, true],
+      ] as const) {
+        const { windows } = member('win-1', {
+          services: [{ ...holding('kubelet', { HTTP_PROXY }), overrides }],
+        });
+        const wanted = desiredWith();
+        const desired = { ...wanted, alignOverrides, proxy: { ...wanted.proxy, checkUrls: urls } };
+        const [inUse] = await checkProxies(windows, await windows.observe(), desired);
+        expect(inUse.outcome).to.equal('fail');
+        expect(inUse.hint?.includes('Run wproxy sync')).to.equal(advised);
+      }
     });
 
     it('says that it tried nothing where no process is read', async () => {

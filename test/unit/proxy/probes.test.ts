@@ -1,7 +1,10 @@
 import { expect } from 'chai';
+import { storeChanges } from '../../../src/plan/settings/certificates.js';
+import { describeCertificate } from '../../../src/proxy/certificates.js';
 import { checkProxy, type ProxyTrial } from '../../../src/proxy/probes.js';
 import type { Attempt, AttemptResult, HostReader } from '../../../src/windows/types.js';
 import { type Issued, newAuthority, newServer } from '../../support/pki.js';
+import { host as hostWith, plan } from '../plan/support.js';
 
 const PROXY = 'http://svc:Heron7@proxy.example';
 const [PLAIN, SECURE] = ['http://registry.example/v2/', 'https://registry.example/v2/'];
@@ -209,6 +212,18 @@ describe('the preflight of a proxy', () => {
     });
   }
 
+  it('warns of a redirect to another host, and names only that host', async () => {
+    const redirected = (to: string) =>
+      check(
+        [proxySays(200), { ...serverSays(302), head: `HTTP/1.1 302 Found\r\nLocation: ${to}\r\n` }],
+        { checkUrls: [SECURE] },
+      );
+    const { problem, warnings } = await redirected('https://u:Egret@login.example/?token=Egret');
+    expect(problem).to.equal(null);
+    expect(warnings.join()).to.include('to login.example,').and.not.include('Egret');
+    expect((await redirected('/v2/other')).warnings).to.eql([]);
+  });
+
   describe('with an intermediate to add', () => {
     const NAMED = 'CN=Middle is an intermediate, issued by CN=Root';
     const withMiddle = (trial: Parameters<typeof check>[1], ...answers: Answer[]) =>
@@ -225,6 +240,22 @@ describe('the preflight of a proxy', () => {
         const { problem } = await withMiddle({ proxy });
         expect(problem?.code).to.equal('ca-no-root');
         expect(problem?.message).to.include(NAMED);
+      }
+    });
+
+    it('stops only a sync that brings it to the host', async () => {
+      const lone = [describeCertificate(middle.der)];
+      for (const [found, isSync, code] of [
+        [{}, true, 'ca-no-root'],
+        [{}, false, undefined],
+        [{ roots: lone }, true, undefined],
+        [{ intermediates: lone }, true, undefined],
+      ] as const) {
+        const facts = hostWith(found);
+        const certificates = storeChanges(plan({ roots: lone }, facts).target, facts, isSync);
+        const { problem, warnings } = await withMiddle({ certificates });
+        expect(problem?.code).to.equal(code);
+        expect(problem?.message ?? warnings.join()).to.include(NAMED);
       }
     });
 
