@@ -76,8 +76,9 @@ async function undo(
   const objective = backward('restore', revision);
   rollout.emit({ type: 'changing-in-place', subject: subjectOf(observed, objective) });
   const { ledger } = await writeValues(rollout, objective, observed);
-  if (ledger?.change.revision === revision)
+  if (ledger?.change.revision === revision) {
     rollout.results.amend(observed.host, { restored: true });
+  }
   await noteTrial(await rollout.lock(), null);
 }
 

@@ -126,8 +126,9 @@ function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['variables'] 
   const [http, https, noProxy] = [after('HTTP_PROXY'), after('HTTPS_PROXY'), after('NO_PROXY')];
   if (
     [http, https, noProxy].some((each) => each?.kind === 'ExpandString' && each.value.includes('%'))
-  )
+  ) {
     return null;
+  }
   return {
     HTTP_PROXY: http?.value ?? null,
     HTTPS_PROXY: https?.value ?? null,
