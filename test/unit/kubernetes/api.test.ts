@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { createCluster } from '../../../src/kubernetes/cluster.js';
-import { requiredPermissions } from '../../../src/kubernetes/permissions.js';
+import { ARCHIVE_NAME, requiredPermissions } from '../../../src/kubernetes/permissions.js';
 import type { Permission } from '../../../src/kubernetes/types.js';
 import { findCoverageGaps } from '../../../src/proxy/coverage.js';
 import { drainOptions, hold, PROXY, watching } from '../../support/cluster.js';
@@ -158,6 +158,9 @@ describe('API calls', () => {
     const node = await world.run(cluster.updateNode('win-1', () => ({ unschedulable: true })));
     await world.run(cluster.drain('win-1', drainOptions()));
     await world.run(cluster.recordEvent(node, { type: 'Normal', reason: 'Done', message: 'done' }));
+    const archive = cluster.lease({ namespace: 'kube-system', name: ARCHIVE_NAME, durationMs: 0 });
+    for (const history of ['made', 'changed'])
+      await world.run(archive.updateNotes(() => ({ history })));
     await world.run(Promise.all([held.release(), watch.stop()]));
     expect([...used]).to.have.members(wanted);
   });
