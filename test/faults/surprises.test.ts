@@ -111,6 +111,21 @@ describe('a turn that meets something else', () => {
     });
   }
 
+  it('does not blame the node for a read of it that hangs until the deadline', async () => {
+    const world = quickWorld(1, { rebootTimeoutMs: 5000 });
+    let settling = false;
+    const { error } = await world.run({
+      onEvent: (event) => void (event.type === 'step' && (settling = event.step === 'settle')),
+      onCall: ({ name }) =>
+        settling && name === 'GET /api/v1/nodes/win-1'
+          ? { answer: 'silence', delivered: false }
+          : undefined,
+    });
+    expect(error?.code).to.equal('api-unavailable');
+    expect((await world.run()).result).to.equal('changed');
+    expect(world.hostsThat('shutdown')).to.deep.equal(['win-1']);
+  });
+
   for (const killed of [false, true]) {
     it(`follows the Node to a new address${killed ? ', also in the next run' : ''}`, async () => {
       const world = quickWorld(2);

@@ -49,7 +49,7 @@ class Verification {
   readonly #staleBootIds: Set<string>;
   #heartbeatAtBoot: string | undefined;
   /** What to blame if time runs out. */
-  #nodeProblem: WproxyError | null = null;
+  #nodeProblem: WproxyError | null = apiSilent();
   #hostProblem: Unhealthy | null = null;
 
   constructor(private readonly turn: Turn) {
@@ -116,6 +116,7 @@ class Verification {
       this.#heartbeatAtBoot = undefined;
       return null;
     }
+    this.#nodeProblem = apiSilent();
     this.#nodeProblem = await this.nodeProblem();
     return this.#nodeProblem === null && this.#passes(settled) ? settled : null;
   }
