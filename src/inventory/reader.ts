@@ -73,8 +73,9 @@ export class InventoryReader {
     const trial = new InventoryReader(this.filePath, this.file, this.env);
     const value = await trial.trimmedSecret(reference, at);
     this.secrets.push(...trial.secrets);
-    if (value === undefined)
+    if (value === undefined) {
       this.file.warnings.push(`${trial.mistakes.toError().message}. ${consequence}`);
+    }
     return value;
   }
 

@@ -35,7 +35,9 @@ export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal
     ? maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH)
     : 'the answer is not that of a Kubernetes API server';
   const message = cannot(server, call, said === '' ? http : `${said} (${http})`);
-  const [code, hint] = status ? classify(call, reply.status) : (['api-unavailable', CHECK_GATEWAY] as const);
+  const [code, hint] = status
+    ? classify(call, reply.status)
+    : (['api-unavailable', CHECK_GATEWAY] as const);
   return new ApiRefusal({ code, message, hint }, status, retryAfterMs);
 }
 

@@ -58,8 +58,9 @@ export class LeaseLock implements Lock {
         await this.#store(current, (record) => withNotes(record, change));
         return;
       } catch (error) {
-        if (!hasCode(error, 'api-conflict', 'api-unavailable') || attempt === MAX_ATTEMPTS)
+        if (!hasCode(error, 'api-conflict', 'api-unavailable') || attempt === MAX_ATTEMPTS) {
           throw error;
+        }
         if (!hasCode(error, 'api-conflict')) await this.api.clock.sleep(POLL_MS);
       }
     }

@@ -80,9 +80,9 @@ export class ResultBuilder {
   /** Records a host as deferred or as failed, whichever the error means. */
   fail(host: HostSummary, step: Step, error: unknown): void {
     const problem = toProblem(error);
-    if (error instanceof Deferral)
+    if (error instanceof Deferral) {
       this.amend(host, { status: 'deferred', deferred: problem, error: undefined });
-    else this.amend(host, { status: 'failed', error: { step, ...problem } });
+    } else this.amend(host, { status: 'failed', error: { step, ...problem } });
   }
 
   /** Runs `work`, and turns whatever stops it into part of the result. */

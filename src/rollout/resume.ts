@@ -66,7 +66,9 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
       ...restarting.map(({ node }) => node),
     ]);
     // Nothing says that the node is fit for work, so the cordon stays, as the admin's own.
-    await turnStore(run.cluster, turn.node, lock, open).release(turn.record.owner, { keepCordon: true });
+    await turnStore(run.cluster, turn.node, lock, open).release(turn.record.owner, {
+      keepCordon: true,
+    });
     const { host, goal, revision } = turn.record;
     const events = new NodeEvents(run);
     events.hear({ type: 'turn-abandoned', subject: { host, node: turn.node, goal, revision } });

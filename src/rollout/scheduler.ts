@@ -150,8 +150,9 @@ class Scheduler {
       asWproxyError,
     );
     if (stop) this.#stops.push(stop);
-    if (this.rollout.results.of(start.host.name)?.status === 'changed')
+    if (this.rollout.results.of(start.host.name)?.status === 'changed') {
       this.#passed.push(start.record);
+    }
     this.#inHand.delete(turn);
     this.#announce();
   }

@@ -65,8 +65,9 @@ function unfinishedRollback(
     'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
   const pending = new Deferral('rollback-pending', 'It has yet to be rolled back', hint);
   for (const host of run.hosts) {
-    if (left.has(host.name) && results.of(host.name)?.status === 'in-sync')
+    if (left.has(host.name) && results.of(host.name)?.status === 'in-sync') {
       results.fail(host, 'gate', pending);
+    }
   }
   return new WproxyError(
     'halted',

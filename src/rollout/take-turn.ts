@@ -119,8 +119,9 @@ function causeOf(
   { node }: TurnStart,
   { ending, cause, record }: TurnResult,
 ): TurnResult['cause'] {
-  if (ending === 'deferred')
+  if (ending === 'deferred') {
     return cause ?? { step: 'drain', error: run.stop.aborted ? interrupted() : calledOff() };
+  }
   const silent =
     !cause ||
     (record.phase === 'stuck' && hasCode(cause.error, 'ssh-unreachable', 'host-no-reply'));
@@ -156,8 +157,9 @@ function recordProof(
 
   if (record.goal === 'restore') {
     results.amend(host, { restored: true });
-    if (reverted)
+    if (reverted) {
       results.warn(`${host.name} was not wholly put back. ${reverted.message}. ${reverted.hint}`);
+    }
     return null;
   }
   // A launcher that sets a variable did so before the rollout too, so a rollback is not blamed for it.
@@ -200,8 +202,9 @@ async function contextOf(
       const now = await store.node();
       const nodes = (await rollout.nodes()).map((each) => (each.name === now?.name ? now : each));
       const bar = leftAlone(now, inventory.cluster);
-      if (bar)
+      if (bar) {
         return new Deferral(bar.code, `${host.name}: ${bar.message}`, abandonHint(host.name));
+      }
       const restarted = results.restarted - Number(results.hasRestarted(host));
       return (
         fleetGates(run, { nodes, turns: [], restarted, next: now }) ??

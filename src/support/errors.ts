@@ -26,7 +26,10 @@ export function messageOf(error: unknown): string {
 }
 
 /** Whether `error` carries one of these codes, be it ours or a system one such as ENOENT. */
-export function hasCode(error: unknown, ...codes: readonly (ErrorCode | Uppercase<string>)[]): boolean {
+export function hasCode(
+  error: unknown,
+  ...codes: readonly (ErrorCode | Uppercase<string>)[]
+): boolean {
   return error instanceof Error && 'code' in error && codes.some((code) => code === error.code);
 }
 

@@ -251,7 +251,9 @@ describe('a rollout that goes wrong', () => {
   it("leaves another inventory's halt in place", async () => {
     const world = new World(2);
     await world.run({ desired: BAD });
-    const { lifted, warnings } = await lift(world, { inventory: { path: 'b.yaml', hosts: ['win-2'] } });
+    const { lifted, warnings } = await lift(world, {
+      inventory: { path: 'b.yaml', hosts: ['win-2'] },
+    });
     expect([lifted.length, warnings.length]).to.deep.equal([0, 1]);
     expect((await statusOf(world)).halts).to.have.length(1);
   });

@@ -35,7 +35,9 @@ describe('the docs', () => {
   }
 
   it('explain every error code', () => {
-    const tables = ['commands', 'ssh'].map((page) => proseOf(new URL(`docs/${page}.md`, ROOT))).join('');
+    const tables = ['commands', 'ssh']
+      .map((page) => proseOf(new URL(`docs/${page}.md`, ROOT)))
+      .join('');
     expect(ERROR_CODES.filter((code) => !tables.includes(`\`${code}\``))).to.eql([]);
   });
 

@@ -29,8 +29,9 @@ export async function syncOnce(workspace: Workspace, stop: AbortSignal): Promise
 export const rollbackCommand: Handler = (context) =>
   Workspace.use(context, async (workspace) => {
     const desired = await workspace.desiredIfReadable();
-    if (context.flags.dryRun)
+    if (context.flags.dryRun) {
       return withReadOnlyRun(workspace, (run) => previewRollback(run, desired));
+    }
     // It runs no hook of its own, but may have to finish the turn of a sync first.
     const rollBack = async (run: Run): Promise<FleetResult> =>
       rollback(await withHooks(workspace, run, desired), desired);

@@ -110,8 +110,9 @@ export function valuesBack(plan: HostPlan, facts: HostFacts): Partial<HostResult
 export function warningsOf(hosts: readonly Assessed[]): string[] {
   const names = new Map<string, string[]>();
   for (const { host, plan, facts } of hosts) {
-    for (const text of planWarnings(plan, facts))
+    for (const text of planWarnings(plan, facts)) {
       getOrCreate(names, text, () => []).push(host.name);
+    }
   }
   return [...names].map(([text, about]) => `${someOf(about)}: ${text}`);
 }

@@ -65,11 +65,13 @@ export async function writeValues(
   const facts = await observe();
   enforce(sameMachineGate(facts, assessed.facts));
   // A write that never arrived leaves nothing to restore.
-  if (objective.goal === 'restore' && facts.ledger?.change.revision !== objective.revision)
+  if (objective.goal === 'restore' && facts.ledger?.change.revision !== objective.revision) {
     return facts;
+  }
   const plan = planHost(objective.targetFor(facts), facts, inventory.rollout);
-  if (plan.changes.length === 0 || (needsRestart(plan) && objective.goal !== 'restore'))
+  if (plan.changes.length === 0 || (needsRestart(plan) && objective.goal !== 'restore')) {
     return facts;
+  }
 
   const request = await objective.requestFor(plan, facts, host.name);
   await withRetries(clock, async () => {

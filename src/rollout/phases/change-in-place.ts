@@ -40,9 +40,9 @@ export async function changeInPlace(
     const shut = removesTrust(host) ? windowGate(run, host.node) : null;
     try {
       if (shut) results.fail(host.host, 'gate', shut);
-      else if (isCanary && removesTrust(host) && objective.goal === 'sync')
+      else if (isCanary && removesTrust(host) && objective.goal === 'sync') {
         await tryRemovingCa(rollout, objective, host);
-      else if (!(await changeOrFail(rollout, objective, host))) left.delete(host);
+      } else if (!(await changeOrFail(rollout, objective, host))) left.delete(host);
       if (!shut && results.of(host.host.name)?.status !== 'failed') passed += 1;
     } finally {
       host.host.windows.close();

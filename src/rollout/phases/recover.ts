@@ -41,8 +41,9 @@ export async function finishOpenTurns(
     // Being down is what a host in its turn does, so that is not yet a failure.
     if (host) results.amend(host, { node: node?.name ?? null, status: 'drift', error: undefined });
   }
-  if (seen.length > 0)
+  if (seen.length > 0) {
     await rollout.confirm(`${seen.map(describeTurn).join('. ')}. Finish it first?`);
+  }
 
   const lock = await rollout.lock();
   const nodesNow = (await run.cluster?.windowsNodes()) ?? [];

@@ -40,8 +40,9 @@ export function noteProgress(writer: NoteWriter, news: ProgressNews): Promise<vo
   const done = [...states.keys()].filter((host) => states.get(host) === 'done');
   const counted = goal === 'sync' && !isLast ? done.slice(MAX_LISTED) : [];
   for (const host of counted) texts.set(host, null);
-  if (done[0] !== undefined && counted.length > 0)
+  if (done[0] !== undefined && counted.length > 0) {
     texts.set(done[0], `${textOf(news, 'done')} ${counted.length}`);
+  }
   return writer.updateNotes((notes) => {
     const ms = [...turnTimesIn(notes), ...turnsMs.map(Math.round)].slice(-TURNS_TO_JUDGE_BY);
     return {

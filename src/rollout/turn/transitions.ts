@@ -147,8 +147,9 @@ function afterLook(record: TurnRecord, seen: Situation, host: HostState): Decisi
   if (goal !== 'sync') return host.rebooted && host.arrived ? verify : writeAndRestart();
 
   // A sync that broke off before its restart starts over, through the gates.
-  if (host.write === 'none')
+  if (host.write === 'none') {
     return retryOf ? end('stuck', stillStuck(retryOf)) : release('unchanged');
+  }
   if (!host.rebooted) return act('undo-write');
   return host.write === 'made' ? verify : act('observe', { goal: 'restore' });
 }

@@ -86,8 +86,9 @@ class Verification {
     const node = await this.#watch.readNode();
     if (node === undefined) return apiSilent();
     // Old values cannot be expected to make a node Ready that was not Ready before.
-    if (node === null || cluster === null || (record.goal !== 'sync' && !record.wasReady))
+    if (node === null || cluster === null || (record.goal !== 'sync' && !record.wasReady)) {
       return null;
+    }
     const fresh = this.#isFresh(node);
     if (!node.ready) return this.#notReady('it is NotReady');
     if (!fresh) return this.#notReady('its status is from before the restart');
@@ -137,8 +138,9 @@ class Verification {
       await this.turn.clock.sleep(NODE_POLL_MS, signal);
     }
     const { store, record } = this.turn;
-    if (store.name !== null && (record.goal === 'sync' || record.wasReady))
+    if (store.name !== null && (record.goal === 'sync' || record.wasReady)) {
       this.#tell('its Node is Ready');
+    }
   }
 
   /** Without a bootID, only a status posted after the host was seen back is known to be fresh. */

@@ -127,7 +127,16 @@ export function everyKind(text: string): CommandResult[] {
     ...(['diff', 'sync', 'verify', 'rollback'] as const).map((command) =>
       fleet(command, 'failed', hosts, { warnings: [text], desired: { [text]: text } }),
     ),
-    { ...base, command: 'status', lock: { identity: text, since }, revision: null, halted: true, halts, turns, progress: null },
+    {
+      ...base,
+      command: 'status',
+      lock: { identity: text, since },
+      revision: null,
+      halted: true,
+      halts,
+      turns,
+      progress: null,
+    },
     { ...base, command: 'halt', halt: halts[0], lock: { identity: text, since } },
     { ...base, command: 'resume', lifted: halts, abandoned: turns },
     {
