@@ -9,12 +9,12 @@ const SCREEN = process.platform === 'win32' ? '\\\\.\\CONOUT$' : '/dev/tty';
 /** True for `wproxy sync 2>&1 | tee log`. False for cron, `nohup` and `>log 2>&1`. */
 export function isAttended(): boolean {
   if (!process.stdin.isTTY) return false;
-  return isatty(STDERR) || ([STDOUT, STDERR].some(mayBeWatched) && !isInBackground());
+  return process.stderr.isTTY || ([STDOUT, STDERR].some(mayBeWatched) && !isInBackground());
 }
 
 /** A pipe such as `| grep` would hold a question back, so it goes to the terminal itself. */
 export async function onScreen<T>(work: (screen: NodeJS.WriteStream) => Promise<T>): Promise<T> {
-  if (isatty(STDERR)) return work(process.stderr);
+  if (process.stderr.isTTY) return work(process.stderr);
   const screen = new WriteStream(openSync(SCREEN, 'r+'));
   try {
     return await work(screen);
