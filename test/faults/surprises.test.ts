@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { LEDGER } from '../sim/host/machine.js';
 import { BUDGETS, budgetFor, podObject, PODS, podStatus } from '../support/workloads.js';
 import { statusOf } from './admin.js';
-import { GATEWAY_REPLIES, killedAt } from './faults.js';
+import { atStep, GATEWAY_REPLIES, killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind, expectSafe } from './invariants.js';
 import type { ProcessOptions } from './process.js';
 import { during, quickly, quickWorld, textOf, UNCORDON } from './scenes.js';
@@ -46,6 +46,23 @@ describe('a write whose reply is lost, on a host that then reboots by itself', (
       expectNothingLeftBehind(world);
     });
   }
+});
+
+describe('a request to restart that gets no connection', () => {
+  it('is not counted as a restart', async () => {
+    const world = quickWorld(1);
+    const isAtRestart = atStep('restart', 'win-1');
+    const { hosts } = await world.run({
+      onCall({ name }, process) {
+        if (!isAtRestart(process)) return;
+        if (name === 'win-1 connect') return { answer: 'reset', delivered: false };
+        // After so long, the connection of the write is not used again.
+        if (name === 'GET /api/v1/nodes/win-1' && !process.hasStalled) process.stall(60_000);
+      },
+    });
+    expect(world.hostsThat('shutdown')).to.deep.equal([]);
+    expect(hosts[0]).to.include({ restarted: false, restarts: 0 });
+  });
 });
 
 describe('a Node that someone uncordons during the write', () => {

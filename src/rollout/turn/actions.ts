@@ -62,7 +62,8 @@ async function restart(turn: Turn): Promise<Finding> {
   const uncordoned = await ifUncordoned(turn);
   if (uncordoned) return uncordoned;
   const failed = await callHost(() => turn.host.windows.restart(turn.record));
-  if (!failed || isTransient(failed.error)) {
+  // A request that got no reply may have worked. One that got no connection was never sent.
+  if (!failed || hasCode(failed.error, 'host-no-reply')) {
     turn.report({ type: 'restart-requested', boot: turn.record.boot });
   }
   return failed ?? { outcome: { type: 'restarting' } };

@@ -39,6 +39,7 @@ export class Stage {
   /** The faults, mishaps and commands that came to pass. */
   readonly happened = new Set<string>();
   readonly #repairs = new Set<() => unknown>();
+  #rivalRuns = 0;
 
   constructor(private readonly schedule: Schedule) {
     const { thirdHost, waves, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
@@ -95,6 +96,8 @@ export class Stage {
     if (publish) source.publish(publish);
     if (mishap) this.#befall(mishap, 'win-1');
     if (command === 'halt' || command === 'rollback') witness.mayHalt = true;
+    // Once a rival has taken a host twice, wproxy leaves that host alone until a resume.
+    if (path === 'rival' && ++this.#rivalRuns > 1) witness.mayHalt = true;
 
     const inventory: Inventory = INVENTORIES[path](world.hosts.map(({ name }) => name));
     const actor = new Actor(command, (self) =>
