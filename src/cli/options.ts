@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { isUserName } from '../ssh/destination.js';
+import { isUserName, parseJumpHosts } from '../ssh/destination.js';
 import { parseDuration } from '../inventory/values.js';
 import { OUTPUT_FORMATS, type OutputFormat } from '../report/types.js';
+import { parsePort } from '../support/endpoint.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { shorten } from '../support/shorten.js';
 
@@ -34,6 +35,9 @@ export interface Flags {
   readonly context?: string;
   readonly user?: string;
   readonly privateKey?: string;
+  readonly port?: number;
+  readonly proxyJump?: string;
+  readonly proxy?: string;
 }
 
 export const DEFAULT_FLAGS: Flags = { inventory: 'inventory.yaml', output: 'text', parallel: 32 };
@@ -102,6 +106,9 @@ export function initOptions(): Option[] {
     new Option('--context <name>', 'default: the current one').argParser(notBlank),
     new Option('--user <name>', 'the administrator to log in as').argParser(userName),
     new Option('--private-key <file>', 'the key to log in with').argParser(notBlank),
+    new Option('--port <n>', "the nodes' SSH port").argParser(port),
+    new Option('--proxy-jump <hosts>', 'SSH jump hosts, as for ssh -J').argParser(jumpHosts),
+    new Option('--proxy <url>', "the nodes' proxy; default: the cluster's").argParser(notBlank),
   ];
 }
 
@@ -122,6 +129,17 @@ function notBlank(text: string): string {
 function userName(text: string): string {
   if (isUserName(notBlank(text))) return text;
   throw new InvalidArgumentError('Write it as user, DOMAIN\\user or user@domain.');
+}
+
+function port(text: string): number {
+  const number = parsePort(text);
+  if (number !== undefined) return number;
+  throw new InvalidArgumentError('It must be a whole number from 1 to 65535.');
+}
+
+function jumpHosts(text: string): string {
+  if (parseJumpHosts(text)) return text;
+  throw new InvalidArgumentError('Write [user@]host[:port], or several separated by commas.');
 }
 
 function wholeNumber(least: number): (text: string) => number {

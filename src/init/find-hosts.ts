@@ -11,14 +11,14 @@ export const INSTANCES = 'windows-instances';
 
 export interface FoundHosts {
   readonly lookUp: 'selector' | 'configMap';
-  /** Nodes to dial by name, since that is what the SSH configuration knows them by. */
+  /** Nodes to dial by name, because the SSH configuration lists them by name. */
   readonly named: readonly string[];
   readonly warnings: readonly string[];
 }
 
 export interface HostSearch {
   readonly cluster: ClusterReader;
-  readonly ssh: Pick<SshRequest, 'user' | 'privateKey'>;
+  readonly ssh: Pick<SshRequest, 'user' | 'port' | 'privateKey' | 'proxyJump'>;
   readonly resolveTargets: typeof resolveTargets;
 }
 
@@ -67,7 +67,7 @@ async function instancesIn(cluster: ClusterReader): Promise<readonly ListedHost[
   }
 }
 
-/** The operator's list lacks the Nodes that come from a MachineSet. */
+/** The operator's list may be incomplete: it leaves out Nodes that come from a MachineSet. */
 function coversAll(addresses: readonly string[], nodes: readonly ClusterNode[]): boolean {
   const matcher = new NodeMatcher(nodes);
   const listed = new Set(

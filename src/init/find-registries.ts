@@ -2,7 +2,7 @@ import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
 import { registryUrlOf } from '../proxy/registry.js';
 import { WproxyError } from '../support/errors.js';
 
-/** Enough for a suggestion, at one request a node. */
+/** Each node costs one request, and a sample is enough for a suggestion. */
 const NODES_SAMPLED = 20;
 
 /** The URLs of the registries that the Windows pods' images come from. */

@@ -2,6 +2,7 @@ import type { ProxySettings } from '../inventory/types.js';
 import type { ClusterNode, ClusterReader } from '../kubernetes/types.js';
 import { isLoopback } from '../proxy/bypass.js';
 import { resolveDesiredProxy } from '../proxy/desired.js';
+import { readProxyUrl } from '../proxy/proxy-url.js';
 import { targetOf } from '../proxy/routing.js';
 import { OPENSHIFT_PROXY } from '../proxy/sources/openshift.js';
 import {
@@ -17,6 +18,7 @@ export type FoundSource =
   | ({ readonly kind: 'capi' } & CapiCluster)
   | {
       readonly kind: 'static';
+      readonly from: 'environment' | 'flag';
       readonly httpProxy?: FoundUrl;
       readonly httpsProxy?: FoundUrl;
       readonly noProxy?: string;
@@ -34,7 +36,21 @@ export interface Search extends Omit<SourceContext, 'openCluster'> {
   readonly warn: Warn;
 }
 
-/** The cluster's own word where it has one, else the admin's. Null is "unknown", never "none". */
+/** The source for `--proxy URL`. */
+export function givenSource(typed: string, warn: Warn): FoundSource {
+  if (typed.includes('@')) {
+    throw new WproxyError(
+      'usage',
+      '--proxy takes no user or password, because init would write them into the inventory',
+      'Export the URL as HTTP_PROXY and HTTPS_PROXY instead. The inventory then refers to those variables.',
+    );
+  }
+  const url = readProxyUrl('HTTPS_PROXY', { value: typed, where: '--proxy' }, warn) ?? undefined;
+  const noProxy = 'localhost,127.0.0.1';
+  return { kind: 'static', from: 'flag', httpProxy: url, httpsProxy: url, noProxy };
+}
+
+/** The cluster's proxy settings, or else the shell's. Null means "not found", not "no proxy". */
 export async function findSource(
   search: Search,
   capi: CapiCluster | null,
@@ -75,7 +91,7 @@ async function fromOpenShift(search: Search): Promise<FoundSource | null> {
   return { kind: 'openshift' };
 }
 
-/** Only a cluster that manages itself has its Cluster object within reach. */
+/** Finds the Cluster object only in a cluster that is its own management cluster. */
 async function fromCapi(search: Search, capi: CapiCluster): Promise<FoundSource | null> {
   const variables = await tryReading(search, { source: 'capi', ...capi });
   return variables && hasProxy(variables) ? { kind: 'capi', ...capi } : null;
@@ -100,6 +116,7 @@ async function fromEnvironment(search: Search): Promise<FoundSource | null> {
     typed?.value.includes('@') ? { fromEnv: typed.name } : (url ?? undefined);
   return {
     kind: 'static',
+    from: 'environment',
     httpProxy: stored(http, variables.HTTP_PROXY),
     httpsProxy: stored(https, variables.HTTPS_PROXY),
     noProxy: variables.NO_PROXY ?? undefined,
@@ -110,7 +127,7 @@ type Keys = { source: string } & Partial<
   Record<'name' | 'namespace' | 'httpProxy' | 'httpsProxy' | 'noProxy', string>
 >;
 
-/** Reads a source as a run would. Null, with a warning, if a run would refuse it. */
+/** Reads a source as a sync would. If a sync would refuse it, warns and returns null. */
 async function tryReading(
   { cluster, env, now, warn }: Search,
   { source, noProxy, ...keys }: Keys,

@@ -7,13 +7,15 @@ import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
 import { findHosts, type HostSearch } from './find-hosts.js';
 import { findRegistries } from './find-registries.js';
-import { capiClusterOf, findSource, type Search } from './find-source.js';
+import { capiClusterOf, findSource, givenSource, type Search } from './find-source.js';
 import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
 import { createFile, refuseExisting } from './new-file.js';
 
 /** Paths of the kubeconfig and the key are absolute. */
 export interface InitRequest extends Pick<Findings, 'cluster' | 'ssh'> {
   readonly path: string;
+  /** The URL from `--proxy`. If it is given, no source is searched for. */
+  readonly proxy?: string;
   readonly openCluster: () => Promise<ClusterReader>;
   readonly resolveTargets: HostSearch['resolveTargets'];
   readonly env: Search['env'];
@@ -23,6 +25,9 @@ export interface InitRequest extends Pick<Findings, 'cluster' | 'ssh'> {
 /** Writes a first inventory from what the cluster says. Dials no host. */
 export async function init(request: InitRequest): Promise<InitResult> {
   const { path, env, clock } = request;
+  const warnings: string[] = [];
+  const warn = (warning: string): void => void warnings.push(warning);
+  const given = request.proxy === undefined ? null : givenSource(request.proxy, warn);
   await refuseExisting(path);
   const cluster = await request.openCluster();
   const nodes = await cluster.windowsNodes();
@@ -34,12 +39,10 @@ export async function init(request: InitRequest): Promise<InitResult> {
     );
   }
 
-  const warnings: string[] = [];
-  const warn = (warning: string): void => void warnings.push(warning);
   const capi = capiClusterOf(nodes);
   const [identity, source, hosts, registries] = await Promise.all([
     identityOf(cluster),
-    findSource({ cluster, env, now: clock.date(), warn }, capi),
+    given ?? findSource({ cluster, env, now: clock.date(), warn }, capi),
     findHosts({ ...request, cluster }, nodes),
     findRegistries(cluster, nodes, warn),
   ]);
@@ -67,11 +70,12 @@ export async function init(request: InitRequest): Promise<InitResult> {
 function nextSteps(path: string, { source }: Findings): string[] {
   const flag =
     path === 'inventory.yaml' ? '' : ` -i ${/^[\w./-]+$/.test(path) ? path : `"${path}"`}`;
+  const isFromShell = source?.kind === 'static' && source.from === 'environment';
   return [
     ...(source === null ? [`Replace each ${PLACEHOLDER} in ${path} with your proxy's name.`] : []),
-    ...(source?.kind === 'static' ? [`Check the proxy in ${path}: it is this shell's.`] : []),
-    `Compare the hosts' key fingerprints with their own, and record them: wproxy trust${flag}`,
-    `Check every precondition: wproxy doctor${flag}`,
+    ...(isFromShell ? [`Check the proxy in ${path}. It comes from this shell's variables.`] : []),
+    `Check and record the nodes' SSH host keys: wproxy trust${flag}`,
     `See what a sync would change: wproxy diff${flag}`,
+    `Before the first sync, check every precondition: wproxy doctor${flag}`,
   ];
 }

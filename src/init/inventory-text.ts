@@ -2,18 +2,18 @@ import { homedir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import { stringify } from 'yaml';
 import { WINDOWS_SELECTOR } from '../kubernetes/nodes.js';
-import { type FoundHosts, INSTANCES } from './find-hosts.js';
+import { type FoundHosts, type HostSearch, INSTANCES } from './find-hosts.js';
 import type { CapiCluster, FoundSource, FoundUrl } from './find-source.js';
 
-/** No host name has a space, so every command refuses this until it is edited. */
+/** A host name cannot contain a space, so wproxy refuses this until the admin replaces it. */
 export const PLACEHOLDER = '<FILL IN>';
 
 export interface Findings {
-  /** Where the inventory will lie. */
+  /** The inventory's folder. */
   readonly folder: string;
   readonly cluster: { readonly kubeconfig?: string; readonly context?: string };
   readonly identity: string;
-  readonly ssh: { readonly user?: string; readonly privateKey?: string };
+  readonly ssh: HostSearch['ssh'];
   readonly source: FoundSource | null;
   readonly capi: CapiCluster | null;
   readonly hosts: FoundHosts;
@@ -49,7 +49,9 @@ function sourceLines(source: FoundSource | null): string[] {
       return ['source: capi # the Cluster API Cluster', ...clusterName(source), extra];
     case 'static':
       return [
-        '# Taken from your own proxy variables. Check that they suit the nodes too.',
+        source.from === 'flag'
+          ? '# Taken from --proxy.'
+          : '# Taken from your own proxy variables. Check that they suit the nodes too.',
         ...url('httpProxy', source.httpProxy),
         ...url('httpsProxy', source.httpsProxy),
         ...setting('noProxy', source.noProxy),
@@ -78,19 +80,22 @@ function capiLines({ source, capi }: Findings): string[] {
 function checkUrlLines({ registries }: Findings): string[] {
   if (registries.length === 0) return [];
   return [
-    'The Windows pods pull from these. Listed, each is fetched from a node before it is changed.',
+    'The Windows pods pull from these registries. Uncomment to test them before each change.',
     'checkUrls:',
     ...registries.map((url) => `  - ${scalar(url)}`),
   ].map((line) => `# ${line}`);
 }
 
-function sshLines({ folder, ssh: { user, privateKey } }: Findings): string[] {
+function sshLines({ folder, ssh }: Findings): string[] {
+  const { user, port, privateKey, proxyJump } = ssh;
   return [
     '# What is left out comes from ~/.ssh/config, the agent and the usual key files.',
     user === undefined ? '# user: Administrator' : `user: ${scalar(user)}`,
     privateKey === undefined
       ? '# privateKey: ~/.ssh/id_ed25519'
       : `privateKey: ${scalar(portable(privateKey, folder))}`,
+    ...(port === undefined ? [] : [`port: ${port}`]),
+    ...setting('proxyJump', proxyJump),
     'hostKeyChecking: strict # accept-new trusts each host at the first contact',
   ];
 }
@@ -99,7 +104,9 @@ function hostLines({ lookUp, named }: FoundHosts): string[] {
   if (lookUp === 'configMap') return [`- configMap: ${INSTANCES} # addresses and users`];
   return [
     `- selector: ${WINDOWS_SELECTOR} # every Windows Node, at its InternalIP`,
-    ...(named.length > 0 ? ['# These are dialled by name, as ~/.ssh/config knows them.'] : []),
+    ...(named.length > 0
+      ? ['# ~/.ssh/config lists these Nodes by name, so wproxy dials them by name.']
+      : []),
     ...named.map((name) => `- node: ${scalar(name)}`),
   ];
 }
@@ -118,13 +125,13 @@ function setting(key: string, value: string | undefined): string[] {
   return value === undefined ? [] : [`${key}: ${scalar(value)}`];
 }
 
-/** Always one line, so that it can also stand in a comment. */
+/** Always one line, so that it can also be used in a comment. */
 function scalar(value: string): string {
   const text = stringify(value, { lineWidth: 0 }).trimEnd();
   return text.includes('\n') ? JSON.stringify(value) : text;
 }
 
-/** A path that still holds when the folder is committed and checked out by someone else. */
+/** A path that still works when someone else checks the folder out. */
 function portable(path: string, folder: string): string {
   const bases = [[folder, '.'] as const, [homedir(), '~'] as const];
   for (const [base, prefix] of bases) {

@@ -2,7 +2,7 @@ import { lstat, open, rm } from 'node:fs/promises';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { unwritable } from '../support/files.js';
 
-/** Only spares the search. It is `createFile` that makes overwriting impossible. */
+/** Fails early, before the cluster is searched. The guard against overwriting is `createFile`. */
 export async function refuseExisting(path: string): Promise<void> {
   if (await lstat(path).catch(() => null)) throw exists(path);
 }
@@ -22,7 +22,7 @@ export async function createFile(path: string, text: string): Promise<void> {
 function exists(path: string): WproxyError {
   return new WproxyError(
     'inventory-exists',
-    `${path} exists already, and init never overwrites`,
+    `${path} already exists, and init does not overwrite files`,
     'Name another file with -i, or move this one away.',
   );
 }

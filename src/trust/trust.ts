@@ -24,18 +24,18 @@ export interface TrustRequest {
 interface Stop {
   readonly name: string;
   readonly target: SshTarget;
-  /** The jump host just before it. */
+  /** The jump host through which wproxy reaches it. */
   readonly behind: Stop | undefined;
   found?: Omit<HostKeyResult, 'name' | 'address' | 'port'>;
 }
 
 const DECLINED: Problem = {
   code: 'declined',
-  message: 'Not confirmed, so the unknown keys were not recorded',
+  message: 'You did not confirm, so the unknown keys were not recorded',
   hint: 'Answer y at a terminal, or give --fingerprints FILE, or --yes to record them unchecked.',
 };
 
-/** Records new host keys. Works outwards, since a jump host must be trusted before it is used. */
+/** Records new host keys. Jump hosts come first, because wproxy must trust one to use it. */
 export async function trust(request: TrustRequest): Promise<TrustResult> {
   const stops = stopsOf(request.hosts);
   for (let next = reachable(stops); next.length > 0; next = reachable(stops)) {
@@ -76,7 +76,7 @@ function reachable(stops: readonly Stop[]): Stop[] {
   return stops.filter(({ found, behind }) => !found && (!behind || isTrusted(behind)));
 }
 
-/** Notes what each presents, and returns those whose keys may be recorded. */
+/** Reads each host's key, and returns the hosts whose keys may be recorded. */
 async function readKeys(
   request: TrustRequest,
   stops: readonly Stop[],
@@ -107,7 +107,7 @@ async function readKeys(
   return unknown.flat();
 }
 
-/** A host has a key of each type, and the list may hold any one of them. */
+/** A host has one key of each type. The list may name any of them, so try each type. */
 async function readKey(request: TrustRequest, target: SshTarget): Promise<PresentedKey> {
   const { reader, clock, fingerprints } = request;
   const ms = target.connectTimeoutMs;
@@ -132,7 +132,7 @@ async function readKey(request: TrustRequest, target: SshTarget): Promise<Presen
 function unlisted({ fingerprint }: PresentedKey): Problem {
   return {
     code: 'ssh-host-key-unknown',
-    message: `The list of fingerprints has none of its keys, such as ${fingerprint}`,
+    message: `The list of fingerprints has no key of this host. The host presents ${fingerprint}`,
     hint: "Someone may be intercepting the connection. Add that fingerprint only if it is the host's own.",
   };
 }

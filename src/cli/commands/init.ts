@@ -8,6 +8,7 @@ import type { Handler } from '../context.js';
 
 export const initCommand: Handler = async (context) => {
   const { flags, env, clock } = context;
+  const { user, port, proxyJump, proxy } = flags;
   const absolute = (path?: string): string | undefined => path && resolvePath('.', path);
   const cluster = { kubeconfig: absolute(flags.kubeconfig), context: flags.context };
   const clusters = new Clusters(context, {
@@ -19,7 +20,8 @@ export const initCommand: Handler = async (context) => {
     return await init({
       path: flags.inventory,
       cluster,
-      ssh: { user: flags.user, privateKey: absolute(flags.privateKey) },
+      ssh: { user, port, proxyJump, privateKey: absolute(flags.privateKey) },
+      proxy,
       openCluster: (): Promise<ClusterReader> => clusters.open().catch(pointAtFlags),
       resolveTargets,
       env,
@@ -30,7 +32,7 @@ export const initCommand: Handler = async (context) => {
   }
 };
 
-/** The usual remedies name keys of an inventory, and there is none yet. */
+/** The usual remedies name inventory keys. There is no inventory yet, so name the flags. */
 function pointAtFlags(error: unknown): never {
   if (hasCode(error, 'kubeconfig-missing')) {
     throw new WproxyError('kubeconfig-missing', messageOf(error), 'Name one with --kubeconfig.');

@@ -68,6 +68,34 @@ describe('init', () => {
     expect((await desired()).HTTP_PROXY).to.be.a('string');
   });
 
+  it('writes the port and the jump hosts', async () => {
+    const ssh = { port: 2222, proxyJump: 'ops@gate.example:22,[fd00::1]' };
+    await run({ ssh });
+    expect(written().ssh).to.include(ssh);
+    expect(written().hosts).to.eql([{ selector: 'kubernetes.io/os=windows' }]);
+    await desired();
+  });
+
+  it("takes a given proxy before the cluster's, and leaves nothing to edit", async () => {
+    expect((await run({ proxy: PROXY_URL })).next[0]).to.include('wproxy trust');
+    expect(await desired()).to.eql({
+      HTTP_PROXY: PROXY_URL,
+      HTTPS_PROXY: PROXY_URL,
+      NO_PROXY: 'localhost,127.0.0.1,.svc,.cluster.local',
+    });
+  });
+
+  for (const [proxy, code] of [
+    ['http://svc:hunter2@proxy.example', 'usage'],
+    ['http://svc:hunter2', 'proxy-url-invalid'],
+    ['socks5://proxy.example', 'proxy-url-invalid'],
+  ] as const) {
+    it(`refuses the given proxy ${proxy}, and writes nothing`, async () => {
+      expect((await refusal(run({ proxy }), code)).message).not.to.include('hunter2');
+      expect(existsSync(path)).to.equal(false);
+    });
+  }
+
   it("suggests the registries of the Windows pods' images as checkUrls, in comments", async () => {
     const pod = (name: string, nodeName: string, image: string) =>
       world.admin('POST', '/api/v1/namespaces/default/pods', {

@@ -78,7 +78,9 @@ describe('trusting host keys', () => {
     const fingerprints = new Set([fingerprintOf(rsa.public)]);
     const result = await run([listed.target, unlisted.target], { fingerprints });
     expect([result.result, ...statuses(result)]).to.eql(['failed', 'recorded', 'failed']);
-    expect(text(result)).to.include(`none of its keys, such as ${fingerprintOf(HOST_KEY.public)}`);
+    expect(text(result)).to.include(
+      `no key of this host. The host presents ${fingerprintOf(HOST_KEY.public)}`,
+    );
     expect(recorded()).to.equal(`${listed.name} ${rsa.public.trim()}\n`);
     await box.logIn(listed.target);
   });
