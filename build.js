@@ -28,6 +28,7 @@ function installToolsIfMissing() {
 
 async function bundle() {
   const { build } = await import('esbuild');
+  const { dependencies } = JSON.parse(await readFile(join(ROOT, 'package.json'), 'utf8'));
   return build({
     absWorkingDir: ROOT,
     entryPoints: ['src/cli/main.ts'],
@@ -38,17 +39,9 @@ async function bundle() {
     format: 'cjs',
     platform: 'node',
     target: 'node20.19',
-    // The first has a native addon, and the others are seldom needed.
-    external: [
-      'ssh2',
-      'https-proxy-agent',
-      'socks-proxy-agent',
-      'system-ca',
-      'asn1js',
-      'glob',
-      'proper-lockfile',
-      'write-file-atomic',
-    ],
+    // npm installs the dependencies: ssh2 has a native addon, and the others are seldom needed.
+    // A library that is to be inlined belongs in devDependencies, so that it ships only once.
+    external: Object.keys(dependencies),
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "'use strict';\nconst bundleUrl = require('node:url').pathToFileURL(__filename).href;",
@@ -80,7 +73,7 @@ async function noticeOf(folder) {
   const read = (name) => readFile(join(ROOT, folder, name), 'utf8');
   const { name, version } = JSON.parse(await read('package.json'));
   const licence = (await readdir(join(ROOT, folder))).find((file) => /^licen[cs]e/i.test(file));
-  if (!licence) throw new Error(`${name} has no licence file to pass on: list it as external`);
+  if (!licence) throw new Error(`${name} has no licence file to pass on: list it in dependencies`);
   return `${name} ${version}\n\n${(await read(licence)).trim()}`;
 }
 

@@ -15,17 +15,22 @@ async function run(args: readonly string[]): Promise<number> {
   // CI systems set a variable that has no value to the empty string.
   if (process.env.WPROXY_INVENTORY === '') delete process.env.WPROXY_INVENTORY;
 
-  const invocation = parse(args);
+  const invocation = await parse(args);
   if (typeof invocation === 'number') return invocation;
   const { execute } = await import('./execute.js');
   return execute(invocation);
 }
 
 /** Returns an exit code when there is nothing to run, as after `--help`. */
-function parse(args: readonly string[]): Invocation | number {
+async function parse(args: readonly string[]): Promise<Invocation | number> {
   const chosen: Invocation[] = [];
   const program = createProgram((invocation) => chosen.push(invocation));
   try {
+    // The script that `completion` prints runs `complete` at each Tab.
+    if (args[0] === 'completion' || args[0] === 'complete') {
+      await (await import('./completion.js')).runCompletion(program, args);
+      return 0;
+    }
     program.parse(args, { from: 'user' });
     return chosen[0] ?? EXIT_CODES.failed;
   } catch (error) {

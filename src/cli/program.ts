@@ -181,6 +181,10 @@ const URGENT = ['status', 'history', 'halt', 'resume', 'rollback'];
 
 const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];
 
+const COMPLETION_HELP = `
+Shell completion:
+  wproxy completion bash|zsh|fish|powershell`;
+
 const EXIT_HELP = `
 Exit codes:
   0  in sync, or changed and verified
@@ -195,7 +199,7 @@ export function createProgram(choose: (invocation: Invocation) => void): Command
     .exitOverride()
     .configureOutput({ outputError: () => undefined })
     .configureHelp({ showGlobalOptions: true })
-    .addHelpText('after', `${examplesHelp(EXAMPLES)}\n${EXIT_HELP}`);
+    .addHelpText('after', `${examplesHelp(EXAMPLES)}\n${COMPLETION_HELP}\n${EXIT_HELP}`);
   for (const option of globalOptions()) program.addOption(option);
 
   for (const { name, description, options, examples, load } of COMMANDS) {

@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -11,6 +12,7 @@ import { useFleet } from '../fleet/mocha.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const TIMEOUT_MS = 10 * 60_000;
+const MAX_INSTALL_BYTES = 30_000_000;
 const STALE_FILE = 'dist/cli/stale.js';
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
@@ -53,6 +55,7 @@ describe('the package', function () {
   this.timeout(TIMEOUT_MS);
   const fleet = useFleet();
   let scratch: string, copy: string, tarball: string, packed: string[];
+  let fromTarball: string;
 
   before('pack a copy of the checkout', async () => {
     scratch = await mkdtemp(join(tmpdir(), 'wproxy-package-'));
@@ -69,13 +72,16 @@ describe('the package', function () {
       .split('\n');
   });
 
+  before('install the tarball', async () => (fromTarball = await installInProject(tarball)));
+
   after(() => rm(scratch, { recursive: true, force: true }));
 
+  /** Returns the project's node_modules. */
   async function installInProject(spec: string): Promise<string> {
     const project = await mkdtemp(join(scratch, 'project-'));
     await writeFile(join(project, 'package.json'), '{}');
     await run(project, 'npm', 'install', spec);
-    return join(project, 'node_modules', '.bin', 'wproxy');
+    return join(project, 'node_modules');
   }
 
   async function expectToWork(wproxy: string): Promise<void> {
@@ -87,6 +93,15 @@ describe('the package', function () {
     expect(held.HTTPS_PROXY).to.match(/^http:\/\/.*127\.0\.0\./);
   }
 
+  /** Counts whole disk blocks, and the native addons that npm has built. */
+  async function expectToBeSmall(modules: string): Promise<void> {
+    const bytes = 1024 * parseInt(await run(modules, 'du', '-sk', '.'));
+    console.log(`      The install takes ${(bytes / 1e6).toFixed(1)} MB`);
+    expect(bytes).to.be.at.most(MAX_INSTALL_BYTES);
+  }
+
+  const notices = () => read(fromTarball, 'wproxy', 'dist', 'THIRD-PARTY-NOTICES.txt');
+
   it('holds the product and its docs, and no test or fleet', () => {
     expect([...new Set(packed.map((file) => file.split('/')[0]))]).to.have.members([
       ...['LICENSE', 'README.md', 'package.json', 'bin', 'dist', 'scripts', 'deploy', 'docs'],
@@ -95,20 +110,41 @@ describe('the package', function () {
     expect(packed).not.to.include(STALE_FILE);
   });
 
-  it('passes on the licence of each library that it inlines', async () => {
-    const unpack = (file: string) => run(scratch, 'tar', '-xzOf', tarball, `package/${file}`);
-    const notices = await unpack('dist/THIRD-PARTY-NOTICES.txt');
+  it('passes on the licence of each library that it inlines', () => {
     for (const library of ['chalk', 'commander', 'ora', 'p-limit', 'yaml', 'zod']) {
-      expect(notices).to.match(new RegExp(`^${library} \\d.*\\n\\n(.*\\n){0,4}.*Copyright`, 'm'));
+      expect(notices()).to.match(new RegExp(`^${library} \\d.*\\n\\n(.*\\n){0,4}.*Copyright`, 'm'));
     }
   });
 
-  it('syncs when installed from the tarball', async () => {
-    await expectToWork(await installInProject(tarball));
+  it('installs no library that it inlines, not even through another one', async () => {
+    const inlined = [...notices().matchAll(/^-{80}\n\n(\S+) \d/gm)].map(([, name]) => name);
+    const tree: { name: string }[] = JSON.parse(
+      await run(dirname(fromTarball), 'npm', 'query', '*'),
+    );
+    const installed = tree.map(({ name }) => name);
+    expect(inlined).to.include('zod');
+    expect(installed).to.include('ssh2');
+    expect(installed.filter((name) => inlined.includes(name))).to.eql([]);
   });
 
-  it('syncs when installed from git', async () => {
-    await expectToWork(await installInProject(`git+${pathToFileURL(copy).href}`));
+  it('loads each library that it installs, and no other', () => {
+    const bundle = read(fromTarball, 'wproxy', 'dist', 'cli', 'main.cjs').replaceAll('\\\n', '');
+    const loaded = [...bundle.matchAll(/\b(?:require|import)\(\s*"((?:@[^/"]+\/)?[^/"]+)/g)]
+      .map(([, name]) => name)
+      .filter((name) => !isBuiltin(name));
+    const { dependencies } = JSON.parse(read(ROOT, 'package.json'));
+    expect([...new Set(loaded)]).to.have.members(Object.keys(dependencies));
+  });
+
+  it('syncs when installed from the tarball, in at most 30 MB', async () => {
+    await expectToBeSmall(fromTarball);
+    await expectToWork(join(fromTarball, '.bin', 'wproxy'));
+  });
+
+  it('syncs when installed from git, in at most 30 MB', async () => {
+    const modules = await installInProject(`git+${pathToFileURL(copy).href}`);
+    await expectToBeSmall(modules);
+    await expectToWork(join(modules, '.bin', 'wproxy'));
   });
 
   it("syncs when installed globally by the README's commands", async () => {
@@ -117,6 +153,7 @@ describe('the package', function () {
     const prefix = join(scratch, 'global');
     const settings = [`npm_config_prefix=${prefix}`, `PATH=${prefix}/bin${delimiter}${PATH}`];
     await run(copy, 'env', ...settings, 'sh', '-ec', commands);
+    await expectToBeSmall(prefix);
     await expectToWork(join(prefix, 'bin', 'wproxy'));
   });
 });
