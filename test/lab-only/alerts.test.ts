@@ -1,0 +1,159 @@
+/** Gives promtool the shipped alert rules, and metrics that wproxy wrote on a simulated node. */
+import { readFileSync } from 'node:fs';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { parse, stringify } from 'yaml';
+import { upFleet } from '../fleet/client.js';
+import type { Fleet } from '../fleet/types.js';
+import { DEPLOY } from '../lab/accounts.js';
+import { run } from '../lab/processes.js';
+import { installPromtool } from '../lab/promtool.js';
+import { editInventory, wproxy } from '../support/cli.js';
+import { expectExit, plantPassword, setProxy } from '../support/scenes.js';
+
+const RULES_FILE = join(DEPLOY, 'prometheus', 'alerts.yaml');
+const RULES: { alert: string; expr: string }[] = parse(readFileSync(RULES_FILE, 'utf8')).groups[0]
+  .rules;
+
+const STEP_SECONDS = 300;
+const STEPS = (4 * 86_400) / STEP_SECONDS;
+
+type State = 'never in sync' | 'in sync' | 'drifted' | 'halted' | 'failing' | 'proxy down';
+
+interface Story {
+  /** Without one, Prometheus gets no metrics. */
+  readonly state?: State;
+  /** Whether runs go on to succeed or to fail as the last one did. */
+  readonly runs: 'succeed' | 'repeat' | 'stop';
+  /** All the alerts that fire, by the time that has passed. */
+  readonly firing: Record<string, string[]>;
+}
+
+const STORIES: Record<string, Story> = {
+  'stay quiet while all is in sync': {
+    state: 'in sync',
+    runs: 'succeed',
+    firing: { '0m': [], '4d': [] },
+  },
+  'report drift after three days': {
+    state: 'drifted',
+    runs: 'repeat',
+    firing: { '71h': [], '73h': ['WproxyOutOfSync'] },
+  },
+  'give a first rollout three days too': {
+    state: 'never in sync',
+    runs: 'repeat',
+    firing: { '0m': [], '71h': [], '73h': ['WproxyOutOfSync'] },
+  },
+  'report a halt at once': { state: 'halted', runs: 'repeat', firing: { '0m': ['WproxyHalted'] } },
+  'report failures after an hour': {
+    state: 'failing',
+    runs: 'repeat',
+    firing: { '55m': [], '65m': ['WproxyRunsFailing'] },
+  },
+  'report a check of doctor at once': {
+    state: 'proxy down',
+    runs: 'repeat',
+    firing: { '0m': ['WproxyDoctorCheckFailing'] },
+  },
+  'report a schedule that has stopped': {
+    state: 'in sync',
+    runs: 'stop',
+    firing: { '11h': [], '13h': ['WproxyNotRunning'] },
+  },
+  'report missing metrics': {
+    runs: 'stop',
+    firing: { '55m': [], '65m': ['WproxyMetricsMissing'] },
+  },
+};
+
+/** Holds each sample for four days. promtool's clock starts at 0, so the timestamps move there. */
+function seriesOf(metrics: string, runs: Story['runs']) {
+  return [...metrics.matchAll(/^(\w.*) (\S+)$/gm)].map(([, series, value]) => {
+    const isTime = series.includes('_timestamp_seconds') && value !== '0';
+    const moves = runs === 'succeed' || (runs === 'repeat' && series.includes('_last_run_'));
+    const start = isTime ? `1+${moves ? STEP_SECONDS : 0}` : `${value}+0`;
+    return { series, values: `${start}x${STEPS}` };
+  });
+}
+
+describe('the metrics and the alert rules', function () {
+  this.timeout(20 * 60_000);
+  const written = new Map<State, string>();
+  let promtool: string, dir: string, fleet: Fleet | undefined;
+
+  before('install promtool', async () => (promtool = await installPromtool()));
+
+  before('have wproxy write metrics in each state', async () => {
+    dir = await mkdtemp(join(tmpdir(), 'wproxy-alerts-'));
+    fleet = await upFleet('sim', dir, 1, { temporary: true });
+    async function record(state: State, code: number, ...args: string[]) {
+      expectExit(await wproxy({ dir }, [...args, '--metrics-file', 'wproxy.prom']), code);
+      written.set(state, await readFile(join(dir, 'wproxy.prom'), 'utf8'));
+    }
+
+    await record('never in sync', 3, 'sync', '--max-restarts', '0');
+    await editInventory(fleet, { name: 'prod "east"' });
+    await record('in sync', 0, 'sync');
+    await record('in sync', 0, 'doctor');
+    await plantPassword(fleet);
+    await record('drifted', 3, 'sync', '--max-restarts', '0');
+    await record('failing', 1, 'sync', '--inventory', 'missing.yaml');
+    expectExit(await wproxy(fleet, ['halt']), 0);
+    await record('halted', 1, 'sync');
+    expectExit(await wproxy(fleet, ['resume']), 0);
+    // The fleet's API server listens there, and it is no proxy.
+    const { server } = parse(await readFile(join(dir, 'kubeconfig'), 'utf8')).clusters[0].cluster;
+    await setProxy(fleet, { httpProxy: server, httpsProxy: server });
+    await editInventory(fleet, { 'proxy.checkUrls': ['https://registry.lab.test/'] });
+    await record('proxy down', 1, 'doctor');
+  });
+
+  after(async () => {
+    await fleet?.stop();
+    await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  });
+
+  it('pass promtool check metrics', async () => {
+    for (const metrics of written.values()) {
+      await writeFile(join(dir, 'checked.prom'), metrics);
+      await run('sh', ['-c', '"$0" check metrics <checked.prom', promtool], { cwd: dir });
+    }
+  });
+
+  it('pass promtool check rules', async () => {
+    const output = await run(promtool, ['check', 'rules', '--lint-fatal', RULES_FILE]);
+    expect(output).to.include(`${RULES.length} rules found`);
+  });
+
+  it('name only metrics that wproxy writes', () => {
+    const named = RULES.flatMap(({ expr }) => expr.match(/\bwproxy_\w+/g) ?? expr);
+    expect(written.get('in sync')?.match(/^\w+/gm)).to.include.members(named);
+  });
+
+  it('each fire in one of the stories below', () => {
+    const fired = Object.values(STORIES).flatMap(({ firing }) => Object.values(firing).flat());
+    expect([...new Set(fired)]).to.have.members(RULES.map(({ alert }) => alert));
+  });
+
+  for (const [title, { state, runs, firing }] of Object.entries(STORIES)) {
+    it(title, async () => {
+      const interval = `${STEP_SECONDS}s`;
+      const test = {
+        interval,
+        input_series: seriesOf((state && written.get(state)) ?? '', runs),
+        promql_expr_test: Object.entries(firing).map(([time, alerts]) => ({
+          expr: 'group by (alertname) (ALERTS{alertstate="firing"})',
+          eval_time: time,
+          exp_samples: alerts.map((alert) => ({ labels: `{alertname="${alert}"}`, value: 1 })),
+        })),
+      };
+      const file = join(dir, 'story.yaml');
+      const suite = { rule_files: [RULES_FILE], evaluation_interval: interval, tests: [test] };
+      await writeFile(file, stringify(suite));
+      await run(promtool, ['test', 'rules', file]);
+    });
+  }
+});
