@@ -26,8 +26,8 @@ import { baselineOf, brokenBefore } from './turn/health.js';
 type Host = Assessed<WindowsHost>;
 
 /**
- * Looks at a host and the cluster afresh, and asks the gates. Returns null if the host is passed
- * over, and throws if no turn at all may begin.
+ * Observes the host and the cluster again, and checks the gates. Returns null if this host is
+ * skipped. Throws if the run must start no further turn.
  */
 export async function admit(
   rollout: Rollout,
@@ -89,8 +89,8 @@ export async function admit(
     return passOver('gate', error);
   }
 
-  // A rollout takes its predecessor's place only at its first write. One that has no predecessor is
-  // noted now, so that `wproxy rollback` can halt it during its first drain.
+  // Normally a rollout is recorded at its first write, replacing the previous one. The very first
+  // rollout is recorded now, so that `wproxy rollback` can halt it during its first drain.
   if (objective.goal === 'sync' && !latestRollout(await rollout.notes(), rollout.marks)) {
     await rollout.noteRollout(objective.revision);
   }

@@ -51,7 +51,9 @@ export type ProgressEvent =
   /** Before the run's first change. A run that changes nothing has neither this event nor the next. */
   | { readonly type: 'run-started'; readonly run: RunSummary }
   | { readonly type: 'run-ended'; readonly run: RunSummary; readonly result: FleetResult }
-  /** News that cannot wait for the result, such as the answer to Ctrl-C. Shown even when quiet. */
+  /**
+   * A message that cannot wait for the result, such as the answer to Ctrl-C. Shown even when quiet.
+   */
   | { readonly type: 'notice'; readonly text: string }
   /** One SSH or API call, for `--verbose`. */
   | {
@@ -64,7 +66,9 @@ export type ProgressEvent =
 
 const CHANGING_STEPS: readonly Step[] = ['cordon', 'write', 'restart', 'uncordon'];
 
-/** Whether the event tells of a change. Looking at a stuck node again, as each run does, is none. */
+/**
+ * Whether the event reports a change. Observing a stuck node, as each run does, is not a change.
+ */
 export function isChange(event: ProgressEvent): event is ProgressEvent & { subject?: Subject } {
   if (event.type === 'step') return CHANGING_STEPS.includes(event.step);
   return event.type === 'changing-in-place' || event.type === 'halted';

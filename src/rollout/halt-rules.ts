@@ -1,7 +1,7 @@
-// What a halt means. It is apart from how halts are stored, because every report loads it.
+// Kept apart from state/halts.ts, so that a report need not load the storage code.
 import type { Halt } from './results.js';
 
-/** With a null revision, which means that it is not known, every halt may apply. */
+/** A null revision is unknown, so every halt may apply to it. */
 export function appliesTo(halt: Halt, revision: string | null): boolean {
   return revision === null || halt.by === 'halt' || halt.revisions.includes(revision);
 }

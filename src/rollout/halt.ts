@@ -6,11 +6,14 @@ import type { LockingRun } from './run.js';
 import { addHalt, EVERY_HOST } from './state/halts.js';
 import { takeLock } from './state/locking.js';
 
-/** The versions that read the halts only before their first node have run ids of 8 digits. */
+/** Older versions read the halts only before their first node. Their run ids have 8 digits. */
 const OLDER_IDENTITY = /, run [\da-f]{8}\)$/;
 
 export interface HaltRequest {
-  /** That of today's settings, if they can be read. An older wproxy halts only what is named. */
+  /**
+   * The desired revision, or null if the source cannot be read. An older wproxy obeys a halt only
+   * for the revisions that it lists.
+   */
   readonly revision: string | null;
   readonly reason?: string;
   /** How long to wait at most for the run that is under way. Absent for no waiting. */

@@ -52,7 +52,7 @@ export function inspect(
   });
 }
 
-/** A host that another run is restarting only looks broken. */
+/** Reports a host that another run is restarting as deferred, not as failed. */
 async function excuseRestarting(
   run: ReadOnlyRun,
   { holder, renewal, notes }: LockState,

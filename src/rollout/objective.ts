@@ -11,7 +11,7 @@ import type { Rollout } from './rollout.js';
 import { restartKey } from './state/resumes.js';
 import type { TurnRecord } from './state/turn-record.js';
 
-/** Where a host is headed: forward to the desired settings, or back to earlier ones. */
+/** Which settings a host is to get: the desired ones, or earlier ones. */
 export interface Objective {
   readonly goal: TurnRecord['goal'];
   readonly revision: string;
@@ -36,7 +36,7 @@ export function forward(rollout: Rollout, desired: Desired): Objective {
   };
 }
 
-/** A restore undoes the host's last change. A rollback undoes the whole rollout, repairs and all. */
+/** A restore undoes the host's last change. A rollback undoes every change of the rollout. */
 export function backward(goal: 'restore' | 'rollback', revision: string): Objective {
   return {
     goal,

@@ -20,7 +20,7 @@ export class ResultBuilder {
   revision: string | null;
   forecast: Forecast | null = null;
   readonly #hosts = new Map<string, HostResult>();
-  /** For each host, the boots that this run has asked it to end. */
+  /** For each host, the boots in which this run requested a restart. */
   readonly #endedBoots = new Map<string, Set<string>>();
   readonly #warnings = new Set<string>();
   readonly #made = new Set<Change>();
@@ -61,7 +61,7 @@ export class ResultBuilder {
     for (const warning of warnings) this.#warnings.add(warning);
   }
 
-  /** Records a fresh look at a host, without forgetting what this run has already done to it. */
+  /** Records a new observation. A host that this run has changed keeps the status `changed`. */
   observed(host: HostSummary, result: Partial<HostResult>): void {
     const earlier = this.#hosts.get(host.name);
     if (earlier?.status === 'changed' && result.status === 'in-sync') return;
@@ -72,7 +72,10 @@ export class ResultBuilder {
     this.#hosts.set(host.name, { ...(this.#hosts.get(host.name) ?? blank(host)), ...result });
   }
 
-  /** Notes a change made ahead of a host's turn, so that it is not listed as wanted if no turn comes. */
+  /**
+   * Marks a change as made before the host's turn, so it is not listed as pending if the turn never
+   * starts.
+   */
   made(change: Change): void {
     this.#made.add(change);
   }

@@ -35,7 +35,7 @@ export interface HostSummary {
 
 export interface HostResult extends HostSummary {
   readonly status: Status;
-  /** Made, when the status is `changed`; otherwise wanted. */
+  /** The changes made, if the status is `changed`. Otherwise the changes still needed. */
   readonly changes: readonly Change[];
   readonly services: readonly ServiceVerdict[];
   readonly restarted: boolean;
@@ -48,7 +48,10 @@ export interface HostResult extends HostSummary {
   readonly blockers: readonly DrainBlocker[];
   /** Set when the previous values were put back after a failure. */
   readonly restored?: true;
-  /** Set once all that a rollback puts back was read from the host again. Its variables, masked. */
+  /**
+   * After a rollback: the variables as read back from the host, masked. Set only if every value is
+   * back.
+   */
   readonly valuesBack?: Readonly<Record<string, string | null>>;
   /** Why wproxy leaves this host alone for now. */
   readonly deferred?: Problem;
@@ -61,7 +64,7 @@ export interface BaseResult {
   readonly warnings: readonly string[];
   /** Only when the run as a whole failed. */
   readonly error?: Problem;
-  /** Only when the run as a whole was put off. */
+  /** Only when the run as a whole was deferred. */
   readonly deferred?: Problem;
 }
 
@@ -72,7 +75,7 @@ export interface Heading {
   /** The inventory's `name`, or else the API server's address, or `none`. */
   readonly cluster: string;
   readonly name?: string;
-  /** That of the desired settings. For a rollback, the one that it undoes. Null if it is not known. */
+  /** The desired revision, or for a rollback the revision that it undoes. Null if unknown. */
   readonly revision: string | null;
 }
 
@@ -123,7 +126,7 @@ export interface Forecast {
   /** How many go together at most, after those. */
   readonly atOnce: number;
   readonly zones: number;
-  /** Judged by past turns. Null when there are none. */
+  /** Estimated from past turns. Null when there are none. */
   readonly seconds: number | null;
 }
 
@@ -162,7 +165,7 @@ export interface TurnSummary {
 export interface StatusResult extends BaseResult {
   readonly command: 'status';
   readonly lock: (LockHolder & Partial<Renewal>) | null;
-  /** That of today's settings. Null when the source cannot be read. */
+  /** The desired revision. Null when the source cannot be read. */
   readonly revision: string | null;
   /** Whether one of `halts` applies to that revision. */
   readonly halted: boolean;

@@ -48,7 +48,9 @@ export function resume(
   });
 }
 
-/** Gives up the open turn of a host or Node. Halts stay: its settings may be what broke it. */
+/**
+ * Abandons the open turn of a host or Node. Halts stay, because the settings may have broken it.
+ */
 export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
   return underLock(run, async (lock) => {
     const turns = openTurns((await run.cluster?.windowsNodes()) ?? [], lock.notes());
@@ -65,7 +67,7 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
       ...turns.flatMap(({ node }) => node?.name ?? []),
       ...restarting.map(({ node }) => node),
     ]);
-    // Nothing says that the node is fit for work, so the cordon stays, as the admin's own.
+    // The node is not verified, so it stays cordoned until the admin uncordons it.
     await turnStore(run.cluster, turn.node, lock, open).release(turn.record.owner, {
       keepCordon: true,
     });

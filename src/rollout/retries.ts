@@ -5,7 +5,7 @@ import { hasCode, toProblem, WproxyError } from '../support/errors.js';
 const ATTEMPTS = 3;
 const PAUSE_MS = 2000;
 
-/** The host gave no answer, or is still at an earlier call: that call may yet take effect. */
+/** The host did not answer, or is busy with an earlier call. That call may still take effect. */
 export function isTransient(error: unknown): boolean {
   return hasCode(error, 'ssh-unreachable', 'host-no-reply', 'host-busy');
 }

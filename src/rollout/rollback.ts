@@ -13,7 +13,7 @@ import { addHalt, EVERY_HOST, haltError, haltsIn } from './state/halts.js';
 import { progressOf } from './state/progress.js';
 import type { RolloutEntry } from './state/rollouts.js';
 
-/** Undoes the latest rollout. `desired` is null when the source cannot be read, which is no bar. */
+/** Undoes the latest rollout. Works even if the source cannot be read: `desired` is then null. */
 export function rollback(given: Run, desired: Desired | null): Promise<FleetResult> {
   const run = withoutShutdownScript(given);
   return rollOut('rollback', run, desired, (rollout, notesAtStart) => {
@@ -28,7 +28,7 @@ export function rollback(given: Run, desired: Desired | null): Promise<FleetResu
       const since = run.clock.date().toISOString();
       await addHalt(await rollout.lock(), {
         revisions: [...new Set(revisions)],
-        // Makes it this inventory's halt.
+        // Naming one of its hosts lets this inventory's `wproxy resume` lift the halt.
         host: run.allHosts[0]?.name ?? EVERY_HOST,
         cause,
         since,
@@ -79,7 +79,7 @@ export function previewRollback(given: ReadOnlyRun, desired: Desired | null): Pr
   });
 }
 
-/** The shutdown script is no part of a revision. */
+/** A rollback leaves the shutdown script alone, because a revision does not include it. */
 function withoutShutdownScript<R extends ReadOnlyRun>(run: R): R {
   const antrea = { ...run.inventory.antrea, cleanup: 'off' } as const;
   return { ...run, inventory: { ...run.inventory, antrea } };

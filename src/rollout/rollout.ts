@@ -29,7 +29,7 @@ export class Rollout {
   marks: InventoryMarks;
   /** The Nodes whose turns this run holds open, stuck ones included. */
   readonly openNodes = new Set<string>();
-  /** The times of the turns that have passed since the progress was last noted. */
+  /** Durations of the successful turns since the progress was last stored. */
   readonly turnsMs: number[] = [];
   readonly #ended = new AbortController();
   readonly #nodeEvents: NodeEvents;
@@ -52,7 +52,7 @@ export class Rollout {
     this.#summary = newSummary(run, command, this.results.revision);
   }
 
-  /** Runs `phases`, lets go of everything however they end, and returns the result. */
+  /** Runs `phases` and returns the result. Releases the lock even if they fail. */
   static async conduct(
     command: 'sync' | 'rollback',
     run: Run,
@@ -63,7 +63,7 @@ export class Rollout {
     const result = await rollout.results.conclude(async () => {
       const { holder, notes } = await run.lock.read();
       checkNotes(notes);
-      // Before anything is observed: a host that another run is restarting only looks broken.
+      // Check the lock first: a host that another run is restarting would look broken.
       if (holder) await rollout.lock();
       await phases(rollout, notes);
     });
@@ -78,7 +78,7 @@ export class Rollout {
     this.#recorder.hear(event);
   }
 
-  /** Says, once, that the run is about to change something. An open turn has its own revision. */
+  /** Emits `run-started` once, before the first change. An open turn passes its own revision. */
   start(revision = this.results.revision): void {
     if (this.#hasStarted) return;
     this.#hasStarted = true;
@@ -118,12 +118,12 @@ export class Rollout {
     return noteRollout(await this.lock(), this.marks, revision, this.run.clock.date());
   }
 
-  /** From now on the lock's note of progress is about this. */
+  /** Sets the goal and revision that `noteProgress` stores. */
   track(goal: Progress['goal'], revision: string): void {
     this.#heading = { goal, revision };
   }
 
-  /** Also brings the notes up to date, and with them any halt that has arrived. */
+  /** Also refreshes the lock's notes, so the run sees any new halt. */
   async noteProgress({ isLast } = { isLast: false }): Promise<void> {
     if (!this.#lock || !this.#heading) return;
     const states = this.run.allHosts.flatMap(({ name }) => {
@@ -156,7 +156,7 @@ export class Rollout {
     const run = { ...this.#summary, endedAt, revision, result: result.result };
     if (this.#hasStarted) this.emit({ type: 'run-ended', run, result });
     this.results.warn(...(await this.#recorder.finish()));
-    // Only a lost lock fails this, and the run has said so already.
+    // This fails only if the lock was lost, which the run has already reported.
     await this.noteProgress({ isLast: true }).catch(() => undefined);
     await this.#lock?.release();
     if (this.#lock && this.desired) {

@@ -16,9 +16,9 @@ export interface Member<Windows extends HostReader = WindowsHost> extends HostSu
 /** All that a dry run is given. Nothing in it can write. */
 export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
   readonly inventory: Inventory;
-  /** Those that `--limit` leaves. */
+  /** The hosts that `--limit` selects. */
   readonly hosts: readonly Member<Windows>[];
-  /** An unfinished turn comes first even when `--limit` leaves its host out. */
+  /** Ignores `--limit`: an open turn must be finished even on a host that is not selected. */
   readonly allHosts: readonly Member<Windows>[];
   /** The hosts that `--limit` names one by one, and not by a glob. */
   readonly named?: readonly string[];
@@ -38,7 +38,7 @@ export interface LockingRun {
   /** Holds the part of the history that the lock has no room for. */
   readonly archive: Archive;
   readonly runId: string;
-  /** Holds `runId`, and is readable by whoever finds it on the lock. */
+  /** The holder's name on the lock, for people to read. It includes `runId`. */
   readonly identity: string;
   readonly reason?: string;
   /** Asks the run to end at the next safe point. */
@@ -51,7 +51,7 @@ export interface Run extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock'>,
   readonly maxRestarts: number;
   readonly ignoreWindow?: boolean;
   readonly hooks?: Hooks;
-  /** Absent where nobody can be asked. */
+  /** Absent when the run cannot prompt. */
   readonly confirm?: (question: string, preview: FleetResult) => Promise<boolean>;
 }
 
@@ -65,7 +65,7 @@ export function enforce(verdict: Verdict): void {
   if (verdict) throw verdict;
 }
 
-/** Of several reasons to end a run, a failure counts before a deferral. */
+/** Picks the reason to report: the first failure, or else the first deferral. */
 export function weightiest(verdicts: readonly Verdict[]): Verdict {
   const reasons = verdicts.filter((verdict) => verdict !== null);
   return reasons.find((reason) => !(reason instanceof Deferral)) ?? reasons[0] ?? null;

@@ -31,13 +31,14 @@ export interface RunGates {
 
 interface InHand {
   readonly queued: Host;
-  /** Those that its drain draws on. Empty once it is drained. */
+  /** The disruption budgets that cover its pods. Empty once the node is drained. */
   budgets: readonly BudgetUse[];
 }
 
 /**
- * Gives each host its turn. Hosts are admitted one by one, so that no gate can be overrun, and their
- * turns then run side by side as far as there is room. Throws what ended the run early, if anything did.
+ * Gives each host its turn. Hosts pass the gates one at a time, so two cannot take the same free
+ * place. Their turns then run in parallel, up to `rollout.maxUnavailable`. Throws the error that
+ * ended the run early, if any.
  */
 export function restartNodes(rollout: Rollout, queue: Queue, gates: RunGates): Promise<void> {
   return new Scheduler(rollout, queue, gates).run();
@@ -80,7 +81,7 @@ class Scheduler {
       if (budgets === null) return;
       const start = await this.#admit(queued, { index: index + 1, total: hosts.length });
       if (!start) continue;
-      // Admitting takes a while, in which a turn in hand may have failed.
+      // Another turn may have failed while this host was passing the gates.
       enforce(await gates.halted());
       if (this.#stops.length > 0) return;
       void this.#take(start, { queued, budgets });
@@ -98,11 +99,11 @@ class Scheduler {
     const start = await passGates();
     if (!start || !hookApplies(hooks, 'beforeNode', objective)) return start;
     await askHook(rollout, hooks, start);
-    // A hook may take minutes, in which any gate may have shut.
+    // A hook may take minutes, so check the gates again.
     return passGates();
   }
 
-  /** Returns the disruption budgets that the host's drain will draw on, or null if the run is ending. */
+  /** Returns the disruption budgets that cover the host's pods, or null if the run is ending. */
   async #waitForRoom(queued: Host, budget: number): Promise<BudgetUse[] | null> {
     const { cluster } = this.rollout.run;
     while (this.#stops.length === 0) {
@@ -117,14 +118,14 @@ class Scheduler {
     return null;
   }
 
-  /** Whether it may go beside the turns in hand. What is shut with none in hand is for `admit` to say. */
+  /** Whether this host may start while other turns run. When none runs, `admit` alone decides. */
   async #hasRoom({ node: known }: Host, budget: number): Promise<boolean> {
     const { run, results, openNodes } = this.rollout;
     const { canary, minAvailable, maxUnavailable } = run.inventory.rollout;
     const turns = [...this.#inHand].map(({ queued }) => queued);
     const restarts =
       results.restarted + turns.filter(({ host }) => !results.hasRestarted(host)).length;
-    // A node that was NotReady ran no pods, so its turn proves nothing for one that does.
+    // A node that was NotReady ran no pods, so it is no canary for a Ready node.
     const canaries = this.#passed.filter(({ wasReady }) => wasReady || !known?.ready);
     if (canaries.length < canary || restarts >= run.maxRestarts) return false;
     if (Math.max(turns.length, openNodes.size) >= budget) return false;

@@ -7,7 +7,9 @@ import { progressOf } from './state/progress.js';
 import { openTurns, summariseTurn } from './state/turn-record.js';
 import type { Notes } from '../kubernetes/types.js';
 
-/** `revision` is that of today's settings, or null if they cannot be read. Dials no host. */
+/**
+ * `revision` is the desired revision, or null if the source cannot be read. Connects to no host.
+ */
 export async function status(
   run: Pick<ReadOnlyRun, 'cluster' | 'lock'>,
   revision: string | null,

@@ -13,7 +13,7 @@ import { Deferral, type Run } from './run.js';
 import { describeHalt, haltError, haltOf } from './state/halts.js';
 import { progressOf } from './state/progress.js';
 
-/** `readDesired` is asked again before each host, so that a corrected value is not rolled on. */
+/** Calls `readDesired` again before each host, so that outdated settings stop being rolled out. */
 export function sync(
   run: Run,
   desired: Desired,
@@ -52,7 +52,9 @@ export function sync(
   });
 }
 
-/** Hosts that still await a rollback match the source, and must not pass for being in order. */
+/**
+ * A host that still awaits its rollback matches the source, but must not be reported as in sync.
+ */
 function unfinishedRollback(
   { run, results, marks }: Rollout,
   halt: Halt,

@@ -27,14 +27,14 @@ export interface TurnStart {
   readonly host: Member;
   readonly node: ClusterNode | null;
   readonly record: TurnRecord;
-  /** Those that admitted a new turn. Null for one that is taken over. */
+  /** The facts that the gates checked. Null for a turn taken over from another run. */
   readonly facts: HostFacts | null;
   readonly place: Pick<TurnPosition, 'index' | 'total'>;
   readonly onDrained?: () => void;
 }
 
 export interface TurnEnd {
-  /** Why no further turn may begin, if none may. */
+  /** Why the run must start no further turn, or null if it may continue. */
   readonly stop: Verdict;
   /** Whether the node has been given up on for now, and stays cordoned. */
   readonly isStuck?: boolean;
@@ -74,7 +74,7 @@ function stopAfter(
   halt: Halt | undefined,
   haltIsNew: boolean,
 ): Verdict {
-  // A halt from an earlier run is news only to a sync that wants its revision.
+  // A halt from an earlier run stops only a sync of the halted revision.
   const { command, desired } = rollout;
   const isDesired = command === 'sync' && desired && revisionOf(desired) === record.revision;
   switch (ending) {
@@ -113,7 +113,9 @@ function calledOff(): Deferral {
   );
 }
 
-/** Some endings have no failure of their own to show. */
+/**
+ * Supplies a cause for the endings `deferred` and `stuck`, which may have no error of their own.
+ */
 function causeOf(
   { run }: Rollout,
   { node }: TurnStart,

@@ -10,7 +10,9 @@ export function zoneOf(node: ClusterNode | null): string {
   return node?.labels['topology.kubernetes.io/zone'] ?? '';
 }
 
-/** Interrupted turns first, then nodes that serve nothing anyway. Waves keep each zone together. */
+/**
+ * Interrupted turns first, then nodes that are already unavailable. Waves keep each zone together.
+ */
 export function inOrder<Host extends Assessed>(
   hosts: readonly Host[],
   interrupted: readonly string[],

@@ -27,7 +27,7 @@ export interface Observed<Windows extends HostReader = HostReader> {
 export interface Assessed<Windows extends HostReader = HostReader> extends Observed<Windows> {
   readonly plan: HostPlan;
   readonly script: ShutdownScriptChange | null;
-  /** A fault that has to be mended before wproxy will touch the host. */
+  /** A fault that the admin must fix before wproxy changes the host. */
   readonly refusal: Problem | null;
   readonly leftAlone: Problem | null;
 }
@@ -51,7 +51,7 @@ export function assess<Windows extends HostReader>(
   };
 }
 
-/** Whether wproxy has something to do on this host, and may. */
+/** Whether the host needs a change and wproxy is allowed to make it. */
 export function hasWork(host: Assessed): boolean {
   return !host.refusal && !host.leftAlone && hasDifferences(host);
 }
@@ -77,7 +77,7 @@ export function asFound(host: Assessed): Partial<HostResult> {
   };
 }
 
-/** The host as a run that writes reports it, until its turn comes. */
+/** The host as `sync` and `rollback` report it before its turn. */
 export function asQueued(host: Assessed): Partial<HostResult> {
   const found = asFound(host);
   if (hasWork(host)) return { ...found, status: 'drift', error: undefined };
@@ -86,7 +86,7 @@ export function asQueued(host: Assessed): Partial<HostResult> {
   return { ...found, ...verdictOn(host.plan.services, 'in-sync') };
 }
 
-/** The host once wproxy has done all it can: failed if some service still cannot be vouched for. */
+/** The host's final status: failed if any service is not verified. */
 export function verdictOn(
   services: readonly ServiceVerdict[],
   success: 'in-sync' | 'changed',
@@ -96,7 +96,7 @@ export function verdictOn(
   return { status: error ? 'failed' : success, services, restartReasons: [], error };
 }
 
-/** A rollback's proof: what the host holds, once that is all that it held before the rollout. */
+/** The variables read from the host, once a rollback has nothing left to change there. */
 export function valuesBack(plan: HostPlan, facts: HostFacts): Partial<HostResult> {
   if (plan.changes.length > 0 || needsRestart(plan)) return {};
   const read = plan.target.variables.map(

@@ -4,15 +4,20 @@ import { abortable } from '../../support/abortable.js';
 import type { HostReader } from '../../windows/types.js';
 import { type Member, type ReadOnlyRun, throwIfStopped } from '../run.js';
 
-/** A host that has not connected by now gives up its place, and takes another when it does. */
+/**
+ * A host that takes longer to connect frees its `--parallel` slot, and queues again once connected.
+ */
 const PATIENCE_MS = 1000;
-/** How many may wait like that. With the default of 32 at work, this stays within 256 open files. */
+/**
+ * How many slow connections may be pending. With the default 32 slots, this stays within 256 open
+ * files.
+ */
 const MAX_WAITING = 160;
 
 export type Attempt<Host, T> =
   { readonly host: Host; readonly value: T } | { readonly host: Host; readonly error: unknown };
 
-/** Reads from many hosts at once. One's failure, or silence, does not hold up the others. */
+/** Reads from many hosts at once. A host that fails or hangs does not delay the others. */
 export async function inParallel<Host extends Member<HostReader>, T>(
   run: Pick<ReadOnlyRun, 'parallel' | 'clock' | 'report'> & { readonly stop?: AbortSignal },
   activity: string,

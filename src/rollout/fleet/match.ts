@@ -14,7 +14,7 @@ interface Clue {
   readonly nodes: readonly ClusterNode[];
 }
 
-/** Finds the Node that a host is. Draining one machine and restarting another must never happen. */
+/** Matches a host to its Node. A wrong match would drain one machine and restart another. */
 export class NodeMatcher {
   readonly #byName = new Map<string, ClusterNode[]>();
   readonly #byComputerName = new Map<string, ClusterNode[]>();
@@ -45,7 +45,8 @@ export class NodeMatcher {
         "Correct the host's node key, or check that the kubeconfig names the right cluster.",
       );
     }
-    // The inventory's name is only a label, so it can narrow a match or spoil it, but not make one.
+    // The inventory's `name` is only a label. It can narrow or contradict a match, but is not
+    // enough alone.
     if (host.node === null && evidence.every(({ nodes }) => nodes.length === 0)) {
       throw new WproxyError(
         'node-not-found',

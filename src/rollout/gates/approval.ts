@@ -1,7 +1,7 @@
 import { WproxyError } from '../../support/errors.js';
 import type { ReadOnlyRun, Verdict } from '../run.js';
 
-/** Where both name a revision, both must agree: a flag does not overrule the inventory. */
+/** If both `--revision` and `rollout.revision` are set, both must match the desired revision. */
 export function approvalGate(
   { approvedRevision, inventory }: Pick<ReadOnlyRun, 'approvedRevision' | 'inventory'>,
   revision: string,

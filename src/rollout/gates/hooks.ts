@@ -1,4 +1,7 @@
-/** The admin's own checks around a turn. They guard only the way forward: none may keep a node from going back. */
+/**
+ * The admin's own checks around a turn. They run only in a sync, so no hook can block a restore or
+ * a rollback.
+ */
 import type { HookName } from '../../inventory/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { Deferral, type Run, throwIfStopped, type Verdict } from '../run.js';
@@ -12,9 +15,9 @@ export interface HookSubject {
 
 export interface Hooks {
   has(name: HookName): boolean;
-  /** Throws `hook-missing`, so that no node is restarted only to find that out. */
+  /** Throws `hook-missing` if a hook's program is not found. Called before any node restarts. */
   check(): Promise<void>;
-  /** Says how it failed, or null. Throws only the signal's reason. */
+  /** Returns why the hook failed, or null if it passed. Throws only the signal's reason. */
   run(name: HookName, subject: HookSubject, signal: AbortSignal): Promise<string | null>;
 }
 
@@ -42,7 +45,7 @@ export async function beforeNodeGate(
   );
 }
 
-/** A request to stop does not end it, since a node that is past its drain is finished first. */
+/** A request to stop does not end this hook, because a drained node is always finished first. */
 export async function afterNodeGate(
   hooks: Hooks,
   subject: HookSubject,

@@ -10,7 +10,7 @@ const MACHINE_ANNOTATIONS = {
   'machine.openshift.io/machine': 'Annotate the MachineHealthCheck with cluster.x-k8s.io/paused',
 };
 
-/** Why wproxy only looks at this node, if it does. */
+/** Why wproxy must not change this node, or null if it may. */
 export function leftAlone(
   node: ClusterNode | null,
   cluster: ClusterSettings | null,
@@ -52,7 +52,7 @@ export function healthCheckWarnings(nodes: readonly ClusterNode[]): string[] {
   });
 }
 
-/** Its deletion in mid-turn would halt the rollout for nothing. */
+/** If the Node were deleted during its turn, the rollout would halt for no good reason. */
 function removal({ leaving }: ClusterNode): Problem | null {
   if (!leaving) return null;
   return {

@@ -14,7 +14,7 @@ export function isAvailable({ ready, unschedulable, leaving }: ClusterNode): boo
   return ready && !unschedulable && !leaving;
 }
 
-/** A node that serves nothing can always be repaired, and a fleet of one has no choice. */
+/** Always passes a node that is already unavailable, and the only node of a fleet. */
 export function availabilityGate(
   node: ClusterNode,
   nodes: readonly ClusterNode[],
@@ -32,14 +32,14 @@ export function availabilityGate(
   );
 }
 
-/** How many nodes may be unavailable at once. Outside Kubernetes nothing tells, so it is one. */
+/** How many nodes may be unavailable at once. Always one outside Kubernetes. */
 export function budgetOf(maximum: Share, nodes: readonly ClusterNode[]): number {
   const budget =
     'count' in maximum ? maximum.count : Math.floor((nodes.length * maximum.percent) / 100);
   return nodes.length === 0 ? 1 : Math.max(1, budget);
 }
 
-/** The default of 1 means one turn at a time, whatever else is down. Any other counts every node. */
+/** The default of 1 ignores nodes that are down for other reasons. Any other value counts them. */
 export function budgetGate(
   node: ClusterNode,
   nodes: readonly ClusterNode[],
@@ -95,7 +95,7 @@ export function restartCountGate(facts: HostFacts, restartKey: string): Verdict 
   );
 }
 
-/** Shut when the last three restarts were for another inventory's settings, ours, and theirs again. */
+/** Refuses if the last three restarts alternated: another inventory's settings, ours, theirs. */
 export function conflictGate(
   { ledger }: HostFacts,
   restartKey: string,
@@ -111,7 +111,10 @@ export function conflictGate(
   );
 }
 
-/** Such a node goes first in the queue, so trying it again would hold up every rollout at its start. */
+/**
+ * Skips a NotReady node on which this revision has already failed. Such a node is first in the
+ * queue, so a retry would delay every run.
+ */
 export function triedInVainGate(
   node: ClusterNode,
   { ledger }: HostFacts,

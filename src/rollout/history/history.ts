@@ -2,7 +2,7 @@ import type { LockingRun } from '../run.js';
 import { readHistory } from '../state/history.js';
 import type { HistoryResult, RunRecord } from './types.js';
 
-/** `wproxy history`. A run that never noted its end, and no longer holds the lock, was cut short. */
+/** `wproxy history`. A run that recorded no end and no longer holds the lock shows as cut short. */
 export async function history({
   lock,
   archive,

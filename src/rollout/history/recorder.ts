@@ -21,7 +21,7 @@ export class Recorder {
   readonly #writer: HistoryWriter;
   readonly #hosts = new Map<string, HostRecord>();
   readonly #unsaved = new Set<HostRecord['name']>();
-  /** Their last change needed no turn, so no event tells how its verification ended. */
+  /** Hosts whose last change needed no turn. No event says how their verification ended. */
   readonly #inPlace = new Set<HostRecord['name']>();
   readonly #changes = new Map<string, Change>();
   #record: (RunSummary & Pick<RunRecord, 'detail' | 'ignoredWindow'>) | null = null;
@@ -79,7 +79,7 @@ export class Recorder {
     this.#save();
   }
 
-  /** Returns whether that is news. */
+  /** Opens a record for the host. Returns false if one is open already. */
   #begin({ host: name }: Subject): boolean {
     if (this.#isOpen(name)) return false;
     const startedAt = this.#now();
@@ -116,7 +116,10 @@ export class Recorder {
     };
   }
 
-  /** Returns whether any is new. A turn left open for other settings does not make the planned changes. */
+  /**
+   * Returns whether a change was added. Skips a turn that was left open for another revision,
+   * because it does not make the planned changes.
+   */
   #noteChanges({ host, goal, revision }: Subject, picks: (change: Change) => boolean): boolean {
     if (goal !== this.#record?.command || revision !== this.results.revision) return false;
     const known = this.#changes.size;
@@ -126,7 +129,7 @@ export class Recorder {
     return this.#changes.size > known && known < MAX_CHANGES;
   }
 
-  /** News that arrives before the write has begun goes along with it. */
+  /** Queues at most one write. It includes every update made before it starts. */
   #save(): void {
     if (this.#isQueued) return;
     this.#isQueued = true;

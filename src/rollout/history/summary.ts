@@ -8,7 +8,6 @@ import { HistoryWriter } from '../state/history.js';
 
 const MAX_DETAIL_LENGTH = 300;
 
-/** A run that begins now. */
 export function newSummary(run: LockingRun, command: string, revision: string | null): RunSummary {
   return {
     id: run.runId,

@@ -32,7 +32,7 @@ export interface RunRecord extends RunSummary {
   /** Each change once, however many hosts got it. A long list is cut: `changeCount` is its length. */
   readonly changes: readonly Change[];
   readonly changeCount: number;
-  /** Fewer than `hostCount` once they have made room for newer runs. */
+  /** Shorter than `hostCount` if hosts were dropped to make room for newer runs. */
   readonly hosts: readonly HostRecord[];
   readonly hostCount: number;
 }

@@ -1,4 +1,6 @@
-/** A CA that goes may be the one that the proxy signs with, so the canaries find that out for all. */
+/**
+ * The proxy may sign with the CA that is being removed, so the removal is tested on canaries first.
+ */
 import type { Notes } from '../../kubernetes/types.js';
 import { asWproxyError, WproxyError } from '../../support/errors.js';
 import type { WindowsHost } from '../../windows/types.js';
@@ -15,7 +17,7 @@ import { tryProxy } from './preflight.js';
 
 type Host = Assessed<WindowsHost>;
 
-/** Throws unless the host works without the CA. It then has the CA back, or the next run sees to that. */
+/** Throws if the host fails without the CA. The CA is then restored, by this run or the next. */
 export async function tryRemovingCa(
   rollout: Rollout,
   objective: Objective,

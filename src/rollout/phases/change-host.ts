@@ -31,7 +31,7 @@ export async function changeHost(
       change: settings ? 'script-registered' : 'script-removed',
     });
   }
-  // A host that restarts is verified then.
+  // A host that needs a restart gets its values, and is verified, in its turn.
   if (needsRestart(assessed.plan)) {
     if (script) rollout.results.made(script);
     return;

@@ -23,7 +23,7 @@ export async function changeInPlace(
   mayGoOn: () => Promise<Verdict>,
 ): Promise<Host[]> {
   const { run, results } = rollout;
-  // The canaries are those with the most to lose.
+  // Hosts that lose a CA go first, so that the canaries test the riskiest change.
   const work = hosts
     .filter(hasInPlaceWork)
     .toSorted((a, b) => Number(removesTrust(b)) - Number(removesTrust(a)));

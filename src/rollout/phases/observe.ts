@@ -10,7 +10,7 @@ import { inParallel } from '../fleet/in-parallel.js';
 import { NodeMatcher } from '../fleet/match.js';
 
 export interface ObservedFleet<Windows extends HostReader> {
-  /** Those that answered and were matched. The others are in the result. */
+  /** The hosts that answered and were matched. The others are only in the result. */
   readonly hosts: readonly Observed<Windows>[];
   /** Every Windows Node, in the inventory or not. */
   readonly nodes: readonly ClusterNode[];

@@ -25,7 +25,7 @@ export interface RollbackPlan<Windows extends HostReader> {
   readonly hosts: readonly Assessed<Windows>[];
 }
 
-/** Says what each host goes back to, and puts that into the result. */
+/** Plans each host's rollback, and adds the plans to the result. */
 export function planRollback<Windows extends HostReader>(
   run: ReadOnlyRun,
   observed: readonly Observed<Windows>[],
@@ -45,7 +45,7 @@ export function planRollback<Windows extends HostReader>(
   const objective = backward('rollback', rollout.revision);
   const reached = observed.flatMap((each) => {
     const { host, node, facts } = each;
-    // A host that the rollout never reached must not be sent back to before an older one.
+    // This rollout never reached the host. Its ledger would undo an older rollout, so skip it.
     if (facts.ledger?.rollout.id !== rollout.id) {
       results.observed(host, { node: node?.name ?? null, status: 'in-sync' });
       return [];
@@ -64,8 +64,8 @@ export function planRollback<Windows extends HostReader>(
 }
 
 /**
- * A host that was re-imaged, or that once got a wrong value, remembers other settings than the rest.
- * Going back to those is rarely meant.
+ * Skips hosts whose previous settings differ from those of most hosts, as after re-imaging. The
+ * admin rarely wants those settings back.
  */
 function withoutOddOnes<Windows extends HostReader>(
   { named = [] }: ReadOnlyRun,

@@ -20,8 +20,8 @@ const CA_UNTESTED =
   'The trusted CAs change, but no URL was tested with them. Put an https URL, such as your registry, into proxy.checkUrls.';
 
 /**
- * Stops the run, before any write, if what a host is about to hold would cut it off. Returns the
- * hosts that could not be asked, which must be left out.
+ * Stops the run, before any write, if the new settings would cut a host off. Returns the hosts that
+ * could not be tested. The caller must skip those.
  */
 export async function preflight(
   run: ReadOnlyRun,
@@ -71,7 +71,7 @@ export async function preflight(
   return unanswered;
 }
 
-/** Tries, from the host itself, the proxies and certificates that it is headed for. */
+/** Tests the new proxies and certificates from the host itself. */
 export async function tryProxy(
   { inventory }: ReadOnlyRun,
   assessed: Assessed,
@@ -85,7 +85,7 @@ export async function tryProxy(
       'Proxy variables that Windows expands, as in %SITE%, were not tested before the change.';
     return { problem: null, warnings: [warning] };
   }
-  // A rollback goes on without the desired settings, whose mistake may be one of these URLs.
+  // A rollback may run without valid desired settings, so skip any check URL that is malformed.
   const checkUrls =
     desired?.proxy.checkUrls ??
     inventory.proxy.checkUrls.map(({ value }) => value.trim()).filter(isCheckUrl);

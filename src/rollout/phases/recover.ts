@@ -20,7 +20,7 @@ import { takeTurn, type TurnEnd, type TurnStart } from '../take-turn.js';
 export interface Recovery {
   /** The hosts whose turns were open. */
   readonly interrupted: readonly string[];
-  /** Those that stay so. Each uses up one of `rollout.maxUnavailable`. */
+  /** The hosts whose turns are still open. Each counts against `rollout.maxUnavailable`. */
   readonly stuck: ReadonlyMap<string, HostResult>;
 }
 
@@ -38,7 +38,7 @@ export async function finishOpenTurns(
   if (seen.length === 0 && restartsIn(notes) === null) return null;
   for (const { record, node } of seen) {
     const host = run.hosts.find(({ name }) => name === record.host);
-    // Being down is what a host in its turn does, so that is not yet a failure.
+    // A host is expected to be down during its turn, so this is not yet a failure.
     if (host) results.amend(host, { node: node?.name ?? null, status: 'drift', error: undefined });
   }
   if (seen.length > 0) {
@@ -66,7 +66,7 @@ export async function finishOpenTurns(
   return { interrupted: turns.map(({ record }) => record.host), stuck };
 }
 
-/** Whatever removed one Node during its restart would remove the next as well. */
+/** Whatever deleted one Node during its restart would delete the next one too. */
 async function haltForLostNodes(rollout: Rollout, nodes: readonly ClusterNode[]): Promise<void> {
   for (const { host, node, uid, revision } of restartsIn(await rollout.notes()) ?? []) {
     if (nodes.some((each) => each.uid === uid)) continue;

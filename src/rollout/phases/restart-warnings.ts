@@ -9,7 +9,10 @@ import { healthCheckWarnings } from '../gates/node-annotations.js';
 import { turnTimesIn } from '../state/progress.js';
 import { forecastOf } from '../waves.js';
 
-/** Notes how the coming restarts will go, and what they would run into. A fleet in sync pays nothing for it. */
+/**
+ * Adds the forecast, warnings and drain blockers to the result. Makes no API call if no node
+ * restarts.
+ */
 export async function warnOfRestarts(
   { cluster, inventory }: ReadOnlyRun,
   fleet: { hosts: readonly Assessed[]; nodes: readonly ClusterNode[]; notes: Notes },
@@ -36,7 +39,7 @@ export async function warnOfRestarts(
       results.amend(host, { blockers: (node && blockers.get(node.name)) ?? [] });
     }
   } catch (error) {
-    // The gate asks again before each cordon, and there a failure counts.
+    // A warning is enough: the drain gate checks again before each cordon.
     if (!(error instanceof WproxyError)) throw error;
     results.warn(`Cannot tell which pods would block a drain. ${error.message}. ${error.hint}`);
   }

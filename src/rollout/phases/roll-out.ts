@@ -20,13 +20,13 @@ import { warnOfRestarts } from './restart-warnings.js';
 
 export interface Plan {
   readonly objective: Objective;
-  /** Those that have work. */
+  /** The hosts that need a change. */
   readonly hosts: readonly Assessed<WindowsHost>[];
 }
 
-/** All that `sync` and `rollback` differ in. */
+/** The parts in which `sync` and `rollback` differ. */
 export interface Mission {
-  /** Says where each host is headed, and puts that into the result. */
+  /** Plans each host, and adds the plans to the result. */
   plan(fleet: ObservedFleet<WindowsHost>, notes: Notes): Plan;
   /** Asked once there is a plan, and again before each host. */
   haltGate(notes: Notes): Verdict;
@@ -34,7 +34,7 @@ export interface Mission {
   sourceGate?(): Promise<Verdict>;
   /** Under the lock, before the first change. */
   begin?(): Promise<void>;
-  /** After the last. */
+  /** After the last change. */
   end?(): Promise<void>;
 }
 

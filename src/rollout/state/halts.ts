@@ -37,7 +37,8 @@ export function haltsIn(notes: Notes): Halt[] {
   const mirrored = mirroredIn(notes);
   const own = readNote(notes, NOTE, schema);
   if (own === null) return mirrored;
-  // An older wproxy's resume leaves its time stamp, which its sync does not.
+  // An older wproxy deletes mirrored halts in both sync and resume. Only resume changes the time
+  // stamp, and only resume really lifts them.
   const resumedSince = own.resumed !== lastResume(notes);
   const kept = own.halts.filter((halt) => !resumedSince || isAmong(mirrored, halt));
   return [...kept, ...mirrored.filter((halt) => !isAmong(kept, halt))];
@@ -86,7 +87,7 @@ export async function liftHalts(
   return { lifted: [...lifted.values()], kept };
 }
 
-/** Gives an older wproxy back the halts that its sync has deleted. */
+/** Restores the halts that an older wproxy's sync has deleted from the mirror. */
 export async function mendMirror(lock: HeldLock): Promise<void> {
   const mirrored = mirroredIn(lock.notes());
   if (haltsIn(lock.notes()).every((halt) => isAmong(mirrored, halt))) return;

@@ -35,7 +35,7 @@ export class HistoryWriter {
     ];
   }
 
-  /** Of a run that is stored already, `run` need only have the hosts of which there is news. */
+  /** If the run is already stored, `run.hosts` needs only the hosts that have changed since. */
   async store(lock: NoteWriter, run: RunRecord): Promise<void> {
     const overflow: { runs?: readonly RunRecord[] } = {};
     await lock.updateNotes((notes): NoteChanges => {
@@ -91,7 +91,7 @@ export async function readHistory(
   }
 }
 
-/** Removes every record. An account that may not read the archive needs it only if it is in use. */
+/** Removes every record. Needs permission to read the archive only if runs were moved there. */
 export async function eraseHistory(lock: HeldLock, archive: Archive): Promise<void> {
   const erase = (): Record<string, null> => ({ [HISTORY_NOTE]: null });
   const notes = lock.notes();
@@ -113,7 +113,10 @@ function merge(earlier: readonly RunRecord[], later: readonly RunRecord[]): RunR
   return [...runs.values()].slice(-MAX_RUNS);
 }
 
-/** The runs themselves may take half the room. Their hosts get the rest, the newest first. */
+/**
+ * Trims the runs to `bytes`. Runs without their hosts get up to half; the newest hosts get the
+ * rest.
+ */
 function fitted(all: readonly RunRecord[], bytes: number): readonly RunRecord[] {
   const fits = (runs: readonly RunRecord[], room: number): boolean =>
     historyNote({ runs, archived: false }).length <= room;
@@ -134,7 +137,7 @@ function withoutOldestHosts(runs: readonly RunRecord[], amount: number): RunReco
   });
 }
 
-/** By bisection. `most` if no smaller number passes. */
+/** The smallest amount that passes, or `most` if none below it does. */
 function leastThat(passes: (amount: number) => boolean, most: number): number {
   let [low, high] = [0, most];
   while (low < high) {

@@ -48,7 +48,7 @@ export class HostNotes {
   }
 }
 
-/** Each turn stores the whole fleet's progress. */
+/** A cache, because each turn stores the progress of the whole fleet. */
 const tags = new Map<string, string>();
 
 function tagOf(host: string): string {

@@ -1,7 +1,7 @@
 import type { HeldLock } from '../../kubernetes/types.js';
 import { Deferral, type LockingRun, throwIfStopped } from '../run.js';
 
-/** Takes the lock, outwaiting a dead holder but not a living one. */
+/** Takes the lock. Waits for a dead holder's lock to expire, and defers if the holder is alive. */
 export async function takeLock(run: LockingRun): Promise<HeldLock> {
   const outcome = await run.lock
     .acquire(run.identity, {

@@ -4,7 +4,9 @@ import type { Cluster, ClusterNode } from '../../kubernetes/types.js';
 import type { KeyPin, KeyPrint } from '../../ssh/types.js';
 import { WproxyError } from '../../support/errors.js';
 
-/** `UID TYPE FINGERPRINT`. The UID voids a copy on another Node, as from a backup or a template. */
+/**
+ * `UID TYPE FINGERPRINT`. The UID makes a copy on another Node invalid, such as one from a backup.
+ */
 export const HOST_KEY_ANNOTATION = 'wproxy/host-key';
 
 const PATCHES_AT_ONCE = 8;

@@ -10,7 +10,7 @@ export function serialise(state: object, version = FORMAT_VERSION): string {
   return JSON.stringify({ version, ...state });
 }
 
-/** Reads what an earlier run stored. What cannot be read is never taken to mean "nothing". */
+/** Parses stored state. Throws if it is damaged or too new, and never treats that as empty. */
 export function deserialise<T>(
   text: string,
   schema: z.ZodMiniType<T>,

@@ -18,14 +18,15 @@ const progress = new HostNotes('progress');
 
 export interface ProgressNews extends Heading {
   readonly states: ReadonlyMap<string, HostProgress>;
-  /** The times of the turns that have passed since the last call. */
+  /** Durations of the successful turns since the last call. */
   readonly turnsMs: readonly number[];
   readonly isLast: boolean;
 }
 
 /**
- * The Lease is sent at each renewal, so what goes without saying is left out. And until a run's last
- * call, most of the hosts that are done are only counted.
+ * The whole Lease is sent at each renewal, so this note stays small. It omits hosts in the default
+ * state: to do for a sync, done for a rollback. Until a sync's last call, it lists only the first
+ * finished hosts and counts the rest.
  */
 export function noteProgress(writer: NoteWriter, news: ProgressNews): Promise<void> {
   const { goal, states, turnsMs, isLast } = news;
@@ -58,7 +59,7 @@ export function turnTimesIn(notes: Notes): number[] {
 }
 
 export interface NotedProgress extends Heading, Record<HostProgress, string[]> {
-  /** How many more are done. Their names are among `toDo`. */
+  /** Hosts that are done but were only counted. They are still listed in `toDo`. */
   readonly counted: number;
 }
 
@@ -76,7 +77,7 @@ export function progressOf(notes: Notes, hosts: readonly string[]): NotedProgres
       states[state === 'done' || state === 'failed' ? state : 'toDo'].push(host);
       counted += Number(more);
     } else {
-      // A rollback is still to reach a host that it has not noted only if the sync did.
+      // A host with no rollback entry needs a rollback only if the sync had changed it.
       const reached = itsRevision === revision && state === 'done';
       states[goal === 'sync' || reached ? 'toDo' : 'done'].push(host);
     }

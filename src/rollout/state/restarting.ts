@@ -25,7 +25,7 @@ export function restartsIn(notes: Notes): Restart[] | null {
   return note && ('restarts' in note ? note.restarts : [note]);
 }
 
-/** `open` holds the names of the Nodes whose turns are open. What the note says of others is dropped. */
+/** `open` names the Nodes whose turns are open. Entries for other Nodes are dropped. */
 export function noteRestarts(
   lock: HeldLock,
   open: ReadonlySet<string>,

@@ -1,10 +1,10 @@
-/** When `wproxy resume` last ran for a host, which is when it began to count its restarts afresh. */
+/** When `wproxy resume` last ran for each host. A resume resets the host's restart count. */
 import type { Notes, NoteWriter } from '../../kubernetes/types.js';
 import { HostNotes } from './host-notes.js';
 
 const resumes = new HostNotes('resumes');
 
-/** The time stamp of the last resume for every host of the cluster, which is all that an older wproxy has. */
+/** When a resume last covered the whole cluster. An older wproxy stores only this time. */
 export function lastResume(notes: Notes): string {
   return notes.resumed ?? '';
 }

@@ -1,4 +1,7 @@
-/** Which change came last. Hosts cannot tell: one that it never reached remembers an older one. */
+/**
+ * Records the latest rollout. A host's ledger cannot: if the rollout missed the host, it names an
+ * older one.
+ */
 import * as z from 'zod/mini';
 import type { HeldLock, Notes } from '../../kubernetes/types.js';
 import type { HostFacts } from '../../windows/types.js';
@@ -9,7 +12,7 @@ const MAX_INVENTORIES = 20;
 const HOSTS_TO_KNOW_IT_BY = 10;
 
 const entry = z.object({
-  /** When it began. The ledger of each host that it reaches has the same. */
+  /** The rollout's start time. The ledger of each host that it reaches stores the same id. */
   id: z.string(),
   revision: z.string(),
   hosts: z.array(z.string()),
@@ -18,10 +21,12 @@ const schema = z.object({ rollouts: z.array(entry) });
 
 export type RolloutEntry = Readonly<z.infer<typeof entry>>;
 
-/** Several inventories may share a cluster, and each has one entry. This is what finds it. */
+/**
+ * Identifies an inventory's entry. Several inventories may share a cluster, with one entry each.
+ */
 export interface InventoryMarks {
   readonly hosts: readonly string[];
-  /** Those in its hosts' ledgers, which still tell once the hosts of the entry have all left. */
+  /** The ids in its hosts' ledgers. They find the entry even after all of its `hosts` have left. */
   readonly rolloutIds: ReadonlySet<string>;
 }
 
@@ -45,7 +50,9 @@ export function latestRollout(notes: Notes, marks: InventoryMarks): RolloutEntry
   );
 }
 
-/** Returns the id of the rollout of `revision`, which goes on for as long as no other has begun. */
+/**
+ * Returns the rollout's id. Runs of one revision share an id until another revision is rolled out.
+ */
 export async function noteRollout(
   lock: HeldLock,
   marks: InventoryMarks,

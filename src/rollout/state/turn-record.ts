@@ -20,13 +20,13 @@ const schema = z.object({
   since: z.string(),
   revision: z.string(),
   machine: z.string(),
-  /** The boot that the restart is to end. */
+  /** The host's boot before the restart. */
   boot: z.string(),
   /** What the Node's `bootID` may show while its status is still from before the restart. */
   staleBootIds: z.array(z.string()),
   /** Asked for by name after the restart, so that one that fails to start is not overlooked. */
   services: z.array(z.string()),
-  /** A node or service that was down before the turn is not held against the turn. */
+  /** A node or service that was already down before the turn does not fail the turn. */
   wasReady: z.boolean(),
   stoppedServices: z.array(z.string()),
   /** What wproxy added to the Node, and so takes away again. */
@@ -72,7 +72,7 @@ export function openTurns(nodes: readonly ClusterNode[], notes: Notes): OpenTurn
   });
 }
 
-/** The part of a record that says which boot is to end. */
+/** The fields of a record that identify the boot before the restart. */
 export function currentBoot(
   facts: HostFacts,
   node: ClusterNode | null,

@@ -22,20 +22,20 @@ type Drain = Omit<DrainOptions, 'nodeReady'>;
 
 /** Keeps a turn's record, and with it the cordon and the holds that the record accounts for. */
 export interface TurnStore {
-  /** The Node's. Null outside Kubernetes, where there is nothing to cordon or drain. */
+  /** The Node's name. Null outside Kubernetes, where there is nothing to cordon or drain. */
   readonly name: string | null;
   /** Cordons and stores the record in one step. */
   cordon(record: TurnRecord): Promise<void>;
   /** Replaces the record, provided that nobody else has taken it from `owner`. */
   save(owner: string, record: TurnRecord): Promise<void>;
-  /** Removes the record, and what it says that wproxy added. */
+  /** Removes the record, and the cordon and annotations that wproxy added. */
   release(owner: string, options?: { keepCordon: boolean }): Promise<void>;
   drain(options: Drain): Promise<void>;
   node(): Promise<ClusterNode | null>;
   isCordoned(): Promise<boolean>;
 }
 
-/** `open` names the Nodes whose turns are open. Each store takes its own out of it when it releases. */
+/** `open` names the Nodes whose turns are open. `release` removes this Node from it. */
 export function turnStore(
   cluster: Cluster | null,
   node: ClusterNode | null,

@@ -25,7 +25,7 @@ export interface NodeContext {
   readonly stop: AbortSignal;
   readonly hooks?: Hooks;
   objectiveOf(record: TurnRecord): Objective;
-  /** Taking down a node that someone has put back to work is a new decision. */
+  /** Checks the gates again after someone has uncordoned the Node during its turn. */
   mayCordonAgain(): Promise<Verdict>;
   /** The desired revision, if it is not halted, would restart this host and passes its preflight. */
   correctionFor(facts: HostFacts): Promise<string | null>;
@@ -36,7 +36,7 @@ export interface NodeContext {
 /** What one action works with. */
 export interface Turn extends Omit<NodeContext, 'report'> {
   readonly record: TurnRecord;
-  /** From the latest look at the host, if there has been one. */
+  /** From the latest observation of the host. Null before the first. */
   readonly facts: HostFacts | null;
   /** The latest thing that went wrong. */
   readonly error: WproxyError | null;

@@ -6,7 +6,7 @@ import { holdsStaleValues } from '../../plan/services.js';
 import { WproxyError } from '../../support/errors.js';
 import type { TurnRecord } from '../state/turn-record.js';
 
-/** The node did not come out of its restart as it should have. */
+/** The node is not healthy after its restart. */
 export class Unhealthy extends WproxyError {
   /** True where waiting may help, as for a service that has yet to start. */
   mayPass = true;
@@ -23,7 +23,7 @@ export function baselineOf(node: ClusterNode | null, pods: readonly DaemonPod[])
   };
 }
 
-/** What is broken before the turn, and so will not be held against it. */
+/** What was already broken before the turn. These problems do not fail the turn. */
 export function brokenBefore(node: ClusterNode | null, pods: readonly DaemonPod[]): string[] {
   if (node === null) return [];
   if (!node.ready) return ['its Node was not Ready'];
@@ -65,8 +65,8 @@ export function hostProblem(
   { changes, services }: HostPlan,
   { goal, stoppedServices }: Pick<TurnRecord, 'goal' | 'stoppedServices'>,
 ): Unhealthy | null {
-  // A node that is going back is released even if a policy or a launcher changes a value at boot,
-  // because no further restart would give it better ones.
+  // After a restore or a rollback, release the node even if a policy or a launcher changes a value
+  // at boot. Another restart would not fix that.
   const forward = goal === 'sync';
   const stale = forward ? services.filter(holdsStaleValues) : [];
   const unproven = services.filter(

@@ -16,17 +16,18 @@ export interface Failure {
 export interface TurnResult {
   readonly ending: Ending;
   readonly record: TurnRecord;
-  /** Why the turn did not go as planned. A turn that is `done` has got over it. */
+  /** Why the turn did not go as planned. If the ending is `done`, the turn recovered from this. */
   readonly cause: Failure | null;
   /** What went wrong afterwards, while the node was being put back. */
   readonly setback: Failure | null;
-  /** From the last look at the host. After `done` and `restored`, that look is the proof. */
+  /** The last observation of the host. After `done` and `restored`, these facts were verified. */
   readonly facts: HostFacts | null;
 }
 
 /**
- * Decides, stores, acts, and again. A new turn comes with the facts that admitted it, and one that
- * is taken over with none. Never throws: whatever breaks the loop leaves the turn open for the next run.
+ * Loops: decide the next action, store the record, run the action. `admitted` is null for a turn
+ * taken over from another run. Never throws: an unexpected error leaves the turn open for the next
+ * run.
  */
 export async function runTurn(
   node: NodeContext,

@@ -25,13 +25,13 @@ export type Setback =
   | 'unhealthy'
   | 'node-gone';
 
-/** What a look at the host shows, measured against the record. */
+/** The observed host, compared with the turn's record. */
 export interface HostState {
-  /** Whether the record's boot has ended. */
+  /** Whether the host has rebooted since the boot that the record names. */
   readonly rebooted: boolean;
   /** What the ledger says of the turn's write in the record's boot. */
   readonly write: 'none' | 'made' | 'undone';
-  /** Whether it has booted on the values that the turn is heading for. */
+  /** Whether the host has booted with the values that the turn is to give it. */
   readonly arrived: boolean;
   /** Only for a stuck turn: whether the node has become healthy by itself. */
   readonly healthy: boolean;
@@ -48,11 +48,11 @@ export interface Situation {
   /** Whether the record's revision has been halted at this host. */
   readonly halted: boolean;
   readonly released: boolean;
-  /** By a signal, or by the failure of a turn beside this one. */
+  /** Set by a signal, or when another node has failed with this revision. */
   readonly stopRequested: boolean;
 }
 
-/** After `stuck` the turn stays open. After `deferred` it does so if it was past its drain. */
+/** A `stuck` turn stays open. A `deferred` turn stays open only if it was past its drain. */
 export type Ending = 'done' | 'restored' | 'unchanged' | 'deferred' | 'stuck' | 'lost';
 
 /** The record is stored before the action begins, or the turn ends. */
@@ -63,8 +63,8 @@ export type Decision =
 const MAX_TRIES = 3;
 
 /**
- * Says what comes next, for a new turn and for one that another run left open. A crash loses the
- * situation, so a turn that is taken over looks at the host before it does anything to it.
+ * Decides the next step of a new or resumed turn. The situation is not stored, so a run that takes
+ * over a turn observes the host before it changes anything.
  */
 export function nextAction(record: TurnRecord, seen: Situation): Decision {
   const { phase, goal } = record;
@@ -94,13 +94,14 @@ export function nextAction(record: TurnRecord, seen: Situation): Decision {
     case 'restarting':
       return act('verify');
     case 'uncordoned':
-      // A write that no boot has seen can be undone. From then on, only a restart ends the turn.
+      // A sync's write can be undone until the restart is requested. In every other case the node
+      // must restart, so drain it again.
       return goal === 'sync' && phase === 'writing' ? act('observe') : again(act('drain'));
     case 'no-answer':
       if (seen.times < MAX_TRIES) return act('observe');
       return phase === 'restarting' ? act('verify') : end('stuck');
     case 'refused':
-      // Without the halt, every run would drain this node in vain.
+      // Without the halt, every run would drain this node and be refused again.
       return goal === 'sync' ? haltThen(again(act('observe', { phase: 'writing' }))) : end('stuck');
     case 'undone':
       return record.retryOf ? end('stuck', stillStuck(record.revision)) : release('unchanged');
@@ -120,7 +121,7 @@ export function nextAction(record: TurnRecord, seen: Situation): Decision {
       return goal === 'sync' ? haltThen(restore) : giveUp;
 
     case 'node-gone':
-      // Whatever removed one Node during its restart would remove the next as well.
+      // Halt: whatever deleted this Node during its restart would delete the next one too.
       return hasRestarted(record) ? haltThen(release('lost')) : release('lost');
   }
 }
@@ -177,7 +178,7 @@ function hasRestarted({ goal, phase }: TurnRecord): boolean {
   return goal === 'restore' || phase === 'restarting' || phase === 'stuck';
 }
 
-/** A correction that never reached a boot leaves the node as broken as it was. */
+/** The host never booted with the corrected settings, so the node is still stuck. */
 function stillStuck(revision: string): Partial<TurnRecord> {
   return {
     goal: 'restore',

@@ -48,7 +48,7 @@ class Verification {
   readonly #watch: HostWatch;
   readonly #staleBootIds: Set<string>;
   #heartbeatAtBoot: string | undefined;
-  /** What to blame if time runs out. */
+  /** The problem to report if the deadline passes. */
   #nodeProblem: WproxyError | null = apiSilent();
   #hostProblem: Unhealthy | null = null;
 
@@ -170,7 +170,7 @@ class Verification {
   }
 }
 
-/** Says nothing about the node, so the turn stays open and nothing is halted. */
+/** The node is not at fault, so the turn stays open and nothing is halted. */
 function apiSilent(): WproxyError {
   return new WproxyError(
     'api-unavailable',

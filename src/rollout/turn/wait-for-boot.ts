@@ -13,26 +13,26 @@ import type { Turn } from './context.js';
 const POLL_MS = 1000;
 /** Refused logins, repeated every second, would lock the account or get us banned by sshd. */
 const POLL_AFTER_REFUSAL_MS = 15_000;
-/** A look that took longer may have been stuck, and have seen the host only at its very end. */
+/** A slower observation may have hung, so the settle time counts from its end, not its start. */
 const USUAL_LOOK_MS = 2000;
 
 export interface Sighting {
   readonly facts: HostFacts;
-  /** From when the host counts as having been watched. */
+  /** The earliest time from which the settle time may count. */
   readonly since: number;
 }
 
-/** The host cannot be looked at, and waiting longer would not help. */
+/** The host cannot be observed, and waiting longer would not help. */
 export class OutOfReach extends WproxyError {}
 
-/** Looks at the host of a turn until it answers, at whichever address its Node has by then. */
+/** Polls the host of a turn until it answers. Follows its Node to a new address. */
 export class HostWatch {
   /** Why the host has not been seen. Null once it has. */
   missing: string | null = 'it has not been reached';
 
   constructor(private readonly turn: Turn) {}
 
-  /** Waits for the host as long as its phase warrants. Returns why, if it stays out of reach. */
+  /** Waits until the host answers, in any boot. Returns the error if it never does. */
   async anyBoot(): Promise<HostFacts | WproxyError> {
     const { clock, record, lock, inventory } = this.turn;
     const deadline = {
@@ -44,7 +44,7 @@ export class HostWatch {
       return await withDeadline(clock, deadline, async (signal) => {
         await this.readNode();
         if (record.phase !== 'stuck') return (await this.#until(() => true, signal)).facts;
-        // An earlier run has done the waiting.
+        // An earlier run already waited for this stuck node, so try only a few times.
         return (await withRetries(clock, () => this.#look(signal)).catch(outOfReach)).facts;
       });
     } catch (error) {
@@ -97,7 +97,7 @@ export class HostWatch {
     }
   }
 
-  /** A host that is booting may refuse a login for a while, but no wait mends a ledger. */
+  /** A booting host may refuse logins for a while. Waiting does not fix an unreadable ledger. */
   #mayPass(error: WproxyError): boolean {
     if (this.turn.record.phase !== 'restarting') return isTransient(error);
     return !hasCode(error, 'ledger-damaged', 'ledger-too-new');
