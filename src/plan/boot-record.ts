@@ -1,6 +1,6 @@
 /**
- * What `verification: boot` knows of the variables that a boot gave to the services. Windows dates
- * only the last write to any of them, so the ledger has to keep what such a write would hide.
+ * Works out, for `verification: boot`, which variables the services got at boot. Windows keeps one
+ * time stamp for all variables, so the ledger records the values that a later write would hide.
  */
 import { PROXY_VARIABLES } from '../proxy/types.js';
 import type { HostFacts, HostValues, Ledger, StoredValue } from '../windows/types.js';
@@ -38,7 +38,10 @@ function writtenSinceBoot({ services }: HostFacts): boolean | undefined {
   return services.flatMap(({ processes }) => processes)[0]?.writtenSince?.variables;
 }
 
-/** What wproxy wrote counts only for the boot that it asked for: anyone may have written before a later one. */
+/**
+ * `written` is trusted only for the very next boot. Before a later boot, anyone may have changed
+ * the values.
+ */
 function recordedForThisBoot({ ledger, boot }: HostFacts): Variables {
   if (!ledger?.bootRecord) return [];
   const { change, bootRecord: record } = ledger;

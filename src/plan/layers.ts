@@ -1,4 +1,4 @@
-/** What the registry values that shadow the machine's variables give to a service. */
+/** Works out a service's variables from the registry values that override the machine's. */
 import type { ServiceOverride } from '../windows/types.js';
 import { sameName } from './values.js';
 
@@ -8,7 +8,7 @@ export interface Shadow {
   readonly from: string;
 }
 
-/** What the layer with the last word on `name` gives, if any layer has a word on it. */
+/** The value from the strongest layer that sets or clears `name`. Undefined if no layer does. */
 export function shadowOf(name: string, layers: readonly ServiceOverride[]): Shadow | undefined {
   const layer = layers.findLast(
     (each) => replacesEverything(each) || valueIn(each.entries, name) !== null,

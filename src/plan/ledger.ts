@@ -19,7 +19,7 @@ export interface ChangeStamp {
   readonly rollout: string;
   /** Restarts are counted for as long as this stays the same. */
   readonly restartKey: string;
-  /** Tells the inventories apart that write to this host. */
+  /** Identifies the inventory, in case several write to this host. */
   readonly inventory: string;
   readonly at: Date;
 }
@@ -29,7 +29,8 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
   const unfinished = unfinishedChange(facts, stamp.revision);
   const replacing = (previous: HostValues): Replaced =>
     following(unfinished, { previous, previouslyOwned: ownedOn(facts) });
-  // A failed node needs values that are known to work. A rollback reverses the diff that was shown.
+  // A restore prefers the values that the services booted with, which are known to work. A rollback
+  // prefers the registry's, so that it reverses the diff that was shown.
   const booted = { ...NO_VALUES, variables: variablesAtBoot(plan.target, facts) };
   const replaced = replacing(mergeValues(booted, plan.previous));
   const rollout =
@@ -61,7 +62,7 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
 
 /** The write that puts the previous values back; `plan` leads to them. */
 export function undoRequest(plan: HostPlan, facts: HostFacts, ledger: Ledger): WriteRequest {
-  // A change that no boot has seen needs none to be undone, and has cost no restart.
+  // If the host never booted with the change, undoing it needs no restart, and none is counted.
   const neverActive = awaitsRestart(facts) && !ledger.change.undone;
   const isResumed = ledger.change.undone && ledger.change.boot === facts.boot;
   return request(plan, facts, {

@@ -8,7 +8,7 @@ import { byKind, SETTINGS } from './settings/table.js';
 import type { Target } from './target.js';
 import type { Change, ServiceVerdict } from './types.js';
 
-/** The way from what a host holds to its target. */
+/** The changes that bring a host to its target. */
 export interface HostPlan {
   readonly target: Target;
   readonly changes: readonly Change[];
@@ -56,7 +56,7 @@ export function takesTrustAway({ changes }: HostPlan): boolean {
   return changes.some(({ kind, action }) => kind === 'certificate' && action === 'remove');
 }
 
-/** They do not name the host, so that equal ones can be shown once. */
+/** The warnings do not name the host, so that equal ones can be shown once. */
 export function planWarnings({ target }: HostPlan, facts: HostFacts): string[] {
   return [
     ...Object.values(SETTINGS).flatMap((setting) => setting.warnings?.(target, facts) ?? []),
@@ -66,8 +66,8 @@ export function planWarnings({ target }: HostPlan, facts: HostFacts): string[] {
 }
 
 /**
- * What a host ends with. `key` is equal for hosts that end with the same proxy variables and the
- * same of all that wproxy owns. It may hold secrets, so only `shown` may be shown or stored.
+ * Describes a host's final settings. Two hosts have the same `key` if their proxy variables and
+ * everything that wproxy owns will be equal. `key` may hold secrets: show or store only `shown`.
  */
 export function describeDestination(
   target: Target,

@@ -54,7 +54,7 @@ export function judgeService(service: ServiceFacts, machine: Machine): ServiceVe
   };
 }
 
-/** Whether a restart would mend anything here. It can, even where another variable is overridden. */
+/** Whether a restart would fix any variable of this service, even if another one is overridden. */
 export function holdsStaleValues({ differences }: ServiceVerdict): boolean {
   return differences.some(({ overriddenBy }) => overriddenBy === undefined);
 }

@@ -16,7 +16,7 @@ export interface TargetVariable {
   readonly secret: boolean;
 }
 
-/** Where one host is headed, and what wproxy will own there once it has arrived. */
+/** The values that one host is to get, and what wproxy will then own there. */
 export interface Target extends HostValues {
   readonly variables: readonly TargetVariable[];
   readonly owned: Ownership;
@@ -48,7 +48,7 @@ export function previousTarget(ledger: Ledger, before: 'change' | 'rollout'): Ta
   };
 }
 
-/** What the registry holds now: for judging a restart made for settings that are no longer known. */
+/** The registry's current values. Used to verify a restart whose settings are no longer known. */
 export function storedTarget(facts: HostFacts): Target {
   const changed = facts.ledger === null ? [] : previousTarget(facts.ledger, 'change').variables;
   return {

@@ -48,7 +48,7 @@ export interface ShutdownScriptChange extends BaseChange {
 export interface ServiceVerdict {
   readonly name: string;
   readonly state: 'current' | 'stale' | 'overridden' | 'not-running' | 'unreadable';
-  /** Set when the processes were not read, and the time of the boot stands in for that. */
+  /** Set when the verdict is based on the boot time, because the processes were not read. */
   readonly verification?: 'boot';
   /** The processes that were judged. */
   readonly processes: readonly { readonly name: string; readonly pid: number }[];

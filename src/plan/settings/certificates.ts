@@ -83,7 +83,10 @@ function certificatesIn(
   };
 }
 
-/** Both stores' targets, for a trial. Only a sync brings a certificate that is new to the host. */
+/**
+ * The targets of both stores, for the preflight. Only a sync can add a certificate that is new to
+ * the host.
+ */
 export function storeChanges(target: Target, facts: HostFacts, isSync: boolean): StoreChanges {
   return [...target.certificates, ...target.intermediates].map((each) => ({
     ...each,

@@ -16,7 +16,7 @@ export interface Setting<K extends Kind> {
   destination?(target: Target, facts: HostFacts): Destination;
 }
 
-/** A kind of which wproxy removes only what it added, so the ledger has to say what that is. */
+/** A kind of setting where wproxy removes only what it added. The ledger records what that is. */
 export interface OwnedSetting<K extends keyof Ownership> extends Setting<K> {
   /** What wproxy will own once the host has the desired settings. */
   owned(desired: Desired, facts: HostFacts): Ownership[K];
@@ -44,7 +44,7 @@ export interface RestartPolicy {
   readonly restartOnCaChange: boolean;
 }
 
-/** Joins what two writes replaced or own. Where both speak of the same thing, the first wins. */
+/** Joins the lists of two writes. If both have the same item, the first list wins. */
 type Merge<List> = (first: List, second: List) => List;
 
 /** Keys ignore letter case. */

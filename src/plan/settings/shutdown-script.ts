@@ -44,7 +44,7 @@ export function missingAntreaScript(
   };
 }
 
-/** What to say when our shutdown script has not succeeded since `boot`, whose end should have run it. */
+/** A warning if our shutdown script failed, or did not run, when `boot` ended. Otherwise null. */
 export function cleanupWarning(facts: AntreaFacts | null, boot: string): string | null {
   if (facts?.registration !== 'current') return null;
   if (!facts.lastRun || !isSameOrLater(facts.lastRun.boot, boot)) {
@@ -75,7 +75,10 @@ function mending({ path, isFolder, writers, owner }: ExposedPath): string {
     .join('; ');
 }
 
-/** Boots of one form end in a number that rises: the BootId, or the time of the boot. */
+/**
+ * A boot id ends in a rising number: the BootId or the boot time. Only ids of the same form
+ * compare.
+ */
 function isSameOrLater(boot: string, other: string): boolean {
   const form = (id: string): string => id.replace(/\d+$/, '');
   return form(boot) === form(other) && boot.localeCompare(other, 'en', { numeric: true }) >= 0;

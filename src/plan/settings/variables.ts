@@ -45,7 +45,8 @@ export const variables: OwnedSetting<'variables'> = {
       .filter(({ name }) => !isProxyVariable(name))
       .flatMap(({ name, value, secret }) => {
         const known = named(name, facts.ledger?.owned.variables ?? []);
-        // Once secret, always: services and the ledger may still hold the secret value.
+        // A variable stays secret once marked: services and the ledger may still hold the secret
+        // value.
         if (known) return { ...known, secret: secret || known.secret };
         // A variable that already had the right value was someone else's work, and stays theirs.
         const original = storedIn(facts, name);
@@ -91,7 +92,10 @@ export function storedIn(facts: HostFacts, name: string): StoredValue | null {
   return facts.variables.get(name.toUpperCase()) ?? null;
 }
 
-/** Earlier versions stored OpenShift's NO_PROXY repaired. A host that holds it so may keep it. */
+/**
+ * Earlier versions wrote a repaired form of OpenShift's NO_PROXY. A host that has that form keeps
+ * it.
+ */
 export function wantedOn(facts: HostFacts, name: string, value: string): string {
   const found = textOf(storedIn(facts, name));
   if (name !== 'NO_PROXY' || found === null || sameNoProxy(value, repaired(value))) return value;
@@ -104,15 +108,19 @@ export function valueAfter(name: string, target: Target, facts: HostFacts): stri
   return textOf(planned ? planned.stored : storedIn(facts, name)) ?? '';
 }
 
-/** The ledger says so only of what wproxy owns, and the inventory may no longer say at all. */
+/**
+ * Treats an unknown variable as secret. The ledger marks only the variables that wproxy owns, and
+ * the inventory may no longer list this one.
+ */
 export function mayBeSecret(name: string, recorded: Ownership['variables']): boolean {
   const records = recorded.filter((variable) => sameName(variable.name, name));
   return !isProxyVariable(name) && (records.length === 0 || records.some(({ secret }) => secret));
 }
 
 /**
- * Where the registry was edited since the boot, the value known to work is the one that services
- * hold. One service that differs from the others says nothing of the registry: its launcher set it.
+ * Finds variables that were edited in the registry since the boot, and returns the values that the
+ * services still hold: those are known to work. If only some services differ from the registry,
+ * their launcher set the value, so it is ignored.
  */
 export function variablesAtBoot(target: Target, facts: HostFacts): HostValues['variables'] {
   return target.variables.flatMap(({ name }) => {

@@ -18,7 +18,7 @@ export const winhttp: OwnedSetting<'winhttp'> = {
 
   target({ proxy }, facts) {
     if (proxy.winhttp) return [proxy.winhttp];
-    // What someone else has set since is not wproxy's to take away.
+    // If someone else has changed the value since, leave it.
     const ours = facts.ledger?.owned.winhttp.find(({ written }) => holds(facts, written));
     return ours ? [ours.original] : [];
   },
@@ -75,7 +75,7 @@ function holds(facts: HostFacts, value: WinHttpProxy): boolean {
   return facts.winhttp !== null && canonical(facts.winhttp) === canonical(value);
 }
 
-/** Both parts are sets, in which case does not count. */
+/** Both lists are compared as sets, ignoring case. */
 function canonical({ proxy, bypass }: WinHttpProxy): string {
   const asSet = (list: string): string[] => [...new Set(list.toLowerCase().match(/[^\s;]+/g))];
   return JSON.stringify([asSet(proxy).sort(), asSet(bypass).sort()]);
@@ -97,7 +97,7 @@ function show({ proxy, bypass }: WinHttpProxy): string | null {
   return bypass === '' ? masked(proxy) : `${masked(proxy)}, bypassing ${masked(bypass)}`;
 }
 
-/** Others put whole proxy URLs here, and a password may hold the list's own separators. */
+/** Other tools store whole proxy URLs here, and a password may contain the list's separators. */
 function masked(list: string): string {
   return list
     .replace(/^.*@/s, `${MASK}@`)
