@@ -10,7 +10,7 @@ import { describeTrust } from './trust.js';
 import type { CommandResult } from './types.js';
 import { describeUninstall } from './uninstall.js';
 
-/** What there is to say about a result. Trouble comes last, where a terminal leaves it in view. */
+/** Builds the report. Warnings and errors come last, so that they stay in view on a terminal. */
 export function describe(result: CommandResult): Document {
   const { sections, summary } = describeCommand(result);
   const heading = 'time' in result ? headingSections(result) : [];

@@ -17,9 +17,9 @@ export interface Row {
 
 /** Where progress is shown. */
 export interface Display {
-  /** Says all that is under way, by a key for each row. No rows means that nothing is. */
+  /** Replaces the rows on display. An empty map clears it. */
   show(rows: ReadonlyMap<string, Row>): void;
-  /** Leaves a line behind. */
+  /** Prints a permanent line. */
   print(spans: readonly Span[]): void;
 }
 
@@ -62,7 +62,8 @@ export async function spinnerDisplay(
     stream,
     isEnabled: true,
     color: color && 'cyan',
-    // Both would put ora between the admin and Ctrl-C: by raw mode, and by a signal handler.
+    // Either option would make ora intercept Ctrl-C: one by raw mode, the other by a signal
+    // handler.
     discardStdin: false,
     hideCursor: false,
     // The first row's title is the spinner's text. All that follows it is drawn afresh for each frame.

@@ -14,7 +14,7 @@ export interface Section {
 
 export interface Line {
   readonly spans: readonly Span[];
-  /** Stands in front, and wrapped text hangs after it. */
+  /** A prefix, such as a bullet. Wrapped text is indented past it. */
   readonly mark?: Span;
   readonly details?: readonly Line[];
   /** A long list, which is wrapped even where the width is unknown. */

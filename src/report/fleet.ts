@@ -43,7 +43,6 @@ export function describeFleet(result: FleetResult): Document {
   };
 }
 
-/** All that there is to say about one host. */
 export function hostDetails(host: HostResult, view: View): Line[] {
   return [...findings(host, view), ...problemLines([host]), ...blockerLines(host)];
 }

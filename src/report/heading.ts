@@ -14,7 +14,7 @@ export function headingSections({ cluster, revision, time, run }: Headed): Secti
   return [{ title: [], lines: texts.map((text) => line(text, 'dim')) }];
 }
 
-/** The same as names and values, with `run.id` for the run's. */
+/** The heading as name and value pairs. The run's fields get the prefix `run.`. */
 export function headingProperties({ cluster, revision, time, run }: Headed): [string, string][] {
   const ofRun = Object.entries({ ...run }).map(([key, value]) => [`run.${key}`, value] as const);
   return [...Object.entries({ cluster, revision, time }), ...ofRun].flatMap(([name, value]) =>

@@ -1,7 +1,7 @@
 import { Chalk } from 'chalk';
 import type { Span, Tone } from './document.js';
 
-// The caller has already decided for colour, so chalk's own detection has no say.
+// The caller decides whether to use colour, so chalk's own detection is bypassed.
 const chalk = new Chalk({ level: 1 });
 
 const STYLES: Readonly<Record<Tone, (text: string) => string>> = {

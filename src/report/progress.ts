@@ -86,7 +86,7 @@ function narrator(display: Display, clock: Clock): Reporter {
     switch (event.type) {
       case 'activity': {
         const tally = event.total === undefined ? undefined : `${event.done ?? 0}/${event.total}`;
-        // A host whose admission ended a run has had no end of its own.
+        // A host gets no `turn-ended` event if a gate ended the run, so drop its row here.
         turns.clear();
         display.show(new Map([['', { work: event.text, tally }]]));
         break;

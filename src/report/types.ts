@@ -107,7 +107,7 @@ export interface TrustResult extends BaseResult {
 }
 
 export interface HostKeyResult extends Pick<HostSummary, 'name' | 'address' | 'port'> {
-  /** `not-read` is behind a jump host that is not trusted, or that was as far as the run got. */
+  /** `not-read`: the host is behind an untrusted jump host, or the run ended before reaching it. */
   readonly status: 'known' | 'recorded' | 'unknown' | 'not-read' | 'failed';
   readonly type?: string;
   readonly fingerprint?: string;
@@ -120,9 +120,9 @@ export interface UninstallResult extends BaseResult {
   readonly command: 'uninstall';
   readonly hosts: readonly UninstalledHost[];
   readonly records: {
-    /** Of the annotations on the lock and the Nodes. */
+    /** The names of wproxy's annotations on the lock and the Nodes. */
     readonly names: readonly string[];
-    /** `kept` is while a host is left out, or has failed. */
+    /** `kept` if any host was left out or has failed. */
     readonly status: 'to-remove' | 'removed' | 'kept';
     /** The kubectl command for the empty Leases. Null outside Kubernetes. */
     readonly deleteLeases: string | null;

@@ -1,6 +1,6 @@
 const WIDE =
   /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\u{20000}-\u{3fffd}]/u;
-/** Where lists, URLs and registry paths come apart. */
+/** Characters after which a list, URL or registry path may be wrapped. */
 const JOINTS = ',@/\\';
 
 /**
