@@ -29,7 +29,10 @@ interface Limits {
 /** Runs operations on one host, keeping the SSH connection from one success to the next call. */
 export class Connection {
   readonly #open = new Set<SshSession>();
-  /** Counts calls to `close`, which also binds the work that is under way. */
+  /**
+   * Counts calls to `close`, so that a call in progress does not retry or keep its connection after
+   * one.
+   */
   #closings = 0;
   #idle: { readonly session: SshSession; readonly since: number } | undefined;
 
@@ -152,7 +155,10 @@ export class Connection {
   }
 }
 
-/** Once the command may have left, a broken connection no longer means that nothing happened. */
+/**
+ * The command may have run before the connection broke, so this reports no reply, not an
+ * unreachable host.
+ */
 async function exec(
   session: SshSession,
   operation: Operation,

@@ -1,4 +1,4 @@
-/** Text from a host that ends up in reports, and so must not be of any length. */
+/** Limits the length of text that comes from a host and ends up in reports. */
 import * as z from 'zod';
 import { maskPasswordsIn } from '../support/secret.js';
 import { shorten } from '../support/shorten.js';

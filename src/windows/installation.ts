@@ -5,7 +5,7 @@ import { badReply } from './failures.js';
 import type { Reply, Requests } from './protocol.js';
 import type { Installation } from './types.js';
 
-/** Each write makes it, and an uninstall deletes it last. From `%SystemRoot%`. */
+/** Relative to `%SystemRoot%`. Each write creates this file, and an uninstall deletes it last. */
 const LOCK_FILE = 'wproxy\\lock';
 
 export function installationQuery(): Requests['observe'] {

@@ -11,8 +11,8 @@ const BOOT_LIBRARIES = new Map([['process-memory.ps1', 'write-times.ps1']]);
 const loaded = new Map<string, string>();
 
 /**
- * A script from `scripts/` as one text, since the node has none of the files: each file that it
- * dot-sources stands in the place of the first line that does so.
+ * Loads a script from `scripts/` with its dot-sourced files inlined, because the node has none of
+ * them. Each file is inlined once.
  */
 export function loadScript(name: string, verification: Verification = 'process'): string {
   const seen = new Set<string>();

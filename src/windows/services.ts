@@ -9,9 +9,9 @@ import type {
 
 /** Programs that only launch another. */
 const WRAPPERS = '^(nssm.*|powershell|pwsh|cmd|kube-log-runner|rke2|eks-windowsservicehost)$';
-/** Services whose PowerShell script stays, and starts its program only now and then. */
+/** Services whose PowerShell script keeps running, and starts its program only now and then. */
 const SCRIPTED = '^(CalicoNode|CalicoConfd)$';
-/** Consoles, and the shims behind which containers begin. */
+/** Consoles, and containerd's shims, whose children are containers. */
 const IGNORED = '^(conhost|containerd-shim.*)$';
 
 const RKE2_PROGRAMS = ['kubelet', 'containerd', 'kube-proxy'];
@@ -30,7 +30,10 @@ const WELL_KNOWN = new Map([
   ['windows-instance-config-daemon', ['windows-instance-config-daemon']],
 ]);
 
-/** Network add-ons' services. They count only while they work: one may be left over from another add-on. */
+/**
+ * Network add-ons' services. Verified only while running: a stopped one may be left from another
+ * add-on.
+ */
 const ADD_ONS = new Map([
   ['kubeproxy', ['kube-proxy', 'kubeproxy']],
   ['flanneld', ['flanneld']],
@@ -68,7 +71,7 @@ export function otherServices(
     .map((raw) => ({ name: raw.name, overrides: overrides(raw) }));
 }
 
-/** Null, too, when the kubeconfig names several servers: a guess could refuse a good rollout. */
+/** Null if the kubeconfig names no server or several: a guess could refuse a good rollout. */
 export function kubeletServer(installed: readonly RawService[]): string | null {
   const kubelets = installed.flatMap(workers).filter(({ name }) => name.includes('kubelet'));
   const [server, ...others] = new Set(kubelets.flatMap(({ apiServers }) => apiServers));

@@ -55,7 +55,7 @@ export interface AntreaSettings {
   readonly arguments: Readonly<Record<string, string | boolean>> | null;
 }
 
-/** A file or folder that others than administrators can change. Accounts are SIDs. */
+/** A file or folder that non-administrators can change. Accounts are SIDs. */
 export interface ExposedPath {
   readonly path: string;
   readonly isFolder: boolean;
@@ -68,7 +68,7 @@ export interface AntreaFacts {
   readonly scriptExists: boolean;
   /** Whether a service or driver shows that the host runs Antrea. */
   readonly installed: boolean;
-  /** Of the script and the folders above it. */
+  /** Which of the script and its parent folders non-administrators can change. */
   readonly exposed: readonly ExposedPath[];
   /** `outdated` is anything partial, damaged or set up for other settings. */
   readonly registration: 'absent' | 'current' | 'outdated';
@@ -80,7 +80,7 @@ export interface AntreaFacts {
 
 /** Which machine this is, and which of its boots. */
 export interface HostIdentity {
-  /** Computer name and MachineGuid: clones share the GUID, so neither does alone. */
+  /** Computer name and MachineGuid together, because clones share the GUID. */
   readonly machine: string;
   /** Changes at every boot and at no other time: the BootId, or else `started-` and a time. */
   readonly boot: string;
@@ -275,7 +275,7 @@ export interface WindowsHost extends HostReader {
   write(request: WriteRequest): Promise<void>;
   /** Registers or repairs our shutdown script; null unregisters it. */
   setShutdownScript(expect: HostIdentity, antrea: AntreaSettings | null): Promise<void>;
-  /** Only reads. */
+  /** Finds wproxy's own files on the host. Changes nothing. */
   installation(): Promise<Installation>;
   /** Deletes the ledger and wproxy's folder. Unregister the shutdown script first. */
   removeFolder(expect: HostIdentity): Promise<void>;

@@ -45,7 +45,7 @@ export function withScripts(
   return encode([...before, ...entries, ...others, ...after], 'utf16le');
 }
 
-/** Whether some entry is out of Windows' reach. */
+/** Whether the numbering has a gap, which hides the later entries from Windows. */
 export function hasGap(file: Buffer | null, phase: Phase): boolean {
   const { body } = section(scriptLines(file), phase);
   const count = listedScripts(file, phase).length;

@@ -77,7 +77,10 @@ export function policyEdits(policy: ShutdownPolicy, settings: AntreaSettings | n
   return { files: [...ownFileEdits(policy, settings), ...lists, ...version], keys };
 }
 
-/** Someone else's script that only the registry holds is no fault of our registration. */
+/**
+ * Our registration can be current even if another script is in the registry but not in the ini
+ * files.
+ */
 function registration(
   policy: ShutdownPolicy,
   settings: AntreaSettings,
@@ -118,7 +121,9 @@ function ownFileEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): 
   ];
 }
 
-/** So that an upgrade is no drift on a host that gains nothing from it. */
+/**
+ * Keeps the first release's wrapper where it still works, so that upgrading wproxy causes no drift.
+ */
 function firstWrapperWillDo(policy: ShutdownPolicy): boolean {
   const { services } = policy;
   const ovsIsInPod = services.includes('OVSExt') && !services.includes('ovsdb-server');
