@@ -13,7 +13,7 @@ export interface Setup extends Pace {
   cluster(): Promise<ClusterReader | null>;
   lock(): Promise<LockReader>;
   desired(): Promise<Desired>;
-  /** Those that the source and the hosts are read from. */
+  /** The Kubernetes objects that the source and the hosts are read from. */
   namedObjects(): Promise<readonly NamedObject[]>;
   withHosts<T>(work: (members: Members) => Promise<T>): Promise<T>;
 }

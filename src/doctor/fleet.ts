@@ -14,12 +14,14 @@ import { examine, type Examined, unexamined } from './host.js';
 export type Pace = Pick<ReadOnlyRun, 'parallel' | 'clock' | 'report'>;
 
 export interface Members {
-  /** Those that `--limit` leaves. */
+  /** The hosts that `--limit` selects. */
   readonly hosts: readonly Member<HostReader>[];
   readonly allHosts: readonly Member<HostReader>[];
 }
 
-/** What hosts are judged against. Undefined is what could not be read, or does not apply. */
+/**
+ * What hosts are checked against. A field is undefined if it could not be read or does not apply.
+ */
 export interface Fleet {
   readonly inventory: Inventory;
   readonly desired: Desired | undefined;

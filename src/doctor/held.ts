@@ -5,7 +5,7 @@ import type { HostFacts } from '../windows/types.js';
 
 /** Proxy variables as running services hold them, which may be anything. */
 export interface Held {
-  /** As messages name them. */
+  /** Labels for messages, such as "rke2's kubelet". */
   readonly services: string[];
   readonly serviceNames: Set<string>;
   readonly variables: DesiredProxy['variables'];

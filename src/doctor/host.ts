@@ -94,7 +94,7 @@ function checkMatch(
   }
 }
 
-/** A stale service is left out: that is drift, which a sync mends. */
+/** A stale service is not reported: that is drift, which a sync fixes. */
 function checkServices(facts: HostFacts, desired: Desired, inventory: Inventory): Check[] {
   const plan = planHost(desiredTarget(desired, facts), facts, inventory.rollout);
   const { services, changes } = plan;

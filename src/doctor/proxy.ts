@@ -83,7 +83,7 @@ function checkHeld(
   { problem }: ProxyVerdict,
   syncHelps: boolean,
 ): Check[] {
-  // Of the warnings, those about the proxy itself come with the wanted settings.
+  // Warnings about the proxy itself are left to the check of the wanted settings.
   const checks = describe(PROXY_IN_USE, trial, { problem, warnings: [...trial.untested] });
   // A node that has yet to get its proxy has drifted, and drift is no failure.
   const hasProxy = variables.HTTP_PROXY !== null || variables.HTTPS_PROXY !== null;

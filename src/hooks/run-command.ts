@@ -31,7 +31,7 @@ export async function runCommand(
   signal.throwIfAborted();
   let child: ChildProcess;
   try {
-    // A group of its own also keeps the terminal's Ctrl-C from failing it.
+    // In its own process group, the hook also does not receive the terminal's Ctrl-C.
     const group = { detached: HAS_PROCESS_GROUPS, windowsHide: true };
     child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], ...group });
   } catch (error) {
@@ -81,6 +81,6 @@ function kill({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   try {
     if (pid !== undefined) process.kill(HAS_PROCESS_GROUPS ? -pid : pid, signal);
   } catch {
-    // Nothing of it is left.
+    // The processes have already exited.
   }
 }

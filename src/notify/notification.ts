@@ -6,7 +6,7 @@ import { describeHalt } from '../rollout/state/halts.js';
 import { count, someOf } from '../support/count.js';
 import { maskPasswordsIn } from '../support/secret.js';
 
-/** Slack reads `text` and `mrkdwn`, and passes over the rest, which is for other receivers. */
+/** Slack reads only `text` and `mrkdwn`. The other fields are for other receivers. */
 export interface Notification {
   readonly event: 'started' | 'finished' | 'halted';
   readonly text: string;
@@ -16,7 +16,7 @@ export interface Notification {
   readonly halt?: Halt;
 }
 
-/** A halt is an event only when it is made, so the runs that it stops later send nothing. */
+/** A halt is sent once, when it is made. Later runs that it stops send nothing. */
 export function notificationFor(event: ProgressEvent, cluster: string): Notification | null {
   // Escaped as Slack asks, so that a reason such as <!channel> stays text.
   const saying = (text: string): Pick<Notification, 'text' | 'mrkdwn' | 'cluster'> => ({

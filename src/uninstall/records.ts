@@ -10,11 +10,11 @@ import { WproxyError } from '../support/errors.js';
 
 export interface Records {
   readonly nodes: readonly ClusterNode[];
-  /** Of the annotations. */
+  /** The names of wproxy's annotations. */
   readonly names: readonly string[];
 }
 
-/** Throws while a turn is open: finishing it takes its record and the host's ledger. */
+/** Throws while a turn is open, because finishing it needs its record and the host's ledger. */
 export async function findRecords({ cluster }: LockingRun, notes: Notes): Promise<Records> {
   const nodes = (await cluster?.windowsNodes()) ?? [];
   const [turn] = openTurns(nodes, notes);

@@ -125,7 +125,7 @@ class Uninstall {
     await this.#recordEvent(host);
   }
 
-  /** The history is about to go, so this is where the reason stays. */
+  /** Uninstall erases the history, so an Event records who ran it and why. */
   async #recordEvent(host: Member): Promise<void> {
     const { cluster, identity, reason } = this.run;
     const node = this.#matcher.guess(host);
@@ -149,7 +149,10 @@ class Uninstall {
     }
   }
 
-  /** A host that keeps its ledger needs the records too, and so does dialling it again. */
+  /**
+   * The records stay while any host may still have a ledger: a rollback needs them, and they hold
+   * its host key.
+   */
   #mayErase(): boolean {
     const { hosts, allHosts } = this.run;
     if (this.#keepsRecords) return false;

@@ -29,7 +29,7 @@ export class Inputs {
     return this.#ended.signal;
   }
 
-  /** Resolves once no later change can be missed, or once that has proved impossible for now. */
+  /** Resolves once the watch is in place, or has failed to start. */
   follow(cluster: Pick<ClusterReader, 'server' | 'watch'>, target: Target): Promise<void> {
     const key = JSON.stringify([cluster.server, target]);
     return getOrCreate(this.#following, key, () => this.#start(cluster, target));
@@ -63,7 +63,7 @@ export class Inputs {
       const onError = (error: unknown): void => {
         // The next run reads the kubeconfig again, and so finds a rotated token.
         if (state === 'working' && hasCode(error, 'api-unauthorized')) this.#changed();
-        // A kind that the cluster lacks is for the run to report, if it matters.
+        // If the cluster lacks this kind of object, the run itself reports that.
         else if (!hasCode(error, 'api-not-found')) this.onFault(messageOf(error));
         if (state === 'starting') state = 'failing';
         resolve();

@@ -10,13 +10,16 @@ export interface Watcher {
   readonly clock: Clock;
   readonly report: Reporter;
   readonly stop: AbortSignal;
-  /** One sync, which follows each thing before it reads it. It ends early once `inputs` have. */
+  /**
+   * Runs one sync, which watches each object before reading it. It stops early if `inputs` is
+   * closed.
+   */
   readonly run: (inputs: Inputs) => Promise<CommandResult>;
 }
 
 /**
- * Runs until stopped. Each round has its own watches and its own signal, so nothing piles up, and
- * what a round reads afresh includes the inventory and the credentials.
+ * Runs until stopped. Each round has its own watches and signal, so nothing piles up. Each round
+ * also reads the inventory and the credentials again.
  */
 export async function watch({ intervalMs, clock, report, stop, run }: Watcher): Promise<void> {
   const pauseAfter = pacer(intervalMs);

@@ -7,7 +7,9 @@ export interface Retry {
   readonly longestMs: number;
 }
 
-/** No host was dialled, so trying again is cheap, and there may be no watch to tell of a repair. */
+/**
+ * No host was contacted, so a retry is cheap. There may also be no watch that would report the fix.
+ */
 const UNREADABLE: Retry = { firstMs: 2000, longestMs: 30_000 };
 /** Each further try may drain a node again, or count against an account's lockout. */
 const FAILED: Retry = { firstMs: 60_000, longestMs: Infinity };
