@@ -60,7 +60,7 @@ export async function examine(host: Host, standard: Standard): Promise<Examined>
   const match = matcher && checkMatch(matcher, host, facts, inventory);
   const checks = [
     ...connected,
-    pass('administrator', `${host.user} has the rights`),
+    pass('administrator', `${host.user} is an administrator`),
     pass('PowerShell', `version ${facts.powerShellVersion}`),
     ...(match ? [match.check] : []),
     ...(await checkProxies(host.windows, facts, desired)),
@@ -113,11 +113,13 @@ function checkServices(facts: HostFacts, desired: Desired, inventory: Inventory)
   const readable = names
     ? pass('services', `${names} running, ${proof}`)
     : warn('services', {
-        message: 'no well-known node service is there, so no process is verified',
+        message: 'no well-known node service was found, so no process is verified',
         hint: 'List the services to check under services in the inventory.',
       });
   const aligning = changes.some(({ kind }) => kind === 'service-override');
-  const clear = aligning ? 'the next sync aligns them' : "none shadows the machine's variables";
+  const clear = aligning
+    ? 'the next sync aligns them'
+    : "no service overrides the machine's variables";
   return [
     ...(unprovable.length > 0 ? unprovable : [readable]),
     ...(overridden.length > 0 ? overridden : [pass('overrides', clear)]),

@@ -16,7 +16,7 @@ import { type Held, heldSettings } from './held.js';
 const WANTED = 'proxy';
 const UNREAD = 'not tested, because verification: boot reads no running process';
 const SYNC_HINT =
-  'The wanted settings pass from this host. Run wproxy sync; wproxy verify shows what differs.';
+  'The wanted settings work from this host. Run wproxy sync; wproxy verify shows what differs.';
 
 /** Tries what the services hold now, and what a sync would give them, in one call to the host. */
 export async function checkProxies(

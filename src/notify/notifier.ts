@@ -21,7 +21,7 @@ export class Notifier {
       const fault = await this.send(notification);
       if (fault === null) return;
       this.#warnings.push(
-        `The webhook did not take the notification "${notification.event}": ${fault}. Check notify.webhook and its receiver.`,
+        `The webhook did not accept the notification "${notification.event}": ${fault}. Check notify.webhook and its receiver.`,
       );
     });
   }

@@ -36,13 +36,13 @@ export function serviceProblem(services: readonly ServiceVerdict[]): Problem | n
       if (service.verification === 'boot') {
         return {
           code,
-          message: `${name} may hold other values of ${variables} than the registry${detail}`,
+          message: `${name} may hold values of ${variables} that differ from the registry${detail}`,
           hint: "Look for a task or policy that writes machine variables, or the service's registry keys, after the boot.",
         };
       }
       return {
         code,
-        message: `${name} holds other values of ${variables} than the registry`,
+        message: `${name} holds values of ${variables} that differ from the registry`,
         hint: 'Look for a launcher script that sets them for the service.',
       };
   }

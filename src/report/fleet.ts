@@ -49,7 +49,7 @@ export function hostDetails(host: HostResult, view: View): Line[] {
 
 function heldValues({ desired, hosts }: FleetResult): Section[] {
   const anyCurrent = hosts.some((host) => host.services.some(({ state }) => state === 'current'));
-  const title = anyCurrent ? 'Values that every current service holds' : 'Wanted values';
+  const title = anyCurrent ? 'Wanted values, held by each service marked current' : 'Wanted values';
   return section(title, table(Object.entries(desired)));
 }
 
@@ -197,6 +197,6 @@ function describeForecast({ command, forecast }: FleetResult, restarts: number):
   const time =
     seconds === null
       ? ''
-      : ` Going by past turns, that takes about ${formatDuration(seconds * 1000)}.`;
+      : ` Based on past turns, that takes about ${formatDuration(seconds * 1000)}.`;
   return `A ${command === 'rollback' ? command : 'sync'} will restart ${restarts}${how}.${time}`;
 }

@@ -71,7 +71,7 @@ function narrator(display: Display, clock: Clock): Reporter {
 
   const showTurns = (total: number): void => {
     sideBySide ||= turns.size > 1;
-    const tally = `${ended} of ${total} ended, ${turns.size} in hand`;
+    const tally = `${ended} of ${total} ended, ${turns.size} in progress`;
     const summary: [string, Row][] =
       sideBySide && turns.size > 0 ? [['', { work: 'Turns:', tally, isSummary: true }]] : [];
     display.show(new Map([...summary, ...turns]));

@@ -68,7 +68,7 @@ function explanation(
     ...(detail === undefined ? [] : [line(detail)]),
     ...differences.map(differenceLine),
     ...(blamed
-      ? remedy({ hint: `No restart mends an override. ${overrideRemedy(differences)}` })
+      ? remedy({ hint: `A restart does not fix an override. ${overrideRemedy(differences)}` })
       : []),
   ];
 }

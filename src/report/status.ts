@@ -48,7 +48,7 @@ export function describeStatus(result: StatusResult): Document {
 }
 
 export function describeHalt({ halt, lock, warnings }: HaltResult): Document {
-  const running = lock ? ` The run of ${lock.identity} finishes the nodes in hand first.` : '';
+  const running = lock ? ` The run of ${lock.identity} first finishes the nodes in progress.` : '';
   const effect =
     warnings.length > 0
       ? 'The run under way is not stopped.'
@@ -61,7 +61,7 @@ export function describeHalt({ halt, lock, warnings }: HaltResult): Document {
 
 export function describeResume({ lifted, abandoned, error, deferred }: ResumeResult): Document {
   const done = [
-    lifted.length > 0 && `Lifted ${count(lifted.length, 'halt')}: the next sync carries on.`,
+    lifted.length > 0 && `Lifted ${count(lifted.length, 'halt')}.`,
     abandoned.length > 0 && `Abandoned ${count(abandoned.length, 'turn')}.`,
   ].filter(Boolean);
   const nothing = (error ?? deferred) ? null : span('There is no halt to lift.');
@@ -137,7 +137,7 @@ function turnLine({ host, node, goal, phase, owner, since, cordoned }: TurnSumma
 }
 
 function abandonedLine(turn: TurnSummary): Line {
-  const hint = `It stays cordoned. Once it is well, run "kubectl uncordon ${turn.node ?? ''}".`;
+  const hint = `It stays cordoned. Once the node is healthy, run "kubectl uncordon ${turn.node ?? ''}".`;
   return {
     ...turnLine(turn),
     details: turn.cordoned && turn.node !== null ? remedy({ hint }) : [],

@@ -43,7 +43,7 @@ function keyLines(key: HostKeyResult, width: number): Line[] {
   const mark = span(name.padEnd(width));
   if (status === 'known') return [];
   if (error) return [message(mark, error.message, remedy(error))];
-  if (!fingerprint) return [marked(mark, 'It is behind a jump host, which comes first')];
+  if (!fingerprint) return [marked(mark, 'Its jump host must be trusted first')];
   return [marked(mark, `${fingerprint} ${type ?? ''} at ${formatEndpoint(key)}`)];
 }
 

@@ -18,7 +18,7 @@ const PARTS: Readonly<Record<InstalledPart, string>> = {
   ledger:
     'the ledger, with the previous values and their passwords. No rollback is possible without it',
   'shutdown-script': "the shutdown script. Without it, Antrea's cleanup does not run at a restart",
-  folder: "wproxy's folder, unless it holds files of others",
+  folder: "wproxy's folder, unless it holds other files",
 };
 
 const SETTINGS_STAY =

@@ -46,7 +46,7 @@ export async function admit(
   const passOver = (step: Step, error: unknown): null => {
     throwIfStopped(run);
     results.fail(host, step, error);
-    return noTurn(false, `passed over: ${messageOf(error)}`);
+    return noTurn(false, `skipped: ${messageOf(error)}`);
   };
 
   rollout.emit({ type: 'step', turn, step: 'observe' });
@@ -74,7 +74,7 @@ export async function admit(
     if (!willRestart(now)) {
       if (hasWork(now)) await changeHost(rollout, objective, now);
       else results.observed(host, asQueued(now));
-      return noTurn(true, 'not restarted after all');
+      return noTurn(true, 'not restarted: the host or its Node has changed since the plan');
     }
     enforce(await nodeGates(rollout, objective, now, nodes));
     const pods = (node && (await run.cluster?.daemonPods(node.name))) ?? [];

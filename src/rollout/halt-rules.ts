@@ -8,6 +8,6 @@ export function appliesTo(halt: Halt, revision: string | null): boolean {
 
 export function haltHint({ by }: Halt): string {
   return by === 'halt'
-    ? 'Run wproxy resume to go on, or wproxy rollback to go back.'
-    : 'Change the desired settings, or mend the cause and run wproxy resume.';
+    ? 'Run wproxy resume to continue the rollout, or wproxy rollback to undo it.'
+    : 'Change the desired settings, or fix the cause and run wproxy resume.';
 }

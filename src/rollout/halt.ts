@@ -49,7 +49,7 @@ export async function halt(
 
 function olderRunWarning({ identity }: LockHolder): string {
   return (
-    `The run of ${identity} is an older wproxy, which goes on in spite of this halt and may erase ` +
+    `The run of ${identity} is an older wproxy, which ignores this halt and may erase ` +
     'it. Stop that run with Ctrl-C or SIGTERM, and then run wproxy halt again.'
   );
 }
@@ -59,7 +59,7 @@ async function waitUntilFree(run: LockingRun, deadline: number): Promise<void> {
   const report: LockingRun['report'] = () =>
     run.report({
       type: 'activity',
-      text: 'Halted. Waiting for the run to finish the nodes in hand',
+      text: 'Halted. Waiting for the run to finish the nodes in progress',
     });
   for (;;) {
     try {

@@ -71,7 +71,7 @@ function entryFor(event: ProgressEvent): Entry | undefined {
     case 'halted':
       return ['ProxyHalted', `Halted the rollout: ${event.halt.cause}`, 'Warning'];
     case 'turn-abandoned':
-      return ['ProxyAbandoned', 'Gave up the turn, and left any cordon', 'Warning'];
+      return ['ProxyAbandoned', 'Abandoned the turn without uncordoning the node', 'Warning'];
     case 'turn-ended':
       return event.ok ? ['ProxyDone', event.text] : ['ProxyFailed', event.text, 'Warning'];
     default:

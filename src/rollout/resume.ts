@@ -40,7 +40,7 @@ export function resume(
       warnings: kept
         .map(
           ({ host }) =>
-            `The halt at ${host} is not this inventory's. wproxy resume --all lifts it.`,
+            `The halt at ${host} stays, because that host is not in this inventory. wproxy resume --all lifts it.`,
         )
         .concat(unrecorded),
       lifted,
@@ -59,7 +59,7 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
       throw new WproxyError(
         'no-such-turn',
         `${name} has no open turn`,
-        'wproxy status lists them.',
+        'wproxy status lists the open turns.',
       );
     }
     const restarting = restartsIn(lock.notes()) ?? [];
@@ -78,7 +78,7 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
     const warnings = await recordCommand(run, 'resume', { detail, revision }, lock);
     warnings.push(...(await events.finish()));
     if (haltsIn(lock.notes()).length > 0) {
-      warnings.push('The settings that were halted stay so until wproxy resume.');
+      warnings.push('The halted settings stay halted until you run wproxy resume.');
     }
     return { ...NOTHING, result: 'changed', warnings, abandoned: [summariseTurn(turn)] };
   });

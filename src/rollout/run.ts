@@ -75,7 +75,7 @@ export function interrupted(): Deferral {
   return new Deferral(
     'interrupted',
     'Stopped on request, with no node left cordoned by this run',
-    'Run wproxy again to carry on.',
+    'Run wproxy again to continue.',
   );
 }
 

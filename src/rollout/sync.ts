@@ -65,7 +65,7 @@ function unfinishedRollback(
   if (left.size === 0) return null;
   const hint =
     'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
-  const pending = new Deferral('rollback-pending', 'It has yet to be rolled back', hint);
+  const pending = new Deferral('rollback-pending', 'This host has not been rolled back yet', hint);
   for (const host of run.hosts) {
     if (left.has(host.name) && results.of(host.name)?.status === 'in-sync') {
       results.fail(host, 'gate', pending);

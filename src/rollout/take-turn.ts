@@ -85,7 +85,7 @@ function stopAfter(
       rollout.results.warn(
         halt || !cause
           ? `${record.host} was put back, after it had failed with revision ${record.revision}.`
-          : `${record.host} was NotReady before its turn and stayed so. It was put back and is set aside; the rollout is not halted.`,
+          : `${record.host} was NotReady before its turn and still is. It was put back and is skipped until it is Ready. The rollout is not halted.`,
       );
       return null;
     case 'unchanged':
@@ -108,8 +108,8 @@ function stopAfter(
 function calledOff(): Deferral {
   return new Deferral(
     'called-off',
-    'Its turn was called off before the write, because another node had failed',
-    'It takes its turn once the rollout goes on.',
+    'Its turn was cancelled before the write, because another node had failed',
+    'This node is changed when the rollout continues.',
   );
 }
 
@@ -130,8 +130,8 @@ function causeOf(
   if (ending !== 'stuck' || !silent) return cause;
   const error = new WproxyError(
     'node-stuck',
-    `It has not come back healthy from its restart${node ? ', and stays cordoned' : ''}`,
-    `Mend it and run wproxy again. ${abandonHint(record.host)}`,
+    `The node has not come back healthy from its restart${node ? ', and stays cordoned' : ''}`,
+    `Repair the node and run wproxy again. ${abandonHint(record.host)}`,
   );
   return { step: 'wait', error };
 }
@@ -160,7 +160,7 @@ function recordProof(
   if (record.goal === 'restore') {
     results.amend(host, { restored: true });
     if (reverted) {
-      results.warn(`${host.name} was not wholly put back. ${reverted.message}. ${reverted.hint}`);
+      results.warn(`${host.name} was only partly put back. ${reverted.message}. ${reverted.hint}`);
     }
     return null;
   }

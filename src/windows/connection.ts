@@ -115,7 +115,7 @@ export class Connection {
     const { clock } = this.options;
     // Counted from the first try: a read that fails on the kept connection gets a second.
     const expired = (): Error =>
-      noReply(operation, `no whole reply came within ${formatDuration(clock.now() - since)}`);
+      noReply(operation, `no complete reply came within ${formatDuration(clock.now() - since)}`);
     try {
       const reply = await this.#timed(operation, async () => {
         const output = await withDeadline(clock, { ms, expired, signal }, (abandoned) =>

@@ -8,13 +8,14 @@ const HINTS = new Map(
     'not-administrator':
       "Log in as a member of the host's Administrators group: set ssh.user in the inventory.",
     'wrong-machine': 'Check that the address belongs to one machine only, then run again.',
-    'wrong-boot': 'Run again: wproxy observes the host anew.',
+    'wrong-boot': 'The host has restarted since wproxy observed it. Run wproxy again.',
     'host-busy': 'Wait for the other wproxy run to end, then run again.',
     'write-failed':
       'Look for a policy or security product that guards this setting, then run again.',
     'certificate-not-removed':
       'Group Policy or Active Directory also delivers this certificate. Withdraw it there, or keep it in the bundle.',
-    'shutdown-policy-changed': 'Run again: wproxy merges with what is there now.',
+    'shutdown-policy-changed':
+      'Run wproxy again. It keeps the other changes to the shutdown scripts.',
     'restart-refused':
       'Check that the account has the right to shut the system down, also from a remote system.',
   }),
@@ -75,6 +76,6 @@ export function badReply(operation: Operation, cause: string): WproxyError {
   return new WproxyError(
     'host-bad-reply',
     `Cannot read the host's reply to the ${operation} call: ${cause}`,
-    'Run again. If it stays so, please report it with the version of PowerShell on the host.',
+    'Run wproxy again. If the error repeats, please report it with the version of PowerShell on the host.',
   );
 }

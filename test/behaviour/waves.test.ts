@@ -38,7 +38,7 @@ describe('a rollout in waves', () => {
     expect((await wproxy(fleet(), ['status'])).stdout).to.include('3 done, 0 to do, 0 failed');
     const preview = await wproxy(fleet(), ['rollback', '--dry-run']);
     expectExit(preview, 2);
-    expect(preview.stdout).to.match(/A rollback will restart 3.*Going by past turns/);
+    expect(preview.stdout).to.match(/A rollback will restart 3.*Based on past turns/);
   });
 
   it('is rolled back outside the window, until wproxy halt stops that after the node in hand', async () => {

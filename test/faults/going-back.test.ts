@@ -73,7 +73,7 @@ describe('the plan of a rollback', () => {
     await world.run({ desired: NEWER });
 
     for (let run = 0; run < 2; run++) {
-      expect((await rollBack(world)).warnings.join()).to.match(/Passed over.*no proxy: win-3/);
+      expect((await rollBack(world)).warnings.join()).to.match(/Skipped.*no proxy: win-3/);
     }
     await expectHolding(world, GOOD, world.hosts.slice(0, 2));
     await expectHolding(world, NEWER, [reimaged]);

@@ -115,7 +115,7 @@ describe('the record of a run', () => {
     world.api('PATCH', LEASE, { metadata: { annotations: { 'wproxy/history': damaged } } });
     const { result, warnings } = await world.run({ desired: NEWER });
     expect(result).to.equal('changed');
-    expect(warnings.join()).to.match(/history does not have all of this run.*damaged/);
+    expect(warnings.join()).to.match(/run was not fully recorded in the history.*damaged/);
   });
 });
 

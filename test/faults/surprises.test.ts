@@ -179,7 +179,7 @@ describe('a turn that meets something else', () => {
     const { error, warnings } = await world.run();
     expect(error).to.include({ code: 'halted' });
     expect(error?.message).to.include('NO_PROXY');
-    expect(warnings.join()).to.match(/not wholly put back.*NO_PROXY/);
+    expect(warnings.join()).to.match(/only partly put back.*NO_PROXY/);
     expectNothingLeftBehind(world);
   });
 

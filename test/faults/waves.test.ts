@@ -197,7 +197,7 @@ describe('waves', () => {
       .to.include('restart 8: 1 canary, then up to 3 at a time.')
       .and.not.include('takes');
     await world.run({ maxRestarts: 1 });
-    expect(await forecast()).to.include('Going by past turns, that takes about');
+    expect(await forecast()).to.include('Based on past turns, that takes about');
 
     const { forecast: { seconds = 0 } = {} } = await world.run({ command: 'diff' });
     const began = world.clock.now();

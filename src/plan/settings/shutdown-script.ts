@@ -57,7 +57,7 @@ export function cleanupWarning(facts: AntreaFacts | null, boot: string): string 
 export function exposureWarnings(facts: AntreaFacts | null): string[] {
   return (facts?.exposed ?? []).map(
     (exposed) =>
-      `Others than administrators can change ${exposed.path}, and so Antrea's cleanup script, ` +
+      `Non-administrators can change ${exposed.path}, and therefore Antrea's cleanup script, ` +
       `which runs as SYSTEM once it is registered. Check the script, then run in PowerShell: ${mending(exposed)}`,
   );
 }

@@ -34,7 +34,7 @@ export async function selectByLabel(
     unknown.length === 0
       ? []
       : [
-          `--limit leaves out ${someOf(unknown)}: neither name nor address points to one Node. Give each a node key.`,
+          `--limit leaves out ${someOf(unknown)}: no single Node matches the name or address. Set the node key of each in the inventory.`,
         ];
   if (selected.length > 0) return { hosts: selected, warnings };
   throw new WproxyError(
@@ -43,7 +43,7 @@ export async function selectByLabel(
       ? `--limit: "${selector}" matches no Windows Node`
       : `--limit leaves no host: "${selector}" matches only ${someOf([...names])}`,
     warnings[0] ??
-      'A host must fit the names and every requirement. `kubectl get nodes --show-labels` lists the labels.',
+      'A host must match both the names and every label in --limit. `kubectl get nodes --show-labels` lists the labels.',
   );
 }
 

@@ -15,7 +15,7 @@ export function approvalGate(
     return new WproxyError(
       'revision-not-approved',
       `The settings are revision ${revision}, and ${where} approves only ${approved}`,
-      `wproxy diff shows what they would change. Once that is approved, give ${where} the new revision.`,
+      `wproxy diff shows what they would change. To approve them, set ${where} to the new revision.`,
     );
   }
   return null;

@@ -32,7 +32,7 @@ export function windowGate(
   return new Deferral(
     'outside-window',
     `Restarts and removals of a CA wait for the maintenance window (${describeWindow(window)})`,
-    'A run inside the window carries on, and so does one with --ignore-window.',
+    'Run wproxy again inside the window, or add --ignore-window.',
   );
 }
 
@@ -46,7 +46,7 @@ function limitGate({ maxRestarts }: Run, restarted: number): Verdict {
   return new Deferral(
     'restart-limit',
     `Reached --max-restarts ${maxRestarts}`,
-    'The next run carries on.',
+    'The next run continues the rollout.',
   );
 }
 
@@ -56,6 +56,6 @@ function operatorGate(nodes: readonly ClusterNode[]): Verdict {
   return new Deferral(
     'operator-busy',
     `OpenShift's Windows operator is restarting or upgrading ${busy.name}`,
-    'A run after it has finished carries on.',
+    'Run wproxy again when the operator has finished.',
   );
 }

@@ -41,7 +41,7 @@ export async function beforeNodeGate(
   return new Deferral(
     'before-node-failed',
     `${subject.host} has to wait. ${failure}`,
-    'A run in which the hook passes carries on.',
+    'Run wproxy again when the hook can pass.',
   );
 }
 

@@ -27,7 +27,7 @@ export function availabilityGate(
   if (left >= needed) return null;
   return new Deferral(
     'min-available',
-    `Restarting it would leave ${left} of ${total} Windows nodes available, and ${needed} must be`,
+    `Restarting it would leave ${left} of ${total} Windows nodes available, but rollout.minAvailable requires ${needed}`,
     'Bring other Windows nodes back, or lower rollout.minAvailable.',
   );
 }
@@ -51,8 +51,8 @@ export function budgetGate(
   if (down.length < budget) return null;
   return new Deferral(
     'max-unavailable',
-    `rollout.maxUnavailable allows ${count(budget, 'unavailable node')}, and these are so already: ${someOf(down)}`,
-    'Bring them back, or raise rollout.maxUnavailable.',
+    `rollout.maxUnavailable allows ${count(budget, 'unavailable node')}, and these are already unavailable: ${someOf(down)}`,
+    'Bring those nodes back, or raise rollout.maxUnavailable.',
   );
 }
 
@@ -60,7 +60,7 @@ export function sameMachineGate(facts: HostFacts, planned: HostFacts): Verdict {
   if (facts.machine === planned.machine) return null;
   return new WproxyError(
     'wrong-machine',
-    `Another machine, ${facts.computerName}, has begun to answer at its address`,
+    `Another machine, ${facts.computerName}, now answers at the address of this host`,
     'Give each host an address that leads to one machine only.',
   );
 }
@@ -71,7 +71,7 @@ export function sameBootGate(node: ClusterNode, { bootId }: HostFacts): Verdict 
   return new WproxyError(
     'boot-mismatch',
     `The host is on boot ${bootId}, but its Node ${node.name} reports boot ${node.bootId}`,
-    'If the host has only just restarted, run again in a minute. Otherwise it is not that Node: correct the inventory.',
+    'If the host has only just restarted, run again in a minute. Otherwise the host and the Node are different machines: correct the inventory.',
   );
 }
 
@@ -90,7 +90,7 @@ export function restartCountGate(facts: HostFacts, restartKey: string): Verdict 
   if (restarts < MAX_RESTARTS_PER_REVISION) return null;
   return new WproxyError(
     'keeps-reverting',
-    `Restarted ${restarts} times for these settings, and has lost them again`,
+    `The host was restarted ${restarts} times for these settings, and has lost them again`,
     'Find the policy or tool that resets them, then run wproxy resume.',
   );
 }
@@ -106,7 +106,7 @@ export function conflictGate(
   if (again.key === restartKey || again.inventory === inventory) return null;
   return new WproxyError(
     'inventory-conflict',
-    'Conflict: another inventory also holds this host, and keeps restarting it for other settings',
+    'Conflict: another inventory also lists this host, and keeps restarting it for other settings',
     'Keep the host in one inventory only, then run wproxy resume.',
   );
 }
@@ -123,7 +123,7 @@ export function triedInVainGate(
   if (node.ready || ledger?.change.revision !== revision || !ledger.change.undone) return null;
   return new WproxyError(
     'node-not-ready',
-    'Its Node is not Ready, and these settings have been tried on it and taken back',
-    "Read the kubelet's log. Once the Node is Ready it takes its turn.",
+    'Its Node is not Ready, and these settings were already tried on it and undone',
+    "Read the kubelet's log. Once the Node is Ready, the next sync changes it.",
   );
 }

@@ -49,5 +49,5 @@ export function detailOf(text: string | undefined): { detail?: string } {
 }
 
 export function notRecorded(error: unknown): string {
-  return `The history does not have all of this run: ${messageOf(error)}`;
+  return `This run was not fully recorded in the history: ${messageOf(error)}`;
 }

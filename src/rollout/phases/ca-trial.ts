@@ -41,7 +41,7 @@ export async function tryRemovingCa(
     const { code, hint } = asWproxyError(error);
     throw new WproxyError(
       code,
-      `The removal of a CA was not verified on ${host.name}, so no other host got it`,
+      `The removal of a CA was not verified on ${host.name}, so the run stopped`,
       hint,
     );
   }

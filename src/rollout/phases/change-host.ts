@@ -43,8 +43,8 @@ export async function changeHost(
   if (left.length > 0) {
     throw new WproxyError(
       'values-reverted',
-      `Still not as it should be after the change: ${left.map(({ name }) => name).join(', ')}`,
-      'Look for a policy or another tool that changes it too.',
+      `These settings are still wrong after the change: ${left.map(({ name }) => name).join(', ')}`,
+      'Look for a policy or another tool that also changes them.',
     );
   }
   rollout.results.amend(host, verdictOn(after.plan.services, 'changed'));

@@ -61,7 +61,7 @@ export async function changeInPlace(
   const written = work.filter(({ host }) => results.of(host.name)?.status === 'changed');
   if (written.length > run.maxRestarts) {
     results.warn(
-      `--max-restarts ${run.maxRestarts} limits restarts only. Changes that need none were written to ${count(written.length, 'host')}.`,
+      `--max-restarts ${run.maxRestarts} limits restarts only. Changes that need no restart were written to ${count(written.length, 'host')}.`,
     );
   }
   return [...left];

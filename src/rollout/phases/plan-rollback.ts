@@ -88,14 +88,14 @@ function withoutOddOnes<Windows extends HostReader>(
       (goes ? going : staying).push(host.name);
       if (goes) continue;
       odd.add(assessed);
-      const hint = 'To roll it back all the same, name it with --limit.';
-      const message = `It would go back to other settings than most hosts: ${shown}`;
+      const hint = 'To roll this host back anyway, name it with --limit.';
+      const message = `Its previous settings differ from those of most hosts: ${shown}`;
       results.fail(host, 'gate', new Deferral('other-previous-values', message, hint));
     }
     if (going.length > 0) results.warn(`Going back to ${shown}: ${someOf(going)}.`);
     if (staying.length > 0) {
       results.warn(
-        `Passed over, since they would go back to ${shown}: ${staying.join(', ')}. --limit can name them.`,
+        `Skipped, because they would go back to ${shown}: ${staying.join(', ')}. To roll them back anyway, name them with --limit.`,
       );
     }
   }

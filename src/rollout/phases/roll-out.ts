@@ -132,7 +132,7 @@ function question(
 ): string {
   const { maxRestarts } = run;
   const atOnce = results.forecast?.atOnce ?? 1;
-  if (hosts.length === 0) return 'Halt sync all the same?';
+  if (hosts.length === 0) return 'No host will be rolled back. Halt sync anyway?';
   const restarts = hosts.filter(willRestart).length;
   const action = `${command === 'sync' ? 'Change' : 'Roll back'} ${count(hosts.length, 'host')}`;
   if (restarts === 0) return `${action}, with no restart?`;

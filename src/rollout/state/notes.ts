@@ -31,7 +31,7 @@ export function deserialise<T>(
   throw new WproxyError(
     'damaged-state',
     `${what} is damaged`,
-    'Check by hand that no node is cordoned or down on its account, then remove it.',
+    'Check that wproxy has left no node cordoned or down, then remove the damaged record.',
   );
 }
 

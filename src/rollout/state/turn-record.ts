@@ -91,5 +91,5 @@ export function describeTurn({ record: { host, phase, owner, since } }: OpenTurn
 }
 
 export function abandonHint(host: string): string {
-  return `To give the node up and leave it cordoned, run wproxy resume --abandon ${host}`;
+  return `To abandon the turn and leave the node cordoned, run wproxy resume --abandon ${host}`;
 }

@@ -153,7 +153,7 @@ class Verification {
 
   #timedOut(): WproxyError {
     if (this.#watch.missing !== null) return this.#watch.notBack();
-    return this.#nodeProblem ?? this.#hostProblem ?? this.#notReady('it does not stay so');
+    return this.#nodeProblem ?? this.#hostProblem ?? this.#notReady('it does not stay Ready');
   }
 
   #notReady(cause: string): Unhealthy {
@@ -174,7 +174,7 @@ class Verification {
 function apiSilent(): WproxyError {
   return new WproxyError(
     'api-unavailable',
-    'The API server does not say whether the Node is healthy',
+    'Cannot check the health of the Node, because the API server does not answer',
     'Run wproxy again once the API server answers. It finishes this node first.',
   );
 }

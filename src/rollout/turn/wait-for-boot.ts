@@ -74,7 +74,7 @@ export class HostWatch {
     return new OutOfReach(
       'host-not-back',
       `The host is not back ${waited} after ${after}: ${this.missing ?? 'it went away again'}`,
-      'Look at its console. Once it is back, the next run checks and uncordons it.',
+      'Check the host console. Once the host is back, the next run verifies and uncordons it.',
     );
   }
 

@@ -102,7 +102,7 @@ describe('progress', () => {
     }
     timers.tick(2050);
     expect(spinner.screen().split('\n').slice(-3).join('\n')).to.match(
-      /^. Turns: 0 of 3 ended, 2 in hand \(2s\)\n {2}Node 2 of 3, win-2: waiting.*\n {2}Node 3 of 3, win-3: draining \(2s\)$/,
+      /^. Turns: 0 of 3 ended, 2 in progress \(2s\)\n {2}Node 2 of 3, win-2: waiting.*\n {2}Node 3 of 3, win-3: draining \(2s\)$/,
     );
     expect(log.screen().trim().split('\n')).to.have.length(2);
     spinner.stop();

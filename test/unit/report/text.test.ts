@@ -145,7 +145,7 @@ describe('other results as text', () => {
       service('kube-proxy', { state: 'not-running', processes: [], detail: 'no such service' }),
     ];
     expect(text(fleet('verify', 'drift', [host('win-1', { status: 'drift', services })]))).to.equal(
-      `Values that every current service holds
+      `Wanted values, held by each service marked current
   HTTP_PROXY   ${PROXY}
   HTTPS_PROXY  (not set)
   NO_PROXY     .svc,.corp.example
