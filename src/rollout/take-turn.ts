@@ -60,7 +60,10 @@ export async function takeTurn(rollout: Rollout, start: TurnStart): Promise<Turn
   if (!ok) rollout.results.fail(start.host, cause.step, cause.error);
   const leftOver =
     ending === 'done' || ending === 'restored' ? recordProof(rollout, start, result) : null;
-  context.report(record, { type: 'turn-ended', ok, text: ok ? success : cause.error.message });
+  // A finished turn can still fail its host, for example if a service overrides a variable.
+  const unverified = ending === 'done' ? rollout.results.of(start.host.name)?.error : undefined;
+  const failure = ok ? unverified : cause.error;
+  context.report(record, { type: 'turn-ended', ok: !failure, text: failure?.message ?? success });
 
   const halt = haltAt(context.lock.notes(), record);
   const isNew = halt?.since !== haltedBefore?.since;

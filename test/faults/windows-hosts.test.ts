@@ -45,6 +45,18 @@ describe('a service with a proxy of its own', () => {
     expect(hosts[0].error?.message).to.match(/^CalicoNode takes HTTP_PROXY from/);
   });
 
+  it('keeps the turn from being reported as verified', async () => {
+    const world = new World(2);
+    world.host('win-1').machine.setOverride('containerd', 'Environment', [OLD]);
+    const run = world.start({ desired: GOOD });
+    await world.clock.run(run.ended);
+    const [first, second] = run.events.filter((event) => event.type === 'turn-ended');
+    expect(world.restartedByWproxy()).to.deep.equal(['win-1', 'win-2']);
+    expect(first.ok).to.equal(false);
+    expect(first.text).to.match(/^containerd takes HTTP_PROXY from/);
+    expect(second).to.include({ ok: true, text: 'restarted and verified' });
+  });
+
   it('is otherwise only warned of', async () => {
     const { result, warnings } = await syncWith('backup');
     expect(result).to.equal('changed');
