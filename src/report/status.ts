@@ -5,7 +5,7 @@ import type {
   StatusResult,
   TurnSummary,
 } from '../rollout/results.js';
-import { appliesTo, haltHint } from '../rollout/halt-rules.js';
+import { appliesTo, haltHint, ignoresHalts } from '../rollout/halt-rules.js';
 import { count } from '../support/count.js';
 import {
   line,
@@ -47,10 +47,10 @@ export function describeStatus(result: StatusResult): Document {
   };
 }
 
-export function describeHalt({ halt, lock, warnings }: HaltResult): Document {
+export function describeHalt({ halt, lock }: HaltResult): Document {
   const running = lock ? ` The run of ${lock.identity} first finishes the nodes in progress.` : '';
   const effect =
-    warnings.length > 0
+    lock && ignoresHalts(lock.identity)
       ? 'The run under way is not stopped.'
       : `No further node starts until wproxy resume.${running}`;
   return {

@@ -6,6 +6,11 @@ export function appliesTo(halt: Halt, revision: string | null): boolean {
   return revision === null || halt.by === 'halt' || halt.revisions.includes(revision);
 }
 
+/** Older versions read the halts only before their first node. Their run ids have 8 digits. */
+export function ignoresHalts(identity: string): boolean {
+  return /, run [\da-f]{8}\)$/.test(identity);
+}
+
 export function haltHint({ by }: Halt): string {
   return by === 'halt'
     ? 'Run wproxy resume to continue the rollout, or wproxy rollback to undo it.'

@@ -1,13 +1,11 @@
 import type { LockHolder } from '../kubernetes/types.js';
 import { hasCode } from '../support/errors.js';
+import { ignoresHalts } from './halt-rules.js';
 import { recordCommand } from './history/summary.js';
 import type { HaltResult } from './results.js';
 import type { LockingRun } from './run.js';
 import { addHalt, EVERY_HOST } from './state/halts.js';
 import { takeLock } from './state/locking.js';
-
-/** Older versions read the halts only before their first node. Their run ids have 8 digits. */
-const OLDER_IDENTITY = /, run [\da-f]{8}\)$/;
 
 export interface HaltRequest {
   /**
@@ -37,7 +35,7 @@ export async function halt(
   const result = { command: 'halt', result: 'changed', halt: stored } as const;
   const { holder, renewal } = await run.lock.read();
   const lock = renewal?.lapsed ? null : holder;
-  const warning = lock && OLDER_IDENTITY.test(lock.identity) ? olderRunWarning(lock) : null;
+  const warning = lock && ignoresHalts(lock.identity) ? olderRunWarning(lock) : null;
   if (waitMs === undefined) return { ...result, warnings: warnings.concat(warning ?? []), lock };
 
   if (warning !== null) run.report({ type: 'notice', text: warning });
