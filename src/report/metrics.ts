@@ -72,7 +72,11 @@ function labelled(sample: string, label: string | undefined): string {
 function measure({ result, durationMs, now }: MetricsInput): Samples {
   const ended = plain(Math.floor(now.getTime() / 1000));
   const isWhole = !('limited' in result && result.limited);
-  const succeeded = isWhole && (result.result === 'in-sync' || result.result === 'changed');
+  // A rollback that succeeds takes the hosts away from the desired settings.
+  const succeeded =
+    isWhole &&
+    result.command !== 'rollback' &&
+    (result.result === 'in-sync' || result.result === 'changed');
   const halted = 'halted' in result ? result.halted : undefined;
   const run: Samples = {
     wproxy_last_run_result: byStatus((status) => Number(status === result.result)),

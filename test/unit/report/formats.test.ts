@@ -151,6 +151,13 @@ describe('metrics', () => {
     expect(after(metrics('in-sync', 1000, null), limited)).to.include(`\n${LAST_SUCCESS} 1000\n`);
   });
 
+  it('counts a rollback as no success', () => {
+    const rolledBack = fleet('rollback', 'changed', [host('a', { status: 'changed' })]);
+    expect(after(metrics('in-sync', 1000, null), rolledBack)).to.include(
+      `\n${LAST_SUCCESS} 1000\n`,
+    );
+  });
+
   it('shows a halt until a run sees that it is gone', () => {
     const run = fleet('sync', 'failed', []);
     const [halted, lifted] = [true, false].map((halted) => ({ ...run, halted }));
