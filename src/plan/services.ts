@@ -145,6 +145,6 @@ function isRke2Containerd({ name, launchedBy }: ServiceProcess): boolean {
   return name === 'containerd' && launchedBy.includes('rke2');
 }
 
-function mayHaveExpanded(stored: StoredValue | null): boolean {
+export function mayHaveExpanded(stored: StoredValue | null): boolean {
   return stored?.kind === 'ExpandString' && stored.value.includes('%');
 }

@@ -5,7 +5,7 @@ import type {
   StatusResult,
   TurnSummary,
 } from '../rollout/results.js';
-import { appliesTo, haltHint, ignoresHalts } from '../rollout/halt-rules.js';
+import { appliesTo, FINISH_ROLLBACK_HINT, haltHint, ignoresHalts } from '../rollout/halt-rules.js';
 import { count } from '../support/count.js';
 import {
   line,
@@ -79,11 +79,9 @@ function progressLines({ progress, revision: today }: StatusResult): Line[] {
   const { goal, revision, done, toDo, failed } = progress;
   const counts = `${done} done, ${toDo} to do, ${failed} failed`;
   if (goal === 'rollback') {
-    const hint =
-      'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
     return [
       line(`Rollback of revision ${revision}: ${counts}`),
-      ...(toDo + failed > 0 ? remedy({ hint }) : []),
+      ...(toDo + failed > 0 ? remedy({ hint: FINISH_ROLLBACK_HINT }) : []),
     ];
   }
   const outdated = today !== null && today !== revision;

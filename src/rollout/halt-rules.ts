@@ -1,6 +1,9 @@
 // Kept apart from state/halts.ts, so that a report need not load the storage code.
 import type { Halt } from './results.js';
 
+export const FINISH_ROLLBACK_HINT =
+  'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
+
 /** A null revision is unknown, so every halt may apply to it. */
 export function appliesTo(halt: Halt, revision: string | null): boolean {
   return revision === null || halt.by === 'halt' || halt.revisions.includes(revision);

@@ -8,7 +8,7 @@ import { newSummary } from './history/summary.js';
 import { NodeEvents } from './node-events.js';
 import { ResultBuilder } from './result-builder.js';
 import type { FleetResult, Halt, Progress, RunSummary, Status } from './results.js';
-import { Deferral, type Run, throwIfStopped } from './run.js';
+import { declined, type Run, throwIfStopped } from './run.js';
 import { checkNotes } from './state/check-notes.js';
 import { addHalt, haltOf } from './state/halts.js';
 import { takeLock } from './state/locking.js';
@@ -107,7 +107,7 @@ export class Rollout {
   async confirm(question: string): Promise<void> {
     throwIfStopped(this.run);
     if (!this.run.confirm || (await this.run.confirm(question, this.results.result()))) return;
-    throw new Deferral('declined', 'Not confirmed', 'Answer y, or pass --yes, to go ahead.');
+    throw declined();
   }
 
   saw(hosts: readonly Observed[]): void {

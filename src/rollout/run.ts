@@ -79,6 +79,10 @@ export function interrupted(): Deferral {
   );
 }
 
+export function declined(): Deferral {
+  return new Deferral('declined', 'Not confirmed', 'Answer y, or pass --yes, to go ahead.');
+}
+
 export function throwIfStopped({ stop }: { readonly stop?: AbortSignal }): void {
   if (stop?.aborted) throw interrupted();
 }

@@ -5,6 +5,7 @@ import { count } from '../support/count.js';
 import { WproxyError } from '../support/errors.js';
 import { asQueued, assess, hasWork, warningsOf } from './fleet/assess.js';
 import { approvalGate } from './gates/approval.js';
+import { FINISH_ROLLBACK_HINT } from './halt-rules.js';
 import { forward } from './objective.js';
 import { rollOut } from './phases/roll-out.js';
 import type { FleetResult, Halt } from './results.js';
@@ -63,8 +64,7 @@ function unfinishedRollback(
   const progress = progressOf(notes, marks.hosts);
   const left = new Set(progress?.goal === 'rollback' ? [...progress.toDo, ...progress.failed] : []);
   if (left.size === 0) return null;
-  const hint =
-    'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';
+  const hint = FINISH_ROLLBACK_HINT;
   const pending = new Deferral('rollback-pending', 'This host has not been rolled back yet', hint);
   for (const host of run.hosts) {
     if (left.has(host.name) && results.of(host.name)?.status === 'in-sync') {

@@ -6,6 +6,7 @@ import { newSummary, recordCommand } from '../rollout/history/summary.js';
 import type { RunSummary } from '../rollout/results.js';
 import { withRetries } from '../rollout/retries.js';
 import {
+  declined,
   Deferral,
   type LockingRun,
   type Member,
@@ -71,7 +72,7 @@ class Uninstall {
     }
     if (await run.confirm('Uninstall wproxy?', this.#result())) return true;
     throwIfStopped(run);
-    throw new Deferral('declined', 'Not confirmed', 'Answer y, or pass --yes, to go ahead.');
+    throw declined();
   }
 
   async #carryOut(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Desired } from '../../plan/desired.js';
+import { mayHaveExpanded } from '../../plan/services.js';
 import { storeChanges } from '../../plan/settings/certificates.js';
 import { storedIn } from '../../plan/settings/variables.js';
 import { sameName } from '../../plan/values.js';
@@ -124,9 +125,7 @@ function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['variables'] 
     return stored?.value === '' ? null : stored;
   };
   const [http, https, noProxy] = [after('HTTP_PROXY'), after('HTTPS_PROXY'), after('NO_PROXY')];
-  if (
-    [http, https, noProxy].some((each) => each?.kind === 'ExpandString' && each.value.includes('%'))
-  ) {
+  if ([http, https, noProxy].some(mayHaveExpanded)) {
     return null;
   }
   return {
