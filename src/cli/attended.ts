@@ -29,7 +29,9 @@ function mayBeWatched(descriptor: number): boolean {
   return isatty(descriptor) || target.isFIFO() || target.isSocket();
 }
 
-/** The shell would stop a background job that reads the terminal. Only Linux tells Node. */
+/**
+ * The shell suspends a background job that reads the terminal. Node can detect one only on Linux.
+ */
 function isInBackground(): boolean {
   if (process.platform !== 'linux') return false;
   const stat = readFileSync('/proc/self/stat', 'utf8');

@@ -10,7 +10,7 @@ export interface ClusterChoice {
   readonly context?: string;
 }
 
-/** Opens each cluster when it is first needed, and once. */
+/** Opens each cluster once, when it is first needed. */
 export class Clusters {
   readonly #opened = new Map<string, Promise<Cluster>>();
 
@@ -44,7 +44,7 @@ export class Clusters {
     throw new WproxyError(
       'no-cluster',
       'The proxy settings are read from a cluster, but the inventory says cluster: none',
-      'Name a kubeconfig under proxy, or choose another source.',
+      'Remove `cluster: none`, or use a source that needs no cluster. Source capi can also take proxy.kubeconfig.',
     );
   }
 

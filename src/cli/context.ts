@@ -3,7 +3,6 @@ import type { Clock } from '../support/clock.js';
 import type { Flags } from './options.js';
 import type { Terminal } from './terminal.js';
 
-/** What a command is given of the process that it runs in. */
 export interface Context {
   readonly flags: Flags;
   readonly env: NodeJS.ProcessEnv;

@@ -21,7 +21,7 @@ export async function execute({ flags, load }: Invocation): Promise<number> {
   }
 }
 
-/** Whatever the handler does, there is one result, printed and counted. */
+/** Prints exactly one result and writes its metrics, even if the handler throws. */
 export async function runAndReport(
   context: Context,
   handler: Handler,

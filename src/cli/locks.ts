@@ -12,7 +12,7 @@ export function lockOf(workspace: Workspace): Promise<Lock> {
   return open(workspace, LEASE_NAME, '');
 }
 
-/** A second one, which nobody ever holds: it only has notes. */
+/** A second lock that is never held. Its notes store the older history. */
 export function archiveOf(workspace: Workspace): Promise<Archive> {
   return open(workspace, ARCHIVE_NAME, 'history');
 }

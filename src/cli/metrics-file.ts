@@ -4,7 +4,7 @@ import { toProblem } from '../support/errors.js';
 import { readText, writeAtomically } from '../support/files.js';
 import type { Context } from './context.js';
 
-/** Returns the result, failed if the file could not be written: monitoring would be blind. */
+/** The result becomes a failure if the file cannot be written, since monitoring depends on it. */
 export async function writeMetrics(
   { flags: { metricsFile }, clock }: Context,
   result: CommandResult,

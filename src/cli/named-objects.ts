@@ -22,7 +22,7 @@ export async function visitNamedObjects(
       ...cluster,
       windowsNodes: () => Promise.resolve([]),
       async getObject(ref) {
-        // A source can do without a Secret, so nobody is asked for the right to watch one.
+        // Secrets are skipped, so that wproxy never needs the permission to watch one.
         if (ref.resource !== 'secrets') await visit(cluster, ref);
         return cluster.getObject(ref);
       },

@@ -15,7 +15,7 @@ export interface Flags {
   readonly quiet?: boolean;
   readonly verbose?: boolean;
   readonly metricsFile?: string;
-  /** No flag: the command is one of those that an admin on call needs. */
+  /** Not a flag. True for the commands that an admin on call needs, such as `halt`. */
   readonly isUrgent?: boolean;
   readonly dryRun?: boolean;
   readonly yes?: boolean;
@@ -57,36 +57,39 @@ export function globalOptions(): Option[] {
       .default(DEFAULT_FLAGS.output),
     new Option(
       '--limit <pattern>',
-      'only these hosts: names, globs or label selectors, with commas; !name excludes',
+      'only these hosts: comma-separated names, globs or label selectors; !name excludes',
     ),
-    new Option('--parallel <n>', 'hosts to observe at once')
+    new Option('--parallel <n>', 'how many hosts to read at once')
       .argParser(wholeNumber(1))
       .default(DEFAULT_FLAGS.parallel),
-    new Option('-q, --quiet', 'no progress, and only warnings when all is in sync'),
+    new Option('-q, --quiet', 'show no progress; if everything is in sync, show only warnings'),
     new Option('-v, --verbose', 'show each remote call and its time'),
   ];
 }
 
-export const yesOption = (): Option => new Option('-y, --yes', 'do not ask first');
+export const yesOption = (): Option => new Option('-y, --yes', 'do not ask for confirmation');
 
 export const metricsOption = (): Option =>
-  new Option('--metrics-file <file>', "also write metrics there, in Prometheus' text format");
+  new Option(
+    '--metrics-file <file>',
+    "also write metrics to this file, in Prometheus' text format",
+  );
 
 export const maxRestartsOption = (): Option =>
   new Option('--max-restarts <n>', 'restart at most this many nodes').argParser(wholeNumber(0));
 
 export const ignoreWindowOption = (): Option =>
-  new Option('--ignore-window', 'go ahead outside rollout.window');
+  new Option('--ignore-window', 'restart nodes even outside rollout.window');
 
 export const reasonOption = (): Option =>
-  new Option('--reason <text>', 'why, for the history and the Events').argParser((text) =>
-    shorten(maskPasswordsIn(notBlank(text)), MAX_REASON_LENGTH),
+  new Option('--reason <text>', 'a reason to record in the history and the Events').argParser(
+    (text) => shorten(maskPasswordsIn(notBlank(text)), MAX_REASON_LENGTH),
   );
 
 export const revisionOption = (): Option =>
   new Option(
     '--revision <revision>',
-    'roll out only these settings, as wproxy diff names them',
+    'roll out only if the settings have this revision, which wproxy diff shows',
   ).argParser((text) => notBlank(text).trim().toLowerCase());
 
 export const fingerprintsOption = (): Option =>
@@ -96,14 +99,18 @@ export const fingerprintsOption = (): Option =>
   ).argParser(notBlank);
 
 export const intervalOption = (): Option =>
-  new Option('--interval <duration>', 'also sync this often, to mend drift')
+  new Option('--interval <duration>', 'also sync this often, to correct drift')
     .argParser(duration)
     .default(DEFAULT_INTERVAL_MS, '10m');
 
 export function initOptions(): Option[] {
   return [
-    new Option('--kubeconfig <file>', "default: kubectl's").argParser(notBlank),
-    new Option('--context <name>', 'default: the current one').argParser(notBlank),
+    new Option('--kubeconfig <file>', "the kubeconfig to use (default: kubectl's)").argParser(
+      notBlank,
+    ),
+    new Option('--context <name>', 'the context to use (default: the current one)').argParser(
+      notBlank,
+    ),
     new Option('--user <name>', 'the administrator to log in as').argParser(userName),
     new Option('--private-key <file>', 'the key to log in with').argParser(notBlank),
     new Option('--port <n>', "the nodes' SSH port").argParser(port),
@@ -116,11 +123,11 @@ function duration(text: string): number {
   const ms = parseDuration(text.trim());
   if (ms) return ms;
   throw new InvalidArgumentError(
-    'It needs a unit, as in 30s or 10m, and must be over 0 and at most 7d.',
+    'It needs a unit, as in 30s or 10m, and must be more than 0s and at most 7d.',
   );
 }
 
-/** An unset shell variable must not pass for "use the default". */
+/** An empty value is probably an unset shell variable, so it must not select the default. */
 function notBlank(text: string): string {
   if (text.trim() !== '') return text;
   throw new InvalidArgumentError('It is empty.');

@@ -11,7 +11,7 @@ export async function failingOnLostOutput(run: () => Promise<number>): Promise<n
   const failures: Error[] = [];
   stderr.on('error', () => undefined);
   stdout.on('error', (error: Error) => {
-    // A reader that has gone away, as `head` or a closed terminal does, wants no more.
+    // It is no failure if the reader has gone, as after `| head` or a closed terminal.
     if (!stdout.isTTY && !hasCode(error, 'EPIPE', 'ECONNRESET')) failures.push(error);
   });
   const code = await run();
@@ -20,12 +20,12 @@ export async function failingOnLostOutput(run: () => Promise<number>): Promise<n
   if (failure === undefined) return code;
   stderr.write(
     `Error: Cannot write the result to standard output: ${failure.message}\n` +
-      'Make room on that disk, or send the output elsewhere. The command itself ran to its end.\n',
+      'Make room on that disk, or send the output elsewhere. The command itself has finished.\n',
   );
   return EXIT_CODES.failed;
 }
 
-/** For a file, Node's own stream drops the rest of a write that fits only in part. */
+/** When a write to a file fits only in part, Node's own stream silently drops the rest. */
 export function writeWhole(stream: NodeJS.WritableStream & { fd: number }, text: string): void {
   if (stream instanceof Socket) return void stream.write(text);
   try {

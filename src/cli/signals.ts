@@ -7,7 +7,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const CUT_SHORT = new WproxyError(
   'interrupted',
-  'Exiting now, at a second signal',
+  'Exiting now, because of a second signal',
   'wproxy status shows what is left, and the next sync finishes it.',
 );
 
@@ -21,12 +21,12 @@ export async function stoppably<T>(
   const onSignal = (signal: NodeJS.Signals): void => {
     if (!stop.signal.aborted) {
       notice(
-        'Stopping at the next safe point: a drain is called off, and a node that is past its drain ' +
+        'Stopping at the next safe point: a running drain is cancelled, and a node that is already drained ' +
           'is finished first. A second Ctrl-C exits at once.',
       );
       stop.abort();
     } else if (signal !== 'SIGHUP') {
-      // A closing terminal sends its hang-up more than once.
+      // SIGHUP does not count as a second signal: a closing terminal sends it more than once.
       terminal.close();
       notice(`${CUT_SHORT.message}. ${CUT_SHORT.hint}`);
       // Programs expect a document however the run ends.

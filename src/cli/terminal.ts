@@ -38,7 +38,7 @@ export class Terminal {
     return isAttended();
   }
 
-  /** For what a login has to say, such as a code to type into a browser. */
+  /** Shows a message from a login, such as a code to type into a browser. */
   interject(text: string): void {
     this.progress.pause();
     process.stderr.write(text);
@@ -54,7 +54,7 @@ export class Terminal {
     }
   }
 
-  /** One result of many. In JSON it takes one line. */
+  /** Prints one of a series of results. In JSON, each takes one line. */
   append(result: CommandResult): void {
     this.progress.pause();
     this.#write(result, this.flags.output === 'json' ? 'json-line' : this.flags.output);

@@ -6,12 +6,11 @@ import { hostsToDial } from './node-keys.js';
 import { withRunner } from './runner.js';
 import type { Workspace } from './workspace.js';
 
-/** Below this, a run is over before its garbage matters. */
+/** With fewer hosts, a run ends before the heap grows enough to matter. */
 const LARGE_FLEET = 1000;
 
 type Members = 'hosts' | 'allHosts' | 'named';
 
-/** Connects the layers for a look at the fleet. */
 export function withReadOnlyRun<T>(
   workspace: Workspace,
   work: (run: ReadOnlyRun) => Promise<T>,
@@ -21,7 +20,6 @@ export function withReadOnlyRun<T>(
   );
 }
 
-/** Connects the layers for one pass over the fleet, and hangs up afterwards. */
 export function withRun<T>(
   workspace: Workspace,
   work: (run: Run) => Promise<T>,
@@ -44,7 +42,7 @@ export function withRun<T>(
   );
 }
 
-/** The hosts alone, which can be reached even when the cluster cannot. */
+/** Runs `work` with the hosts and no lock, then closes their SSH connections. */
 export async function withHosts<T>(
   workspace: Workspace,
   access: 'read' | 'write',

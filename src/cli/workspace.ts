@@ -17,7 +17,7 @@ export interface ResolvedHost {
   readonly target: SshTarget;
   /** False for one that `--limit` leaves out. */
   readonly selected: boolean;
-  /** Whether `--limit` has its very name, Node or address. */
+  /** Whether `--limit` gives its exact name, Node or address, rather than a glob. */
   readonly named: boolean;
 }
 
@@ -63,7 +63,7 @@ export class Workspace {
     return combineDesired(this.inventory, proxy);
   }
 
-  /** A broken source may be the very reason for a halt or a rollback, so it must not prevent one. */
+  /** Null if the source cannot be read. That may be why the admin halts or rolls back. */
   desiredIfReadable(): Promise<Desired | null> {
     return this.desired().catch((error: unknown) => {
       this.warn([`The desired settings cannot be read: ${messageOf(error)}`]);

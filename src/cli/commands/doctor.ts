@@ -17,7 +17,7 @@ export const doctorCommand: Handler = (context) => {
     ...(await doctor(setupOf(workspace))),
     name: workspace.inventory.name,
   })).catch((error: unknown) => {
-    // Every other failure has become a check by now.
+    // doctor() reports its own failures as checks, so this error comes from the inventory.
     if (error instanceof WproxyError) return diagnosis([fail('inventory', error)]);
     throw error;
   });

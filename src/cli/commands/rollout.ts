@@ -32,7 +32,7 @@ export const rollbackCommand: Handler = (context) =>
     if (context.flags.dryRun) {
       return withReadOnlyRun(workspace, (run) => previewRollback(run, desired));
     }
-    // It runs no hook of its own, but may have to finish the turn of a sync first.
+    // A rollback runs no hooks itself, but it may first have to finish a turn that a sync began.
     const rollBack = async (run: Run): Promise<FleetResult> =>
       rollback(await withHooks(workspace, run, desired), desired);
     return stoppably(context, (stop) => withRun(workspace, rollBack, stop));

@@ -53,7 +53,7 @@ function withLockingRun<T>(
   return stoppably(workspace.context, (stop) => withRunner(workspace, stop, work));
 }
 
-/** Two drains and two restarts, as when a node is put back, and as much again to spare. */
+/** Restoring a node takes two drains and two restarts. That time is doubled for a margin. */
 function longestTurnMs({ drainTimeoutMs, rebootTimeoutMs, settleMs }: RolloutSettings): number {
   return 4 * (drainTimeoutMs + rebootTimeoutMs + settleMs);
 }

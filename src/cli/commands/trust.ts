@@ -31,7 +31,7 @@ export const trustCommand: Handler = (context) =>
       clock,
       report: terminal.report,
     }).finally(() => reader.close());
-    // A local known_hosts is no business of the cluster's history, unless the admin gives a reason.
+    // A change to a local known_hosts file enters the cluster's history only with --reason.
     if (flags.reason !== undefined || hosts.some(({ target }) => target.pin)) {
       workspace.warn(await addToHistory(workspace, result));
     }

@@ -9,12 +9,12 @@ export const uninstallCommand: Handler = (context) =>
   Workspace.use(context, (workspace) =>
     stoppably(context, (stop) => {
       const { flags, terminal } = context;
-      // No schedule runs this, and it cannot be undone, so having no terminal is not a yes.
+      // Uninstalling cannot be undone and is never scheduled, so without a terminal it needs --yes.
       const confirm: UninstallRun['confirm'] = async (question, plan) =>
         flags.yes === true ||
         (terminal.canAsk && terminal.confirm(question, workspace.withWarnings(plan), stop));
       const common = { inventory: workspace.inventory, parallel: flags.parallel, confirm };
-      // `read`, so that no host key is recorded on the way out.
+      // `read`, so that uninstalling records no new host key.
       return withHosts(workspace, 'read', (members) =>
         withRunner(workspace, stop, (runner) => uninstall({ ...members, ...runner, ...common })),
       );
