@@ -54,7 +54,7 @@ export async function hostsInConfigMap(
   return { hosts, warnings: [] };
 }
 
-/** Points the cluster's error at the entry that asked. */
+/** Puts the inventory entry's file and line in front of the cluster's error. */
 function blame(where: string): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof WproxyError)) throw error;

@@ -6,7 +6,9 @@ import { isMapping } from './yaml-file.js';
 /** Windows' limit for `name=value`. */
 const MAX_LENGTH = 32_766;
 
-/** What Windows sets itself. wproxy would replace these, and later remove them. */
+/**
+ * Variables that Windows sets. They are refused, or wproxy would overwrite and later remove them.
+ */
 const SYSTEM_VARIABLES = new Set(
   `ALLUSERSPROFILE APPDATA COMMONPROGRAMFILES COMMONPROGRAMFILES(X86) COMMONPROGRAMW6432
    COMPUTERNAME COMSPEC DRIVERDATA HOMEDRIVE HOMEPATH LOCALAPPDATA LOGONSERVER NUMBER_OF_PROCESSORS
@@ -19,7 +21,7 @@ const SYSTEM_VARIABLES = new Set(
 export async function readEnv(reader: InventoryReader, data: unknown): Promise<ExtraVariable[]> {
   if (data === undefined) return [];
   if (!isMapping(data)) {
-    reader.refuse(['env'], 'is not a map', 'Write one `NAME: value` a line, without dashes.');
+    reader.refuse(['env'], 'is not a map', 'Write one `NAME: value` per line, without dashes.');
     return [];
   }
   const variables: ExtraVariable[] = [];
@@ -45,7 +47,7 @@ function faultOfName(name: string, earlier: ReadonlySet<string>): Fault | undefi
     return ['is a proxy variable', 'Set it under proxy: as httpProxy, httpsProxy or noProxy.'];
   }
   if (SYSTEM_VARIABLES.has(upper)) {
-    return ['belongs to Windows', 'Remove it: wproxy would replace its whole value.'];
+    return ['is set by Windows itself', 'Remove it: wproxy would replace its whole value.'];
   }
   if (earlier.has(upper)) {
     return ['differs from another name only by case', 'Keep one: to Windows they are the same.'];

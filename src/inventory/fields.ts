@@ -1,4 +1,4 @@
-// The building blocks of the schema. Every scalar arrives as text, and every error is a remedy.
+// The building blocks of the schema. Every scalar arrives as text, and each error text is a remedy.
 import * as z from 'zod/mini';
 import { MAX_LISTED } from './mistakes.js';
 import { findSpelling, nearest } from './spelling.js';
@@ -8,7 +8,6 @@ import { isMapping } from './yaml-file.js';
 type Schema<T = unknown> = z.ZodMiniType<T>;
 type Shape = Record<string, Schema>;
 
-/** A key that may be left out. */
 export function optional<T>(schema: Schema<T>, description: string): z.ZodMiniOptional<Schema<T>> {
   return z.optional(schema).register(z.globalRegistry, { description });
 }
@@ -65,7 +64,7 @@ export function duration(range: string, allows: (ms: number) => boolean): Schema
 
 export const flag = parsed('Write true or false.', parseBoolean, { type: 'boolean' });
 
-/** A list, or one item that stands for a list of one. Empty items stay as null, to keep indexes. */
+/** A list, or a single item. Empty items stay as null, so that errors name the right index. */
 export function list<T>(item: Schema<T>, remedy: string): Schema<(T | null)[]> {
   return z.pipe(
     z.union([z.array(z.nullable(item)), item], remedy),
@@ -79,7 +78,7 @@ export function section<S extends Shape>(
   remedy?: string,
 ): Schema<z.output<z.ZodMiniObject<S, z.core.$strict>>> {
   const known = Object.keys(shape);
-  // Zod gives all of a map's unknown keys one message, so it gets a line for each.
+  // Zod has one message for all unknown keys, so the message holds one line for each key.
   const error = (issue: z.core.$ZodRawIssue): string =>
     issue.code === 'unrecognized_keys'
       ? issue.keys
@@ -93,7 +92,7 @@ export function section<S extends Shape>(
   );
 }
 
-/** Gives keys their known spelling. One that contradicts another spelling stays as it is. */
+/** Renames keys to their known spelling. If two spellings disagree, one stays and is refused. */
 export function respell(
   map: Readonly<Record<string, unknown>>,
   known: readonly string[],

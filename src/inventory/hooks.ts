@@ -4,7 +4,7 @@ import type { HookSettings } from './types.js';
 
 const AS_LIST = 'Write the program and each argument as an item of a list: [./check.sh, --quick].';
 
-/** Call it last, when the reader has met every secret. */
+/** Call this last: it needs every secret that the reader has looked up. */
 export function readHooks(reader: InventoryReader, data: unknown): HookSettings | undefined {
   const keys = reader.parse(sections.hooks, data, ['hooks']);
   const entries = Object.entries(keys ?? {}).flatMap(([name, typed]) => {

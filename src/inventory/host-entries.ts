@@ -19,7 +19,7 @@ export interface ListedHost {
   /** Further names and addresses that the machine is known by. */
   readonly aliases?: readonly string[];
   readonly ssh: SshSettings;
-  /** What keeps a found host from being used. They do not count if the host is also written out. */
+  /** Why a looked-up host cannot be used. Ignored if the inventory also lists the host itself. */
   readonly flaws?: readonly Flaw[];
 }
 
@@ -64,8 +64,8 @@ export async function readHostEntries(
     const entry = item === null ? undefined : await readEntry(reader, item, at);
     if (entry) entries.push(entry);
     if (!hasCluster && (entry?.kind === 'selector' || entry?.kind === 'configMap')) {
-      const remedy = 'Remove `cluster: none`, or write the hosts out.';
-      reader.refuse([...at, entry.kind], 'needs a cluster to look in', remedy);
+      const remedy = 'Remove `cluster: none`, or list the hosts by address.';
+      reader.refuse([...at, entry.kind], 'needs a cluster', remedy);
     }
   }
   return entries;
@@ -106,7 +106,7 @@ function refuseForeignKeys(
   kind: HostEntry['kind'],
   at: KeyPath,
 ): void {
-  const cause = `does not go with ${kind === 'host' ? 'a host that is written out' : kind}`;
+  const cause = `cannot be used with ${kind === 'host' ? 'a single host' : kind}`;
   for (const [otherKind, names] of Object.entries(KEYS_BY_KIND)) {
     for (const name of otherKind === kind ? [] : names.filter((key) => key in keys)) {
       reader.refuse([...at, name], cause, 'Remove it, or start a new entry with a dash.');

@@ -1,4 +1,4 @@
-// When two entries are one host, as far as can be told without dialling.
+// Decides, without connecting, whether two entries are the same host.
 import { formatEndpoint } from '../support/endpoint.js';
 import { getOrCreate } from '../support/maps.js';
 import type { ListedHost } from './host-entries.js';
@@ -15,14 +15,16 @@ export function refuseDuplicates(hosts: readonly ListedHost[], mistakes: Mistake
       mistakes.add(
         host.where,
         `${host.name} is listed twice: ${first.where} has the same name, address or Node`,
-        'Keep one of the two, or tell them apart.',
+        'Keep one of the two, or give each its own name, address and Node.',
       );
     }
     for (const key of keys) if (!seen.has(key)) seen.set(key, host);
   }
 }
 
-/** Gives a host without a name its address, with the port where several hosts share the address. */
+/**
+ * Names each unnamed host after its address, adding the port if several hosts share the address.
+ */
 export function withNames(hosts: readonly ListedHost[]): NamedHost[] {
   const ports = new Map<string, Set<number>>();
   for (const { address, ssh } of hosts) {
@@ -55,7 +57,7 @@ export function alsoWrittenOut(
   return new Set(written.flatMap(matchesOf));
 }
 
-/** Machines behind one address differ by port or by Node, unless they are given the same name. */
+/** Hosts with different ports or Nodes are different machines, unless they share a name or Node. */
 function areApart(a: ListedHost, b: ListedHost): boolean {
   const differ = (x?: string | number, y?: string | number): boolean =>
     x !== undefined && y !== undefined && canonical(String(x)) !== canonical(String(y));

@@ -4,13 +4,13 @@ import { getOrCreate } from '../support/maps.js';
 import { nearest } from './spelling.js';
 import type { InventoryHost } from './types.js';
 
-/** An operator, or the slash of a label's prefix. A bare word is a name, so a typo stays an error. */
+/** Marks a label selector: an operator or a `/`. A bare word is a name, so a typo is an error. */
 const SELECTOR_SIGN = /[=<>(/]|\s(not)?in\b/;
 
 export interface Limit {
-  /** What the names and globs leave, in the inventory's order. */
+  /** The hosts that the names and globs select, in the inventory's order. */
   readonly hosts: readonly InventoryHost[];
-  /** Those whose very name, Node or address is given. */
+  /** The hosts whose exact name, Node or address is given. */
   readonly named: ReadonlySet<InventoryHost>;
   /** A label selector that narrows `hosts` further. */
   readonly selector: string | null;

@@ -22,7 +22,7 @@ import type { LoadedInventory } from './types.js';
 import { isMapping, readYamlFile } from './yaml-file.js';
 
 export interface LoadOptions {
-  /** For commands that an admin on call needs, who may not have the webhook's secret. */
+  /** Makes the webhook's secret optional, since an admin on call may not have it. */
   readonly isUrgent?: boolean;
   /** Where `fromEnv` looks. */
   readonly env: Environment;
@@ -36,7 +36,7 @@ type Sections = Readonly<Record<string, unknown>>;
 export async function loadInventory(path: string, options: LoadOptions): Promise<LoadedInventory> {
   const file = await readYamlFile(path, 'the inventory').catch((error: unknown) => {
     if (!hasCode(error, 'file-missing')) throw error;
-    const hint = 'Name another with --inventory, or have wproxy init write one.';
+    const hint = 'Give its path with --inventory, or create one with wproxy init.';
     throw new WproxyError('file-missing', messageOf(error), hint);
   });
   const reader = new InventoryReader(path, file, options.env);

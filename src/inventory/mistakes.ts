@@ -4,7 +4,7 @@ import { WproxyError } from '../support/errors.js';
 const INVALID = 'inventory-invalid';
 export const MAX_LISTED = 50;
 
-/** One mistake, after which there is no reading on. */
+/** The error for a mistake that makes it impossible to read further. */
 export function refusal(where: string, cause: string, remedy: string): WproxyError {
   return new WproxyError(INVALID, `${where}: ${cause}`, remedy);
 }

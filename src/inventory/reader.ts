@@ -14,7 +14,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Reads the values of one inventory. A method that finds a mistake notes it and gives undefined. */
 export class InventoryReader {
   readonly mistakes = new Mistakes();
-  /** Each that has been looked up. */
+  /** Every secret that has been looked up so far. */
   readonly secrets: Secret[] = [];
   private readonly folder: string;
 
@@ -49,12 +49,12 @@ export class InventoryReader {
     return resolvePath(this.folder, typed);
   }
 
-  /** A password or a variable's value, in which spaces count. */
+  /** Reads a password or a variable's value. White space around it is kept. */
   async secret(reference: SecretReference, at: KeyPath): Promise<string | undefined> {
     const value = await this.lookUp(reference, at);
     if (value !== undefined && value !== value.trim()) {
       this.file.warnings.push(
-        `${this.where(at)}: ${describe(at)} starts or ends with white space, which is kept. If it is not meant, remove it from the file or variable.`,
+        `${this.where(at)}: ${describe(at)} starts or ends with white space, which is kept. If that is a mistake, remove it from the file or variable.`,
       );
     }
     return value;
@@ -64,7 +64,7 @@ export class InventoryReader {
     return (await this.lookUp(reference, at))?.trim();
   }
 
-  /** Warns, where `trimmedSecret` refuses the inventory. */
+  /** As `trimmedSecret`, but a missing secret is a warning and not a mistake. */
   async optionalSecret(
     reference: SecretReference,
     at: KeyPath,
@@ -91,19 +91,23 @@ export class InventoryReader {
   ): Promise<string | undefined> {
     if (fromEnv !== undefined && fromFile === undefined) return this.secretInEnv(fromEnv, at);
     if (fromFile !== undefined && fromEnv === undefined) return this.secretInFile(fromFile, at);
-    this.refuse(at, 'needs one place to be read from', 'Give either fromEnv or fromFile.');
+    this.refuse(
+      at,
+      'needs exactly one of fromEnv and fromFile',
+      'Write {fromEnv: NAME} or {fromFile: path}.',
+    );
     return undefined;
   }
 
   private secretInEnv(name: string, at: KeyPath): string | undefined {
     const value = this.env[name];
     if (typeof value === 'string' && value.trim() !== '') return value;
-    // What does not look like a variable's name may be the secret itself, put there by mistake.
+    // A name that does not look like a variable's is hidden: it may be the secret itself.
     const variable = /^[A-Z_][A-Z\d_]*$/.test(name) ? name : 'a variable';
     this.refuse(
       at,
       `comes from ${variable}, which is ${value === undefined ? 'not set' : 'empty'}`,
-      'Give the bare name of a variable, and set it where wproxy runs. cron starts with almost none.',
+      'Give the bare name of a variable, and set it where wproxy runs. cron sets almost no variables.',
     );
     return undefined;
   }
@@ -137,7 +141,7 @@ export class InventoryReader {
 
 export const UNKNOWN_KEY = 'is not a known key';
 
-/** Whether a union's option failed because the value is of another kind: a list, say, not a map. */
+/** Whether a union's option failed only on the value's type, such as a list in place of a map. */
 function isWrongKind(issues: readonly z.core.$ZodIssue[]): boolean {
   return issues.every(
     (issue) =>

@@ -75,7 +75,7 @@ function refuseUnusable(hosts: readonly ListedHost[], where: string): void {
   if (hosts.length === 0) {
     throw new WproxyError(
       'no-hosts',
-      `${where}: no entry of hosts finds a host`,
+      `${where}: the entries under hosts find no host`,
       'Check the selector, ConfigMap or Ansible group.',
     );
   }

@@ -23,7 +23,7 @@ import {
   parseTimeZone,
 } from './values.js';
 
-// A URL may hold a password, and reports show paths.
+// URLs are refused, because reports show paths and a URL may hold a password.
 const path = matching(
   /^(?![a-z]+:\/\/)\P{Cc}+$/iu,
   'Write the path of a file, not a URL, on one line, in single quotes if it holds a \\.',
@@ -59,10 +59,16 @@ const cluster = z.union(
       enum: ['none'],
     }),
     section({
-      kubeconfig: optional(path, "Default: KUBECONFIG, ~/.kube/config, then the pod's account."),
+      kubeconfig: optional(
+        path,
+        "Default: KUBECONFIG, ~/.kube/config, then the pod's service account.",
+      ),
       context: optional(name, "Default: the kubeconfig's current context."),
-      expect: optional(name, "The API server's URL or the UID of kube-system. Others are refused."),
-      lockNamespace: withDefault(namespace, 'kube-system', "Where the lock's Lease lives."),
+      expect: optional(
+        name,
+        "The API server's URL or the UID of kube-system. Any other cluster is refused.",
+      ),
+      lockNamespace: withDefault(namespace, 'kube-system', "The namespace of the lock's Lease."),
       windowsOperator: withDefault(
         choice(['defer', 'take-over']),
         'defer',
@@ -99,10 +105,10 @@ const proxyKeys = {
   allowProxiedApiServer: withDefault(flag, false, "Lets the kubelet's API traffic be proxied."),
   winhttp: optional(flag, 'Also manages the WinHTTP proxy. Default: false.'),
   name: optional(objectName, 'The object that the source reads.'),
-  namespace: optional(namespace, "That object's namespace."),
+  namespace: optional(namespace, 'The namespace of the object that the source reads.'),
   file: optional(path, 'The file that the source reads.'),
-  kubeconfig: optional(path, 'Reads the source from another cluster.'),
-  context: optional(name, 'Reads the source from another context.'),
+  kubeconfig: optional(path, "The management cluster's kubeconfig, for the capi source."),
+  context: optional(name, "The management cluster's context, for the capi source."),
 };
 
 export type ProxyKeys = z.output<z.ZodMiniObject<typeof proxyKeys>> & { readonly source?: string };
@@ -146,7 +152,7 @@ const sshKeys = {
   knownHosts: optional(path, 'The file of trusted host keys.'),
   hostKeyChecking: optional(
     choice(['strict', 'accept-new', 'per-node'], { yes: 'strict', true: 'strict' }),
-    'Whether the key of an unknown host is refused, recorded in known_hosts, or recorded on its Node.',
+    "What to do with an unknown host's key: refuse it (strict), record it in known_hosts (accept-new), or record it on the Node (per-node).",
   ),
   proxyJump: optional(
     parsed('Write [user@]host[:port], several separated by commas, or none.', parseJumps),
@@ -200,7 +206,11 @@ const timeOfDay = parsed('Write a time on the 24-hour clock, such as "22:00".', 
 
 const rollout = section({
   drainTimeout: withDefault(timeout, '10m', 'How long a drain may take.'),
-  rebootTimeout: withDefault(timeout, '20m', 'How long a node may take to come back.'),
+  rebootTimeout: withDefault(
+    timeout,
+    '20m',
+    'How long a node may take to come back after a restart.',
+  ),
   settle: withDefault(
     duration('at most 7d', () => true),
     '30s',
@@ -209,14 +219,14 @@ const rollout = section({
   lockDuration: withDefault(
     duration('whole seconds from 2s to 7d', (ms) => ms >= 2000 && ms % 1000 === 0),
     '30s',
-    'How long the lock of a dead run lasts.',
+    'How long the lock stays held after a run dies.',
   ),
   minAvailable: withDefault(
     parsed('Write a whole number, or a percentage up to 100%.', parseShare, {
       type: ['integer', 'string'],
     }),
     1,
-    'How many Windows nodes stay available: a number or a percentage.',
+    'How many Windows nodes must stay available: a number or a percentage.',
   ),
   maxUnavailable: withDefault(
     parsed(
@@ -232,11 +242,14 @@ const rollout = section({
   canary: withDefault(
     parsed('Write a whole number, 1 or more.', parsePositiveCount, { type: ['integer', 'string'] }),
     1,
-    'How many nodes must pass, one at a time, before any go together.',
+    'How many nodes must succeed, one at a time, before several restart together.',
   ),
   window: optional(
     section({
-      days: optional(list(parsed(DAYS, parseDays), DAYS), 'The days it opens on. Default: all.'),
+      days: optional(
+        list(parsed(DAYS, parseDays), DAYS),
+        'The days on which the window opens. Default: all.',
+      ),
       start: timeOfDay,
       end: timeOfDay,
       timeZone: withDefault(
@@ -244,7 +257,10 @@ const rollout = section({
         'UTC',
         'An IANA time zone.',
       ),
-      exceptUnavailable: optional(flag, 'A node that is NotReady need not wait. Default: false.'),
+      exceptUnavailable: optional(
+        flag,
+        'Lets a NotReady node be restarted outside the window. Default: false.',
+      ),
     }),
     'When nodes may be restarted. Default: at any time.',
   ),
@@ -252,11 +268,11 @@ const rollout = section({
   evictUnmanagedPods: withDefault(flag, false, 'Lets a drain evict pods without a controller.'),
   waitForBudgets: optional(
     flag,
-    'Cordons a node although a budget allows no eviction at all, and waits. Default: false.',
+    'Cordons the node and waits, even if a PodDisruptionBudget allows no eviction at all. Default: false.',
   ),
   skipWaitForDeleteTimeout: optional(
     timeout,
-    'Lets a drain pass over a pod that is still terminating this long after its grace period.',
+    'Lets a drain skip a pod that is still terminating this long after its grace period.',
   ),
   restartOnCaChange: withDefault(flag, true, 'Restarts a node whose certificates changed.'),
   revision: optional(
@@ -285,7 +301,10 @@ const hostMap = section({
   namespace: optional(namespace, 'The namespace of configMap.'),
   ansible: optional(path, 'Finds the hosts in an Ansible inventory.'),
   group: optional(name, 'The Ansible group. Default: all.'),
-  ssh: optional(ssh, 'SSH settings for this entry. They may also stand in the entry itself.'),
+  ssh: optional(
+    ssh,
+    'SSH settings for this entry. They may also be written directly in the entry.',
+  ),
   ...sshKeys,
 });
 export type HostKeys = z.output<typeof hostMap>;
@@ -305,13 +324,16 @@ export const sections = {
     'Labels reports, metrics, history and notifications.',
   ),
   cluster: optional(cluster, 'How to reach Kubernetes, or none for hosts outside it.'),
-  env: optional(z.record(z.string(), envValue), 'Further machine variables to manage.'),
+  env: optional(
+    z.record(z.string(), envValue),
+    'Other machine-wide environment variables to manage.',
+  ),
   ssh: optional(ssh, 'How to reach every host. What is left out comes from ~/.ssh/config.'),
   services: optional(services, 'The services to verify. Default: the well-known node services.'),
   serviceOverrides: withDefault(
     choice(['report', 'align']),
     'report',
-    "What to do when a service's own environment shadows the proxy variables.",
+    "What to do when a service's own environment overrides the proxy variables.",
   ),
   verification: withDefault(
     choice(['process', 'boot']),
@@ -322,8 +344,11 @@ export const sections = {
   rollout: optional(rollout, 'How and when nodes are restarted.'),
   hooks: optional(
     section({
-      beforeNode: optional(command, "Runs before a node's cordon. A failure defers the run."),
-      afterNode: optional(command, 'Runs before the uncordon. A failure puts the node back.'),
+      beforeNode: optional(command, 'Runs before a node is cordoned. A failure defers the run.'),
+      afterNode: optional(
+        command,
+        "Runs before a node is uncordoned. A failure restores the node's previous settings.",
+      ),
     }),
     'Commands that run on this machine, with no shell.',
   ),
@@ -331,5 +356,10 @@ export const sections = {
     section({ webhook: optional(secretUrl, 'Gets a JSON POST when a run starts, halts or ends.') }),
     'Where notifications go.',
   ),
-  hosts: z.nonoptional(optional(list(hostEntry, DESTINATION), 'Hosts, and where to find more.')),
+  hosts: z.nonoptional(
+    optional(
+      list(hostEntry, DESTINATION),
+      'The hosts: addresses, Node selectors, ConfigMaps or Ansible inventories.',
+    ),
+  ),
 };

@@ -1,4 +1,4 @@
-// From the sections as typed to the settings that the rest of wproxy uses.
+// Turns the inventory's sections into the settings that the rest of wproxy uses.
 import { Secret } from '../support/secret.js';
 import type { InventoryReader } from './reader.js';
 import { proxySchema, sections, type ProxyKeys } from './schema.js';

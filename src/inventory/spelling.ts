@@ -3,7 +3,7 @@ export function fold(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, '');
 }
 
-/** The candidate that `word` is another spelling of. */
+/** The candidate that equals `word`, ignoring case, spaces, `_` and `-`. */
 export function findSpelling<T extends string>(
   word: string,
   candidates: readonly T[],

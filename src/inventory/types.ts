@@ -1,7 +1,7 @@
 import type { SshRequest } from '../ssh/types.js';
 import type { Secret } from '../support/secret.js';
 
-/** A value whose meaning is checked elsewhere, with the place to blame: `inventory.yaml:12`. */
+/** A value with its place, such as `inventory.yaml:12`, for errors that are found later. */
 export interface Located<T> {
   readonly value: T;
   readonly where: string;
@@ -40,14 +40,14 @@ export interface ClusterSettings {
 }
 
 export interface ProxySettings {
-  /** One of the names that the loader was given. */
+  /** One of `LoadOptions.sourceNames`. */
   readonly source: Located<string>;
   readonly httpProxy?: Located<string>;
   readonly httpsProxy?: Located<string>;
   /** Items as typed: each may still hold several entries. */
   readonly noProxy?: readonly Located<string>[];
   readonly extraNoProxy: readonly Located<string>[];
-  /** A path, or a ConfigMap's key. With any source. */
+  /** Allowed with any source. */
   readonly trustedCA?: Located<
     | { readonly file: string }
     | { readonly configMap: string; readonly namespace?: string; readonly key?: string }
@@ -79,7 +79,7 @@ export interface AntreaPolicy {
   readonly arguments: Readonly<Record<string, string | boolean>> | null;
 }
 
-/** Of the cluster's Windows Nodes. */
+/** A number or a percentage of the cluster's Windows Nodes. */
 export type Share = { readonly count: number } | { readonly percent: number };
 
 export interface RolloutSettings {
@@ -96,7 +96,7 @@ export interface RolloutSettings {
   readonly waitForBudgets?: boolean;
   readonly skipWaitForDeleteTimeoutMs?: number;
   readonly restartOnCaChange: boolean;
-  /** The only one that may be rolled out. */
+  /** The only revision that may be rolled out. */
   readonly revision?: string;
 }
 
@@ -108,7 +108,7 @@ export interface MaintenanceWindow {
   readonly end: number;
   /** An IANA name. */
   readonly timeZone: string;
-  /** Whether a node that is NotReady may go at any time. */
+  /** Whether a NotReady node may be restarted outside the window. */
   readonly exceptUnavailable?: boolean;
 }
 
@@ -117,7 +117,7 @@ export type HookName = 'beforeNode' | 'afterNode';
 export interface HookSettings {
   /** Each is a program and its arguments. */
   readonly commands: Partial<Record<HookName, Located<readonly [string, ...string[]]>>>;
-  /** All that the inventory reads with `fromEnv` or `fromFile`. No hook may inherit one. */
+  /** Every value that the inventory reads with `fromEnv` or `fromFile`. No hook may inherit one. */
   readonly secrets: readonly Secret[];
 }
 
@@ -128,7 +128,7 @@ export interface InventoryHost {
   readonly ssh: SshRequest;
 }
 
-/** What hosts can be looked up in. */
+/** The part of a cluster that host look-ups need. */
 export interface HostDirectory {
   windowsNodes(selector?: string): Promise<
     readonly {

@@ -70,7 +70,7 @@ function dayNumber(name: string): number {
 
 export function parseTimeZone(text: string): string | undefined {
   if (/^(utc|gmt)$/i.test(text)) return 'UTC';
-  // Intl takes abbreviations too, but not as people mean them: its BST is in Bangladesh.
+  // Abbreviations are refused: Intl reads BST as Bangladesh's time, not British Summer Time.
   if (!text.includes('/')) return undefined;
   try {
     const known = new Intl.DateTimeFormat('en', { timeZone: text }).resolvedOptions().timeZone;

@@ -30,16 +30,15 @@ const MAX_TOKENS = 200_000;
 const BRACKETED_ADDRESS = /^( *(?:- +\w+:|-|\w+:) +)(\[[\da-f:.]+\]:\d+)(?= *$| +#)/gim;
 
 /**
- * Reads a YAML or JSON file however it was saved. `what` names it in errors, which never quote the
- * file's text.
+ * Reads a YAML or JSON file in any encoding. `what` names it in errors, which never quote its text.
  */
 export async function readYamlFile(path: string, what: string): Promise<YamlFile> {
   return parseYaml(await readText(path, what), path);
 }
 
 /**
- * As `readYamlFile`, for decoded text. `isLenient` is for another tool's file, of which wproxy uses
- * little: the last of two equal keys counts, and tags and odd quoting are let through.
+ * As `readYamlFile`, for decoded text. `isLenient` is for another tool's file: the last of two
+ * equal keys wins, and tags and odd quoting are allowed.
  */
 export function parseYaml(text: string, path: string, { isLenient = false } = {}): YamlFile {
   refuseOversized(text, path);
@@ -74,7 +73,7 @@ function refuseOversized(text: string, path: string): void {
     if (count > MAX_TOKENS) {
       throw new WproxyError(
         'file-too-large',
-        `${path} holds too much: the limits are 200,000 YAML tokens and 9,999 hosts`,
+        `${path} is too large: the limits are 200,000 YAML tokens and 9,999 hosts`,
         'Split it, or move what the hosts share to one place.',
       );
     }

@@ -9,7 +9,7 @@ export const BACKSLASH: Explanation = [
   "Use single quotes: 'C:\\k'.",
 ];
 export const TYPOGRAPHIC_QUOTE: Explanation = [
-  'a value has a typographic quote, which YAML does not take for a quote',
+  'a value has a typographic quote, which YAML does not read as a quote',
   `Retype it as a straight one: ' or ".`,
 ];
 export const STAR: Explanation = ['a value that starts with * is a YAML alias', QUOTE_IT];
@@ -20,7 +20,7 @@ export const TOO_DEEP: Explanation = [
 
 const TAB: Explanation = ['a tab indents this line', 'Indent with spaces: YAML forbids tabs.'];
 const INDENTATION: Explanation = [
-  'the indentation is off, or a bracket is left open',
+  'the indentation is wrong, or a bracket is left open',
   'Line the entry up with its siblings, and close each [ and {.',
 ];
 const KEY_AND_VALUE: Explanation = [
@@ -52,13 +52,16 @@ const DEBRIS: readonly (readonly [RegExp, Explanation])[] = [
   ],
   [
     /^ *(?:- +)?(?:[\w.-]+:|-)?[\u00a0\u2000-\u200b\u3000]/m,
-    ['a no-break space stands where YAML needs a plain one', 'Retype the spaces on this line.'],
+    [
+      'this line has a no-break space where YAML needs a plain one',
+      'Retype the spaces on this line.',
+    ],
   ],
   [/^```/m, ['this is the fence of a Markdown code block', 'Remove it.']],
   [/^\/\//m, ['// does not start a comment in YAML or JSON', 'Use #, or remove the line.']],
 ];
 
-/** Finds what pasting leaves behind, which YAML would misread or blame on something else. */
+/** Finds leftovers of copy and paste, which YAML would misread or report with the wrong cause. */
 export function findDebris(source: string): { offset: number; explanation: Explanation } | null {
   for (const [pattern, explanation] of DEBRIS) {
     const offset = source.search(pattern);

@@ -14,7 +14,7 @@ import { findSpelling, isPlainWord } from './spelling.js';
 import { BACKSLASH, QUOTE_IT, STAR, TOO_DEEP, TYPOGRAPHIC_QUOTE } from './yaml-syntax.js';
 
 const MAX_DEPTH = 64;
-/** What a value counts for, besides its text, towards the size of the file with aliases expanded. */
+/** Added to each value's length when measuring the file with its aliases expanded. */
 const VALUE_WEIGHT = 20;
 const MAX_EXPANDED_SIZE = 2 * MAX_FILE_BYTES;
 
@@ -50,7 +50,7 @@ export class YamlValues {
     return value;
   }
 
-  /** Follows `path` as far as it leads. Its keys may be spelled otherwise than in the file. */
+  /** The offset of the deepest part of `path` that exists. Keys match in any spelling. */
   offsetOf(data: unknown, path: readonly (string | number)[]): number | undefined {
     let [value, offset]: [unknown, number | undefined] = [data, undefined];
     for (const step of path) {
@@ -76,7 +76,7 @@ export class YamlValues {
       throw this.origin.mistakes.toError();
     }
     if (!node.source.startsWith('.')) return this.refuse(node, ...STAR);
-    this.warn(node, 'read an unquoted value that starts with * as text. Put it in quotes.');
+    this.warn(node, 'an unquoted value starts with *, and is read as text. Put it in quotes.');
     return `*${node.source}`;
   }
 
@@ -91,7 +91,7 @@ export class YamlValues {
     if (node.type !== 'PLAIN' || node.tag) return text;
     if (/^(~|null|Null|NULL|)$/.test(text)) return null;
     if (/^[“”„‘’‚«].*[“”‘’»]$/s.test(text)) {
-      this.warn(node, 'dropped the typographic quotes around a value. Use straight ones.');
+      this.warn(node, 'the typographic quotes around a value are ignored. Use straight ones.');
       return text.slice(1, -1);
     }
     const isHalfQuoted = /^[“”„‘]|^[^“]*”$/.test(text);

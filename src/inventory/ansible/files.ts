@@ -21,7 +21,7 @@ export async function readInventory(
   const files = await filesAt(path, (name) => !NOT_AN_INVENTORY.test(name));
   for (const file of files) {
     if (file !== path && file.endsWith('.ini')) {
-      const cause = 'Ansible passes over an .ini file in a folder, and so does wproxy';
+      const cause = 'Ansible ignores an .ini file in a folder, and so does wproxy';
       inventory.group('all', path).passedOver.push({
         where: file,
         cause,
@@ -90,7 +90,7 @@ async function readVariableFile(path: string, warnings: string[]): Promise<Varia
 }
 
 async function filesAt(path: string, isRead: (name: string) => boolean): Promise<string[]> {
-  // Whatever keeps us from looking at it is reported when it is read as a file.
+  // If stat fails, reading the path as a file reports the error.
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isDirectory()) return [path];
   const names = (await namesIn(path)).filter(isRead);

@@ -6,7 +6,7 @@ import type { Located } from '../types.js';
 import { expandRanges } from './ranges.js';
 
 const MAX_GROUPS = 10_000;
-/** Direct and inherited. Bounds the work of a small file that repeats a large range. */
+/** Limits group memberships, inherited ones too: a small file can repeat a large range. */
 const MAX_MEMBERSHIPS = 500_000;
 
 export type Variables = Map<string, Located<unknown>>;
@@ -16,14 +16,14 @@ export interface Group {
   readonly where: string;
   readonly variables: Variables;
   readonly parents: Set<Group>;
-  /** What stands in the group but means nothing to Ansible. */
+  /** Entries of the group that Ansible ignores. */
   readonly passedOver: Flaw[];
 }
 
 export interface Host {
   readonly name: string;
   readonly where: string;
-  /** From each place that lists the host. The last counts most. */
+  /** One map for each place that lists the host. Later ones override earlier ones. */
   readonly variables: Variables[];
   readonly groups: Set<Group>;
 }
@@ -57,7 +57,7 @@ export class AnsibleInventory {
   /** Adds the hosts of a pattern such as `win-[01:20].example:2222`. */
   addHosts(group: Group, pattern: string, where: string, variables: Variables): void {
     for (const typed of expandRanges(pattern, where)) {
-      // To Ansible, whatever is not `host[:port]` is a name as it stands.
+      // Ansible treats anything other than `host[:port]` as a literal name.
       const plain = typed.includes('@') ? undefined : parseDestination(typed);
       const { address: name = typed, port } = plain ?? {};
       const host = this.hosts.get(name) ?? this.newHost(name, port, where);
@@ -67,7 +67,7 @@ export class AnsibleInventory {
     }
   }
 
-  /** Every group that the host is in, from the one whose variables count least. */
+  /** Every group that the host is in, from the lowest precedence to the highest. */
   groupsOf(host: Host): Group[] {
     const direct = host.groups.size > 0 ? [...host.groups] : [this.group('ungrouped', this.path)];
     const groups = this.lineagesOf(direct, []);
@@ -78,12 +78,12 @@ export class AnsibleInventory {
     );
   }
 
-  /** The group and all that contain it. Notes each one's depth: its longest way up to `all`. */
+  /** The group and its ancestors. Records each one's depth: its longest path up to `all`. */
   lineage(group: Group, below: readonly Group[] = []): readonly Group[] {
     const known = this.lineages.get(group);
     if (known) return known;
     if (below.includes(group) || below.length > 64) {
-      const cause = `the group ${group.name} contains itself, or is nested over 64 deep`;
+      const cause = `the group ${group.name} contains itself, or is nested more than 64 levels deep`;
       throw refusal(group.where, cause, 'Check its children.');
     }
     const parents = [...group.parents];

@@ -2,7 +2,7 @@
 import { CST, Lexer } from 'yaml';
 
 const MARKERS: readonly string[] = [CST.DOCUMENT, CST.FLOW_END, CST.SCALAR];
-// Each repair lengthens the text and reads it again. What these leave, the parser refuses by its line.
+// Each repair reads the text again, so the work is limited. The parser reports what is left.
 const MAX_FILE_LENGTH = 250_000;
 const MAX_CHARACTERS_READ = 5_000_000;
 
@@ -12,13 +12,13 @@ interface Value {
   readonly isClosed: boolean;
 }
 
-/** Indents the further lines of each such value. Every line keeps its number. */
+/** Indents the continuation lines of each such value. Line numbers do not change. */
 export function indentContinuations(typed: string): string {
   if (typed.length > MAX_FILE_LENGTH) return typed;
   let text = typed;
   for (let read = text.length; read < MAX_CHARACTERS_READ; read += text.length) {
     const start = firstOf(text, ({ isClosed }) => !isClosed)?.start;
-    // At the top of a document, indentation does not count, so the value's true end shows.
+    // Indentation is ignored at the top of a document, so lexing from here finds the value's end.
     const value = start === undefined ? undefined : firstOf(text.slice(start), () => true);
     if (start === undefined || !value?.isClosed) break;
     const indent = ' '.repeat(Math.min(start - text.lastIndexOf('\n', start), 80));
@@ -28,7 +28,7 @@ export function indentContinuations(typed: string): string {
   return text;
 }
 
-/** The first outermost value in brackets or quotes that is wanted. */
+/** The first outermost value in brackets or quotes that `isWanted` accepts. */
 function firstOf(text: string, isWanted: (value: Value) => boolean): Value | undefined {
   let [start, end, depth, previous] = [0, 0, 0, ''];
   for (const token of new Lexer().lex(text)) {

@@ -64,14 +64,14 @@ function readGroupVariable(group: Group, line: string, where: string): void {
 function childName(line: string, where: string): string {
   const name = /^([^:\]\s=]+)\s*(?:#.*)?$/.exec(line)?.[1];
   if (name !== undefined) return name;
-  throw refusal(where, "this is not a group's name", 'Write one group a line under :children.');
+  throw refusal(where, "this is not a group's name", 'Write one group per line under :children.');
 }
 
 function splitAssignment(text: string, where: string): [name: string, value: string] {
   const equals = text.indexOf('=');
   if (equals > 0) return [text.slice(0, equals).trim(), text.slice(equals + 1).trim()];
   const remedy = 'Write name=value, with quotes around a value that holds spaces.';
-  throw refusal(where, 'this line has something other than a variable', remedy);
+  throw refusal(where, 'this line has text that is not name=value', remedy);
 }
 
 function unquote(value: string): string {
@@ -80,8 +80,8 @@ function unquote(value: string): string {
 }
 
 /**
- * Splits as a POSIX shell does, with two exceptions: `{{ name }}` stays one word, and the backslash
- * of `CORP\admin` stays, which is what their writer meant.
+ * Splits as a POSIX shell does, except that `{{ name }}` stays one word and `CORP\admin` keeps its
+ * backslash.
  */
 function splitWords(line: string, where: string): string[] {
   const pieces = /(\s+)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([\s\\'"#])|(\{\{[^{}]*\}\}|[^'"#])|(.)/gs;

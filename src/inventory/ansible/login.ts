@@ -10,7 +10,7 @@ import { withoutUnset } from '../settings.js';
 import type { Host } from './groups.js';
 import type { HostVariables, Setting } from './variables.js';
 
-/** Of two spellings the first wins, wherever each was set. */
+/** If both spellings are set, the first in the list wins, wherever each was set. */
 const SPELLINGS = {
   address: ['ansible_ssh_host', 'ansible_host'],
   user: ['ansible_ssh_user', 'ansible_user'],
@@ -32,7 +32,7 @@ export interface Scope {
   readonly warn: (warning: string) => void;
 }
 
-/** Turns one host's variables into the way to log in to it. */
+/** Reads a host's SSH settings from its Ansible variables. */
 export class LoginReader {
   readonly #flaws: Flaw[] = [];
   readonly #options: Directive[] = [];
@@ -51,7 +51,7 @@ export class LoginReader {
     const plugin = connection && 'text' in connection ? connection.text.split('.').at(-1) : '';
     if (connection && plugin === 'local') {
       if (!LOCALHOST.includes(name)) {
-        this.scope.warn(`${connection.where}: hosts with a local connection are passed over.`);
+        this.scope.warn(`${connection.where}: hosts with a local connection are skipped.`);
       }
       return undefined;
     }
@@ -84,7 +84,8 @@ export class LoginReader {
     const { entry, warn } = this.scope;
     const setting = 'port' in entry.ssh ? undefined : this.variables.find(...SPELLINGS.port);
     if (plugin === 'winrm' || plugin === 'psrp') {
-      if (setting) warn(`${setting.where}: ${setting.name} is WinRM's here, so it is not used.`);
+      if (setting)
+        warn(`${setting.where}: ${setting.name} is the port for WinRM, so it is not used for SSH.`);
       return undefined;
     }
     const port = this.#value('port', parsePort);
@@ -96,7 +97,7 @@ export class LoginReader {
     return port;
   }
 
-  /** A key that the entry sets itself is not looked at. */
+  /** Undefined if the entry in wproxy's inventory sets this key, which then overrides Ansible. */
   #value<T>(key: Key, parse: (text: string) => T | undefined): T | undefined {
     if (key in this.scope.entry.ssh) return undefined;
     const setting = this.variables.find(...SPELLINGS[key]) ?? this.#fromArguments(key);
@@ -126,18 +127,18 @@ export class LoginReader {
   #checkCapitals(key: Key): void {
     const typed = this.variables.findMiscased(SPELLINGS[key]);
     if (!typed) return;
-    const cause = `Ansible ignores ${typed.value}, which has capitals`;
+    const cause = `Ansible ignores ${typed.value}, which has capital letters`;
     this.#flaws.push({ where: typed.where, cause, remedy: `Write ${typed.value.toLowerCase()}.` });
   }
 
   #remedy(key: Key): string {
     const { where } = this.scope.entry;
     return key === 'address'
-      ? `Give it a plain value, or add each such host beside the entry at ${where}, as in { name: ${this.host.name}, address: ADDRESS, user: USER }.`
+      ? `Give it a plain value, or list each such host next to the entry at ${where}, as in { name: ${this.host.name}, address: ADDRESS, user: USER }.`
       : `Give it a plain value, or set ${key} in the entry at ${where}.`;
   }
 
-  /** What cannot be read is only warned of, since the host may be reached without it. */
+  /** Unreadable arguments are only a warning, since the host may be reachable without them. */
   #readArguments(setting: Setting | undefined): void {
     if (!setting) return;
     const { entry, folder, warn } = this.scope;

@@ -5,10 +5,10 @@ const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const RANGE = /\[(\d*|[a-z]):(\d+|[a-z])(?::(\d+))?\]/i;
 const MAX_PATTERN_LENGTH = 300;
 
-/** Expands `[01:20]`, `[a:f]` and `[1:9:2]` as Ansible does: both ends count. */
+/** Expands `[01:20]`, `[a:f]` and `[1:9:2]` as Ansible does: both ends are included. */
 export function expandRanges(pattern: string, where: string): string[] {
   if (pattern.length > MAX_PATTERN_LENGTH) {
-    throw refusal(where, 'this is too long for a host', 'Write one host a line.');
+    throw refusal(where, 'this host name is too long', 'Write one host per line.');
   }
   const range = RANGE.exec(pattern);
   // `[::1]` and `[fd00::1]` hold two colons in a row, so they are never taken for a range.

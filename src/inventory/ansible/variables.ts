@@ -18,7 +18,7 @@ export class HostVariables {
   readonly #layers: readonly Variables[];
   readonly #evaluated = new Map<string, Evaluation>();
 
-  /** `layers` start with the one that counts least. */
+  /** `layers` go from the lowest precedence to the highest. */
   constructor({ name, where }: Host, layers: readonly Variables[]) {
     const builtIn = Object.entries({
       inventory_hostname: name,
@@ -38,7 +38,7 @@ export class HostVariables {
     return undefined;
   }
 
-  /** A variable that would be one of `names`, but for its capitals. */
+  /** A variable whose name differs from one of `names` only by case. */
   findMiscased(names: readonly string[]): Located<string> | undefined {
     for (const layer of this.#layers) {
       const typed =

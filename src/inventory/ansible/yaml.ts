@@ -25,13 +25,13 @@ export function readYaml(inventory: AnsibleInventory, file: YamlFile): void {
   const readGroup = (name: string, body: unknown, at: KeyPath): Group => {
     const group = inventory.group(name, file.where(at));
     if (body !== null && !isMapping(body)) {
-      passOver(group, at, 'this is not a group, so Ansible passes over it');
+      passOver(group, at, 'this is not a group, so Ansible ignores it');
       return group;
     }
     for (const [key, value] of entriesOf(file, body, at)) {
       const inner = [...at, key];
       if (key === 'vars' && typeof value === 'string') {
-        passOver(group, inner, 'this is not `name: value`, so Ansible passes over it');
+        passOver(group, inner, 'this is not `name: value`, so Ansible ignores it');
       } else if (key === 'vars') {
         for (const entry of readVariables(file, value, inner)) group.variables.set(...entry);
       } else if (key === 'hosts') {
@@ -45,7 +45,7 @@ export function readYaml(inventory: AnsibleInventory, file: YamlFile): void {
           readGroup(child, typed, [...inner, child]).parents.add(group);
         }
       } else {
-        passOver(group, inner, 'this key does not belong in a group, so Ansible passes over it');
+        passOver(group, inner, 'this key does not belong in a group, so Ansible ignores it');
       }
     }
     return group;
@@ -60,7 +60,7 @@ export function readVariables(file: YamlFile, data: unknown, at: KeyPath): Varia
   return new Map(located);
 }
 
-/** Ansible takes a lone name for a map of one. */
+/** Ansible reads a single name as a map with one key. */
 function namesOf(file: YamlFile, data: unknown, at: KeyPath): [string, unknown][] {
   return typeof data === 'string' ? [[data, null]] : entriesOf(file, data, at);
 }

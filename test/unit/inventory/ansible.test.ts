@@ -175,7 +175,7 @@ describe('hosts from an Ansible inventory', () => {
       'u@b:2',
     ]);
     expect(warnings).to.have.length(1);
-    expect(warnings[0]).to.include('old.ini: Ansible passes over');
+    expect(warnings[0]).to.include('old.ini: Ansible ignores');
   });
 
   it('says why a folder of .ini files has no hosts', async () => {
@@ -283,7 +283,7 @@ describe('hosts from an Ansible inventory', () => {
 
   for (const [text, expected] of [
     ['h ansible_port=ssh', '1: ansible_port is not valid'],
-    ['h ansible_password=a hunter2', '1: this line has something other than a variable'],
+    ['h ansible_password=a hunter2', '1: this line has text that is not name=value'],
     ["h ansible_password='hunter2", '1: a quote is left open'],
     ['h Ansible_User=a', '1: Ansible ignores Ansible_User'],
     ['u:hunter2@h', '1: this is not a host'],
@@ -292,7 +292,7 @@ describe('hosts from an Ansible inventory', () => {
       '1: ansible_host is a template, and the inventory does not set net',
     ],
     ['h ansible_user={{a}} a={{b}} b={{a}}', '1: ansible_user is a template that refers to itself'],
-    ['all:\n  vars:\n    a: [b,\n  hosts: h', '4: the indentation is off'],
+    ['all:\n  vars:\n    a: [b,\n  hosts: h', '4: the indentation is wrong'],
     ['[a b]', "1: this is not a section's header"],
     ['h\n[typo:vars]\na=b', '2: there is no group typo'],
     ['[a]\nh\n[a:children]\nb\n[b:children]\na', '1: the group a contains itself'],

@@ -67,8 +67,8 @@ describe("the inventory's hosts", () => {
     ['{user: a}', 'has no address'],
     ['{address: a@x, user: b}', 'sets user twice'],
     ['{address: x, port: 1, ssh: {port: 2}}', 'sets port twice'],
-    ['{selector: a=b, name: x}', 'name does not go with selector'],
-    ['{address: x, group: g}', 'group does not go with a host'],
+    ['{selector: a=b, name: x}', 'name cannot be used with selector'],
+    ['{address: x, group: g}', 'group cannot be used with a host'],
     ['{selector: a=b}\ncluster: none', 'selector needs a cluster'],
     ['{configMap: windows-instances}\ncluster: none', 'configMap needs a cluster'],
     [`[${Array.from({ length: 10_000 }, (_, i) => `h${i}`)}]`, '10,000 hosts or more'],
@@ -157,7 +157,7 @@ describe("the inventory's hosts", () => {
       const { warnings } = await resolve(`${PROXY}hosts: [a, {selector: x=y}]`, clusterWith([]));
       expect(warnings.join()).to.include('this selector finds no host');
       const shown = await refusal(resolve(`${PROXY}hosts: {selector: x=y}`, clusterWith([])));
-      expect(shown).to.include('no entry of hosts finds a host');
+      expect(shown).to.include('the entries under hosts find no host');
     });
 
     it("points the cluster's error at the entry", async () => {
