@@ -5,7 +5,7 @@ import { maskPassword } from '../support/secret.js';
 import type { Environment } from './kubeconfig.js';
 import { machineRoots } from './trust.js';
 
-/** Idle connections go before a firewall forgets them. */
+/** Idle connections are closed before a firewall silently drops them. */
 const IDLE_MS = 15_000;
 const POOL = { keepAlive: true, maxFreeSockets: 4 };
 
@@ -14,7 +14,9 @@ export function directAgent(server: URL): http.Agent {
   return server.protocol === 'https:' ? new https.Agent(options) : new http.Agent(options);
 }
 
-/** For a kubeconfig's `proxy-url`. kubectl expects the cluster's `ca` of an HTTPS proxy too. */
+/**
+ * For a kubeconfig's `proxy-url`. As in kubectl, the cluster's `ca` may also sign an HTTPS proxy.
+ */
 export async function proxyAgent(
   proxyUrl: string,
   { ca, env, signal }: { ca?: string; env: Environment; signal: AbortSignal },

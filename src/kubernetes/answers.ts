@@ -51,14 +51,16 @@ export function isAnswerTo(call: Call, answer: unknown): boolean {
   return call.name === undefined || metadata.name === call.name;
 }
 
-/** Rancher, for one, answers with a Status of its own when it has lost the whole cluster. */
+/**
+ * Whether a 404 is about this call's object. Rancher also sends one when it has lost the cluster.
+ */
 export function isAbout(call: Call, { details }: Status): boolean {
   return [undefined, call.resource, 'namespaces'].includes(details?.kind);
 }
 
 /**
- * An API server says in plain text that a custom resource is not installed. Traefik uses the same
- * words for a route that is down, so they do not count for the groups that every cluster has.
+ * An API server answers "404 page not found" when a custom resource is not installed. Traefik sends
+ * the same text when a route is down, so it does not count for built-in API groups.
  */
 export function saysNotInstalled({ apiVersion }: Call, body: string): boolean {
   const builtIn = /^(v1$|[a-z]+(\.k8s\.io)?\/)/.test(apiVersion);

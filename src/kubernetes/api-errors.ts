@@ -13,7 +13,7 @@ const CHECK_SERVER =
 const CHECK_GATEWAY =
   "Check the server's address in the kubeconfig, and any gateway in front of it. If the gateway asks for a login, log in again.";
 
-/** A request that got another answer than the one asked for. */
+/** A request that got an error status, or a body that was not asked for. */
 export class ApiRefusal extends WproxyError {
   constructor(
     { code, message, hint }: Problem,
@@ -25,7 +25,7 @@ export class ApiRefusal extends WproxyError {
   }
 }
 
-/** Nothing of a gateway's page is kept. */
+/** The error never quotes a gateway's page. */
 export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal {
   const status = ownStatus(call, reply);
   const retryAfterMs = reply.retryAfterMs ?? (status?.details?.retryAfterSeconds ?? 0) * 1000;
@@ -33,7 +33,7 @@ export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal
   const http = `HTTP ${reply.status}${wait}`;
   const said = status
     ? maskPasswordsIn(status.message ?? '').slice(0, MAX_CAUSE_LENGTH)
-    : 'the answer is not that of a Kubernetes API server';
+    : 'the answer is not from a Kubernetes API server';
   const message = cannot(server, call, said === '' ? http : `${said} (${http})`);
   const [code, hint] = status
     ? classify(call, reply.status)

@@ -8,15 +8,17 @@ import { refusal, retryAfterMs, unavailable } from './api-errors.js';
 import { toRequest, type Call, type Collection } from './calls.js';
 import type { ApiReply, ApiTransport } from './types.js';
 
-/** Silent admission webhooks can hold a write until the server gives it up, after 34 s. */
+/** An admission webhook that hangs can hold a write until the server's own timeout of 34 s. */
 export const WRITE_TIMEOUT_MS = 35_000;
 const GET_TIMEOUT_MS = 10_000;
 const PAGE_TIMEOUT_MS = 30_000;
 const PAGE_SIZE = 500;
 const RETRY_PAUSES_MS = [250, 500, 1000, 2000];
-/** No third attempt starts after this long, so that time-outs are repeated less than refusals. */
+/**
+ * After this long, no third attempt starts. Slow failures thus get fewer retries than quick ones.
+ */
 const RETRY_WINDOW_MS = 25_000;
-/** A server that says when to try again is given longer, and as many retries as by kubectl. */
+/** A server that sends Retry-After gets more time, and as many retries as kubectl makes. */
 const THROTTLED_WINDOW_MS = 120_000;
 const THROTTLED_RETRIES = 10;
 
@@ -52,7 +54,7 @@ export class Api {
     return this.#closed.signal.aborted;
   }
 
-  /** Repeats after passing faults, so a write must carry a precondition. */
+  /** Retries after temporary failures, so a write must carry a precondition. */
   call<T>(call: Call): Promise<T> {
     return this.retrying(() => this.once<T>(call), call.signal);
   }
@@ -67,7 +69,7 @@ export class Api {
     }
   }
 
-  /** Reads every page. Only what `keep` makes of each item stays in memory. */
+  /** Reads every page. Only the results of `keep` stay in memory. */
   async list<T>(
     collection: Collection,
     keep: (item: never) => T,

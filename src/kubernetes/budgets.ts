@@ -32,7 +32,7 @@ export interface Budget {
   };
 }
 
-/** Empty without the right to list them: the server enforces budgets all the same. */
+/** Empty if RBAC forbids listing them. The server still enforces the budgets. */
 export async function listBudgets(api: Api, signal?: AbortSignal): Promise<Budget[]> {
   try {
     const collection = { apiVersion: 'policy/v1', resource: 'poddisruptionbudgets', signal };
@@ -102,7 +102,7 @@ function exhausted(pod: Pod, budget: Budget, waitForBudgets: boolean): DrainBloc
   const blocker = (reason: string, hint: string, temporary: boolean): DrainBlocker => ({
     pod: pod.id,
     cause: 'budget',
-    message: `Pod ${pod.id} is held by PodDisruptionBudget ${nameOf(budget)}, which ${reason}`,
+    message: `Pod ${pod.id} is protected by PodDisruptionBudget ${nameOf(budget)}, which ${reason}`,
     hint,
     temporary,
   });
@@ -111,7 +111,7 @@ function exhausted(pod: Pod, budget: Budget, waitForBudgets: boolean): DrainBloc
   }
   if (expectedPods > desiredHealthy) {
     const reason = `needs ${desiredHealthy} healthy pods and has ${currentHealthy}`;
-    return blocker(reason, "Wait for the workload's other pods to turn healthy.", true);
+    return blocker(reason, "Wait for the workload's other pods to become healthy.", true);
   }
   const needs = `it needs ${desiredHealthy} of ${expectedPods} pods`;
   if (waitForBudgets) {

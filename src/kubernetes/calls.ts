@@ -17,7 +17,7 @@ export interface Collection {
   readonly signal?: AbortSignal;
 }
 
-/** A request in the words of RBAC, from which both its URL and its errors are made. */
+/** A request in RBAC's terms. Its URL and its error messages are both built from this. */
 export interface Call extends Collection {
   readonly verb: keyof typeof METHODS;
   readonly name?: string;

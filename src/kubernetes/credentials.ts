@@ -20,7 +20,7 @@ interface TlsIdentity {
 export interface Credential {
   readonly headers: Headers;
   readonly tls: TlsIdentity;
-  /** After a 401. Whether asking again may give something better. */
+  /** Call this after a 401. True if asking again may give a new credential. */
   discard(): boolean;
 }
 
@@ -67,7 +67,9 @@ export async function loadCredentials(
   };
 }
 
-/** As in kubectl, what is written in the kubeconfig outranks a login, which then never runs. */
+/**
+ * As in kubectl, a credential in the kubeconfig wins over a plugin or OIDC, which then never runs.
+ */
 function issuerFor(
   context: KubeContext,
   ca: string | undefined,

@@ -12,7 +12,9 @@ import { Replacements } from './replacements.js';
 import type { DrainOptions } from './types.js';
 import { judgePod, PASS_OVER_STUCK_PODS } from './verdicts.js';
 
-/** Pods that stop quickly are noticed quickly: the pause between listings doubles up to `POLL_MS`. */
+/**
+ * The pause between listings starts short, for pods that stop quickly, and doubles to `POLL_MS`.
+ */
 const FIRST_POLL_MS = 125;
 const POLL_MS = 500;
 const EVICTION_RETRY_MS = 2000;
@@ -57,7 +59,10 @@ class Drain {
     const obstacles = this.#remaining.map((pod) => this.#obstacle(pod));
     if (this.#outage) obstacles.push(this.#outage);
     if (obstacles.length === 0) {
-      obstacles.push({ message: 'Its pods were not listed', hint: 'Raise rollout.drainTimeout.' });
+      obstacles.push({
+        message: 'Its pods could not be listed in that time',
+        hint: 'Raise rollout.drainTimeout.',
+      });
     }
     const summary = `Node ${this.node} was not drained within ${formatDuration(this.options.timeoutMs)}`;
     return failure('drain-timeout', summary, obstacles);
@@ -104,7 +109,7 @@ class Drain {
       return !this.#isLeaving(pod) && clock.now() >= retryAt;
     });
     const evictions = await pLimit(CONCURRENT_EVICTIONS).map(due, async (pod) => {
-      // The deadline's signal follows the caller's only some microtasks later.
+      // `signal` aborts a few microtasks after the caller's signal, so check the caller's too.
       this.options.signal.throwIfAborted();
       const eviction = await evict(this.api, pod, signal);
       const asked = eviction.outcome === 'accepted' ? 0 : (eviction.retryAfterMs ?? 0);

@@ -14,7 +14,7 @@ export async function recordEvent(
   ...[node, { type, reason, message }]: Parameters<Cluster['recordEvent']>
 ): Promise<void> {
   const now = api.clock.date();
-  // Timestamps are kept to the second, so the name is what orders the steps within one.
+  // Timestamps have only whole seconds, so the name orders the Events within one second.
   const name = `wproxy.${now.getTime().toString(16)}.${randomBytes(4).toString('hex')}`;
   await api.once({
     verb: 'create',

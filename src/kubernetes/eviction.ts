@@ -15,7 +15,7 @@ export type Eviction =
   | { readonly outcome: 'accepted' }
   | ({ readonly outcome: 'delayed' | 'failed'; readonly retryAfterMs?: number } & Obstacle);
 
-/** One attempt. The pod keeps its own grace period, and a namesake of it is never hit. */
+/** One attempt, with the pod's own grace period. The UID protects a new pod of the same name. */
 export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Eviction> {
   const { namespace, name, uid } = pod;
   const body = {
@@ -32,7 +32,7 @@ export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Ev
     signal.throwIfAborted();
     const status = error instanceof ApiRefusal ? error.status : undefined;
     if (status?.message?.includes('more than one PodDisruptionBudget')) {
-      // The server does not say which.
+      // The server does not say which budgets.
       const blocker = budgetBlocker(pod, await listBudgets(api, signal));
       return { outcome: 'failed', ...(blocker ?? severalBudgets(pod)) };
     }
@@ -66,6 +66,6 @@ function interpret(pod: Pod, error: unknown, status?: Status): Eviction {
 function severalBudgets(pod: Pod): Obstacle {
   return {
     message: `Pod ${pod.id} has several PodDisruptionBudgets, so Kubernetes refuses to evict it`,
-    hint: `Find them with \`kubectl get pdb -n ${pod.namespace}\`, and let only one cover the pod.`,
+    hint: `Find them with \`kubectl get pdb -n ${pod.namespace}\`, and change their selectors so that only one covers the pod.`,
   };
 }

@@ -97,6 +97,6 @@ function failure({ command, installHint }: Exec, cause: string): WproxyError {
   return new WproxyError(
     'api-unauthorized',
     `The kubeconfig's credential plugin ${command} ${cause}`,
-    installHint || 'Log in first, so that `kubectl get nodes` works without asking anything.',
+    installHint || 'Log in first, so that `kubectl get nodes` works without a prompt.',
   );
 }

@@ -16,7 +16,7 @@ import {
 } from './lease-record.js';
 import type { HeldLock, NoteChanges, Notes, ObjectRef } from './types.js';
 
-/** As shares of the lease duration. The last third is the margin before anyone may take over. */
+/** Fractions of the lease duration. The last third is a margin before another run may take over. */
 const RENEW_EVERY = 1 / 6;
 const TRUSTED_FOR = 2 / 3;
 
@@ -34,7 +34,7 @@ export class HeldLease implements HeldLock {
   #record: LeaseRecord;
   /** After a failed write, the server may hold something other than `#record`. */
   #stale = false;
-  /** When the last successful write was sent, which is before any contender could have seen it. */
+  /** When the last successful write was sent. No other run can have seen it earlier. */
   #renewedAt: number;
   #lastFault = '';
 
@@ -47,7 +47,7 @@ export class HeldLease implements HeldLock {
     this.#record = acquired.record;
     this.#renewedAt = acquired.sentAt;
     setMaxListeners(0, this.#lost.signal);
-    // Both end by rejecting with the reason of `#ended`.
+    // Both loops reject when `#ended` aborts.
     void Promise.allSettled([this.#keepRenewing(), this.#watchExpiry()]);
   }
 
@@ -97,12 +97,14 @@ export class HeldLease implements HeldLock {
     }
   }
 
-  /** Apart from the renewals, so that one that hangs cannot delay the news. */
+  /**
+   * Runs separately, so that a renewal that hangs cannot delay noticing that the lock has expired.
+   */
   async #watchExpiry(): Promise<never> {
     for (;;) await this.api.clock.sleep(this.#timeLeft(), this.#ended.signal);
   }
 
-  /** Tries until the write is through or the lock is lost. */
+  /** Retries until the write succeeds or the lock is lost. */
   async #renew(change?: Change): Promise<void> {
     const { clock } = this.api;
     const { signal } = this.#ended;
@@ -144,7 +146,7 @@ export class HeldLease implements HeldLock {
     this.#stale = false;
   }
 
-  /** Throws `lock-lost` when there is none. */
+  /** Throws `lock-lost` when no time is left. */
   #timeLeft(): number {
     this.#ended.signal.throwIfAborted();
     const trustedMs = this.claim.durationMs * TRUSTED_FOR;
@@ -169,7 +171,7 @@ export class HeldLease implements HeldLock {
     return new WproxyError(
       'lock-lost',
       `Lost the lock ${this.ref.namespace}/${this.ref.name}: ${cause}`,
-      'See `wproxy status`. The next run carries on where this one stopped.',
+      'See `wproxy status`. The next run continues where this one stopped.',
     );
   }
 }

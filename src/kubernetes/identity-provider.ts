@@ -1,4 +1,4 @@
-/** The two requests with which kubectl refreshes an OIDC login. */
+// The two requests with which kubectl refreshes an OIDC login.
 import type { RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod';
@@ -75,7 +75,7 @@ async function requestTokens(
     const request = { ...options, method: 'POST', headers: { ...type, ...headers } };
     return ask(endpoint, request, new URLSearchParams(form).toString());
   };
-  // Providers want the client's name either in a header or in the form, and do not say which.
+  // Providers want the client's id in either a header or the form, and do not say which.
   const Authorization = basicAuthorization(
     encodeURIComponent(id),
     encodeURIComponent(secret ?? ''),

@@ -1,7 +1,9 @@
 import { hasCode, WproxyError } from '../support/errors.js';
 import type { ClusterReader } from './types.js';
 
-/** A value for `cluster.expect`: the address serves where kube-system may not be read. */
+/**
+ * A value for `cluster.expect`: the UID of kube-system or, if RBAC forbids that, the server's URL.
+ */
 export function identityOf(cluster: ClusterReader): Promise<string> {
   return cluster.identity().catch((error: unknown) => {
     if (hasCode(error, 'api-forbidden')) return cluster.server;
@@ -19,7 +21,7 @@ export async function checkIdentity(
   if (comparable(actual) === comparable(expected)) return;
   throw new WproxyError(
     'wrong-cluster',
-    `The kubeconfig leads to the cluster ${actual}, and the inventory expects ${expected}`,
+    `The kubeconfig points at the cluster ${actual}, but the inventory expects ${expected}`,
     'Switch to the right context, or correct cluster.expect.',
   );
 }

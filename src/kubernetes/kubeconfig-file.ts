@@ -13,7 +13,7 @@ export type AuthProvider = NonNullable<UserEntry['auth-provider']>;
 /** As in kubectl, the last of a repeated key counts. */
 const YAML_OPTIONS = { logLevel: 'error', merge: true, uniqueKeys: false } as const;
 
-/** What pasting from a chat or a web page does to a line. */
+/** Faults that come from pasting out of a chat or a web page. */
 const LINE_FAULTS = [
   [/^ *\t/, 'is indented with a tab: use spaces'],
   [/\u00a0/, 'has a no-break space: use a plain one'],
@@ -73,12 +73,12 @@ export async function storeTokens(
       },
     });
   }
-  // Replacing a file needs no right to write it, so a read-only one would be changed too.
+  // Without this check, the rename would also replace a read-only file.
   await access(path, constants.W_OK);
   await writeAtomically(path, documents.map((each) => each.toString({ lineWidth: 0 })).join(''));
 }
 
-/** Of the value at `keys`, or else of the nearest one that should hold it. */
+/** The offset of the value at `keys` or, if it is missing, of its nearest parent. */
 function offsetOf(document: Document | undefined, keys: readonly PropertyKey[]): number {
   const node = document?.getIn(keys, true);
   if (isNode(node) && node.range) return node.range[0];

@@ -23,7 +23,6 @@ export interface KubeconfigOptions {
   readonly env: Environment;
 }
 
-/** One server, and who we are to it. */
 export interface KubeContext {
   readonly cluster: ClusterEntry & { readonly server: string };
   readonly user: UserEntry & { readonly name?: string | null };
@@ -47,7 +46,7 @@ export function serverUrl(server: string): URL {
   );
 }
 
-/** Without credentials, and with the path, below which gateways such as Rancher serve the API. */
+/** Drops the credentials. Keeps the path, under which gateways such as Rancher serve the API. */
 export function serverAddress({ origin, pathname }: URL): string {
   return origin + pathname.replace(/\/+$/, '');
 }
@@ -86,7 +85,9 @@ function select(
     const known = [...new Set(contexts.flatMap((entry) => entry.name ?? []))].join(', ');
     throw new WproxyError(
       'kube-context-missing',
-      name ? `There is no context "${name}" in ${where}` : `No context is current in ${where}`,
+      name
+        ? `There is no context "${name}" in ${where}`
+        : `There is no current-context in ${where}`,
       known
         ? `Set cluster.context in the inventory to one of: ${known}.`
         : 'Check that this is the right kubeconfig: it defines no context.',
@@ -114,7 +115,7 @@ function select(
   return { cluster: { ...cluster, server: cluster.server }, user: user ?? {} };
 }
 
-/** Within one file, old versions of kubectl take the last of two namesakes, and new ones refuse. */
+/** Refuses two different entries of one name in one file, as new versions of kubectl do. */
 function entryNamed<T extends { readonly name?: string | null }>(
   name: string | null | undefined,
   lists: readonly (readonly T[])[],
@@ -126,14 +127,14 @@ function entryNamed<T extends { readonly name?: string | null }>(
   if (others.every((other) => isDeepStrictEqual(other, first))) return first;
   throw new WproxyError(
     'kubeconfig-invalid',
-    `One list in ${where} has different entries named "${name}"`,
+    `Two different entries are named "${name}" in ${where}`,
     'Remove or rename all but one of them.',
   );
 }
 
 function inCluster({ env, context }: KubeconfigOptions): KubeContext {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
-  // A pod's own cluster is no stand-in for a context that was asked for by name.
+  // A context that was asked for by name must not fall back to the pod's own cluster.
   if (!host || !port || context) {
     throw new WproxyError(
       'kubeconfig-missing',

@@ -96,7 +96,7 @@ export function claimed(record: LeaseRecord, claim: Claim, now: Date): LeaseReco
 }
 
 export function renewed(record: LeaseRecord, now: Date): LeaseRecord {
-  // Contenders look for a change, so the time moves on even if the wall clock does not.
+  // Waiting runs watch for a change, so renewTime advances even if the wall clock does not.
   const last = Date.parse(record.spec?.renewTime ?? '') || 0;
   const renewTime = microTime(Math.max(now.getTime(), last + 1));
   return { ...record, spec: { ...record.spec, renewTime } };

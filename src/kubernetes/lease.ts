@@ -31,7 +31,7 @@ const MAX_ATTEMPTS = 8;
 type AcquireOptions = Parameters<Lock['acquire']>[1];
 type Acquisition = { held: HeldLock } | { heldBy: LockHolder };
 
-/** The cluster-wide lock. No stored time is ever compared with a clock. */
+/** The cluster-wide lock. A takeover never depends on comparing two machines' clocks. */
 export class LeaseLock implements Lock {
   readonly #ref: Required<ObjectRef>;
   readonly #durationMs: number;
@@ -81,7 +81,7 @@ export class LeaseLock implements Lock {
       try {
         return { held: await this.#take(record, claim) };
       } catch (error) {
-        // Another run may have won, or our own write got through unanswered: the next read tells.
+        // Another run may have won, or our write succeeded but its answer was lost. Read again.
         const passing = hasCode(error, 'api-conflict', 'api-unavailable');
         if (!passing || attempt === MAX_ATTEMPTS) throw error;
         const pause = Math.min(Math.max(POLL_MS, retryAfterMs(error)), this.#durationMs);
@@ -90,7 +90,7 @@ export class LeaseLock implements Lock {
     }
   }
 
-  /** Waits until the holder shows life, lets go, or has been silent for its own lease duration. */
+  /** Waits until the holder renews the Lease, releases it, or is silent for its lease duration. */
   async #watch(
     first: LeaseRecord,
     { signal, onWait }: AcquireOptions,

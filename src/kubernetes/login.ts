@@ -43,7 +43,7 @@ export class Login {
     return this.#renewal;
   }
 
-  /** A late refusal of an older credential leaves the newer one alone. */
+  /** Keeps a newer credential when the 401 for an older one arrives late. */
   discard(refused: Issued): void {
     if (this.#held === refused) this.#held = null;
   }

@@ -4,12 +4,12 @@ import type { ClusterNode } from './types.js';
 import { Watch } from './watch.js';
 
 /**
- * The Windows Nodes, kept current by a watch. Once that breaks, or where the right to watch is
- * missing, the next question is answered by a fresh listing.
+ * The Windows Nodes, kept current by a watch. If the watch breaks or is forbidden, the next call
+ * lists them again.
  */
 export class NodeView {
   #watch: Watch<ClusterNode> | null = null;
-  /** What our own calls have returned, which the watch may not have delivered yet. */
+  /** Nodes that our own calls returned, which may be newer than those from the watch. */
   readonly #ahead = new Map<string, ClusterNode>();
 
   constructor(private readonly api: Api) {}

@@ -6,7 +6,7 @@ import type { ClusterNode, NodePatch } from './types.js';
 export const WINDOWS_SELECTOR = 'kubernetes.io/os=windows';
 
 const NODES = { apiVersion: 'v1', resource: 'nodes' };
-/** Karpenter's, before and since its version 1, and the Cluster Autoscaler's. */
+/** Taints of a Node that Karpenter (before and since v1) or the Cluster Autoscaler will remove. */
 const REMOVAL_TAINTS = [
   'karpenter.sh/disruption',
   'karpenter.sh/disrupted',

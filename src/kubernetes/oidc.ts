@@ -11,7 +11,7 @@ const EXPIRY_MARGIN_MS = 10_000;
 
 const claimsSchema = z.object({ exp: z.number() });
 
-/** Many providers take a refresh token only once, and two contexts may share one. */
+/** Many providers accept a refresh token only once, and two contexts may share the same token. */
 const oneAtATime = pLimit(1);
 
 /** The `oidc` auth-provider. Like kubectl, it stores refreshed tokens in the kubeconfig. */

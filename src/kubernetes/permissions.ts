@@ -7,11 +7,11 @@ export const ARCHIVE_NAME = 'wproxy-history';
 export interface RequiredPermission extends Permission {
   /** Completes "wproxy needs it to …". */
   readonly purpose: string;
-  /** Whether a sync can do without. */
+  /** Whether a sync works without this permission. */
   readonly optional: boolean;
 }
 
-/** All that this folder asks of the API server. Reading the proxy's source comes on top. */
+/** Every permission that this folder needs. The proxy's source may need more. */
 export function requiredPermissions(lockNamespace: string): RequiredPermission[] {
   const nodes = { group: '', resource: 'nodes' };
   const pods = { group: '', resource: 'pods' };
@@ -37,9 +37,9 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
     required('patch', nodes, 'cordon and uncordon'),
     required('create', { ...pods, subresource: 'eviction' }, 'drain'),
     required('update', lock, 'hold the lock'),
-    optional('update', archive, 'keep more history than the lock has room for'),
+    optional('update', archive, 'store the older part of the history'),
     // RBAC cannot narrow `create` to one name.
-    optional('create', leases, 'create the lock, unless a manifest already has'),
+    optional('create', leases, "create the lock's Lease if it does not exist"),
     optional('create', events, 'record each step on the Node'),
   ];
 }

@@ -27,7 +27,7 @@ export interface Pod {
   readonly usesEmptyDir: boolean;
   /** The UID of its controller. */
   readonly owner: string | null;
-  /** Whether a cordon fails to keep it off a node. */
+  /** Whether it can be placed on a cordoned node. */
   readonly ignoresCordon: boolean;
   /** The name of the DaemonSet that controls it. */
   readonly daemonSet: string | null;
@@ -79,7 +79,9 @@ export async function hasDaemonSet(api: Api, key: string, signal?: AbortSignal):
   return (await api.find({ ...ref, verb: 'get', signal })) !== null;
 }
 
-/** The server selects pods by one node or by none, so this takes whichever way costs less. */
+/**
+ * A field selector takes only one node, so this lists by node or lists all, whichever is cheaper.
+ */
 export async function listPodsOnNodes(api: Api, nodes: ReadonlySet<string>): Promise<Pod[]> {
   const pods = nodes.size > CONCURRENT_LISTINGS ? await siftAllPods(api, nodes) : null;
   return (
@@ -87,7 +89,7 @@ export async function listPodsOnNodes(api: Api, nodes: ReadonlySet<string>): Pro
   );
 }
 
-/** Gives up, with null, once too much of what it has read runs on other nodes. */
+/** Returns null as soon as too many of the pods read so far run on other nodes. */
 async function siftAllPods(api: Api, nodes: ReadonlySet<string>): Promise<Pod[] | null> {
   const wanted: Pod[] = [];
   let read = 0;
@@ -139,7 +141,7 @@ function toPod({ metadata, spec, status }: PodObject): Pod {
     mirror: metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined,
     usesEmptyDir: spec.volumes?.some(({ emptyDir }) => emptyDir !== undefined) ?? false,
     owner: owner?.uid ?? null,
-    // Vendors' own kinds of DaemonSet may name the node themselves, and need no toleration then.
+    // A vendor's own kind of DaemonSet may set nodeName itself, and then needs no toleration.
     ignoresCordon:
       /DaemonSet/.test(owner?.kind ?? '') || (spec.tolerations ?? []).some(toleratesCordon),
     daemonSet: owner?.apiVersion === 'apps/v1' && owner.kind === 'DaemonSet' ? owner.name : null,
@@ -147,7 +149,7 @@ function toPod({ metadata, spec, status }: PodObject): Pod {
 }
 
 function toleratesCordon({ key, value, effect }: Toleration): boolean {
-  // What a toleration leaves out matches any taint, and this taint has no value.
+  // An empty key or effect matches any taint. The cordon's taint has no value.
   return (
     (!key || key === CORDON_TAINT.key) && (!effect || effect === CORDON_TAINT.effect) && !value
   );

@@ -1,16 +1,16 @@
 import type { Pod } from './pods.js';
 
 /**
- * Finds the pods that come back to a cordoned node however often they are evicted. kubectl lists a
- * node once and so leaves every late pod. We still evict one that only raced with the cordon.
+ * Finds pods that return to a cordoned node after every eviction, so that the drain skips them.
+ * Unlike kubectl, which lists once, we still evict a pod that only raced with the cordon.
  */
 export class Replacements {
   /** By pod UID. Each pod is judged when it is first seen. */
   readonly #stays = new Map<string, boolean>();
-  /** A controller that places a pod after the cordon twice is naming the node itself. */
+  /** Controllers that placed a pod after the cordon. One that does it twice ignores the cordon. */
   readonly #lateOwners = new Set<string | null>();
 
-  /** Takes each listing of the node in turn. */
+  /** Call this with every listing of the node's pods, in order. */
   leaveOut(pods: readonly Pod[]): Pod[] {
     const late = this.#stays.size > 0;
     const arrived = pods.filter(({ uid }) => !this.#stays.has(uid));

@@ -39,7 +39,7 @@ export async function openTransport(options: TransportOptions): Promise<ApiTrans
   const agent = cluster['proxy-url']
     ? await proxyAgent(cluster['proxy-url'], { ca: credentials.ca, env, signal })
     : directAgent(url);
-  // Now, so that a login gets its own time and its own error rather than those of an API call.
+  // Log in now, so that the login has its own deadline and error, not those of an API call.
   await credentials.current();
   return new HttpTransport({ cluster, url, credentials, agent, clock, closed });
 }
@@ -119,7 +119,7 @@ class HttpTransport implements ApiTransport {
     const { cluster, agent } = this.connection;
     const insecure = cluster['insecure-skip-tls-verify'] === true;
     const name = cluster['tls-server-name'] || bareHost(url);
-    // Like kubectl, keep credentials off plain HTTP, unless the kubeconfig waives security.
+    // Like kubectl, send no credentials over plain HTTP unless insecure-skip-tls-verify is set.
     const trusted = url.protocol === 'https:' || insecure;
     return {
       ...tls,
@@ -140,8 +140,8 @@ class HttpTransport implements ApiTransport {
 }
 
 /**
- * 307 and 308 ask for the same request elsewhere. The other redirects turn a write into a read, and
- * where they leave the server they lead to a login page, which must not get our token.
+ * 307 and 308 repeat the request elsewhere. Other redirects are followed only for a GET to the same
+ * server: they turn a write into a read, or lead to a login page that must not get our token.
  */
 function redirectTarget(from: URL, { method }: ApiRequest, response: IncomingMessage): URL | null {
   const {

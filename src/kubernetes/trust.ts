@@ -3,7 +3,7 @@ import { rootCertificates, type SecureContextOptions } from 'node:tls';
 import { decodeText, readText } from '../support/files.js';
 import type { Environment } from './kubeconfig.js';
 
-/** Trusts `ca`, or without one what this machine trusts. As in Go, it need not be a root. */
+/** Trusts `ca`, or else this machine's CAs. As in Go, `ca` may be an intermediate. */
 export async function trusting(
   ca: string | undefined,
   env: Environment,

@@ -13,7 +13,7 @@ export interface ApiReply {
   readonly retryAfterMs?: number;
 }
 
-/** Carries requests to one API server. Deadlines, retries and meaning are the caller's business. */
+/** Carries requests to one API server. The caller handles deadlines, retries and status codes. */
 export interface ApiTransport {
   readonly server: string;
   send(request: ApiRequest, signal: AbortSignal): Promise<ApiReply>;
@@ -88,17 +88,17 @@ export interface DrainBlocker {
   readonly temporary: boolean;
 }
 
-/** A PodDisruptionBudget that a node's drain would draw on. */
+/** A PodDisruptionBudget that covers a pod which a drain would evict. */
 export interface BudgetUse {
   /** `namespace/name`. */
   readonly name: string;
-  /** Whether the drain would have to wait for it. */
+  /** True if the budget allows fewer evictions than the drain needs. */
   readonly scarce: boolean;
 }
 
 export interface DrainOptions extends DrainPolicy {
   readonly timeoutMs: number;
-  /** A dead kubelet never finishes a deletion, so on such a node an accepted eviction is enough. */
+  /** If false, an accepted eviction is enough, since a dead kubelet never finishes a deletion. */
   readonly nodeReady: boolean;
   readonly signal: AbortSignal;
   /** What the drain is waiting for, whenever that changes. */
@@ -111,11 +111,11 @@ export interface LockHolder {
   readonly since: string;
 }
 
-/** For people to read. Whether a lock may be taken over is never decided by comparing clocks. */
+/** Only for display. Whether a lock may be taken over is never decided by comparing clocks. */
 export interface Renewal {
   /** By the holder's clock. */
   readonly renewed: string;
-  /** Whether that is more than one lock duration ago, by our own. */
+  /** Whether `renewed` is more than one lock duration ago, by this machine's clock. */
   readonly lapsed: boolean;
 }
 
@@ -132,7 +132,7 @@ export interface LockState {
 }
 
 export interface NoteWriter {
-  /** Loses nobody else's change: `change` is called again if the notes have moved on. */
+  /** If another run changed the notes meanwhile, `change` is called again with the new notes. */
   updateNotes(change: (notes: Notes) => NoteChanges): Promise<void>;
 }
 
@@ -176,8 +176,9 @@ export interface Permission {
 }
 
 /**
- * The calls that change nothing. Each has a deadline and retries passing faults a few times. Codes:
- * `api-not-found`, `api-forbidden`, `api-unauthorized`, `api-conflict`, `api-unavailable`, `api-error`.
+ * The read-only calls. Each has a deadline and retries temporary failures a few times. Codes:
+ * `api-not-found`, `api-forbidden`, `api-unauthorized`, `api-conflict`, `api-unavailable`,
+ * `api-error`.
  */
 export interface ClusterReader {
   readonly server: string;
@@ -188,8 +189,8 @@ export interface ClusterReader {
   /** Nodes labelled `kubernetes.io/os=windows`, narrowed by a further label selector if given. */
   windowsNodes(selector?: string): Promise<ClusterNode[]>;
   /**
-   * All of them, for a caller that asks again and again. The first call lists them and begins a
-   * watch, which serves the later ones until the signal aborts.
+   * All Windows Nodes, for a caller that asks often. The first call lists them and starts a watch,
+   * which answers later calls until the signal aborts.
    */
   watchedNodes(signal: AbortSignal): Promise<ClusterNode[]>;
   /** Null when there is no such Node. */

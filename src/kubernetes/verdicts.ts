@@ -5,7 +5,7 @@ import type { DrainBlocker, DrainPolicy } from './types.js';
 export type Verdict = 'evict' | 'stay' | DrainBlocker;
 
 export const PASS_OVER_STUCK_PODS =
-  'To pass over pods that never finish terminating, set rollout.skipWaitForDeleteTimeout, for example to 5m.';
+  'To skip pods that never finish terminating, set rollout.skipWaitForDeleteTimeout, for example to 5m.';
 
 const STUCK_AFTER_MINUTES = 10;
 
@@ -16,11 +16,11 @@ const REFUSALS = {
   },
   'empty-dir': {
     reason: 'would lose the data in its emptyDir volume',
-    hint: 'Move the pod yourself, or set rollout.deleteEmptyDirData: true if the data can go.',
+    hint: 'Move the pod yourself, or set rollout.deleteEmptyDirData: true if the data may be deleted.',
   },
   unmanaged: {
     reason: 'has no controller to recreate it',
-    hint: 'Move the pod yourself, or set rollout.evictUnmanagedPods: true to lose it.',
+    hint: 'Move the pod yourself, or set rollout.evictUnmanagedPods: true if the pod may be deleted.',
   },
 };
 
@@ -42,7 +42,7 @@ export function judgePod(
   return 'evict';
 }
 
-/** Names a pod that has been terminating for so long that a drain would wait for it in vain. */
+/** A blocker for a pod that has been terminating for so long that it will probably never end. */
 export function stuckBlocker(pod: Pod, policy: DrainPolicy, now: Date): DrainBlocker | null {
   const minutes = Math.floor(overdueMs(pod, now) / 60_000);
   if (minutes < STUCK_AFTER_MINUTES) return null;

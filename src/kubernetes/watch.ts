@@ -29,9 +29,9 @@ type WatchEvent =
     };
 
 interface Listener<T> extends WatchOptions {
-  /** What to keep of each object. `onChange` is called when that is no longer the same. */
+  /** What to keep of each object. `onChange` is called when the kept value changes. */
   readonly keep: (object: never) => T;
-  /** Told when the watch breaks, so that changes may be missed. */
+  /** Called when the watch breaks. Changes may be missed from then on. */
   readonly onGap?: () => void;
 }
 
@@ -100,7 +100,7 @@ export class Watch<T> {
     try {
       await this.api.stream(call, (event: WatchEvent) => this.#take(call, event));
     } finally {
-      // A watch that lasted ends the back-off. One that merely opened does not.
+      // Reset the back-off only if the watch stayed open for a while.
       if (this.api.clock.now() - started > LONGEST_PAUSE_MS) {
         this.#pause = FIRST_PAUSE_MS;
         this.#lastError = '';
@@ -135,7 +135,9 @@ export class Watch<T> {
     if (this.objects?.get(metadata.name) !== before) this.options.onChange();
   }
 
-  /** An expired position is routine, and a lasting fault is news only once. */
+  /**
+   * An expired resourceVersion (410) is normal and not reported. A repeated error is reported once.
+   */
   #recover(error: unknown): void {
     this.#resourceVersion = null;
     this.options.onGap?.();

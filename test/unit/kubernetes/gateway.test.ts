@@ -32,7 +32,7 @@ describe('a gateway in front of the API server', () => {
     it(`that keeps answering with ${what} makes the server unavailable`, async () => {
       world.intercept = () => answer;
       const { message } = await world.refusal(world.cluster.node('win-1'), 'api-unavailable');
-      expect(message).to.include(`not that of a Kubernetes API server (HTTP ${answer.status})`);
+      expect(message).to.include(`not from a Kubernetes API server (HTTP ${answer.status})`);
       expect(message).not.to.include('planted');
       await world.refusal(world.cluster.drain('win-1', drainOptions()), 'drain-timeout');
     });

@@ -84,7 +84,10 @@ describe('finding the kubeconfig', () => {
     [config('a').replace(TOKEN, `"${TOKEN}" x`), /line \d+ is not YAML/],
     [config('a').replace(TOKEN, `*${TOKEN}`), /is not YAML/],
     [config('a').replace(TOKEN, `[${TOKEN}]`), /line \d\d: users.0.user.token has the wrong type/],
-    [config('a').replace('users:', 'users:\n  - {name: admin}'), /different entries named "admin"/],
+    [
+      config('a').replace('users:', 'users:\n  - {name: admin}'),
+      /different entries are named "admin"/,
+    ],
     [config('a').replace(/ +token/, '\ttoken'), /line \d+ is indented with a tab/],
     [config('a').replace('apiVersion: ', 'apiVersion:\u00a0'), /line 1 has a no-break space/],
     [`\`\`\`yaml\n${config('a')}\`\`\``, /line 1 is a Markdown fence/],
