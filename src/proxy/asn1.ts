@@ -23,8 +23,8 @@ export async function certificatesInPkcs7(bytes: Buffer): Promise<Buffer[] | nul
 }
 
 /**
- * Whether the settings that follow an OpenSSL TRUSTED CERTIFICATE let it vouch for TLS servers.
- * Null if they are damaged.
+ * Whether the settings after an OpenSSL TRUSTED CERTIFICATE trust it for TLS servers. Null if they
+ * are damaged.
  */
 export async function trustsServers(settings: Buffer): Promise<boolean | null> {
   const fields = (await decode(settings))?.children;

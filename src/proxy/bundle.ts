@@ -1,4 +1,4 @@
-// Finds the certificates in a CA bundle, in each of the forms that tools export one in.
+// Finds the certificates in a CA bundle, in every format that tools export.
 import { createPrivateKey } from 'node:crypto';
 import { WproxyError } from '../support/errors.js';
 import { certificatesInPkcs7, trustsServers } from './asn1.js';
@@ -7,7 +7,7 @@ import type { Certificate, Warn } from './types.js';
 
 /** Loose about the dashes, so that a mangled marker is seen and not skipped as a comment. */
 const MARKER = /-{2}(BEGIN|END) ([A-Z\d #]{1,40})-{2}|\b(BEGIN|END) (CERTIFICATE)\b/g;
-/** Active Directory's certificate service labels its PKCS #7 as CERTIFICATE, so the bytes decide. */
+/** Active Directory labels its PKCS #7 as CERTIFICATE, so the content decides the format. */
 const LABELS = /^((X509 |TRUSTED )?CERTIFICATE|PKCS7|PKCS #7 SIGNED DATA|CMS)$/;
 /** A SEQUENCE that starts with the object identifier of a PKCS #7 type. In hexadecimal. */
 const PKCS7_START = /^30(..){1,4}06092a864886f70d0107/;
@@ -51,7 +51,7 @@ async function fromPem(text: string, where: string, warn: Warn): Promise<Certifi
   if (markers.some(({ label }) => label.includes('PRIVATE KEY'))) throw privateKey(where);
   const other = markers.find(({ label }) => !LABELS.test(label));
   if (other) {
-    const cause = `starts a ${other.label} block, which is no certificate`;
+    const cause = `starts a ${other.label} block, which is not a certificate`;
     throw damaged(`${where}, line ${other.line}`, cause);
   }
 
@@ -106,14 +106,16 @@ async function fromDer(bytes: Buffer, where: string): Promise<Certificate[]> {
   return certificates;
 }
 
-/** Linux keeps distrusted CAs in such blocks too, and Windows would trust them for everything. */
+/** Skips a CA that its block distrusts for servers, since Windows would trust it for everything. */
 async function fromTrusted(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
   const certificate = readCertificate(bytes, where);
   const settings = after(certificate, bytes);
   const trusted = settings.length === 0 || (await trustsServers(settings));
   if (trusted === null) throw damaged(where, 'is damaged');
   if (trusted) return [certificate];
-  warn(`${where}, ${certificate.subject}, is left out: its block does not trust it for servers.`);
+  warn(
+    `${where}, ${certificate.subject}, is left out: its TRUSTED CERTIFICATE block does not trust it for TLS servers.`,
+  );
   return [];
 }
 
@@ -129,7 +131,7 @@ function readUnlessKey(der: Buffer, where: string): Certificate {
   }
 }
 
-/** Node's own decoder skips whatever it does not understand. */
+/** Checks the text first, because Node's decoder silently skips invalid characters. */
 function fromBase64(text: string): Buffer | null {
   const packed = text.replace(/\s/g, '');
   return /^[A-Za-z\d+/]+={0,2}$/.test(packed) ? Buffer.from(packed, 'base64') : null;

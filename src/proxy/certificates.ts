@@ -14,7 +14,7 @@ export function readCertificate(der: Buffer, where: string): Certificate {
     const certificate = new X509Certificate(der);
     if (isIntact(certificate, der)) return describe(certificate);
   } catch {
-    // OpenSSL's own words would not help anyone.
+    // OpenSSL's message would not help the admin.
   }
   throw damaged(where, 'is damaged, or in another format such as PFX');
 }
@@ -36,7 +36,7 @@ export function warnOfNonAuthorities(certificates: readonly Certificate[], warn:
   for (const { subject, thumbprint, der } of certificates) {
     if (new X509Certificate(Buffer.from(der, 'base64')).ca) continue;
     warn(
-      `The certificate ${subject} (${thumbprint}) is among the trusted CAs, but it is not a CA. If it is a server's, replace it with the CA that issued it.`,
+      `The certificate ${subject} (${thumbprint}) is among the trusted CAs, but it is not a CA. If it is a server certificate, replace it with the CA that issued it.`,
     );
   }
 }

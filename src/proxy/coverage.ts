@@ -28,7 +28,7 @@ const METADATA_ADDRESSES: readonly (readonly [RegExp, string])[] = [
   [/^alicloud:/, '100.100.100.200'],
 ];
 
-/** What these nodes should reach directly, but would send to the proxy. Dials only the API server. */
+/** Warns of addresses that nodes should reach directly but NO_PROXY misses. Calls only the API. */
 export async function findCoverageGaps(
   variables: DesiredProxy['variables'],
   nodes: readonly ClusterNode[],

@@ -67,7 +67,7 @@ function chooseSource(settings: ProxySettings): Source {
       `${given.where}: source ${name} does not take proxy.${key}`,
       key === 'noProxy'
         ? "Use proxy.extraNoProxy to add to the source's entries."
-        : `Remove it, or use a source that does: ${takers.join(', ')}.`,
+        : `Remove it, or use a source that takes it: ${takers.join(', ')}.`,
     );
   }
   return source;
@@ -81,13 +81,13 @@ function readVariables(
   const http = readProxyUrl('HTTP_PROXY', values.httpProxy, warn);
   const https = readProxyUrl('HTTPS_PROXY', values.httpsProxy, warn);
   if (http === null && https === null) {
-    // A mistake in the inventory should show today, not on the day that a proxy is set.
+    // Check extraNoProxy although it is unused, so that a mistake shows before a proxy is set.
     readNoProxy(extraNoProxy, warn);
     return { HTTP_PROXY: null, HTTPS_PROXY: null, NO_PROXY: null };
   }
   if (https === null) {
     warn(
-      'HTTP_PROXY is set but HTTPS_PROXY is not. Go does not fall back from one to the other, so image pulls go direct.',
+      'HTTP_PROXY is set but HTTPS_PROXY is not. Go does not fall back from one to the other, so image pulls do not use the proxy.',
     );
   }
   const noProxy = readNoProxy(

@@ -4,8 +4,8 @@ import { WproxyError } from '../support/errors.js';
 type Path = readonly (string | number)[];
 
 /**
- * A place in a document that nobody has validated. An absent value reads as empty, but one of the
- * wrong type is refused, so that a misshapen source is never taken for one without a proxy.
+ * A value in an unvalidated document. A missing value reads as empty. A value of the wrong type is
+ * refused, so that a malformed source never means "no proxy".
  */
 export class Field {
   constructor(

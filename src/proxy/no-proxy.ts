@@ -30,15 +30,15 @@ export function withPlainSuffixes(value: string): string {
     .join(',');
 }
 
-/** What `readNoProxy` makes of a value that is not given as exact. */
+/** The value with the repairs that `readNoProxy` makes, but without its checks. */
 export function repaired(value: string): string {
   const entries = value.split(/[\s,;]+/).filter((entry) => entry && !WINHTTP_ONLY.test(entry));
   return entries.map(repair).join(',');
 }
 
 /**
- * Reads wanted entries however they were typed, and gives the value to store, or null for none.
- * The value starts with `exact`, which is not repaired.
+ * Checks and repairs the entries, and returns the value to store, or null if there are none. The
+ * value starts with `exact`, which is not repaired.
  */
 export function readNoProxy(
   items: readonly Located<string>[],
@@ -60,8 +60,8 @@ export function readNoProxy(
 }
 
 /**
- * For a list that the cluster owns. Its Linux nodes work with it, because Go passes over an entry
- * that it cannot use, so such an entry is dropped here and stops no run.
+ * Drops invalid entries with a warning, for a list that the cluster owns. Go ignores such entries,
+ * so the Linux nodes work with the list, and it must not stop a run.
  */
 export function withoutInertEntries(
   items: readonly Located<string>[],
@@ -71,7 +71,7 @@ export function withoutInertEntries(
     where: item.where,
     value: item.value.replace(/[^\s,;]+/g, (entry) => {
       if (WINHTTP_ONLY.test(entry) || entry === '*' || isEntry(repair(entry))) return entry;
-      warn(`${aboutEntry(item, entry)} ${faultOf(entry)}. Go passes over it, and it is left out.`);
+      warn(`${aboutEntry(item, entry)} ${faultOf(entry)}. Go ignores it, so wproxy leaves it out.`);
       return '';
     }),
   }));
@@ -96,7 +96,7 @@ function checkExact(exact: Located<string>, warn: Warn): string {
     if (entry === '*') {
       warn(`${aboutEntry(exact, entry)} ${TURNS_OFF}.`);
     } else if (!isEntry(entry.replace(/^\*\./, '.'))) {
-      warn(`${aboutEntry(exact, entry)} ${faultOf(entry)}. Go passes over it.`);
+      warn(`${aboutEntry(exact, entry)} ${faultOf(entry)}. Go ignores it.`);
     }
   }
   return exact.value;
@@ -114,10 +114,12 @@ export function aboutEntry(list: Located<string>, entry: string): string {
 }
 
 function splitEntries(item: Located<string>, warn: Warn): string[] {
-  // Before splitting, or a piece of the password would be quoted as a bad entry.
+  // Check before splitting, or the error would quote part of a password as a bad entry.
   if (item.value.includes('@')) throw refusal(item, 'has an entry with an @ in it', FORMS);
   if (item.value.includes(';') || item.value.split(',').some((part) => /\s/.test(part.trim()))) {
-    warn(`${item.where}: NO_PROXY is written with commas, the only separator that programs read.`);
+    warn(
+      `${item.where}: wproxy writes NO_PROXY with commas, because programs read no other separator.`,
+    );
   }
   return item.value.split(/[\s,;]+/).filter((entry) => entry !== '');
 }
@@ -136,9 +138,10 @@ function readEntry(typed: Located<string>, warn: Warn): string | null {
   if (!isEntry(entry)) {
     throw refusal(typed, `entry ${quote(typed.value)} ${faultOf(entry)}`, FORMS);
   }
-  if (entry !== typed.value) warn(`${about} is written as ${quote(entry)}, which programs read.`);
+  if (entry !== typed.value)
+    warn(`${about} is rewritten as ${quote(entry)}, the form that programs understand.`);
   else if (/^[\d.-]+$/.test(entry) && !isIPv4(entry)) {
-    warn(`${about} is no address, so it matches nothing. Write a range like 10.44.0.0/16.`);
+    warn(`${about} is not an address, so it matches nothing. Write a range like 10.44.0.0/16.`);
   }
   return entry;
 }
@@ -166,7 +169,7 @@ function faultOf(entry: string): string {
   if (entry.includes('/')) return 'is not a valid CIDR range';
   if (entry.includes('*')) return 'has a wildcard that no program would match';
   if (/["'‘’“”]/.test(entry)) return 'has a quotation mark in it';
-  return 'is no name, address or range';
+  return 'is not a name, address or range';
 }
 
 function quote(entry: string): string {

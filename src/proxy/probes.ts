@@ -17,7 +17,7 @@ export async function checkProxy(windows: HostReader, settings: ProxyTrial): Pro
   return (await runTrials(windows, [trial]))(trial);
 }
 
-/** The URLs to check test a proxy, so they never stand in the way of removing it. */
+/** Skips a check URL whose proxy variable is unset, so that removing the proxy is never blocked. */
 export function preflightTrial({ variables, checkUrls, certificates }: ProxyTrial): Trial {
   const fetches = checkUrls
     .filter((url) => variables[proxyVariableFor(url)])

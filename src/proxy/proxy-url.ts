@@ -18,7 +18,7 @@ const HOST_AND_PORT = /^(\[[^\]]*\]|[^:]*)(?::(.*))?$/s;
 const ASCII_HOST_NAME = /^[\w-]+(\.[\w-]+)*\.?$/;
 /** Slow to compile, so it is tried second. */
 const HOST_NAME = /^[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?$/u;
-/** What Go's net/url rejects in credentials. Go then ignores the variable without a word. */
+/** What Go's net/url rejects in credentials. Go then silently ignores the variable. */
 const BAD_CREDENTIALS = /[^\w.:~!$&'()*+,;=@%-]|%(?![\da-f]{2})/i;
 
 /**
@@ -137,7 +137,7 @@ function addressFault(address: string): Fault | null {
     };
   }
   if (host === '') return { cause: 'has no host', hint: EXAMPLE };
-  if (!isHost(host)) return { cause: 'has a host that is no name or address', hint: EXAMPLE };
+  if (!isHost(host)) return { cause: 'has a host that is not a name or an address', hint: EXAMPLE };
   if (port !== undefined && parsePort(port) === undefined) {
     return { cause: 'has a port that is not a number from 1 to 65535', hint: EXAMPLE };
   }

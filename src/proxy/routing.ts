@@ -74,7 +74,9 @@ function route(client: Client, url: string, variables: Variables): Route {
   const entry = BYPASS[client](noProxy)(target);
   if (entry !== undefined) {
     const disputed = client === '.NET' && entry === `.${target.host}`;
-    const caveat = disputed ? " by .NET's source, though not by its documentation" : '';
+    const caveat = disputed
+      ? " in .NET's code, although .NET's documentation says that it does not"
+      : '';
     return direct(`NO_PROXY entry ${entry} matches${caveat}`, entry);
   }
   return { client, proxied: true, entry: null, reason: whyProxied(client, target, noProxy) };

@@ -37,5 +37,5 @@ export interface SourceContext {
   readonly now: Date;
 }
 
-/** Takes note of a repair, or of something that is allowed but probably not meant. */
+/** Records a warning: about a repaired value, or one that is allowed but probably a mistake. */
 export type Warn = (warning: string) => void;

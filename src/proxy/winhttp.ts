@@ -1,4 +1,4 @@
-/** The proxy variables in the spelling of WinHTTP. */
+// Translates the proxy variables into WinHTTP's format.
 import { isIPv4, isIPv6 } from 'node:net';
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
@@ -26,7 +26,7 @@ export function toWinHttp(
     if (/^https:/i.test(url)) {
       throw new WproxyError(
         'proxy-url-invalid',
-        `${where}: ${name} starts with https://, and the WinHTTP setting has no form for a proxy that speaks TLS`,
+        `${where}: ${name} starts with https://, but WinHTTP cannot be set to use a TLS proxy`,
         "Use the proxy's http:// address, or remove proxy.winhttp.",
       );
     }

@@ -1,12 +1,16 @@
 import { bareHost } from '../../support/endpoint.js';
 import type { Attempt } from '../../windows/types.js';
 
-/** A tunnel from the proxy to its own address, which tests the login and sends it nowhere else. */
+/**
+ * Tests the login with a tunnel to the proxy's own address, so that no other server is involved.
+ */
 export function loginAttempt(proxy: URL): Attempt {
   return { ...endpointOf(proxy), request: connect(proxy, basicLogin(proxy)), tunnel: null };
 }
 
-/** Whether an https:// proxy speaks plain HTTP. It has no login, which would travel in clear. */
+/**
+ * Tests whether an https:// proxy speaks plain HTTP. Sends no login, which would be unencrypted.
+ */
 export function plainAttempt(proxy: URL): Attempt {
   return { ...endpointOf(proxy), tls: false, request: connect(proxy, []), tunnel: null };
 }

@@ -13,9 +13,9 @@ type Variables = DesiredProxy['variables'];
 /** One set of settings to try from a host. */
 export interface Trial {
   readonly exits: readonly Exit[];
-  /** TLS is judged as if these had been made. */
+  /** Certificates are verified as if these changes had been made on the host. */
   readonly changes: StoreChanges;
-  /** Says of each variable that cannot be tried why not. */
+  /** One warning for each variable that cannot be tested. */
   readonly untested: readonly string[];
 }
 
@@ -26,7 +26,9 @@ export interface Fetch {
   readonly proxied: boolean;
 }
 
-/** A check URL goes the way that Go would send it. One on loopback means the proxy's own machine. */
+/**
+ * A check URL is routed as Go would route it, except that a loopback URL goes through the proxy.
+ */
 export function checkFetch(url: string, variables: Variables): Fetch {
   const proxied = isLoopback(targetOf(url).host)
     ? Boolean(variables[proxyVariableFor(url)])
@@ -63,7 +65,7 @@ export function planTrial(
   return { exits: [...exits.values()], changes, untested };
 }
 
-/** Gathers what all these trials need in one call, or in none, and returns their judge. */
+/** Runs all the trials in at most one call to the host. Returns a function that judges each. */
 export async function runTrials(
   windows: HostReader,
   trials: readonly Trial[],
@@ -93,7 +95,7 @@ function judgeTrial({ exits, untested }: Trial, evidence: Evidence): ProxyVerdic
   const problem = verdicts.find((verdict) => verdict.problem)?.problem ?? null;
   const warnings = [...untested, ...verdicts.flatMap((verdict) => verdict.warnings)];
 
-  // A stray intermediate does no harm beside a CA that works, or where a fetch shows it is not needed.
+  // An intermediate without a root is fatal only if no other CA works and no HTTPS URL is tested.
   const { faults, isAll } = evidence.trust.rootless();
   const fetchesTls = exits.some(({ urls }) => urls.some(({ url }) => url.protocol === 'https:'));
   const fatal = isAll && !fetchesTls && !problem ? faults.find(({ isNew }) => isNew) : undefined;

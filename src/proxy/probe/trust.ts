@@ -5,7 +5,7 @@ import type { HostValues, ProbeFindings } from '../../windows/types.js';
 import { isSelfSigned } from '../self-signed.js';
 
 export type StoreChanges = readonly (HostValues['certificates'][number] & {
-  /** The host has it already or goes back to it, so it is no reason to stop a change. */
+  /** True if the host has it already, or is being restored to it. It then never blocks a change. */
   readonly familiar?: boolean;
 })[];
 type Fault = Omit<Problem, 'code'>;
@@ -64,7 +64,7 @@ export class Trust {
     };
   }
 
-  /** The CAs to be added that lead to no root, and whether any other does. */
+  /** The CAs to be added that lead to no root. `isAll` is true if none leads to one. */
   rootless(): {
     readonly faults: (Fault & { readonly isNew: boolean })[];
     readonly isAll: boolean;
@@ -75,12 +75,12 @@ export class Trust {
       .map(({ subject, issuer, raw }) => ({
         isNew: !this.#familiar.has(raw.toString('base64')),
         message: `The trusted CA ${nameOf(subject)} is an intermediate, issued by ${nameOf(issuer)}, and neither the bundle nor the host has its root`,
-        hint: 'Add the root to the trusted CAs. Go on Windows trusts no chain without one.',
+        hint: 'Add the root to the trusted CAs. On Windows, the kubelet and containerd trust a chain only if it ends in a root.',
       }));
     return { faults, isAll: faults.length === authorities.length };
   }
 
-  /** Breadth first, so that CAs that sign each other end the search too. */
+  /** Visits each certificate once, so the search ends even if two CAs sign each other. */
   #chainOf(
     leaf: X509Certificate,
     sent: readonly X509Certificate[],
@@ -115,7 +115,7 @@ function unknownIssuer(leaf: X509Certificate, known: readonly X509Certificate[])
   const names = [...new Set([...chain].map(({ issuer }) => nameOf(issuer)))];
   return {
     message: `its certificate is issued by ${names.join(', under ')}, which leads to no trusted root`,
-    hint: `If you trust ${names.at(-1) ?? ''}, put its certificate, and its root's, in proxy.trustedCA. If a CA of that name is there, it has another key: export it again.`,
+    hint: `If you trust ${names.at(-1) ?? ''}, put its certificate, and its root's, in proxy.trustedCA. If a CA of that name is there, it has a different key: export it again.`,
   };
 }
 
@@ -128,7 +128,7 @@ function isRoot({ raw }: X509Certificate): boolean {
 }
 
 function servesTls(certificate: X509Certificate): boolean {
-  // Node calls the extended key usage so, and gives none where the certificate sets no limit.
+  // Node's `keyUsage` is the extended key usage. It is undefined if the certificate sets no limit.
   const uses = certificate.keyUsage as string[] | undefined;
   return uses?.some((use) => SERVER_USES.includes(use)) ?? true;
 }

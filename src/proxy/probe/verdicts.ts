@@ -8,9 +8,9 @@ export interface ProxyVerdict {
   readonly warnings: string[];
 }
 
-/** One way out of a host, with the URLs that would take it. */
+/** One route out of a host, and the URLs that take it. */
 export interface Exit {
-  /** Null is the direct way. */
+  /** Null for a direct connection. */
   readonly proxy: URL | null;
   readonly urls: readonly { readonly url: URL; readonly shown: string }[];
 }
@@ -22,7 +22,7 @@ export interface Evidence {
 
 type Target = Exit['urls'][number];
 
-/** All that `judgeExit` may ask about. */
+/** Every attempt whose result `judgeExit` may need. */
 export function attemptsFor({ proxy, urls }: Exit): Attempt[] {
   return [
     ...(proxy ? [loginAttempt(proxy)] : []),
@@ -31,7 +31,7 @@ export function attemptsFor({ proxy, urls }: Exit): Attempt[] {
   ];
 }
 
-/** Where there are URLs, they decide: many a proxy refuses a tunnel to itself. */
+/** If there are URLs, their results decide, since many proxies refuse a tunnel to themselves. */
 export function judgeExit({ proxy, urls }: Exit, evidence: Evidence): ProxyVerdict {
   const problem =
     (proxy && proxyProblem(proxy, evidence)) ??
@@ -48,11 +48,11 @@ export function judgeExit({ proxy, urls }: Exit, evidence: Evidence): ProxyVerdi
   const login = evidence.resultOf(loginAttempt(proxy));
   if (wantsLogin(login)) return { problem: refusedLogin(proxy, login), warnings: [] };
   if (login.status === null) return { problem: unreachable(proxy, login), warnings: [] };
-  const warning = `The proxy ${authorityOf(proxy)} is reachable; no URL was tested. It answered ${answerOf(login)} to a test request. Set proxy.checkUrls to prove that it lets the nodes out.`;
+  const warning = `The proxy ${authorityOf(proxy)} is reachable; no URL was tested. It answered ${answerOf(login)} to a test request. Set proxy.checkUrls to test that the nodes can fetch a URL through it.`;
   return { problem: null, warnings: login.status === 200 ? [] : [warning] };
 }
 
-/** What stops every request before the proxy has read it. */
+/** A connection or TLS failure, which stops every request before the proxy reads it. */
 function proxyProblem(proxy: URL, { resultOf, trust }: Evidence): WproxyError | null {
   const attempt = loginAttempt(proxy);
   const login = resultOf(attempt);
@@ -65,7 +65,7 @@ function proxyProblem(proxy: URL, { resultOf, trust }: Evidence): WproxyError | 
   if (plainStatus === null || plainStatus === 400) return unreachable(proxy, login);
   return new WproxyError(
     'proxy-unreachable',
-    `${authorityOf(proxy)} speaks plain HTTP, and its URL starts with https://`,
+    `${authorityOf(proxy)} speaks plain HTTP, but its URL starts with https://`,
     "Start the proxy's URL with http://, also in HTTPS_PROXY. The scheme says how to talk to the proxy, not what it carries.",
   );
 }
@@ -106,14 +106,14 @@ function redirectWarning({ url, shown }: Target, proxy: URL, { resultOf }: Evide
   const host = URL.parse(/^location:(.*)$/im.exec(head)?.[1] ?? '', url.href)?.hostname;
   if (!host || host === url.hostname) return [];
   return [
-    `${shown} through ${authorityOf(proxy)} is redirected to ${host}, which was not tested. If that is the proxy's login or block page, the nodes cannot get out.`,
+    `${shown} through ${authorityOf(proxy)} is redirected to ${host}, which was not tested. If that is the proxy's login or block page, the proxy is blocking the nodes.`,
   ];
 }
 
 function fetchRemedy(proxy: URL | null, status: number | null): string {
   if (status === 404) return "Name a URL that exists, such as a registry's /v2/.";
   return proxy
-    ? 'Allow that URL on the proxy, or take it out of the URLs to check.'
+    ? 'Allow that URL on the proxy, or remove it from the URLs to check.'
     : 'If that server can only be reached through the proxy, set the proxy and keep the server out of NO_PROXY.';
 }
 
@@ -145,7 +145,7 @@ function refusedLogin(proxy: URL, result: AttemptResult): WproxyError {
     `${authorityOf(proxy)} ${cause} (${answerOf(result)})`,
     takesBasic
       ? 'Correct the user and password in the proxy URL.'
-      : "The kubelet and containerd speak Basic only. Have the proxy offer Basic, or let the nodes' addresses through without a login.",
+      : "The kubelet and containerd support only Basic authentication. Enable it on the proxy, or let the nodes' addresses through without a login.",
   );
 }
 

@@ -54,7 +54,7 @@ async function textOf(entry: Field, search: TrustSearch): Promise<Located<string
   if (value === '') {
     throw new WproxyError('api-not-found', `${secret.where} has no key ${key}`, 'Add that key.');
   }
-  // This undoes the Secret's own base64. Tanzu's second layer is a form that any bundle may have.
+  // This decodes the Secret's own base64. Tanzu adds a second layer, which `readBundle` decodes.
   return { value: decodeText(Buffer.from(value, 'base64')), where };
 }
 
@@ -63,11 +63,14 @@ function passOver(error: unknown, { needsSecrets, warn }: TrustSearch): null {
     throw error;
   }
   const cause = `The Cluster keeps a trusted CA in a Secret that wproxy cannot read. ${messageOf(error)}`;
-  const remedy = error.code === 'api-forbidden' ? "Let wproxy's user get that Secret." : error.hint;
+  const remedy =
+    error.code === 'api-forbidden'
+      ? "Grant wproxy's user a role that may get that Secret."
+      : error.hint;
   if (needsSecrets) {
-    const hint = `${remedy} Or give the certificate as proxy.trustedCA, which then stands in.`;
+    const hint = `${remedy} Or give the certificate as proxy.trustedCA instead.`;
     throw new WproxyError(error.code, cause, hint);
   }
-  warn(`${cause}. Nodes keep the CAs that they have, and get that one only from proxy.trustedCA.`);
+  warn(`${cause}. Nodes keep their current CAs. To install this CA, give it as proxy.trustedCA.`);
   return null;
 }

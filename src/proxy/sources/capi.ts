@@ -78,14 +78,14 @@ async function readCluster(
   throw refusal(`${object.where} has no spec.topology, so it does not say which proxy it uses`);
 }
 
-/** The one proxy of all the pools. There is none only if nothing in the topology sets one. */
+/** The proxy that all the pools share. Empty only if nothing in the topology sets a proxy. */
 function sharedProxy(spec: Field, pools: readonly Pool[], warn: Warn): SourceValues {
   const topology = spec.get('topology');
   const proxies = pools.map(proxyOf);
   if (new Set(proxies.map(comparable)).size > 1) {
     throw refusal(
       `${topology.where}: the pools ${pools.map(({ name }) => name).join(', ')} may all hold Windows nodes, and their proxies differ`,
-      'Give them one proxy, or give each pool an inventory of its own with source static.',
+      'Give them one proxy, or use one inventory per pool, with source static.',
     );
   }
   const [proxy = {}] = proxies;

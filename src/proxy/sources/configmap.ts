@@ -36,7 +36,7 @@ export const configMap: Source = {
   },
 };
 
-/** With both URLs deleted and nothing that could be a misspelling of them, the proxy is gone. */
+/** True if NO_PROXY is set and no key could be a misspelt URL key. That means "no proxy". */
 function isOnlyNoProxy(noProxy: unknown, keys: readonly string[]): boolean {
   return (
     noProxy !== undefined &&

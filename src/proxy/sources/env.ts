@@ -3,7 +3,7 @@ import { Field } from '../field.js';
 import { hasProxyUrl, USE_NONE, type Source } from './source.js';
 import { variablesIn } from './variables.js';
 
-/** wproxy's own environment. An empty one is far more often cron's than a wish for no proxy. */
+/** wproxy's own environment. Unset variables are an error: cron is the usual cause. */
 export const env: Source = {
   keys: [],
   read({ source }, context) {

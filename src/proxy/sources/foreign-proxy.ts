@@ -1,5 +1,5 @@
-// Each ClusterClass names its own variables. A proxy in one that wproxy cannot read must not be
-// taken for no proxy, so this errs towards finding one.
+// Each ClusterClass names its own variables. A proxy in a variable that wproxy does not know must
+// not be read as "no proxy", so these patterns match too much rather than too little.
 import { isMapping } from '../../inventory/yaml-file.js';
 import type { Field } from '../field.js';
 
@@ -9,7 +9,7 @@ const PROXY_KEY =
 /** Bypass lists, and Kubernetes' own parts that are called proxies. */
 const UNRELATED_KEY = /(^|-)((non?|kube|antrea|ha)-?prox|no$|bypass|exclu|except)/;
 const ADDRESS = /^\s*([a-z][a-z\d]*:\/\/|\S+:\d+\/?\s*$)/i;
-/** As in a command, a list of variables or a file's content. */
+/** Text that sets a proxy, in a command, a list of variables or a file's content. */
 const ASSIGNMENTS = [
   // HTTP_PROXY=x, "httpProxy": "x"
   /(https?|all)[_-]?proxy["'\]]{0,2}\s{0,9}[=:]\s{0,9}["']?(?!\$null)[\w$%]/i,

@@ -27,7 +27,8 @@ export const openShift: Source = {
     const values = {
       httpProxy: status.get('httpProxy').text(),
       httpsProxy: status.get('httpsProxy').text(),
-      // OpenShift's Windows operator writes this text, and restarts a node that holds any other.
+      // OpenShift's Windows operator writes exactly this text, and restarts a node whose text
+      // differs.
       exactNoProxy: status.get('noProxy').exactText(),
     };
 

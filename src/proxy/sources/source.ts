@@ -16,7 +16,7 @@ export const SOURCE_KEYS = [
 
 export interface Source {
   readonly keys: readonly (typeof SOURCE_KEYS)[number][];
-  /** Throws when in doubt: values without a URL take the proxy off every node. */
+  /** Must throw when in doubt, because a result without a URL removes the proxy from every node. */
   read(
     settings: ProxySettings,
     context: SourceContext,
@@ -28,7 +28,7 @@ export interface Source {
 export interface SourceValues {
   readonly httpProxy?: Located<string>;
   readonly httpsProxy?: Located<string>;
-  /** With what the platform itself adds. */
+  /** Includes the entries that the platform itself adds. */
   readonly noProxy?: readonly Located<string>[];
   /** In place of `noProxy`: a value that is stored as it is, and not repaired. */
   readonly exactNoProxy?: Located<string>;

@@ -52,7 +52,7 @@ async function readConfiguration(path: string, warn: Warn): Promise<Field> {
   if (TELLTALE_KEYS.some((key) => lookUp(file, key))) return file;
   throw new WproxyError(
     'source-invalid',
-    `${path} is no Tanzu cluster configuration: it has none of ${TELLTALE_KEYS.join(', ')}`,
+    `${path} is not a Tanzu cluster configuration: it has none of ${TELLTALE_KEYS.join(', ')}`,
     'Point proxy.file at the flat file of variables. For a Cluster object, use source capi.',
   );
 }
@@ -74,7 +74,7 @@ function checkSwitch(file: Field, warn: Warn): void {
   } else if (on === true || https.value !== '') {
     throw new WproxyError(
       'source-invalid',
-      `${on ? enabled.where : https.where}: a proxy is asked for, but TKG_HTTP_PROXY is empty`,
+      `${on ? enabled.where : https.where}: this line turns the proxy on, but TKG_HTTP_PROXY is empty`,
       'Set TKG_HTTP_PROXY. For no proxy, empty TKG_HTTPS_PROXY too and set TKG_HTTP_PROXY_ENABLED to false.',
     );
   }
@@ -97,7 +97,7 @@ function additions(file: Field, warn: Warn): Located<string>[] {
     const { value, where } = setting(file, key).text();
     if (!known.test(value.toLowerCase())) {
       warn(
-        `${where}: wproxy does not know this ${key}, so NO_PROXY may lack Tanzu's entries for it. Check its spelling.`,
+        `${where}: wproxy does not know this value of ${key}, so NO_PROXY may lack Tanzu's entries for it. Check its spelling.`,
       );
     }
     return value.toLowerCase();

@@ -30,7 +30,7 @@ describe('the desired proxy', () => {
   it('keeps httpProxy without httpsProxy so, with a warning', async () => {
     const { variables, warnings } = await resolve('static', { httpProxy: at(URL) });
     expect(variables).to.deep.equal({ ...ABSENT, HTTP_PROXY: URL });
-    expect(warnings.join()).to.include('image pulls go direct');
+    expect(warnings.join()).to.include('image pulls do not use the proxy');
   });
 
   it('refuses static values without a URL', async () => {

@@ -54,8 +54,8 @@ describe('wanted NO_PROXY', () => {
     ['*larch.test', 'wildcard'],
     ['10.*.0.1', 'wildcard'],
     ['"a.test,b.test"', 'quotation mark'],
-    ['a.test:99999', 'no name'],
-    ['$NO_PROXY', 'no name'],
+    ['a.test:99999', 'not a name'],
+    ['$NO_PROXY', 'not a name'],
     ['http://svc:Heron,7@proxy.larch.test', '@'],
   ]) {
     it(`refuses ${typed} with its line`, async () => {

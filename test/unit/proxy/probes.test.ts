@@ -150,7 +150,7 @@ describe('the preflight of a proxy', () => {
     it(`reads ${JSON.stringify(headers)}`, async () => {
       const { problem } = await check([proxySays(407, `HTTP/1.1 407 No\r\n${headers}\r\n\r\n`)]);
       expect(problem?.message).to.include(says);
-      expect(problem?.hint.includes('speak Basic only')).to.equal(says.startsWith('offers'));
+      expect(problem?.hint.includes('support only Basic')).to.equal(says.startsWith('offers'));
     });
   }
 

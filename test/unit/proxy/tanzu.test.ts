@@ -154,8 +154,8 @@ describe('source tkg', () => {
   });
 
   for (const [form, text, words] of [
-    ['an empty file', '', 'no Tanzu cluster configuration'],
-    ['a manifest', 'kind: Cluster', 'no Tanzu cluster configuration'],
+    ['an empty file', '', 'not a Tanzu cluster configuration'],
+    ['a manifest', 'kind: Cluster', 'not a Tanzu cluster configuration'],
     ['a switch without a URL', 'CLUSTER_NAME: a\nTKG_HTTP_PROXY_ENABLED: true', 'prod.yaml:2'],
     ['an HTTPS proxy alone', `CLUSTER_NAME: a\nTKG_HTTPS_PROXY: ${URL}`, 'TKG_HTTP_PROXY is empty'],
     ['a mistyped key', `CLUSTER_NAME: a\nTKG_HTPP_PROXY: ${URL}`, 'prod.yaml:2'],
