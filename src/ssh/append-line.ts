@@ -12,8 +12,8 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { decodeText } from '../support/files.js';
 
 /**
- * Adds a whole line or nothing, in the file's own encoding. It is one write in append mode, so that
- * runs side by side lose no line.
+ * Adds a whole line or nothing, in the file's own encoding. It uses one write in append mode, so
+ * that concurrent runs lose no line.
  */
 export function appendLine(path: string, line: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

@@ -4,7 +4,7 @@ import { parseDestination, type Destination } from './destination.js';
 import { parseDirective, splitWords, type Directive, type Keyword } from './directives.js';
 
 export interface Hop extends Destination {
-  /** What its command line sets. These come before the configuration. */
+  /** Options from its command line. They override the configuration. */
   readonly options?: readonly Directive[];
   /** The configuration that `-F` names. */
   readonly config?: string;
@@ -41,7 +41,7 @@ export function parseSshArguments(words: readonly string[], where: string): SshA
   const valueOf = (flag: string): string | undefined =>
     flags.findLast(({ name }) => name === flag)?.value;
   return {
-    // /dev/null comes with StrictHostKeyChecking=no, and wproxy always checks.
+    // Drops UserKnownHostsFile=/dev/null and the like, because wproxy always checks host keys.
     options: options.filter(({ values }) => values[0] !== '/dev/null'),
     config: valueOf('F'),
     forward: valueOf('W'),
@@ -66,7 +66,7 @@ export function parseProxyCommand(
   const forward = flags.forward ?? netcat?.slice(1).join(':');
   const destination = parseDestination(typed);
   if (!destination || forward === undefined) return undefined;
-  // Of `-l a` and `b@host`, the first counts.
+  // If both `-l a` and `b@host` are given, the one that comes first wins.
   const before = parseSshArguments(words.slice(0, words.lastIndexOf(typed)), where).options;
   const isSet = (keyword: Keyword): boolean => before.some((it) => it.keyword === keyword);
   const { address, user, port } = destination;

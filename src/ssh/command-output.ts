@@ -22,7 +22,6 @@ export class CommandOutput implements Printer {
     channel.on('exit', (code: number | null) => (this.#exitCode = code));
   }
 
-  /** What there is so far. */
   read(): ExecResult {
     return {
       stdout: Buffer.concat(this.#chunks?.stdout ?? []).toString(),

@@ -10,7 +10,9 @@ const MAX_INCLUDE_DEPTH = 16;
 const MAX_FILES = 10_000;
 
 export interface Block {
-  /** The Host or Match line that the directives stand under, after those around its Include. */
+  /**
+   * The Host and Match lines that must all apply: those around the Include, then the block's own.
+   */
   readonly conditions: readonly Directive[];
   readonly directives: Directive[];
 }
@@ -75,7 +77,7 @@ async function includedFiles({ values }: Directive): Promise<string[]> {
 function includeLoop({ where }: Directive): WproxyError {
   return configError(
     where,
-    `Include nests over ${MAX_INCLUDE_DEPTH} deep or names over ${MAX_FILES} files`,
+    `Include is nested more than ${MAX_INCLUDE_DEPTH} levels deep, or names more than ${MAX_FILES} files`,
     'Check that no file includes itself.',
   );
 }

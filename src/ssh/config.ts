@@ -7,9 +7,9 @@ import { expand } from './tokens.js';
 export interface HostQuery {
   /** The name as typed. */
   readonly alias: string;
-  /** Set when the configuration has no say in it. */
+  /** If set, this overrides the configuration's User. */
   readonly user?: string;
-  /** From a command line, so they come before the configuration. */
+  /** Options from a command line. They override the configuration. */
   readonly options?: readonly Directive[];
   readonly defaultUser: string;
   readonly localUser: string;
@@ -18,7 +18,7 @@ export interface HostQuery {
 export interface HostOptions {
   readonly address: string;
   readonly user: string;
-  /** For each keyword the first directive that applies, which is the one that counts. */
+  /** The first directive that applies, for each keyword. OpenSSH ignores later ones. */
   readonly first: ReadonlyMap<Keyword, Directive>;
   readonly identityFiles: readonly Directive[];
   /** Match lines that might apply, but that wproxy does not evaluate. */
@@ -68,7 +68,7 @@ export class SshConfig {
   }
 }
 
-/** One host's options, as they gather from the top of the configuration down. */
+/** Collects one host's options, reading the configuration from the top down. */
 class Search {
   readonly first = new Map<Keyword, Directive>();
   readonly identityFiles: Directive[] = [];
@@ -155,7 +155,7 @@ class Search {
   }
 }
 
-/** `Match !host a,b user=c final` has three. */
+/** Splits a Match line into its criteria. `Match !host a,b user=c final` has three. */
 function criteriaOf(match: Directive): { name: string; patterns: string; isNegated: boolean }[] {
   const words = [...match.values];
   const criteria = [];

@@ -19,8 +19,8 @@ import type { ExecResult, SshSession, SshTarget } from './types.js';
 
 const KEEPALIVE_MS = 10_000;
 /**
- * Windows' sshd answers none while PowerShell is slow to read its input, so on a node each call's
- * own deadline decides. They are still sent: a host that has restarted answers with a reset.
+ * Windows' sshd answers no keepalive while PowerShell is slow to read its input, so on a node only
+ * each call's deadline counts. Keepalives are still sent: a restarted host answers with a reset.
  */
 const UNANSWERED_KEEPALIVES = { node: Infinity, 'jump host': 3 };
 const ADMINISTRATIVELY_PROHIBITED = 1;
@@ -56,7 +56,7 @@ export class Connection implements SshSession {
   ) {
     this.#ended = new Promise((resolve) => (this.#end = resolve));
     const dropped = (): void => this.#destroy(new Error('the connection was closed'));
-    // For good: errors come repeatedly and after the end, since Windows resets at every close.
+    // These listeners stay: Windows resets every connection at its close, so errors also come late.
     socket.on('error', (error) => this.#destroy(error));
     this.#client.on('end', dropped).on('close', dropped);
     this.#client.on('error', (error: SshError) => {
@@ -173,7 +173,7 @@ export class Connection implements SshSession {
     try {
       if (this.#isOpen) this.#client.end();
     } catch {
-      // The farewell is a courtesy, and cannot be sent at every stage of a handshake.
+      // The disconnect message is optional, and ssh2 cannot send it at every stage of a handshake.
     }
     this.#destroy(new Error('the connection was closed'));
   }

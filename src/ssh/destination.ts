@@ -24,7 +24,7 @@ export function parseJumpHosts(text: string): Destination[] | undefined {
   return hops.every((hop) => hop !== undefined) ? hops : undefined;
 }
 
-/** Windows allows no colon in a user's name: what follows one would be a password. */
+/** A colon is refused: Windows allows none in a user name, so a password would follow it. */
 export function isUserName(text: string): boolean {
   return /^[^\p{Cc}:,]{1,256}$/u.test(text);
 }
@@ -32,11 +32,11 @@ export function isUserName(text: string): boolean {
 export function isAddress(text: string): boolean {
   if (text.length > 253) return false;
   if (/^\d+(\.\d+){3}$/.test(text)) return text.split('.').every(isOctet);
-  // Node takes milliseconds to compile its pattern, so `host:22` is not put to it.
+  // isIPv6 takes milliseconds to compile its pattern, so it is skipped for `host:22`.
   return /:.*:/.test(text) ? isIPv6(text) : /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(text);
 }
 
-/** With a leading zero, a resolver would read it as octal and dial another machine. */
+/** Refuses a leading zero: a resolver would read the number as octal and reach another machine. */
 function isOctet(text: string): boolean {
   return String(Number(text)) === text && Number(text) <= 255;
 }

@@ -24,7 +24,7 @@ export interface DialerOptions {
   readonly readOnly?: boolean;
 }
 
-/** Make one for each run: it keeps key files, known_hosts and refused jump logins as first seen. */
+/** Make one for each run: it caches key files, known_hosts and refused logins to jump hosts. */
 export function createDialer({
   env = process.env,
   readOnly = false,
@@ -99,7 +99,7 @@ class Dialer implements SshDialer, HostKeyReader {
       if (this.#jumps.get(id) === stale) this.#jumps.delete(id);
     };
     const opening = current();
-    // A refusal is kept: repeating it for every node would get this machine banned.
+    // A refused login is cached: repeating it for every node would get this machine banned.
     opening.catch((error: unknown) => hasCode(error, 'ssh-unreachable') && forget(opening));
     const connection = await abortable(opening, signal);
     if (connection.isOpen) return connection;
@@ -119,7 +119,7 @@ class Dialer implements SshDialer, HostKeyReader {
     };
     try {
       return await withDeadline(systemClock, deadline, async (signal) => {
-        // Before queueing, so that a chain never waits for a place that it holds itself.
+        // Open the previous hop first. Inside the queue, a chain could wait for its own slot.
         if (jump.jump) await this.#shared(jump.jump, signal);
         return queue(() => this.connect(jump, signal, 'jump host'));
       });
@@ -137,5 +137,5 @@ function unlimitedController(): AbortController {
 }
 
 function ignore(): void {
-  // Whoever waited for the outcome has been told.
+  // The caller that awaited this promise has already seen the error.
 }

@@ -40,7 +40,7 @@ export function parseDirective(line: string, where: string): Directive | undefin
   const words = KEYWORDS[keyword] === 'line' ? [rest] : (splitWords(rest) ?? []);
   const [first, ...more] = KEYWORDS[keyword] === 'one' ? [words.join(' ')] : words;
   if (first) return { keyword, values: [first, ...more], where };
-  throw configError(where, `${word} has no value, or an unclosed quote`, 'Mend that line.');
+  throw configError(where, `${word} has no value, or an unclosed quote`, 'Correct that line.');
 }
 
 /**

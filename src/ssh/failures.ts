@@ -40,7 +40,7 @@ export function handshakeFailure(target: SshTarget, error: Error): WproxyError {
   return unreachable(target, cause ?? printable(error.message), remedy);
 }
 
-/** Unreachable and not refused, since a host that is restarting does the same. */
+/** Counts as unreachable, not as a refused login, since a restarting host also drops it. */
 export function droppedAtLogin(target: SshTarget): WproxyError {
   return unreachable(target, 'the connection dropped during the login', CHECK_ACCOUNT);
 }
@@ -69,7 +69,7 @@ export function forwardingRefused(target: SshTarget, next: SshTarget): WproxyErr
   );
 }
 
-/** Servers choose the text of a disconnection, and it ends up on a terminal. */
+/** Makes a server's text safe to show on a terminal. */
 export function printable(text: string): string {
   return text.slice(0, 200).replace(/\p{Cc}+/gu, ' ');
 }

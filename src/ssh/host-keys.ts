@@ -10,7 +10,7 @@ import { readRevocations, type Revocations } from './revoked-keys.js';
 import type { PresentedKey, SshTarget } from './types.js';
 import { keyType, printOf } from './wire-format.js';
 
-/** By key type, best first. RSA keys are welcome, signatures with SHA-1 are not. */
+/** By key type, best first. RSA keys are accepted, but not with SHA-1 signatures. */
 const ALGORITHMS: Readonly<Record<string, readonly ServerHostKeyAlgorithm[]>> = {
   'ssh-ed25519': ['ssh-ed25519'],
   'ecdsa-sha2-nistp256': ['ecdsa-sha2-nistp256'],
@@ -26,7 +26,7 @@ export interface HostKeyCheck {
   readonly verify: (key: string) => void;
   /** Throws unless the connection may be used. */
   readonly loggedIn: (key: string) => Promise<void>;
-  /** Records nothing. Throws for a key that no admin's consent could make trusted. */
+  /** Records nothing. Throws for a changed, revoked or unrecordable key. */
   readonly examine: (key: string) => PresentedKey;
 }
 
@@ -42,7 +42,7 @@ export class HostKeys {
     const { knownHosts, globalKnownHosts = [], revokedHostKeys: list, pin } = target;
     const files = await Promise.all([
       ...knownHosts.map((path) => this.#load(path, 'file-missing')),
-      // As in ssh, a list of the machine's that this account may not read is passed over.
+      // As in ssh, a system-wide file that this account cannot read is skipped.
       ...globalKnownHosts.map((path) => this.#load(path, 'file-missing', 'file-unreadable')),
     ]);
     const revokedAt =
@@ -50,7 +50,7 @@ export class HostKeys {
         ? undefined
         : await getOrCreate(this.#revocations, list, () => readRevocations(list));
     const pinned = pin?.known();
-    // A host that is followed to another address is `strict`, and so gets no first use there.
+    // A Node followed to a new address is `strict`: only its pinned key is accepted there.
     const store: KeyStore =
       pin && (pinned || target.hostKeyChecking === 'per-node')
         ? onNode(target, pin)

@@ -14,7 +14,7 @@ export function hopsOf(route: Directive, tokens: Tokens): Hop[] | undefined {
     return listedHops(expand(values[0], where, tokens), `${where}: ProxyJump`);
   }
   if (!isOn(route)) return [];
-  // What a shell would fill in. What has no value stays, and marks a command that needs a shell.
+  // Fills in tokens and variables. An unset `$NAME` stays, so `parseProxyCommand` refuses it.
   const command = values[0].replace(
     /%(.)|\$(\w+)|\$\{(\w+)\}/g,
     (typed, letter?: string, bare?: string, braced?: string) =>

@@ -8,14 +8,14 @@ export interface KeyFile {
   /** Exactly one of `key` and `problem` is set. */
   readonly key?: ParsedKey;
   readonly problem?: Problem;
-  /** Bytes that hold the public half even of a locked key, to find it among an agent's. */
+  /** Contains the public key, even if the file is encrypted. Used to find the key in an agent. */
   readonly publicBytes: Buffer;
 }
 
 const USE_ANOTHER = 'Use an Ed25519, ECDSA or RSA key file (ssh-keygen -t ed25519).';
 const FROM_PUTTY = 'In PuTTYgen, load it and choose Conversions > Export OpenSSH key.';
 
-/** Formats that ssh2 cannot use: how to tell, what to call it, and the way out. */
+/** Formats that ssh2 cannot use, each with its pattern, cause and remedy. */
 const UNSUPPORTED: readonly (readonly [RegExp, string, string])[] = [
   [
     /^-----BEGIN (ENCRYPTED )?PRIVATE KEY/,
@@ -23,7 +23,7 @@ const UNSUPPORTED: readonly (readonly [RegExp, string, string])[] = [
     'Convert a copy with "ssh-keygen -p -f COPY". If that fails, as it can for Ed25519, make a new key with ssh-keygen.',
   ],
   [/^PuTTY-User-Key-File-3/, 'it is in PuTTY format version 3 (PPK 3)', FROM_PUTTY],
-  [/^PuTTY-User-Key-File-2: (?!ssh-rsa)/, 'of PuTTY keys only RSA is supported', FROM_PUTTY],
+  [/^PuTTY-User-Key-File-2: (?!ssh-rsa)/, 'it is a PuTTY key that is not RSA', FROM_PUTTY],
   [/^\S+-cert-v01@openssh\.com\s/, 'it is a certificate', USE_ANOTHER],
   [
     /^((ssh|ecdsa|sk)-\S+\s|---- BEGIN SSH2 PUBLIC|-----BEGIN (RSA )?PUBLIC)/,

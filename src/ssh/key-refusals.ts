@@ -18,7 +18,7 @@ export function unknownKey(target: SshTarget, key: string, authority?: KnownKey)
   return target.hostKeyChecking === 'per-node'
     ? refusal(
         `${unlisted}, and wproxy cannot tell which Node the host is`,
-        "Correct the host's address, or name the Node with its node key.",
+        "Correct the host's address, or set node: to the Node's name in the host's inventory entry.",
       )
     : refusal(unlisted, `${TRUST} Or set ssh.hostKeyChecking to accept-new.`);
 }

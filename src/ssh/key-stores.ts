@@ -1,4 +1,4 @@
-/** The two places where a host's key is kept. */
+// The two places where a host's key is kept: a known_hosts file, or the host's Node.
 import { messageOf } from '../support/errors.js';
 import { appendLine } from './append-line.js';
 import { changedKey, unknownKey, unrecordableKey } from './key-refusals.js';
@@ -9,7 +9,7 @@ import { keyType, printOf } from './wire-format.js';
 export interface KeyStore {
   /** False if it has no key for the host. Throws if it has another. */
   readonly holds: (key: string) => boolean;
-  /** Throws unless `hostKeyChecking` takes this new key unasked. */
+  /** Throws unless `hostKeyChecking` accepts this new key without asking. */
   readonly firstUse: (key: string) => void;
   readonly loggedIn: (key: string) => Promise<void>;
   /** Throws if this new key cannot be recorded. */
@@ -48,7 +48,7 @@ export function inKnownHosts(
     holds,
     firstUse(key) {
       const authority = KnownHosts.authorityOver(files, name);
-      // A host under the user's own authority is not new.
+      // A host that a @cert-authority in the user's own file covers does not count as new.
       const isNew = !target.knownHosts.some((path) => path === authority?.path);
       if (target.hostKeyChecking === 'accept-new' && isNew && isOneHost && file) add(file, key);
       else throw unknownKey(target, key, authority);
@@ -74,7 +74,7 @@ export function inKnownHosts(
   };
 }
 
-/** Addresses are reused, so what known_hosts lists for this one does not count. */
+/** Ignores known_hosts, because another machine may have had this address before. */
 export function onNode(target: SshTarget, pin: KeyPin): KeyStore {
   function holds(key: string): boolean {
     const known = pin.known();
@@ -84,13 +84,13 @@ export function onNode(target: SshTarget, pin: KeyPin): KeyStore {
 
   async function record(key: string): Promise<void> {
     await pin.remember(printOf(key));
-    // Another run may have been first.
+    // Throws if another run stored a different key first.
     holds(key);
   }
 
   return {
     holds,
-    // Recorded only after the login, so that a stranger at the address cannot lock the Node out.
+    // The key is recorded after the login, so that another machine's key is never pinned.
     firstUse: () => undefined,
     loggedIn: record,
     recording: (key) => ({ place: `Node ${pin.node}`, record: () => record(key) }),

@@ -38,7 +38,7 @@ export class Credentials {
   }
 }
 
-/** One connection's way through the methods: key files, the password, then the agent. */
+/** Tries the login methods for one connection, in order: key files, the password, the agent. */
 export class Login {
   readonly #tried: string[] = [];
   readonly #attempts: Generator<AnyAuthMethod, undefined>;
@@ -64,7 +64,7 @@ export class Login {
     if (problem && !this.target.password && !this.#agentHoldsNamedKey) return keyUnusable(problem);
     const details = [
       reason,
-      `tried ${this.#tried.join(', ') || 'nothing: no key, agent or password fits'}`,
+      `tried ${this.#tried.join(', ') || 'nothing: there is no usable key, agent or password'}`,
       this.#offered && `the server takes ${this.#offered.join(', ')}`,
       ...this.files.map((file) => file.problem?.message),
     ];
@@ -91,7 +91,7 @@ export class Login {
     return undefined;
   }
 
-  /** By one method only: every wrong password counts towards locking the account. */
+  /** Sends the password by one method only: every failure counts towards locking the account. */
   *#withPassword(username: string, password: Secret): Generator<AnyAuthMethod> {
     if (this.#mayTry('password')) {
       this.#tried.push('the password');
@@ -108,7 +108,9 @@ export class Login {
     }
   }
 
-  /** The agent, with the keys that the target names first or, under IdentitiesOnly, alone. */
+  /**
+   * Offers the agent's keys that the target names first. With IdentitiesOnly, it offers no others.
+   */
   #agent(path: string): BaseAgent {
     const agent = ssh2.createAgent(path) as BaseAgent<ParsedKey>;
     const list = agent.getIdentities.bind(agent);

@@ -14,7 +14,7 @@ export class OutputBudget {
   readonly #held = new Map<Printer, number>();
   #total = 0;
 
-  /** Past the run's budget, the largest output goes, so that a host with a normal reply is spared. */
+  /** When the run is over budget, the largest output is cut off, so that normal replies survive. */
   charge(printer: Printer, chunk: Buffer): void {
     const cost = chunk.length + CHUNK_OVERHEAD;
     const held = (this.#held.get(printer) ?? 0) + cost;
@@ -23,7 +23,7 @@ export class OutputBudget {
     if (held > COMMAND_MB * MB) this.#cutOff(printer, `sent over ${COMMAND_MB} MB of output`);
     if (this.#total <= RUN_MB * MB) return;
     const [largest] = [...this.#held].reduce((most, each) => (each[1] > most[1] ? each : most));
-    this.#cutOff(largest, `sent the most output when the hosts together passed ${RUN_MB} MB`);
+    this.#cutOff(largest, `sent the most output, and all hosts together sent over ${RUN_MB} MB`);
   }
 
   release(printer: Printer): void {

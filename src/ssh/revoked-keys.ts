@@ -11,7 +11,7 @@ const KRL_MAGIC = 'SSHKRL\n\0\0\0\0\x01';
 const KRL_NUMBERS_END = 36;
 const KRL_SECTIONS = { certificates: 1, keys: 2, sha1: 3, signature: 4, sha256: 5 };
 
-/** Reads RevokedHostKeys: public keys, or a list from `ssh-keygen -k`. As in ssh, it must be whole. */
+/** Reads public keys, or a list from `ssh-keygen -k`. As in ssh, a damaged file is an error. */
 export async function readRevocations(path: string): Promise<Revocations> {
   const bytes = await readBytes(path, 'the RevokedHostKeys file');
   const isKrl = bytes.toString('latin1', 0, KRL_MAGIC.length) === KRL_MAGIC;
@@ -56,6 +56,6 @@ function damaged(where: string, cause: string): WproxyError {
   return new WproxyError(
     'ssh-config-invalid',
     `${where}: ${cause}`,
-    'RevokedHostKeys takes one public key a line, or a file made by ssh-keygen -k.',
+    'RevokedHostKeys takes one public key per line, or a file made by ssh-keygen -k.',
   );
 }

@@ -22,7 +22,7 @@ const NOT_HONOURED = [
   ['canonicalizehostname', 'wproxy ignores CanonicalizeHostName; give the full host name'],
 ] as const;
 const OTHER_COMMAND =
-  'wproxy follows no ProxyCommand but "ssh -W %h:%p HOST", so it does not use this one; ' +
+  'wproxy ignores this ProxyCommand: it supports only "ssh -W %h:%p HOST"; ' +
   'set ssh.proxyJump to a jump host, or to none';
 const UNDECIDED =
   'wproxy skips this Match block: it runs no commands, and evaluates only all, canonical, ' +
@@ -95,7 +95,7 @@ class Resolver {
     const host = await this.#configured(request, hop, this.#local.u);
     return {
       ...host.target,
-      // A jump host is no Node.
+      // A jump host is not a Node, so its key stays in known_hosts.
       ...(request.hostKeyChecking === 'per-node' && { hostKeyChecking: 'strict' }),
       privateKeys: union(host.target.privateKeys, privateKey ? [privateKey] : []),
       knownHosts: knownHosts
@@ -185,7 +185,7 @@ function portOf(directive: Directive | undefined): number {
   if (!directive) return DEFAULT_PORT;
   const port = parsePort(directive.values[0]);
   if (port !== undefined) return port;
-  throw configError(directive.where, 'Port is not a number from 1 to 65535', 'Mend that line.');
+  throw configError(directive.where, 'Port is not a number from 1 to 65535', 'Correct that line.');
 }
 
 function agentOf(directive: Directive | undefined, tokens: Tokens): SshTarget['agent'] {

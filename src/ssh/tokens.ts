@@ -25,7 +25,7 @@ export function expand(value: string, where: string, tokens: Tokens): string {
     if (token === '%%') return '%';
     const filled = variable ? process.env[variable] : tokens[letter ?? ''];
     if (typeof filled === 'string') return filled;
-    throw configError(where, `wproxy has no value for ${token}`, 'Write the value out.');
+    throw configError(where, `wproxy has no value for ${token}`, 'Replace it with its value.');
   });
 }
 
@@ -35,7 +35,7 @@ export function pathsOf({ values, where }: Directive, tokens: Tokens): string[] 
   return values.map((value) => {
     const path = expandHome(expand(value, where, tokens));
     if (path !== undefined) return resolve(path);
-    throw configError(where, `the user after ~ is not in ${ACCOUNTS}`, 'Write the path out.');
+    throw configError(where, `the user after ~ is not in ${ACCOUNTS}`, 'Write the full path.');
   });
 }
 

@@ -35,7 +35,7 @@ export interface SshTarget {
   readonly passphrase?: Secret;
   readonly password?: Secret;
   readonly knownHosts: readonly string[];
-  /** The machine's own lists, which are never added to. */
+  /** The system-wide known_hosts files. wproxy never writes to them. */
   readonly globalKnownHosts?: readonly string[];
   readonly revokedHostKeys?: string;
   /** The name that known_hosts lists the host under, in place of its address and port. */
@@ -61,7 +61,7 @@ export interface KeyPin {
   /** What an admin runs to let the Node have another key. */
   readonly forgetCommand: string;
   known(): KeyPrint | undefined;
-  /** Keeps the first key that any run has stored, which may not be this one. */
+  /** Stores the key, unless any run has already stored one for this Node. */
   remember(key: KeyPrint): Promise<void>;
 }
 
@@ -103,7 +103,7 @@ export interface SshSession {
 }
 
 export interface SshDialer {
-  /** Fails with the code `ssh-unreachable` where waiting may help, and with another where not. */
+  /** Fails with `ssh-unreachable` if a later attempt may succeed, and with another code if not. */
   connect(target: SshTarget, signal: AbortSignal): Promise<SshSession>;
   /** Ends shared connections to jump hosts. */
   close(): void;

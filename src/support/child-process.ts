@@ -6,8 +6,8 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 const LAST_OUTPUT_MS = 200;
 
 /**
- * Waits for a program's end and its last output, but not for what it started, such as a browser,
- * which holds its pipes open. Throws if it could not be started.
+ * Waits for a program's exit and last output. Does not wait for its children, such as a browser,
+ * which keep its pipes open. Throws if the program could not be started.
  */
 export async function ended(child: ChildProcess): Promise<void> {
   const closed = new Promise((resolve) => child.once('close', resolve));

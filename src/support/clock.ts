@@ -29,7 +29,7 @@ export interface Deadline {
   readonly signal?: AbortSignal;
 }
 
-/** Runs `work` until the deadline or the signal, and returns then even if `work` ignores them. */
+/** Runs `work`. Rejects at the deadline or when the signal aborts, even if `work` goes on. */
 export async function withDeadline<T>(
   clock: Clock,
   { ms, expired, signal }: Deadline,

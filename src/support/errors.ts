@@ -25,7 +25,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Whether `error` carries one of these codes, be it ours or a system one such as ENOENT. */
+/** Whether `error` has one of these codes: wproxy's own, or a system code such as ENOENT. */
 export function hasCode(
   error: unknown,
   ...codes: readonly (ErrorCode | Uppercase<string>)[]

@@ -36,7 +36,7 @@ export async function readBytes(path: string, what: string): Promise<Buffer> {
 }
 
 function unreadable(path: string, what: string, error: unknown): WproxyError {
-  // A URL may have been typed for the path. Resolving it has made one slash of its two.
+  // The path may be a URL typed by mistake. path.resolve has turned its `//` into `/`.
   const url = /(?:^|[\\/])(https?|socks5h?):[\\/]+(.*)/is.exec(path);
   const shown = url ? maskCredentials(`${url[1]}://${url[2]}`) : maskPath(path);
   if (hasCode(error, 'ENOENT', 'ENOTDIR')) {
@@ -76,7 +76,7 @@ export async function readText(path: string, what: string): Promise<string> {
   );
 }
 
-/** Replaces a file so that a reader, or a crash, finds the old text or the new and nothing between. */
+/** Replaces a file in one step: a reader sees the old text or the new, even after a crash. */
 export async function writeAtomically(path: string, text: string): Promise<void> {
   const { default: writeFileAtomic } = await import('write-file-atomic');
   await writeFileAtomic(path, text).catch((error: unknown) => {

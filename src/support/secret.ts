@@ -24,8 +24,8 @@ export class Secret {
 const SCHEME = /^\s*[a-z][a-z\d+.-]*:\/\//i;
 
 /**
- * Hides the secret in a proxy's URL: the password, or else the user name, which is then a token.
- * Values found on hosts can be malformed, so all up to the last `@` goes, whatever it contains.
+ * Hides the password in a proxy's URL, or the user name if it stands alone, since it is then a
+ * token. Values on hosts can be malformed, so everything up to the last `@` is hidden.
  */
 export function maskCredentials(url: string): string {
   const end = url.lastIndexOf('@');
@@ -36,7 +36,7 @@ export function maskCredentials(url: string): string {
   return url.slice(0, start) + MASK + url.slice(end);
 }
 
-/** The same for a value that may be no URL. A mail address and an `@` in a URL's path are shown. */
+/** The same for a value that may not be a URL. A mail address, or an `@` in a path, is shown. */
 export function maskPassword(value: string): string {
   const scheme = SCHEME.exec(value)?.[0] ?? '';
   const credentials = value.slice(scheme.length, Math.max(value.lastIndexOf('@'), 0));

@@ -185,7 +185,7 @@ describe('resolveTargets', () => {
   });
 
   const refusals = [
-    ['Include config', 'config:1: Include nests'],
+    ['Include config', 'config:1: Include is nested'],
     ['\nPort 70000', 'config:2: Port is not a number'],
     ['Host\nUser b', 'config:1: Host has no value'],
     ['User "b', 'unclosed quote'],
