@@ -79,7 +79,7 @@ export const maxRestartsOption = (): Option =>
   new Option('--max-restarts <n>', 'restart at most this many nodes').argParser(wholeNumber(0));
 
 export const ignoreWindowOption = (): Option =>
-  new Option('--ignore-window', 'restart nodes even outside rollout.window');
+  new Option('--ignore-window', 'restart nodes and remove CAs even outside rollout.window');
 
 export const reasonOption = (): Option =>
   new Option('--reason <text>', 'a reason to record in the history and the Events').argParser(

@@ -68,7 +68,7 @@ describe("the inventory's hosts", () => {
     ['{address: a@x, user: b}', 'sets user twice'],
     ['{address: x, port: 1, ssh: {port: 2}}', 'sets port twice'],
     ['{selector: a=b, name: x}', 'name cannot be used with selector'],
-    ['{address: x, group: g}', 'group cannot be used with a host'],
+    ['{address: x, group: g}', 'group cannot be used with a single host'],
     ['{selector: a=b}\ncluster: none', 'selector needs a cluster'],
     ['{configMap: windows-instances}\ncluster: none', 'configMap needs a cluster'],
     [`[${Array.from({ length: 10_000 }, (_, i) => `h${i}`)}]`, '10,000 hosts or more'],

@@ -138,7 +138,7 @@ describe('SSH connections', () => {
     const outputs = sessions.map((session) => session.exec('', '', never()));
     const { code, message } = await failureOf(Promise.race(outputs));
     expect(code).to.equal('ssh-output-too-large');
-    expect(message).to.include('together passed 48 MB');
+    expect(message).to.include('together sent over 48 MB');
     await box.logIn((await box.server()).target, dialer);
     for (const session of sessions) session.close();
   });
