@@ -19,7 +19,7 @@ export function about(subject: string, checks: readonly Check[]): Check[] {
   return checks.map((check) => ({ ...check, subject }));
 }
 
-/** Collects checks, so that one that throws is a finding and the others still run. */
+/** Collects checks, and lists one that throws as failed, so that the others still run. */
 export class Checklist {
   readonly checks: Check[] = [];
 

@@ -17,7 +17,8 @@ export async function checkCluster(
 ): Promise<Check> {
   if (cluster === null) return pass('cluster', 'none, so hosts are restarted without a drain');
   const identity = await identityOf(cluster);
-  const pin = settings?.expect === undefined ? 'which cluster.expect can pin' : 'as expected';
+  const pin =
+    settings?.expect === undefined ? 'which you can set as cluster.expect' : 'as expected';
   return pass('cluster', `${cluster.server} has the identity ${identity}, ${pin}`);
 }
 

@@ -16,7 +16,7 @@ interface Need extends RequiredPermission {
   readonly cluster: ClusterReader;
 }
 
-/** Asks the API server about each verb. A source's objects may lie in another cluster. */
+/** Asks the API server about each verb. A source's objects may be in another cluster. */
 export async function checkPermissions(
   cluster: ClusterReader,
   lockNamespace: string,
@@ -36,7 +36,7 @@ export async function checkPermissions(
   );
 }
 
-/** Nobody should be told to grant `create` on Leases when the lock is there already. */
+/** Leaves out `create` on Leases if the lock's Lease already exists. */
 async function ownPermissions(
   cluster: ClusterReader,
   namespace: string,

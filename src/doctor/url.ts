@@ -12,10 +12,10 @@ import type { HostReader } from '../windows/types.js';
 import type { Members, Pace } from './fleet.js';
 import { heldSettings } from './held.js';
 
-/** Without a slash, only a tag or digest after a plain name tells an image from a host's name. */
+/** An image has a slash, or a tag or digest after a name without dots, as in `nginx:1.27`. */
 const LOOKS_LIKE_IMAGE = /\/|^(?!localhost:)[^.:@]+[:@]/;
 
-/** A URL as typed, or the registry's for an image reference. */
+/** The URL as typed or, for an image reference, its registry's URL. */
 export function urlToExplain(typed: string): string {
   const text = typed.trim();
   return (LOOKS_LIKE_IMAGE.test(text) ? registryUrlOf(text) : null) ?? text;
@@ -24,12 +24,12 @@ export function urlToExplain(typed: string): string {
 /** What each kind of program would do with this URL, once a node holds the desired variables. */
 export function explainUrl(url: string, { variables }: DesiredProxy): UrlResult {
   const verdicts = routeUrl(url, variables);
-  // Only the origin decides, and the rest may hold a password or a token.
+  // Show only the origin: it decides the route, and the rest may hold a password or a token.
   const { origin } = new URL(url);
   return { command: 'doctor-url', result: 'in-sync', warnings: [], url: origin, verdicts };
 }
 
-/** Fetches the URL from each host, with the values that its services hold and the roots that it has. */
+/** Fetches the URL from each host, with its services' variables and its trusted roots. */
 export async function fetchFromHosts(
   setup: Pace & { readonly inventory: Inventory },
   members: Members,
@@ -61,7 +61,7 @@ async function fetchFrom(
   if (plans.length === 0) {
     throw new WproxyError(
       'service-unreadable',
-      "No service's environment was read, so there are no values to fetch with",
+      "No service's environment was read, so wproxy cannot tell which proxy to use",
       'Run wproxy verify to see why. This check needs verification: process.',
     );
   }

@@ -4,12 +4,12 @@ import type { HookSettings } from '../inventory/types.js';
 import type { Desired } from '../plan/desired.js';
 import { MASK, maskPasswordsIn } from '../support/secret.js';
 
-/** A shorter secret turns up inside other text by chance. */
+/** A shorter secret is not searched for inside other text, where it could appear by chance. */
 const DISTINCTIVE_LENGTH = 6;
 const PASSWORD_IN_URL = /:\/\/[^\s/:]*:\S*@/;
 const CREDENTIALS = /^\w+:\/\/(?:[^:@]*:)?(.+)@/;
 
-/** All that the inventory refers to as a secret, and the password of each URL among the settings. */
+/** The inventory's secrets, and the password of each URL in the settings. Longest first. */
 export function secretsOf(hooks: HookSettings, desired: Desired | null): string[] {
   const referenced = hooks.secrets.map((secret) => secret.reveal().trim());
   const values = [...referenced, ...(desired?.variables ?? []).flatMap(({ value }) => value ?? [])];

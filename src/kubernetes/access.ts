@@ -3,7 +3,7 @@ import type { Permission } from './types.js';
 
 const API_VERSION = 'authorization.k8s.io/v1';
 
-/** Asks the server, as `kubectl auth can-i` does. A review is answered and never stored. */
+/** Asks the server, as `kubectl auth can-i` does. The server does not store the review. */
 export async function isAllowed(api: Api, permission: Permission): Promise<boolean> {
   const { verb, group, resource, subresource, namespace, name } = permission;
   const review = await api.call<{ status?: { allowed?: boolean } }>({

@@ -28,7 +28,7 @@ export async function findDrainBlockers(
         : verdict;
     if (blocker) blockers.get(pod.node)?.push(blocker);
   }
-  // A drain waits for no deletion on a Node that is not Ready.
+  // On a NotReady Node, a drain does not wait for terminating pods, so they do not block it.
   for (const [node, found] of blockers) {
     const others = found.filter(({ cause }) => cause !== 'terminating');
     if (others.length < found.length && !(await readNode(api, node))?.ready) {

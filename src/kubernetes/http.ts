@@ -10,11 +10,11 @@ export function httpRequest(
   return new Promise((resolve, reject) => {
     (url.protocol === 'https:' ? https : http)
       .request(url, options, resolve)
-      // Failing on each of a name's addresses gives an AggregateError without a message.
+      // If all addresses of a name fail, Node's AggregateError has no message.
       .on('error', (error: NodeJS.ErrnoException) =>
         reject(error.message === '' ? new Error(error.code) : error),
       )
-      // After a string, Node would encode the headers as UTF-8 a second time.
+      // With a string body, Node would encode the headers as UTF-8 a second time.
       .end(body === undefined ? undefined : Buffer.from(body));
   });
 }

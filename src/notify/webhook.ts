@@ -8,7 +8,7 @@ import type { Secret } from '../support/secret.js';
 
 const TIMEOUT_MS = 5000;
 
-/** One attempt. Returns why it failed, in words that hold no part of the URL, or null. */
+/** One attempt. Returns null, or why it failed. The reason never quotes the secret URL. */
 export async function postJson(
   webhook: Secret,
   body: object,

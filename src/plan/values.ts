@@ -13,7 +13,7 @@ export function isProxyVariable(name: string): boolean {
   return PROXY_VARIABLES.some((proxyName) => sameName(proxyName, name));
 }
 
-/** Exact, except that NO_PROXY is the set of entries that Go would read from it. */
+/** Compares exactly, except that NO_PROXY is compared as the set of entries that Go reads. */
 export function sameValue(name: string, a: string | null, b: string | null): boolean {
   if (a === null || b === null) return a === b;
   return sameName(name, 'NO_PROXY') ? sameNoProxy(a, b) : a === b;
@@ -26,7 +26,7 @@ export function canonicalValue(name: string, value: string): string {
     : value;
 }
 
-/** Whether a program would see no difference: to it, an empty variable is an unset one. */
+/** Whether programs treat both values alike. An empty variable counts as unset. */
 export function sameEffect(name: string, a: string | null, b: string | null): boolean {
   return canonicalValue(name, a ?? '') === canonicalValue(name, b ?? '');
 }
@@ -37,7 +37,7 @@ export function shown(name: string, value: string | null, secret: boolean): stri
   const masked = /(https?|all)_proxy$/i.test(name)
     ? maskNonPort(maskCredentials(value))
     : maskPassword(value);
-  // The registry and the ledger can hold more than any process gets.
+  // A value in the registry or the ledger can be longer than Windows' limit for a variable.
   return shorten(masked, MAX_VARIABLE_LENGTH);
 }
 

@@ -91,7 +91,7 @@ function addressOf(text: string): Address | null {
 
 function parseAddress(text: string): Address | null {
   if (isIPv4(text)) return ipaddr.parse(text);
-  // In hexadecimal first, because ipaddr.js takes ::10.0.0.1 for ::ffff:10.0.0.1.
+  // URL converts it to hexadecimal first, because ipaddr.js reads ::10.0.0.1 as ::ffff:10.0.0.1.
   const host = isIPv6(text) ? URL.parse(`http://[${text}]`)?.hostname : undefined;
   return host === undefined ? null : ipaddr.parse(host.slice(1, -1));
 }

@@ -27,7 +27,7 @@ export async function readTrustedCA(
   return bundleInConfigMap(configMap, value.key, warn);
 }
 
-/** Without a key: the ConfigMap's only one, or else `ca-bundle.crt`. */
+/** If no key is given, uses the ConfigMap's only key, or else `ca-bundle.crt`. */
 export function bundleInConfigMap(
   root: Field,
   wanted: string | undefined,

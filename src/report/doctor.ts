@@ -31,7 +31,7 @@ const LONGEST_SUBJECTS = 40;
 
 type Checks = readonly [Check, ...Check[]];
 
-/** Failures come first, and what is the same for several hosts takes one line. */
+/** Failures come first, and hosts with the same finding share one line. */
 export function describeDoctor({ checks }: DoctorResult): Document {
   if (checks.length === 0) return { sections: [], summary: null };
   const having = (outcome: Check['outcome']): Check[] =>
@@ -98,7 +98,7 @@ function findingLines(checks: readonly Check[]): Line[] {
   );
 }
 
-/** Where the details differ from host to host, as an address does, only the JSON has them. */
+/** Details that differ between hosts, such as addresses, are shown only in the JSON. */
 function passLine(group: Checks): Line {
   const [first] = group;
   const subjects = subjectsOf(group);

@@ -1,6 +1,6 @@
 import type { HostSummary } from '../rollout/results.js';
 
-/** Up to this many hosts are each named. */
+/** A list of up to this many hosts is shown in full. */
 export const SHORT_LIST = 10;
 const SHORTEST_RANGE = 4;
 

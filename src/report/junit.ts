@@ -25,7 +25,9 @@ const VERDICTS: Readonly<Record<Status, Verdict | null>> = {
   failed: 'error',
 };
 
-/** One test case for each host or check, and one for the run where those do not explain it. */
+/**
+ * One test case for each host or check, plus one for the run if those do not explain its result.
+ */
 export function renderJUnit(suite: string, result: CommandResult): string {
   const cases = casesOf(result);
   const total = (verdict: Verdict): number =>

@@ -1,7 +1,7 @@
 import type { Document, Line, Span } from './document.js';
 import { escapeMarkup, printable } from './printable.js';
 
-/** With the colon and the dot that make `http://` and `www.` links. */
+/** Includes the colon of `http://` and the dot of `www.`, which would start a link. */
 const INLINE_SYNTAX = /[\\`*_[\]|~#$]|:(?=\/)|(?<=www)\./gi;
 const LIST_START = /^[-+=]|(?<=^\d{1,9})[.)](?= |$)/;
 
@@ -11,7 +11,7 @@ export function renderMarkdown(heading: string, { sections, summary }: Document)
     `## ${escape(heading)}`,
     summary ? `**${inline([summary])}**` : '',
     ...sections.flatMap(({ title, lines }) => [
-      // The rule keeps a list without a title from joining the one before it.
+      // A horizontal rule keeps a list without a title from joining the one before it.
       title.length > 0 ? `### ${inline(title)}` : '---',
       lines.flatMap((line) => listItem(line, '')).join('\n'),
     ]),

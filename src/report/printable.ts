@@ -1,7 +1,7 @@
 /** Controls, direction overrides, line separators, and whatever XML cannot hold. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
 
-/** Spells out each character that could steer a terminal or break a document: `\u001b`. */
+/** Spells out each character that could control a terminal or break a document: `\u001b`. */
 export function printable(text: string): string {
   return text.replace(
     UNPRINTABLE,

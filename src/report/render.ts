@@ -29,7 +29,7 @@ export function renderWarnings(result: CommandResult, terminal: Terminal): strin
 
 function renderJson(result: CommandResult, indent: number): string {
   const json = JSON.stringify({ schemaVersion: 1, ...result }, null, indent);
-  // JSON leaves some controls as they are. Their escapes read back as the same text.
+  // JSON.stringify leaves some control characters unescaped. Escaping them changes no value.
   return `${json.split('\n').map(printable).join('\n')}\n`;
 }
 

@@ -63,7 +63,7 @@ export class KnownHosts {
     return files.flatMap((file) => file.#authorities).find((entry) => entry.covers(name));
   }
 
-  /** `types` in the order to ask for them: first those that the host is known by. */
+  /** Sorts `types` so that the key types that known_hosts has for this host come first. */
   static rank(files: readonly KnownHosts[], name: string, types: readonly string[]): string[] {
     const plain = new Set(files.flatMap((file) => file.#plainFor(name)).map(({ type }) => type));
     const hashed = types.filter((type) => files.some((file) => file.#hashedByType.has(type)));
@@ -77,7 +77,7 @@ export class KnownHosts {
     return [...new Set([...known, ...(found ? [found] : []), ...hashed, ...types])];
   }
 
-  /** Takes the next line. As in OpenSSH, one that makes no sense or is cut short is passed over. */
+  /** Adds the next line of the file. As in OpenSSH, a malformed line is ignored. */
   add(text: string): void {
     const line = ++this.#lines;
     const fields = text.trim().split(/\s+/);

@@ -18,7 +18,7 @@ export function takeString(bytes: Buffer): [string: Buffer, rest: Buffer] | unde
   return end > bytes.length ? undefined : [bytes.subarray(4, end), bytes.subarray(end)];
 }
 
-/** The name that a public key in base64 starts with, such as `ssh-ed25519`. Empty if it is not whole. */
+/** The type of a base64 public key, such as `ssh-ed25519`. Empty if the key is cut short. */
 export function keyType(key: string): string {
   const [name, ...numbers] = wireStrings(Buffer.from(key, 'base64')) ?? [];
   const type = name?.toString('latin1') ?? '';

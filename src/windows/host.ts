@@ -11,7 +11,7 @@ const READ_MS = 90_000;
 const WRITE_MS = 120_000;
 /** For each step of an attempt at a proxy. */
 const STEP_MS = 10_000;
-/** Three steps, and two handshakes in each of which Windows may look for a root for 15 s. */
+/** Three steps, plus two TLS handshakes. In each, Windows may spend 15 s looking for a root CA. */
 const ATTEMPT_MS = 3 * STEP_MS + 2 * 15_000;
 
 export function createWindowsHost(options: HostOptions): WindowsHost {

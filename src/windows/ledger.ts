@@ -13,7 +13,7 @@ const certificate = z.object({ thumbprint: shortText, der: z.string() });
 const placed = certificate.extend({ present: z.boolean() });
 const winhttp = z.object({ proxy: z.string(), bypass: z.string() });
 
-// A later kind gets a list of its own, with a default. An older wproxy passes over that list.
+// Give a new kind of setting its own list, with a default. An older wproxy ignores that list.
 const ownership = z.object({
   variables: z.array(z.object({ name: z.string(), original: stored, secret: z.boolean() })),
   certificates: z.array(certificate),

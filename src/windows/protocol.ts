@@ -36,7 +36,7 @@ const service = z.object({
 const shutdownPolicy = z.object({
   systemRoot: z.string(),
   scriptExists: z.boolean(),
-  /** Those of the query that are installed. */
+  /** The queried services that are installed. */
   services: z.array(z.string()),
   /** The SID of the SSH account. */
   login: z.string(),
@@ -61,7 +61,7 @@ export const REPLIES = {
     bootId: shortText.nullable(),
     powerShellVersion: shortText,
     variables: z.array(registryValue),
-    /** Those asked for that are installed, and any other that has a proxy variable of its own. */
+    /** The queried services that are installed, and any other with its own proxy variable. */
     services: z.array(service),
     /** Thumbprints, with spaces between. */
     rootCertificates: z.string(),
@@ -112,7 +112,7 @@ export interface Requests {
   readonly uninstall: { readonly expect: HostIdentity };
 }
 
-/** Files are named from `%SystemRoot%`, and registry keys from HKLM. */
+/** File paths are relative to `%SystemRoot%`, and registry keys to HKLM. */
 export interface ShutdownPolicyQuery {
   readonly script: string | null;
   readonly files: readonly string[];

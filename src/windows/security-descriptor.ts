@@ -15,7 +15,7 @@ interface Grant {
 
 const ACCESS_ALLOWED = 0;
 const INHERIT_ONLY = 0x08;
-/** What the lack of an access list means. */
+/** Without an access list, everyone has full control. */
 const ALL_TO_EVERYONE = { sid: 'S-1-1-0', rights: 0x10000000 };
 
 export function parseDescriptor(bytes: Buffer): Descriptor {

@@ -45,7 +45,7 @@ export function decodeReply<O extends Operation>(operation: O, output: ExecResul
       : noReply(operation, whySilent(output));
   }
   const { data } = envelope.safeParse(parseJson(Buffer.from(frame, 'base64').toString()));
-  if (!data) throw badReply(operation, 'it is not the JSON that wproxy sends');
+  if (!data) throw badReply(operation, 'it is not the JSON that wproxy expects');
   if ('error' in data) throw hostFailure(data.error.code, data.error.message);
   const reply = REPLIES[operation].safeParse(data.result);
   if (reply.success) return reply.data as Reply<O>;

@@ -38,7 +38,7 @@ export const configCommand: Handler = (context) =>
     };
   });
 
-/** From the kubeconfig alone: an inventory can be checked where there is no cluster to call. */
+/** Reads only the kubeconfig, so that `wproxy config` works when the cluster is unreachable. */
 async function serverOf({ inventory, context }: Workspace): Promise<string | undefined> {
   if (inventory.cluster === null || inventory.name !== undefined) return undefined;
   const { loadKubeContext, serverAddress, serverUrl } =
@@ -48,7 +48,7 @@ async function serverOf({ inventory, context }: Workspace): Promise<string | und
     .catch(() => undefined);
 }
 
-/** As ProxyJump takes it: the nearest jump host first. */
+/** In ProxyJump's format: the nearest jump host first. */
 function routeThrough(jump: SshTarget): string {
   const hop = `${jump.user}@${formatEndpoint(jump)}`;
   return jump.jump ? `${routeThrough(jump.jump)},${hop}` : hop;
@@ -89,7 +89,7 @@ function settingsOf(inventory: Inventory): Record<string, string> {
       rollout.skipWaitForDeleteTimeoutMs && formatDuration(rollout.skipWaitForDeleteTimeoutMs),
     'rollout.restartOnCaChange': rollout.restartOnCaChange,
     'rollout.revision': rollout.revision,
-    // An argument may be a token.
+    // Only the program is shown, because an argument may be a token.
     'hooks.beforeNode': inventory.hooks?.commands.beforeNode?.value[0],
     'hooks.afterNode': inventory.hooks?.commands.afterNode?.value[0],
     'notify.webhook': inventory.webhook,

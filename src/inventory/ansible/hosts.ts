@@ -21,7 +21,7 @@ export async function hostsInAnsible(entry: AnsibleLookUp): Promise<Found> {
   const groupFiles = await readVariableFiles(join(folder, 'group_vars'), groupNames, warnings);
   const hostFiles = await readVariableFiles(join(folder, 'host_vars'), hostNames, warnings);
 
-  // A misplaced line may have been meant as one of these hosts, or as their variables.
+  // Report only the ignored lines that could affect this group's hosts or their variables.
   const passedOver = [...inventory.groups.values()]
     .filter((it) => it.passedOver.length > 0)
     .filter(

@@ -1,4 +1,4 @@
-/** The proxy entries of the registry values that shadow the machine's variables for a service. */
+/** The proxy entries of the registry values that override the machine's variables for a service. */
 import { PROXY_VARIABLES, type ProxyVariable } from '../../proxy/types.js';
 import type { HostValues, ServiceFacts, ServiceOverride } from '../../windows/types.js';
 import { assigns, replacesEverything, valueIn } from '../layers.js';
@@ -68,8 +68,8 @@ function editsFor(target: Overrides, services: readonly ServiceFacts[]): Edit[] 
     const facts = services.find(({ name }) => sameName(name, service));
     if (!facts) return [];
     const present = facts.overrides.find((override) => override.layer === layer);
-    // wproxy deletes a layer only by emptying it. One that held more was deleted by someone else,
-    // and an AppEnvironment created again with the proxy alone would take PATH from the service.
+    // A missing layer that had non-proxy entries was deleted by someone else, so it stays deleted.
+    // An AppEnvironment recreated with only the proxy would leave the service without PATH.
     if (!present && withProxyEntries(entries, []).length > 0) return [];
     const found = present ?? { layer, registryValue: `${service}'s ${layer}`, entries: [] };
     const edit = { service: facts.name, found, entries: withProxyEntries(found.entries, entries) };

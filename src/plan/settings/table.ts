@@ -1,6 +1,6 @@
 /**
  * The kinds of setting, in the order that changes are shown. The shutdown script is not listed:
- * a call of its own writes it, and it has no previous value, because no rollback puts it back.
+ * a separate call writes it, and a rollback does not restore it.
  */
 import type { HostValues, Ownership } from '../../windows/types.js';
 import { intermediates, roots } from './certificates.js';

@@ -12,7 +12,7 @@ export interface Pool {
 }
 
 /**
- * The pools that may hold the Windows nodes. A topology has no field for a pool's system, so this
+ * The pools that may hold the Windows nodes. A topology has no field for a pool's OS, so this
  * goes by its class, name, labels and annotations.
  */
 export function windowsPools(topology: Field): Pool[] {
@@ -32,7 +32,9 @@ export function allScopes(topology: Field): Field[] {
   return [topology.get('variables'), ...groups.map(overridesOf)];
 }
 
-/** The value at a path such as `network.vpc.cidr`. Another class may give that name another shape. */
+/**
+ * The value at a path such as `network.vpc.cidr`. Undefined if this ClusterClass has no such path.
+ */
 export function variableAt(scope: Field, path: string): Field | undefined {
   const [name, ...keys] = path.split('.');
   const variable = scope.items().find((each) => each.get('name').text().value === name);

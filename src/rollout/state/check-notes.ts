@@ -7,7 +7,7 @@ import { rolloutsIn } from './rollouts.js';
 import { trialIn } from './trial.js';
 import { openTurns } from './turn-record.js';
 
-/** Throws if any note is damaged or too new, so that no run finds that out after it has written. */
+/** Throws if any note is damaged or too new, so that a run fails before its first write. */
 export function checkNotes(notes: Notes): void {
   haltsIn(notes);
   restartsIn(notes);

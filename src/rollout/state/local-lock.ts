@@ -26,8 +26,8 @@ const schema = z.object({
 type Stored = z.infer<typeof schema>;
 
 /**
- * Stands in for the Lease outside Kubernetes. It only keeps out runs that share its folder. As with
- * the Lease, a lock is taken over only after watching it, because the wall clock may have been set.
+ * Replaces the Lease outside Kubernetes. It excludes only runs that share its folder. A lock is
+ * taken over only after watching it for its duration, because the wall clock may have been changed.
  */
 export class LocalLock implements Lock {
   readonly #file: string;
@@ -68,7 +68,7 @@ export class LocalLock implements Lock {
     }
   }
 
-  /** Waits until the holder renews or lets go. Removes a lock that stays silent for its duration. */
+  /** Waits until the holder renews or releases. Removes a lock that is not renewed in time. */
   async #isRenewed(signal: AbortSignal): Promise<boolean> {
     const first = await this.#renewedAt();
     const expiry = this.clock.now() + this.durationMs;

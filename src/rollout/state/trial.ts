@@ -1,4 +1,7 @@
-/** The canary that has lost a CA and is yet to be checked. It has no turn, and so no record on its Node. */
+/**
+ * Records the canary whose CA was removed and which is not yet verified. It has no turn, so its
+ * Node has no record of this.
+ */
 import * as z from 'zod/mini';
 import type { HeldLock, Notes } from '../../kubernetes/types.js';
 import { readNote, serialise } from './notes.js';

@@ -55,7 +55,7 @@ async function undoWrite(turn: Turn): Promise<Finding> {
   return failed ?? { outcome: { type: 'undone' } };
 }
 
-/** The request names the boot that it is to end, so that repeating it cannot restart a host twice. */
+/** The request names the current boot, so that repeating it cannot restart a host twice. */
 async function restart(turn: Turn): Promise<Finding> {
   turn.begin('restart');
   await turn.lock.confirm();

@@ -13,7 +13,7 @@ const ADMINISTRATORS = [
   /^S-1-5-(18|32-544)$/, // SYSTEM, Administrators
   /^S-1-5-21-[\d-]+-(500|512|519)$/, // Administrator, Domain Admins, Enterprise Admins
   /^S-1-5-80-956008885-3418522649-1831038044-1853292631-2271478464$/, // TrustedInstaller
-  /^S-1-3-[04]$/, // CREATOR OWNER and OWNER RIGHTS: the owner is judged by itself
+  /^S-1-3-[04]$/, // CREATOR OWNER and OWNER RIGHTS: the owner is checked separately
 ];
 
 /** The script, then each folder above it. Nobody can replace the root of a drive. */
@@ -29,7 +29,7 @@ export function exposedPaths({ security, login }: ShutdownPolicy, script: string
     sid !== login && !ADMINISTRATORS.some((pattern) => pattern.test(sid));
   return security.flatMap(({ path, descriptor }) => {
     const { owner, grants } = parseDescriptor(Buffer.from(descriptor, 'base64'));
-    // Further up, adding a file does no harm, and every user may do so in C:\ProgramData.
+    // Adding a file to a higher folder is harmless. Every user may do so in C:\ProgramData.
     const harmful = path === file || path === ownFolder ? WRITE : REPLACE;
     const sids = grants.filter(({ rights }) => (rights & harmful) !== 0).map(({ sid }) => sid);
     const writers = [...new Set(sids)].filter(isOutsider);

@@ -102,6 +102,10 @@ export function hasTraces(policy: ShutdownPolicy): boolean {
   return shutdownScripts(policy).some(isOurs) || ownFileEdits(policy, null).length > 0;
 }
 
+/**
+ * The wrapper is compared byte for byte. Editing even a comment in antrea-shutdown.ps1, or in a file
+ * that it includes, shows as drift on every host that has the wrapper.
+ */
 function ownFileEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): Edit<string>[] {
   if (!settings) {
     return [FILES.wrapper, FILES.settings, FILES.marker].flatMap((path) =>

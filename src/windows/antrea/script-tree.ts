@@ -56,7 +56,7 @@ export function powerShellScript(path: string): Values {
   ];
 }
 
-/** Edits that leave these shutdown slots, without gaps. Deletions come last, children first. */
+/** The edits that store `slots`, numbered without gaps. Deletions come last, children first. */
 export function slotEdits(keys: Keys, tree: string, slots: readonly Slot[]): KeyEdit[] {
   const root = `${tree}\\Shutdown`;
   const present = numberedUnder(keys, root).flatMap((key) => [
