@@ -7,7 +7,7 @@
 . "$PSScriptRoot\lib\files.ps1"
 . "$PSScriptRoot\lib\shutdown-policy.ps1"
 
-# From the keys that make up a store. Opening it as an X509Store would parse every certificate.
+# Reads the names of the registry keys. An X509Store would parse every certificate.
 function Get-Thumbprint($Stores) {
     foreach ($store in $Stores) {
         $key = $Hklm.OpenSubKey("SOFTWARE\$store\Certificates")

@@ -99,7 +99,7 @@ Invoke-Operation $args[0] {
         $null = Add-Subject $issuers ([Security.Cryptography.X509Certificates.X509Certificate2]::new([Convert]::FromBase64String($der)))
     }
     $results = @(foreach ($attempt in $Request.attempts) { Invoke-Attempt $attempt $Request.timeoutMs $issuers })
-    # Only now, because Windows adds a public root to its store when it first meets it.
+    # Read the stores last, because Windows adds a public root when a handshake first needs it.
     if ($issuers.names.Count -gt 0) { Add-StoredIssuer $issuers }
     @{ results = $results; roots = $issuers.roots; intermediates = $issuers.intermediates; now = [DateTime]::UtcNow.ToString('o') }
 }

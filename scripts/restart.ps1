@@ -1,4 +1,4 @@
-# Schedules an orderly restart, which runs the shutdown scripts, late enough for the reply to leave.
+# Schedules an orderly restart, which runs the shutdown scripts. A delay lets the reply leave first.
 . "$PSScriptRoot\lib\operation.ps1"
 . "$PSScriptRoot\lib\fence.ps1"
 . "$PSScriptRoot\lib\files-write.ps1"
@@ -22,7 +22,7 @@ Invoke-Operation $args[0] {
         $restart = '/r /f /t 2 /d p:4:1 /c "wproxy is applying proxy settings"'
         $code = Invoke-Shutdown $restart
         if ($code -eq $AlreadyScheduled) {
-            # That one may be hours away, or a power-off.
+            # Replace the scheduled shutdown: it may be hours away, or a power-off.
             $null = Invoke-Shutdown '/a'
             $code = Invoke-Shutdown $restart
         }

@@ -7,14 +7,14 @@ Invoke-Operation $args[0] {
     param($Request)
     Assert-HostIdentity $Request.expect
     Invoke-Exclusively {
-        # A write that broke off has left a draft, which may hold a password too.
+        # An interrupted write leaves a draft, which may hold a password too.
         foreach ($path in [IO.Directory]::GetFileSystemEntries($OwnFolder)) {
             if ($path -like '*.new') { [IO.File]::Delete($path) }
         }
         [IO.File]::Delete($LedgerFile)
     }
     [IO.File]::Delete("$OwnFolder\lock")
-    # What someone else has put there stays.
+    # The folder stays if it holds other files.
     if ([IO.Directory]::GetFileSystemEntries($OwnFolder).Length -eq 0) { [IO.Directory]::Delete($OwnFolder) }
     @{}
 }

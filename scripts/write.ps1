@@ -1,4 +1,4 @@
-# Puts values on the host between two states of the ledger, so that a write that breaks off can be
+# Writes the ledger, then the values, then the ledger again, so that an interrupted write can be
 # completed or undone.
 . "$PSScriptRoot\lib\operation.ps1"
 . "$PSScriptRoot\lib\fence.ps1"
@@ -13,7 +13,7 @@ function Write-Variable($Variable) {
 
 function Write-Override($Override) {
     $key = $Hklm.OpenSubKey((Get-OverrideKey $Override.service $Override.layer), $true)
-    # A service that has been uninstalled since shadows nothing.
+    # The service has been uninstalled since it was observed.
     if ($null -eq $key) { return }
     # An empty list is deleted, since it can keep a service from starting.
     $stored = if ($Override.entries.Count -gt 0) { @{ kind = 'MultiString'; value = $Override.entries -join "`n" } } else { $null }

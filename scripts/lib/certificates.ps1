@@ -8,7 +8,8 @@ function Open-Store([string] $Name, [Security.Cryptography.X509Certificates.Open
 
 function Write-Certificate([string] $Name, $Certificate) {
     if (-not $Certificate.present) {
-        # From where Add puts it. X509Store.Remove would also reach into Group Policy's stores.
+        # Deletes the key that Add creates. X509Store.Remove would also change Group Policy's
+        # stores.
         $Hklm.DeleteSubKeyTree("SOFTWARE\Microsoft\SystemCertificates\$Name\Certificates\$($Certificate.thumbprint)", $false)
         return
     }

@@ -1,4 +1,4 @@
-# Every change runs behind this fence, so that a late, repeated or misdirected call does no harm.
+# Every change first checks the machine and its boot, so a late or misdirected call does no harm.
 . "$PSScriptRoot\identity.ps1"
 
 function Assert-HostIdentity($Expected) {

@@ -1,4 +1,4 @@
-# Replaces files whole, and keeps wproxy's own folder to administrators and to one writer at a time.
+# Replaces files atomically. Limits wproxy's folder to administrators, and to one writer at a time.
 . "$PSScriptRoot\files.ps1"
 . "$PSScriptRoot\native.ps1"
 
@@ -35,7 +35,7 @@ function Read-Dacl([string] $Folder) {
     [Security.AccessControl.DirectorySecurity]::new($Folder, 'Access').GetSecurityDescriptorSddlForm('Access')
 }
 
-# Set-Acl would also write the audit list, which takes SeSecurityPrivilege.
+# Set-Acl would also write the audit list, which needs SeSecurityPrivilege.
 function Write-ProtectedDacl([string] $Folder, [string] $Sddl) {
     $dacl = [Security.AccessControl.RawSecurityDescriptor]::new($Sddl).DiscretionaryAcl
     $bytes = [byte[]]::new($dacl.BinaryLength)

@@ -1,4 +1,4 @@
-# Finds what the machine's stores hold above some certificates, so that a reply need not carry them all.
+# Finds certificates' issuers in the machine's stores, so that a reply need not carry whole stores.
 # $Issuers has the `names` to look for, and the `roots` and `intermediates` found, in base64.
 . "$PSScriptRoot\certificates.ps1"
 

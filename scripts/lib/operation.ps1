@@ -12,7 +12,7 @@ function Invoke-Operation([string] $EncodedRequest, [scriptblock] $Operation) {
     }
     catch { $reply = @{ error = Get-FailureReport $_ } }
     $frame = [Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes((Format-Json $reply)))
-    # Past the host's formatter, which wraps lines and feeds transcripts.
+    # Bypasses PowerShell's formatter, which wraps lines and feeds transcripts.
     [Console]::Out.WriteLine("<wproxy>$frame</wproxy>")
 }
 
@@ -23,7 +23,7 @@ function Assert-Administrator {
     }
 }
 
-# An expected failure. Its message must hold no variable's value.
+# An expected failure. Its message must not contain a variable's value, which may be secret.
 function New-Failure([string] $Code, [string] $Message) {
     $failure = [InvalidOperationException]::new($Message)
     $failure.Data['wproxy'] = $Code
@@ -36,7 +36,7 @@ function Get-FailureReport($Record) {
     @{ code = 'script-failed'; message = "$(Get-SafeCause $Record) (at: $($Record.InvocationInfo.Line.Trim()))" }
 }
 
-# PowerShell's own messages quote the values that they stumble over, so only the system's are kept.
+# Keeps only Windows' messages. PowerShell's own may quote a value, such as a password.
 function Get-SafeCause($Record) {
     $cause = $Record.Exception.GetBaseException()
     $isFromSystem = $cause -is [IO.IOException] -or $cause -is [UnauthorizedAccessException] -or

@@ -33,7 +33,7 @@ function Read-ApiServer($Started) {
     }
 }
 
-# Returns the raw environment block, and the command line and directory. Throws what stopped it.
+# Returns the raw environment block, and the command line and directory. Throws on failure.
 function Read-ProcessParameters([int] $Id) {
     $seDebugPrivilege = 20
     $queryAndRead = 0x0410

@@ -1,4 +1,4 @@
-# Finds the processes that do each service's work, and what shadows the machine's variables for it.
+# Finds the processes that do each service's work, and the service's own variables.
 . "$PSScriptRoot\registry.ps1"
 . "$PSScriptRoot\process-list.ps1"
 . "$PSScriptRoot\process-memory.ps1"
@@ -42,7 +42,7 @@ function Get-ServiceFacts($Query) {
     }
 }
 
-# Takes the names of the keys under $all, of which a host has hundreds, so it calls no function.
+# Filters the key names under $all. A host has hundreds, so for speed this calls no function.
 filter Select-OwnProxy {
     if ($Query['services'] -contains $_) { return }
     try {
@@ -53,7 +53,7 @@ filter Select-OwnProxy {
             if ($null -ne $parameters) { $parameters.GetValue('AppEnvironment'); $parameters.GetValue('AppEnvironmentExtra') }
         )
     }
-    catch { return } # Windows keeps a few of these keys from administrators.
+    catch { return } # Even administrators cannot read a few of these keys.
     if ("`n$($entries -join "`n")" -match '\n(https?|no)_proxy=') { $_ }
 }
 

@@ -23,7 +23,7 @@ function Read-ShutdownPolicy($Query) {
     }
 }
 
-# The owner and the access list, as a security descriptor. Nothing where Windows does not give one.
+# The owner and the access list, as a security descriptor. Nothing if Windows gives none.
 function Read-Security([string] $Path) {
     $ownerAndDacl = 0x5
     $size = [int[]]::new(1)

@@ -6,7 +6,7 @@
 $KeyInformation = Import-NativeFunction (, @('ntdll.dll', 'NtQueryKey', [int], @([Microsoft.Win32.SafeHandles.SafeRegistryHandle], [int], [byte[]], [int], [int[]])))
 
 function Add-Evidence($Worker, $Service, $Processes) {
-    # The service manager may hand out the variables of its own start, however late a service starts.
+    # Even a service that starts late may get the variables that the service manager read at boot.
     $booted = (Find-ServiceManager $Processes)['created']
     $key = $Service['key']
     $Worker['writtenSince'] = @{
