@@ -37,9 +37,9 @@ async function readSecret(
   const shortKey = `${key}Env` as const;
   const [reference, fromEnv] = [keys[key], keys[shortKey]];
   let value: string | undefined;
-  if (reference && fromEnv)
+  if (reference && fromEnv) {
     reader.refuse([...at, shortKey], `is set together with ${key}`, 'Keep one of the two.');
-  else if (reference) value = await reader.secret(reference, [...at, key]);
+  } else if (reference) value = await reader.secret(reference, [...at, key]);
   else if (fromEnv) value = await reader.secret({ fromEnv }, [...at, shortKey]);
   return value === undefined ? undefined : new Secret(value);
 }

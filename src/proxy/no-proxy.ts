@@ -138,9 +138,9 @@ function readEntry(typed: Located<string>, warn: Warn): string | null {
   if (!isEntry(entry)) {
     throw refusal(typed, `entry ${quote(typed.value)} ${faultOf(entry)}`, FORMS);
   }
-  if (entry !== typed.value)
+  if (entry !== typed.value) {
     warn(`${about} is rewritten as ${quote(entry)}, the form that programs understand.`);
-  else if (/^[\d.-]+$/.test(entry) && !isIPv4(entry)) {
+  } else if (/^[\d.-]+$/.test(entry) && !isIPv4(entry)) {
     warn(`${about} is not an address, so it matches nothing. Write a range like 10.44.0.0/16.`);
   }
   return entry;

@@ -84,8 +84,9 @@ export class LoginReader {
     const { entry, warn } = this.scope;
     const setting = 'port' in entry.ssh ? undefined : this.variables.find(...SPELLINGS.port);
     if (plugin === 'winrm' || plugin === 'psrp') {
-      if (setting)
+      if (setting) {
         warn(`${setting.where}: ${setting.name} is the port for WinRM, so it is not used for SSH.`);
+      }
       return undefined;
     }
     const port = this.#value('port', parsePort);
