@@ -220,7 +220,7 @@ describe('loading an inventory', () => {
       ['password: {fromFile: absent}', 'Cannot find the file at absent'],
       ['password: {}', 'exactly one of fromEnv and fromFile'],
       ['password: {fromEnv: A, fromFile: b}', 'exactly one of fromEnv and fromFile'],
-      ['password: {fromEnv: A}, passwordEnv: A', 'repeats password'],
+      ['password: {fromEnv: A}, passwordEnv: A', 'is set together with password'],
       ['password: literal', 'passwordEnv: NAME'],
     ]) {
       it(`refuses ${keys}`, async () => {

@@ -56,13 +56,13 @@ describe('reading a YAML file', () => {
 
   for (const [text, expected] of [
     ['a:\n\tb: 1', '2: a tab indents'],
-    ['a:\n\u00a0\u00a0b: 1', '2: a no-break space'],
+    ['a:\n\u00a0\u00a0b: 1', '2: this line has a no-break space'],
     ['a: *.x.example,*.y.example', '1: a value that starts with *'],
     ['a:\n  - *', '2: a value that starts with *'],
     ['a: [“x,y”]', '1: a value has a typographic quote'],
     ['a: "C:\\k\\x"', '1: a backslash inside double quotes'],
     ['a: "C:\\new\\temp"', '1: a backslash inside double quotes'],
-    ['a:\u00a0b', '1: a no-break space'],
+    ['a:\u00a0b', '1: this line has a no-break space'],
     ['```yaml\na: 1\n```', '1: this is the fence'],
     ['// note\n{"a": 1}', '1: // does not start a comment'],
     ['a: !important', '1: a value that starts with !'],
