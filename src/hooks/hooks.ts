@@ -1,15 +1,19 @@
 /** The inventory's hooks, as commands on this machine. */
 import { dirname } from 'node:path';
-import which from 'which';
 import type { HookSettings } from '../inventory/types.js';
 import type { Desired } from '../plan/desired.js';
 import type { Hooks } from '../rollout/gates/hooks.js';
 import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
+import { lookUpProgram } from '../support/programs.js';
 import { runCommand } from './run-command.js';
 import { masked, secretsOf, withoutSecrets } from './secrets.js';
 
 const SHOWN_OUTPUT = 300;
+const SCRIPT_REMEDY =
+  process.platform === 'win32'
+    ? 'Check it. A script needs its interpreter first: [cmd, /c, .\\check.cmd] or [powershell, -File, .\\check.ps1].'
+    : 'Check it, and run chmod +x on a script.';
 
 export interface HookOptions {
   readonly inventoryPath: string;
@@ -29,11 +33,13 @@ export function localHooks(settings: HookSettings, options: HookOptions): Hooks 
 
     async check() {
       for (const [name, { value, where }] of Object.entries(settings.commands)) {
-        if (await which(value[0], { nothrow: true, path: inherited.PATH })) continue;
+        const found = await lookUpProgram(value[0], inherited);
+        if (found === 'program') continue;
+        const fault = found === 'missing' ? 'is missing or not executable' : 'is a batch file';
         throw new WproxyError(
           'hook-missing',
-          `${where}: the program of hooks.${name}, ${value[0]}, is missing or not executable`,
-          "Check it, and run chmod +x on a script. Write ./NAME for a file in the inventory's folder: a bare name is looked for in PATH.",
+          `${where}: the program of hooks.${name}, ${value[0]}, ${fault}`,
+          `${SCRIPT_REMEDY} Write ./NAME for a file in the inventory's folder: a bare name is looked for in PATH.`,
         );
       }
     },

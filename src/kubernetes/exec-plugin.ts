@@ -1,10 +1,11 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import * as z from 'zod';
 import { ended } from '../support/child-process.js';
 import { withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
+import { lookUpProgram } from '../support/programs.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import type { UserEntry } from './kubeconfig-file.js';
 import type { Issued, LoginOptions } from './login.js';
@@ -67,13 +68,18 @@ async function run(
   { env, signal, terminal }: LoginOptions,
 ): Promise<string> {
   if (interactive) terminal?.interject('');
-  const child = spawn(exec.command, exec.args ?? [], {
-    env,
-    signal,
-    killSignal: 'SIGKILL',
-    windowsHide: !interactive,
-    stdio: interactive ? ['inherit', 'pipe', 'inherit'] : ['ignore', 'pipe', 'pipe'],
-  });
+  let child: ChildProcess;
+  try {
+    child = spawn(exec.command, exec.args ?? [], {
+      env,
+      signal,
+      killSignal: 'SIGKILL',
+      windowsHide: !interactive,
+      stdio: interactive ? ['inherit', 'pipe', 'inherit'] : ['ignore', 'pipe', 'pipe'],
+    });
+  } catch (error) {
+    throw await notStarted(exec, env, error);
+  }
   let [stdout, stderr] = ['', ''];
   child.stdout?.setEncoding('utf8').on('data', (text: string) => {
     if (stdout.length < MAX_STDOUT) stdout += text;
@@ -85,12 +91,28 @@ async function run(
   try {
     await ended(child);
   } catch (error) {
-    // Never the error's own message, which may repeat the arguments and any secret among them.
-    throw failure(exec, hasCode(error, 'ENOENT') ? 'is not installed' : 'cannot be started');
+    throw await notStarted(exec, env, error);
   }
   if (child.exitCode === 0) return stdout;
   const ending = `it ended with ${String(child.exitCode ?? child.signalCode)}`;
   throw failure(exec, `failed: ${stderr.trim() || ending}`);
+}
+
+async function notStarted(
+  exec: Exec,
+  env: LoginOptions['env'],
+  error: unknown,
+): Promise<WproxyError> {
+  if ((await lookUpProgram(exec.command, env)) === 'batch-file') {
+    const installHint =
+      "In the kubeconfig, set the plugin's command to cmd, and start its args with /c and the batch file.";
+    return failure(
+      { ...exec, installHint },
+      'is a batch file, which wproxy cannot start by itself',
+    );
+  }
+  // Never the error's own message, which may repeat the arguments and any secret among them.
+  return failure(exec, hasCode(error, 'ENOENT') ? 'is not installed' : 'cannot be started');
 }
 
 function failure({ command, installHint }: Exec, cause: string): WproxyError {
