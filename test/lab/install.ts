@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { run } from './processes.js';
@@ -20,6 +20,8 @@ export const COMPILER = '/usr/bin/x86_64-w64-mingw32-gcc-win32';
 
 const POWERSHELL_VERSION = '7.5.4';
 const KUBERNETES_VERSION = '1.34.3';
+const NODE_VERSION = '20.20.0';
+const FRAMEWORK_VERSION = '4.7.2';
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
 
 /** Each Debian package, with a file that shows it is installed. */
@@ -102,6 +104,31 @@ export async function installKubernetes(): Promise<string> {
   return join(folder, 'bin');
 }
 
+/** Returns the path of Windows' node.exe. */
+export async function installWindowsNode(): Promise<string> {
+  const folder = await cached(`nodejs-${NODE_VERSION}`, (prefix) =>
+    condaCreate(prefix, 'win-64', [`nodejs=${NODE_VERSION}`, '--no-deps']),
+  );
+  return join(folder, 'node.exe');
+}
+
+/** Returns the folder that holds .NET Framework's reference assemblies. Mono is not installed. */
+export async function installReferenceAssemblies(): Promise<string> {
+  const folder = await cached(`net-framework-${FRAMEWORK_VERSION}`, async (target) => {
+    const cwd = join(target, 'package');
+    await mkdir(cwd, { recursive: true });
+    const download = () =>
+      run('apt-get', ['download', 'mono-devel'], { cwd, timeout: INSTALL_TIMEOUT_MS });
+    // The package lists may be missing or stale.
+    await download().catch(() => aptGet(['update']).then(download));
+    const [archive] = await readdir(cwd);
+    await run('dpkg', ['--extract', archive, '.'], { cwd });
+    await rename(join(cwd, `usr/lib/mono/${FRAMEWORK_VERSION}-api`), join(target, 'api'));
+    await rm(cwd, { recursive: true });
+  });
+  return join(folder, 'api');
+}
+
 async function aptGet(args: string[]): Promise<void> {
   const sudo = process.getuid?.() === 0 ? [] : ['sudo', '--non-interactive'];
   const apt = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-oDPkg::Lock::Timeout=300'];
@@ -113,7 +140,7 @@ async function condaCreate(prefix: string, platform: string, packages: string[])
   const conda = ['micromamba', 'mamba', 'conda'].find(isOnPath);
   if (!conda) {
     throw new Error(
-      'The lab takes PowerShell and Kubernetes from conda-forge, and found none of micromamba, ' +
+      'The lab takes PowerShell, Node and Kubernetes from conda-forge, and found none of micromamba, ' +
         'mamba and conda on PATH. Install one of them, or use the simulated fleet (--sim).',
     );
   }
