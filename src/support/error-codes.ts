@@ -1,4 +1,4 @@
-/** Scripts rely on these, so never rename or remove one. docs/commands.md explains each. */
+/** Scripts rely on these, so never rename or remove one. docs/errors.md explains each. */
 export const ERROR_CODES = [
   'after-node-failed',
   'antrea-script-missing',

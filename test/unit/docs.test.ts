@@ -34,11 +34,11 @@ describe('the docs', () => {
     });
   }
 
-  it('explain every error code', () => {
-    const tables = ['commands', 'ssh']
-      .map((page) => proseOf(new URL(`docs/${page}.md`, ROOT)))
-      .join('');
-    expect(ERROR_CODES.filter((code) => !tables.includes(`\`${code}\``))).to.eql([]);
+  it('give each error code one row with a remedy, and list no other code', () => {
+    const page = proseOf(new URL('docs/errors.md', ROOT));
+    const rows = [...page.matchAll(/^\| (`[^|]*)\| *\S[^|]*\|$/gm)];
+    const listed = rows.flatMap(([, codes]) => codes.match(/[\w-]+/g) ?? []);
+    expect(listed.sort()).to.eql([...ERROR_CODES].sort());
   });
 
   it('are all listed in the README', () => {
