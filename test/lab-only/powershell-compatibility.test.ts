@@ -1,78 +1,104 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
-import { useFleet } from '../fleet/mocha.js';
-import { runPowerShell } from '../lab/powershell.js';
-import { ALLOWED } from './compatibility/allowed.js';
+import { START_TIMEOUT_MS } from '../fleet/client.js';
+import { startWorkstation } from '../lab/workstation.js';
+import { describeScripts } from './compatibility/describe.js';
+import type { Framework } from './compatibility/framework.js';
+import { checkLanguage } from './compatibility/language.js';
+import { checkMembers } from './compatibility/members.js';
+import { COMMANDS } from './compatibility/powershell-5.1.js';
+import { ACCEPTED, REFUSED } from './compatibility/samples.js';
+import type { Refusal, Script } from './compatibility/tree.js';
+import { checkTypes } from './compatibility/types.js';
 
-const SCRIPTS = readdirSync(new URL('../../scripts', import.meta.url))
-  .filter((file) => file.endsWith('.ps1'))
-  .map((file) => file.slice(0, -'.ps1'.length));
+/** The text of each script, by its name. */
+type Sources = ReadonlyMap<string, string>;
 
-/** Each is fine on PowerShell 7 and not on 5.1, but the first, which no version parses. */
-const PLANTED = {
-  'if ($a) {': 'error MissingEndCurlyBrace',
-  '$a ? 1 : 2': 'syntax QuestionMark',
-  '$a ?? 1': 'syntax QuestionQuestion',
-  '$a ??= 1': 'syntax QuestionQuestionEquals',
-  '${a}?.Length': 'syntax QuestionDot',
-  '& $a && & $b': 'syntax AndAnd',
-  '& $a || & $b': 'syntax OrOr',
-  '& $a &': 'syntax background',
-  '$a\n| & $b': 'syntax leading-pipe',
-  '"`e[0m"': 'syntax escape',
-  '"`u{41}"': 'syntax escape',
-  '1u': 'syntax number',
-  'function f { clean {} }': 'syntax Clean',
-  '$a.Read[int]()': 'syntax generic-call',
-  $IsWindows: 'variable $IsWindows',
-  'Get-Uptime': 'command Get-Uptime',
-  'ConvertFrom-Json -AsHashtable': 'command ConvertFrom-Json -AsHashtable',
-  'Join-Path a b c': 'command Join-Path _ _ _',
-  'Add-Type -CompilerOptions x': 'command Add-Type -CompilerOptions _',
-  '[Text.Json.JsonDocument] $a': 'type Text.Json.JsonDocument',
-  '[Convert]::ToHexString($a)': 'member Convert::ToHexString/1',
-  '[IO.File]::Move($a, $b, $true)': 'member IO.File::Move/3',
-  '$a.Contains($b, $c)': 'member Contains/2',
-  '$a.ArgumentList': 'member ArgumentList',
-};
+const SHIPPED = filesIn('scripts');
+const SAMPLES = new Map([...Object.keys(REFUSED), ...ACCEPTED].map((text) => [text, text]));
+
+/** What reaches a node: each script joined with its libraries. */
+const SENT = new Map([
+  ...[...SHIPPED.keys()]
+    .flatMap((path) => /^scripts\/([^/]+)\.ps1$/.exec(path)?.[1] ?? [])
+    .map((name) => [`${name} as sent`, loadCompactScript(name)] as const),
+  ['observe as sent for verification: boot', loadCompactScript('observe', 'boot')],
+  ['antrea-shutdown as installed', loadScript('antrea-shutdown')],
+]);
 
 describe('compatibility with Windows PowerShell 5.1', () => {
-  const fleet = useFleet({ reset: 'once' });
+  let framework: Framework;
+  let scripts: Map<string, Script>;
 
-  async function usageOf(sources: string[]): Promise<string[][]> {
-    const lister = readFileSync(new URL('compatibility/list-usage.ps1', import.meta.url), 'utf8');
-    const calls = sources.map((source) => {
-      const bytes = `[Convert]::FromBase64String('${Buffer.from(source).toString('base64')}')`;
-      return `'---'; Get-Usage ([Text.Encoding]::UTF8.GetString(${bytes}))`;
-    });
-    const output = await runPowerShell(fleet(), 'win-1', [lister, ...calls].join('\n'));
-    const [, ...lists] = output.split('---');
-    return lists.map((list) => [...new Set(list.split('\n').filter(Boolean))]);
+  before('read the scripts and the reference assemblies', async function () {
+    this.timeout(START_TIMEOUT_MS);
+    const workstation = await startWorkstation(1);
+    try {
+      const sources = new Map([...SHIPPED, ...SENT, ...SAMPLES]);
+      ({ framework, scripts } = await describeScripts(workstation.wine, sources));
+    } finally {
+      await workstation.stop();
+    }
+  });
+
+  const parsed = (names: Iterable<string>) => [...names].map((name) => scripts.get(name) as Script);
+
+  /** Takes the scripts as one program, in which each may call the others' functions. */
+  function check(names: Iterable<string>) {
+    const program = parsed(names);
+    const language = checkLanguage(program);
+    const types = checkTypes(framework, program);
+    const members = checkMembers(framework, program);
+    const refusals = [language, types, members].flatMap((part) => part.refusals);
+    return { ...language, ...types, ...members, refusals };
   }
 
-  it('holds for every script as it is sent, and allows nothing that they do not use', async () => {
-    const sources = [
-      ...SCRIPTS.map((name) => loadCompactScript(name)),
-      loadCompactScript('observe', 'boot'),
-      loadScript('antrea-shutdown'),
-    ];
-    const used = new Set((await usageOf(sources)).flat());
-    expect(
-      [...used].filter((use) => !ALLOWED.has(use)),
-      'not known to work on 5.1',
-    ).to.eql([]);
-    expect(
-      [...ALLOWED].filter((use) => !used.has(use)),
-      'no longer used',
-    ).to.eql([]);
+  it('holds for scripts/', () => {
+    const { refusals, types, uses, commands } = check(SHIPPED.keys());
+    expectNone(refusals);
+
+    // A check that saw nothing would refuse nothing.
+    const members = new Set(uses.flatMap((use) => (use.foundIn === 'framework' ? use.member : [])));
+    console.log(
+      `      ${types.size} types are named, and ${members.size} members of .NET are used`,
+    );
+    expect(types.size).to.be.above(50);
+    expect(members.size).to.be.above(150);
+    expect([...members]).to.include.members([
+      'System.IO.File::Open/4',
+      'Microsoft.Win32.RegistryKey.GetValue/3',
+    ]);
+    expect([...commands], 'every allowed command is used').to.include.members(COMMANDS);
   });
 
-  it('is denied to each planted sample', async () => {
-    const usage = await usageOf(Object.keys(PLANTED));
-    Object.entries(PLANTED).forEach(([sample, reason], index) => {
-      const rejected = usage[index].filter((use) => !ALLOWED.has(use));
-      expect(rejected, sample).to.include(reason);
+  it('holds for the syntax and the commands of each script as it is sent', () => {
+    expectNone(parsed(SENT.keys()).flatMap((script) => checkLanguage([script]).refusals));
+  });
+
+  for (const [sample, reason] of Object.entries(REFUSED)) {
+    it(`is denied to ${JSON.stringify(sample)}`, () => {
+      expect(check([sample]).refusals.map(({ what }) => what)).to.include(reason);
     });
+  }
+
+  it('is granted to what 5.1 has and no script uses', () => {
+    expectNone(ACCEPTED.flatMap((sample) => check([sample]).refusals));
   });
 });
+
+function filesIn(folder: string): Sources {
+  const url = new URL(`../../${folder}/`, import.meta.url);
+  const names = readdirSync(url, { recursive: true, encoding: 'utf8' });
+  return new Map(
+    names
+      .filter((name) => name.endsWith('.ps1'))
+      .map((name) => [`${folder}/${name}`, readFileSync(new URL(name, url), 'utf8')]),
+  );
+}
+
+function expectNone(refusals: Refusal[]): void {
+  const lines = refusals.map(({ script, line, what }) => `${script}:${line}: ${what}`);
+  const hint = '5.1 is not known to have these. Where a receiver is ?, cast it to its type';
+  expect(lines, hint).to.eql([]);
+}
