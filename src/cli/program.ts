@@ -77,7 +77,7 @@ const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'sync',
-    description: 'bring the hosts in line, draining and restarting one node at a time',
+    description: 'roll out the settings, draining and restarting one node at a time',
     options: [
       new Option('--dry-run', 'the same as wproxy diff'),
       yesOption(),
@@ -110,7 +110,7 @@ const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'config',
-    description: 'validate the inventory and show the resolved settings; dials no host',
+    description: 'validate the inventory and show the resolved settings; connects to no host',
     options: [],
     examples: ['wproxy config -i prod.yaml'],
     load: async () => (await import('./commands/config.js')).configCommand,
@@ -131,7 +131,7 @@ const COMMANDS: readonly CommandSpec[] = [
   },
   {
     name: 'halt',
-    description: 'let the run finish the nodes in hand, and start no other until wproxy resume',
+    description: 'let the run finish the nodes in progress, and start no other until wproxy resume',
     options: [reasonOption(), new Option('--wait', 'return only once that run has ended')],
     examples: ['wproxy halt --reason "image pulls fail"', 'wproxy halt --wait && wproxy rollback'],
     load: async () => (await import('./commands/status.js')).haltCommand,
@@ -190,7 +190,7 @@ Exit codes:
   0  in sync, or changed and verified
   1  something failed or could not be verified
   2  diff or verify found drift
-  3  deferred: nothing is wrong, and a later run carries on`;
+  3  deferred: nothing is wrong, and a later run continues`;
 
 export function createProgram(choose: (invocation: Invocation) => void): Command {
   const program = new Command('wproxy')

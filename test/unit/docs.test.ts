@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
+import { createProgram } from '../../src/cli/program.js';
 import { ERROR_CODES } from '../../src/support/error-codes.js';
 
 const ROOT = new URL('../../', import.meta.url);
@@ -26,6 +27,14 @@ function anchorsIn(page: URL): string[] {
 
 const resolves = (url: URL) => existsSync(url) && (!url.hash || anchorsIn(url).includes(url.hash));
 
+/** Each mention of a page, with its anchor if it has one, in the files of a folder. */
+function pagesNamedIn(folder: string): string[] {
+  return readdirSync(new URL(folder, ROOT), { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.(ts|ps1|ya?ml)$|Dockerfile$/.test(name))
+    .map((name) => readFileSync(new URL(`${folder}/${name}`, ROOT), 'utf8'))
+    .flatMap((text) => text.match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []);
+}
+
 describe('the docs', () => {
   for (const name of ['README.md', ...DOCS]) {
     it(`${name} links only to files and headings that exist`, () => {
@@ -33,6 +42,22 @@ describe('the docs', () => {
       expect(relativeLinksIn(page).filter((link) => !resolves(new URL(link, page)))).to.eql([]);
     });
   }
+
+  it('have each page and heading that the code names', () => {
+    const named = ['src', 'scripts', 'deploy', 'test'].flatMap(pagesNamedIn);
+    expect(named).to.include('docs/errors.md');
+    expect(named.filter((page) => !resolves(new URL(page, ROOT)))).to.eql([]);
+  });
+
+  it('list each flag of --help, and no other', () => {
+    const program = createProgram(() => undefined);
+    const flags = [program, ...program.commands]
+      .flatMap(({ options }) => options.map(({ long }) => long))
+      .filter((flag) => flag !== '--version');
+    const page = proseOf(new URL('docs/commands.md', ROOT));
+    const cells = page.match(/^\| `-[^|]*/gm) ?? [];
+    expect(cells.join().match(/--[\w-]+/g)).to.have.members([...new Set(flags)]);
+  });
 
   it('give each error code one row with a remedy, and list no other code', () => {
     const page = proseOf(new URL('docs/errors.md', ROOT));
