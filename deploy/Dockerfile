@@ -4,13 +4,16 @@ ARG BASE=node:22-bookworm-slim
 FROM ${BASE} AS build
 WORKDIR /opt/wproxy
 COPY package.json package-lock.json .npmrc ./
-# Without their install scripts, ssh2's optional addons need no compiler.
+# Without their install scripts, ssh2's optional addons need no compiler. ssh2 works without them.
 RUN npm ci --ignore-scripts
 COPY LICENSE build.js tsconfig.json ./
 COPY bin bin
 COPY scripts scripts
 COPY src src
-RUN node build.js --package && npm prune --omit=dev --ignore-scripts && rm -r src
+RUN node build.js --package \
+  && npm prune --omit=dev --omit=optional --ignore-scripts \
+  && rm -r src build.js tsconfig.json package-lock.json .npmrc \
+  && chmod -R a+rX .
 
 FROM ${BASE}
 RUN apt-get update \

@@ -1,0 +1,125 @@
+/** Runs the image as a kubelet would run the pod of deploy/cronjob.yaml. */
+import { readFileSync } from 'node:fs';
+import { chmod, mkdir, mkdtemp, readFile, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { parse } from 'yaml';
+import type { FleetResult } from '../../src/rollout/results.js';
+import { readKubeconfig } from '../fleet/api.js';
+import { KEY_FILE } from '../fleet/files.js';
+import { useFleet } from '../fleet/mocha.js';
+import { applyManifests, deleteManifests, DEPLOY, kubectlOutput } from '../lab/accounts.js';
+import { buildImage, type Image, removeImage } from '../lab/container-image.js';
+import { type ContainerSpec, runContainer } from '../lab/container.js';
+import { editInventory } from '../support/cli.js';
+import { ONLY_WIN_1, wanted } from '../support/scenes.js';
+
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+const cronJob = parse(readFileSync(join(DEPLOY, 'cronjob.yaml'), 'utf8'));
+const pod = cronJob.spec.jobTemplate.spec.template.spec;
+const [container] = pod.containers;
+
+describe('the container image', () => {
+  const fleet = useFleet({ reset: 'once' });
+  let dir: string, image: Image, spec: ContainerSpec;
+
+  /** As a kubelet lays one out: each name is a link into a folder that it can swap. */
+  async function projectedVolume(name: string, files: Record<string, string>): Promise<string> {
+    const [volume, data] = [join(dir, name), join(dir, name, '..data')];
+    await mkdir(data, { recursive: true });
+    for (const folder of [volume, data]) await chmod(folder, 0o755);
+    for (const [file, text] of Object.entries(files)) {
+      await writeFile(join(data, file), text);
+      await chmod(join(data, file), pod.volumes[0].projected.defaultMode ?? 0o644);
+      await symlink(join('..data', file), join(volume, file));
+    }
+    return volume;
+  }
+
+  before('build it', async function () {
+    this.timeout(30 * 60_000);
+    dir = await mkdtemp(join(tmpdir(), 'wproxy-image-'));
+    image = await buildImage(dir);
+  });
+
+  before('apply the manifests, and prepare the pod', async () => {
+    await applyManifests(fleet(), ['rbac', 'source-openshift', 'cronjob']);
+    const { namespace } = cronJob.metadata;
+    const account = [pod.serviceAccountName, '-n', namespace];
+    const token = (await kubectlOutput(fleet(), 'create', 'token', ...account)).trim();
+    const { server, ca = '' } = await readKubeconfig(join(fleet().dir, 'kubeconfig'));
+    const { hostname, port } = new URL(server);
+
+    await editInventory(fleet(), { cluster: undefined });
+    const config: Record<string, string> = {};
+    for (const name of ['inventory.yaml', 'known_hosts', KEY_FILE]) {
+      config[name] = await readFile(join(fleet().dir, name), 'utf8');
+    }
+
+    const { securityContext: security } = container;
+    spec = {
+      command: [...container.command, ...container.args],
+      env: { KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port },
+      mounts: {
+        [container.volumeMounts[0].mountPath]: await projectedVolume('config', config),
+        [SERVICE_ACCOUNT]: await projectedVolume('account', { token, 'ca.crt': ca, namespace }),
+      },
+      dropAllCapabilities: security.capabilities.drop.includes('ALL'),
+      readOnlyRoot: security.readOnlyRootFilesystem,
+      noNewPrivileges: !security.allowPrivilegeEscalation,
+    };
+  });
+
+  after('remove it', () => removeImage(dir));
+  after('delete the manifests', () => deleteManifests(fleet()));
+
+  const runInPod = (...command: string[]) => runContainer(dir, image, { ...spec, command });
+
+  async function runJob(...flags: string[]): Promise<FleetResult> {
+    const { code, output } = await runInPod(...spec.command, ...ONLY_WIN_1, ...flags, '-o', 'json');
+    expect(code, output).to.equal(0);
+    return JSON.parse(/^\{$[^]*^\}$/m.exec(output)?.[0] ?? output);
+  }
+
+  it('shows the help when it is given no command', async () => {
+    const { code, output } = await runInPod(...image.config.Entrypoint, ...image.config.Cmd);
+    expect(output).to.include('Usage: wproxy');
+    expect(code).to.equal(0);
+  });
+
+  it('runs without root, without capabilities, and on a read-only root', async () => {
+    // Kubernetes can check runAsNonRoot only against a number.
+    expect(image.config.User).to.match(/^[1-9]\d*(:\d+)?$/);
+    const { output } = await runInPod('sh', '-c', 'cat /proc/self/status; touch /tmp/probe');
+    expect(output).to.match(new RegExp(`^Uid:(\\s+${parseInt(image.config.User)}){4}$`, 'm'));
+    expect(output).to.match(/^CapBnd:\s+0+$/m);
+    expect(output).to.match(/^NoNewPrivs:\s+1$/m);
+    // Every user may write to /tmp, so only the mount can refuse.
+    expect(output).to.include("'/tmp/probe': Read-only file system");
+  });
+
+  it('holds no source, build tool or inlined library', async () => {
+    const { output } = await runInPod('ls', '-A', '/opt/wproxy', '/opt/wproxy/node_modules');
+    const names = output.split('\n');
+    expect(names).to.include.members(['dist', 'scripts', 'ssh2']);
+    for (const name of ['src', 'build.js', 'esbuild', 'typescript', 'commander', 'zod']) {
+      expect(names).not.to.include(name);
+    }
+  });
+
+  it('counts a deferred sync as a Job that succeeded', async () => {
+    expect(await runJob('--max-restarts', '0')).to.include({ result: 'deferred' });
+  });
+
+  it("drains, restarts and verifies a node with the service account's token", async () => {
+    expect(await runJob()).to.deep.include({ result: 'changed', warnings: [] });
+    const steps = (await fleet().log())
+      .filter(({ event }) => ['cordon', 'boot', 'uncordon'].includes(event))
+      .map(({ host, event }) => `${host} ${event}`);
+    expect(steps).to.eql(['win-1 cordon', 'win-1 boot', 'win-1 uncordon']);
+    const { HTTPS_PROXY } = await wanted(fleet());
+    expect(await fleet().host('win-1').serviceEnvironment('kubelet')).to.include({ HTTPS_PROXY });
+  });
+});
