@@ -1,6 +1,5 @@
 import { isErrorCode } from '../support/error-codes.js';
 import { WproxyError } from '../support/errors.js';
-import type { Operation } from './protocol.js';
 
 /** Remedies for the codes that the scripts raise. */
 const HINTS = new Map(
@@ -48,14 +47,14 @@ export function hostFailure(code: string, message: string): WproxyError {
   return new WproxyError(isErrorCode(code) ? code : 'script-failed', message, hint);
 }
 
-export function refusal(operation: Operation, code: string): WproxyError {
+export function refusal(operation: string, code: string): WproxyError {
   const known = REFUSALS.get(code);
   return known && isErrorCode(code)
     ? new WproxyError(code, ...known)
     : noReply(operation, 'the request reached it incomplete');
 }
 
-export function noReply(operation: Operation, cause: string): WproxyError {
+export function noReply(operation: string, cause: string): WproxyError {
   return new WproxyError(
     'host-no-reply',
     `The host did not answer the ${operation} call: ${cause}`,
@@ -72,7 +71,7 @@ export function forcedCommand(): WproxyError {
   );
 }
 
-export function badReply(operation: Operation, cause: string): WproxyError {
+export function badReply(operation: string, cause: string): WproxyError {
   return new WproxyError(
     'host-bad-reply',
     `Cannot read the host's reply to the ${operation} call: ${cause}`,

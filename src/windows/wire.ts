@@ -26,16 +26,25 @@ export function bootstrapCommand(): string {
   return `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${script}`;
 }
 
-/** Three ASCII lines: a header with the lengths of the other two, the script, and its data. */
 export function encodeCall<O extends Operation>(operation: O, request: Requests[O]): string {
   const verification = 'verification' in request ? request.verification : undefined;
-  const script = encodedScript(operation, 'utf8', verification);
+  return encodeScriptCall(operation, encodedScript(operation, 'utf8', verification), request);
+}
+
+/** Three ASCII lines: a header with the lengths of the other two, the script in base64, and its data. */
+export function encodeScriptCall(operation: string, script: string, request: object): string {
   const data = Buffer.from(JSON.stringify(request)).toString('base64');
   return `${operation} ${script.length} ${data.length}\n${script}\n${data}\n`;
 }
 
-/** Trusts only the frame: shells print what they like around it, and exit codes get lost. */
 export function decodeReply<O extends Operation>(operation: O, output: ExecResult): Reply<O> {
+  const reply = REPLIES[operation].safeParse(decodeFrame(operation, output));
+  if (reply.success) return reply.data as Reply<O>;
+  throw badReply(operation, `${reply.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
+}
+
+/** Trusts only the frame: shells print what they like around it, and exit codes get lost. */
+export function decodeFrame(operation: string, output: ExecResult): object {
   const frame = /<wproxy>([A-Za-z\d+/=\s]+)<\/wproxy>/.exec(output.stdout)?.[1];
   if (frame === undefined) {
     const code = /<wproxy-refused>([a-z\d-]+)</.exec(output.stdout)?.[1];
@@ -47,9 +56,7 @@ export function decodeReply<O extends Operation>(operation: O, output: ExecResul
   const { data } = envelope.safeParse(parseJson(Buffer.from(frame, 'base64').toString()));
   if (!data) throw badReply(operation, 'it is not the JSON that wproxy expects');
   if ('error' in data) throw hostFailure(data.error.code, data.error.message);
-  const reply = REPLIES[operation].safeParse(data.result);
-  if (reply.success) return reply.data as Reply<O>;
-  throw badReply(operation, `${reply.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
+  return data.result;
 }
 
 function encodedScript(
@@ -63,7 +70,7 @@ function encodedScript(
 }
 
 /** A shell that gets the header line as a command echoes it, or names its first word as unknown. */
-function ranInputAsCommands(operation: Operation, { stdout, stderr }: ExecResult): boolean {
+function ranInputAsCommands(operation: string, { stdout, stderr }: ExecResult): boolean {
   const said = [stdout, stderr].map((text) => stripVTControlCharacters(text.slice(0, 20_000)));
   const sign = `['"]${operation}['"]|\\b${operation}( \\d+ \\d+|: (command )?not found)`;
   return new RegExp(sign).test(said.join('\n'));

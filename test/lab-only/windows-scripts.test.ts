@@ -1,5 +1,4 @@
 /** What only real PowerShell, a real registry and real processes can show of `scripts/`. */
-import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { planHost } from '../../src/plan/plan.js';
 import { NO_VALUES, NOTHING_OWNED } from '../../src/plan/settings/table.js';
@@ -161,25 +160,6 @@ describe('the scripts on a lab node', () => {
       $right = '(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)'
       foreach ($dacl in "D:PAI$right", "D:P$right", "D:AI$right", "D:PAI$right(A;;FR;;;BU)") { "[$(Protect-OwnFolder)]" }`);
     expect(output.split('\n')).to.eql(['True', '[]', '[]', '[set]', '[set]']);
-  });
-
-  it('come with a log search that finds a password in clear and in base64', async () => {
-    const page = readFileSync(
-      new URL('../../docs/windows-assumptions.md', import.meta.url),
-      'utf8',
-    );
-    const encoded = (text: string, encoding?: BufferEncoding) =>
-      Buffer.from(text, encoding).toString('base64');
-    const messages = [
-      'http://svc:PlantedHeron7@proxy.example',
-      ...['', 'a', 'ab'].map((lead) => `value=${encoded(`${lead}svc:PlantedHeron7`)}`),
-      encoded('http://svc:PlantedHeron7@proxy.example', 'utf16le').slice(3),
-      encoded('http://svc:another@proxy.example'),
-    ];
-    const found = await powerShell(`$password = 'PlantedHeron7'
-      ${/^filter Select-Leak \{[^]*?^\}/m.exec(page)?.[0]}
-      ('${messages.join("', '")}' | ForEach-Object { @{ Message = $_ } } | Select-Leak).Message`);
-    expect(found.split('\n')).to.eql(messages.slice(0, -1));
   });
 
   it('apply no edit to shutdown scripts that changed since they were read', async () => {

@@ -21,6 +21,7 @@ export const COMPILER = '/usr/bin/x86_64-w64-mingw32-gcc-win32';
 const POWERSHELL_VERSION = '7.5.4';
 const KUBERNETES_VERSION = '1.34.3';
 const NODE_VERSION = '20.20.0';
+const ACTIONLINT_VERSION = '1.7.12';
 const FRAMEWORK_VERSION = '4.7.2';
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
 
@@ -110,6 +111,14 @@ export async function installWindowsNode(): Promise<string> {
     condaCreate(prefix, 'win-64', [`nodejs=${NODE_VERSION}`, '--no-deps']),
   );
   return join(folder, 'node.exe');
+}
+
+/** Returns its path. */
+export async function installActionlint(): Promise<string> {
+  const folder = await cached(`actionlint-${ACTIONLINT_VERSION}`, (prefix) =>
+    condaCreate(prefix, 'linux-64', [`actionlint=${ACTIONLINT_VERSION}`]),
+  );
+  return join(folder, 'bin', 'actionlint');
 }
 
 /** Returns the folder that holds .NET Framework's reference assemblies. Mono is not installed. */

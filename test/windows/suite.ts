@@ -1,0 +1,51 @@
+/** The assumptions in the order in which they are tried. */
+import { type Assumption, judge, notShown, type Verdict } from './assumption.js';
+import { BOOTS } from './assumptions/boots.js';
+import { LOGS_CLEAN, POWERSHELL, SCRIPTS_RUN, systemOf } from './assumptions/powershell.js';
+import { TLS_PROBE } from './assumptions/probe.js';
+import { RESTART } from './assumptions/restart.js';
+import { SERVICES } from './assumptions/services.js';
+import { NOTHING_LEFT, STORAGE } from './assumptions/storage.js';
+import type { NodeUnderTest } from './node.js';
+import { Trial } from './trial.js';
+
+const BEFORE_RESTART = [...POWERSHELL, ...SERVICES, ...BOOTS, ...STORAGE, TLS_PROBE];
+const AFTER_RESTART = [LOGS_CLEAN, NOTHING_LEFT];
+
+export const ASSUMPTIONS: Assumption<never>[] = [
+  SCRIPTS_RUN,
+  ...BEFORE_RESTART,
+  ...RESTART,
+  ...AFTER_RESTART,
+];
+
+export async function* tryAssumptions(
+  node: NodeUnderTest,
+  restart: boolean,
+): AsyncGenerator<Verdict> {
+  if (restart) await Trial.requireFleetAtRest(node);
+  const first = await judge(SCRIPTS_RUN, node, false);
+  yield first;
+  if (first.outcome === 'FAILS') {
+    yield* ASSUMPTIONS.slice(1).map((each) => notShown(each, 'No script runs.'));
+    return;
+  }
+  const { isWine } = await systemOf(node);
+  let isSound = true;
+  for (const each of BEFORE_RESTART) {
+    const verdict = await judge(each, node, isWine);
+    isSound &&= verdict.outcome !== 'FAILS';
+    yield verdict;
+  }
+
+  if (restart && isSound) {
+    const trial = await Trial.plan(node);
+    // Ctrl-C reaches the CLI too, which finishes the node. The rollback must still follow.
+    process.on('SIGINT', () => console.error('The suite goes on, to leave the node as it was.'));
+    for (const each of RESTART) yield await judge(each, trial, isWine);
+  } else {
+    const why = restart ? 'A node is not restarted after a failure.' : 'It needs --restart.';
+    yield* RESTART.map((each) => notShown(each, why));
+  }
+  for (const each of AFTER_RESTART) yield await judge(each, node, isWine);
+}
