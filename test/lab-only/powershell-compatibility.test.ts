@@ -16,6 +16,7 @@ import { checkTypes } from './compatibility/types.js';
 type Sources = ReadonlyMap<string, string>;
 
 const SHIPPED = filesIn('scripts');
+const ACCEPTANCE = filesIn('test/windows/scripts');
 const SAMPLES = new Map([...Object.keys(REFUSED), ...ACCEPTED].map((text) => [text, text]));
 
 /** What reaches a node: each script joined with its libraries. */
@@ -35,7 +36,7 @@ describe('compatibility with Windows PowerShell 5.1', () => {
     this.timeout(START_TIMEOUT_MS);
     const workstation = await startWorkstation(1);
     try {
-      const sources = new Map([...SHIPPED, ...SENT, ...SAMPLES]);
+      const sources = new Map([...SHIPPED, ...ACCEPTANCE, ...SENT, ...SAMPLES]);
       ({ framework, scripts } = await describeScripts(workstation.wine, sources));
     } finally {
       await workstation.stop();
@@ -72,17 +73,22 @@ describe('compatibility with Windows PowerShell 5.1', () => {
     expect([...commands], 'every allowed command is used').to.include.members(COMMANDS);
   });
 
+  it("holds for the acceptance suite's scripts", () => {
+    expect(ACCEPTANCE.size).to.be.above(0);
+    expectNone(check([...SHIPPED.keys(), ...ACCEPTANCE.keys()]).refusals);
+  });
+
   it('holds for the syntax and the commands of each script as it is sent', () => {
     expectNone(parsed(SENT.keys()).flatMap((script) => checkLanguage([script]).refusals));
   });
 
   for (const [sample, reason] of Object.entries(REFUSED)) {
-    it(`is denied to ${JSON.stringify(sample)}`, () => {
+    it(`refuses ${JSON.stringify(sample)}`, () => {
       expect(check([sample]).refusals.map(({ what }) => what)).to.include(reason);
     });
   }
 
-  it('is granted to what 5.1 has and no script uses', () => {
+  it('accepts what 5.1 has and no script uses', () => {
     expectNone(ACCEPTED.flatMap((sample) => check([sample]).refusals));
   });
 });
@@ -99,6 +105,6 @@ function filesIn(folder: string): Sources {
 
 function expectNone(refusals: Refusal[]): void {
   const lines = refusals.map(({ script, line, what }) => `${script}:${line}: ${what}`);
-  const hint = '5.1 is not known to have these. Where a receiver is ?, cast it to its type';
+  const hint = '5.1 is not known to have these. A ? is a value of unknown type: cast it';
   expect(lines, hint).to.eql([]);
 }

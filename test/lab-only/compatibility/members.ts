@@ -24,7 +24,9 @@ export function checkMembers(framework: Framework, scripts: readonly Script[]) {
   );
   const uses = scripts.flatMap(({ name: script, root }) =>
     nodesIn(root).flatMap((node) => {
-      const found = node.Member ? membersAt(flow, node) : enumNamesAt(flow, node);
+      const found = node.Member
+        ? membersAt(flow, node)
+        : [...enumNamesAt(flow, node), ...propertiesAt(flow, node)];
       return found.map((use) => ({ script, line: node.line, ...use }));
     }),
   );
@@ -57,6 +59,17 @@ function enumNamesAt({ framework, conversions }: Flow, node: Node): Use[] {
     );
     return uses.find(({ foundIn }) => foundIn) ?? uses[0];
   });
+}
+
+/** `[Diagnostics.ProcessStartInfo] @{ FileName = 'a' }` sets a property for each key. */
+function propertiesAt({ framework, values }: Flow, node: Node): Use[] {
+  if (node.kind !== 'ConvertExpression' || node.Child.kind !== 'Hashtable') return [];
+  const cast = values.get(node) ?? [];
+  // `[ordered]` and the like leave the hashtable as it is.
+  if (only(cast, 'table').length > 0) return [];
+  return node.Child.KeyValuePairs.map(([key]: Node[]) =>
+    lookUp(framework, typeOf(cast[0]), { name: literalOf(key) ?? '(computed)', isStatic: false }),
+  );
 }
 
 function onType(framework: Framework, owner: Value, call: Call): Use {

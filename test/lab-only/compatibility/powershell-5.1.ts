@@ -3,15 +3,15 @@
  * entry only after finding it in the documentation of 5.1.
  */
 
-/** Every session has these. */
+/** PowerShell loads these when it starts. */
 export const LOADED_ASSEMBLIES = ['mscorlib', 'System', 'System.Core', 'System.Xml'];
 
 /** A file that names one of their types must load the assembly, with `Add-Type -AssemblyName`. */
 export const OTHER_ASSEMBLIES = ['System.Net.Http', 'System.Security', 'System.ServiceProcess'];
 
 /**
- * Each way in which a cmdlet or a program is called. `_` is an argument. No way compiles C#, which
- * would need a check of its own: 5.1's compiler stops at C# 5.
+ * Each way in which a cmdlet or a program may be called. `_` is an argument. None of them compiles
+ * C#. Inline C# would need a check of its own, because 5.1's compiler stops at C# 5.
  */
 export const COMMANDS = ['Add-Type -AssemblyName _', 'Stop-Process -Id _ -Force -ErrorAction _'];
 

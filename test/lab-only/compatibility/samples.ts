@@ -24,6 +24,8 @@ export const REFUSED: Record<string, string> = {
   'Join-Path a b c': 'command Join-Path _ _ _',
   'Add-Type -CompilerOptions x': 'command Add-Type -CompilerOptions _',
   "Add-Type 'class A { int B => 1; }'": 'command Add-Type _',
+  "Add-Type -Name A -MemberDefinition 'string B = nameof(B);'":
+    'command Add-Type -Name _ -MemberDefinition _',
   'Add-Type -TypeDefinition $a': 'command Add-Type -TypeDefinition _',
   'Add-Type -AssemblyName System.Text.Json': 'assembly System.Text.Json',
 
@@ -50,6 +52,10 @@ export const REFUSED: Record<string, string> = {
   '[StringSplitOptions]::TrimEntries': 'member System.StringSplitOptions::TrimEntries',
   "[StringSplitOptions] 'None, TrimEntries'": 'member System.StringSplitOptions::TrimEntries',
   "[Environment]::GetFolderPath('Nowhere')": 'member System.Environment+SpecialFolder::Nowhere',
+  "[Net.WebRequest]::CreateHttp($a).AutomaticDecompression = 'Brotli'":
+    'member System.Net.DecompressionMethods::Brotli',
+  '[Diagnostics.ProcessStartInfo] @{ StandardInputEncoding = $a }':
+    'member System.Diagnostics.ProcessStartInfo.StandardInputEncoding',
 
   // .NET Framework has an overload with as many parameters, so only an argument gives each away.
   '[Diagnostics.Process]::Start($a).WaitForExit([TimeSpan]::Zero)':
@@ -89,6 +95,8 @@ export const ACCEPTED = [
   '$l = [Collections.Generic.List[version]]::new(); $l[0].Major; $l.Minor',
   '([DateTime]::Now - [DateTime]::UtcNow).TotalHours',
   "[Environment]::GetFolderPath('System')",
+  "[Net.WebRequest]::CreateHttp($a).AutomaticDecompression = 'GZip'",
+  '[Diagnostics.ProcessStartInfo] @{ FileName = $a }; [ordered] @{ b = 1 }; [hashtable] @{ c = 1 }',
   "$a -as 'Guid'; 'System.dll'; 'Read.Me'",
   'Add-Type -AssemblyName System.Net.Http; [Net.Http.HttpClient]::new().Timeout.Ticks',
 ];

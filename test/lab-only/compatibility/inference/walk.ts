@@ -92,6 +92,9 @@ function statement(node: Node, context: Context): Value[] {
       const values =
         node.Operator === 'Equals' ? right : binary(flow, node, visit(node.Left), right);
       assign(node.Left, values, context);
+      // A property converts what it is given to its own type.
+      const types = (flow.values.get(node.Left) ?? []).filter((it) => typeof it === 'string');
+      if (node.Left.Member && types.length > 0) flow.noteConversion(node.Right.Expression, types);
       return values;
     }
     case 'FunctionDefinition':
