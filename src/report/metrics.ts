@@ -78,22 +78,21 @@ function measure({ result, durationMs, now }: MetricsInput): Samples {
     result.command !== 'rollback' &&
     (result.result === 'in-sync' || result.result === 'changed');
   const halted = 'halted' in result ? result.halted : undefined;
-  const run: Samples = {
-    wproxy_last_run_result: byStatus((status) => Number(status === result.result)),
-    wproxy_run_duration_seconds: plain(Math.round(durationMs) / 1000),
-    wproxy_last_run_timestamp_seconds: ended,
-    ...(halted !== undefined && { wproxy_halted: plain(Number(halted)) }),
-  };
+  const halt = halted !== undefined && { wproxy_halted: plain(Number(halted)) };
+  // If doctor counted as a run, it would hide a sync that fails or no longer starts.
   if (result.command === 'doctor') {
     return {
-      ...run,
+      ...halt,
       wproxy_doctor_checks: byCheck(result.checks),
       ...(succeeded && { wproxy_doctor_last_success_timestamp_seconds: ended }),
     };
   }
   const hosts: FleetResult['hosts'] = result.hosts;
   return {
-    ...run,
+    ...halt,
+    wproxy_last_run_result: byStatus((status) => Number(status === result.result)),
+    wproxy_run_duration_seconds: plain(Math.round(durationMs) / 1000),
+    wproxy_last_run_timestamp_seconds: ended,
     wproxy_hosts: byStatus((status) => hosts.filter((host) => host.status === status).length),
     wproxy_restarts: plain(hosts.reduce((sum, host) => sum + host.restarts, 0)),
     ...(succeeded && { wproxy_last_success_timestamp_seconds: ended }),

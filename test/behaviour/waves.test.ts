@@ -41,7 +41,7 @@ describe('a rollout in waves', () => {
     expect(preview.stdout).to.match(/A rollback will restart 3.*Based on past turns/);
   });
 
-  it('is rolled back outside the window, until wproxy halt stops that after the node in hand', async () => {
+  it('is rolled back outside the window, until wproxy halt stops that after the node in progress', async () => {
     const day = (new Date().getUTCDay() + 3) % 7;
     const days = [['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'][day]];
     await editInventory(fleet(), { 'rollout.window': { days, start: '01:00', end: '02:00' } });

@@ -131,7 +131,7 @@ describe('a halt', () => {
 });
 
 describe('wproxy halt', () => {
-  it('lets a run finish the node in hand, and stops every revision until resume', async () => {
+  it('lets a run finish the node in progress, and stops every revision until resume', async () => {
     const world = quickWorld(3);
     let halting: ReturnType<typeof startHalt> | undefined;
     const result = await world.run(

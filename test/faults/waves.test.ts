@@ -104,7 +104,7 @@ describe('waves', () => {
     expect(world.hostsThat('cordon')).to.have.length(3);
   });
 
-  it('finish the turns in hand after wproxy halt, and start no other', async () => {
+  it('finish the turns in progress after wproxy halt, and start no other', async () => {
     const world = inWaves(6, 2);
     const result = await world.run(during('win-3 write', () => startHalt(world)));
     expect(statuses(result).join(' ')).to.equal('changed changed changed drift drift drift');

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import type { StatusResult } from '../../src/rollout/results.js';
+import { loadScript } from '../../src/windows/scripts.js';
 import { useFleet } from '../fleet/mocha.js';
 import { installActionlint, withInstallLock } from '../lab/install.js';
 import { runPowerShell } from '../lab/powershell.js';
@@ -57,7 +58,8 @@ describe('the acceptance suite for a Windows node', () => {
 
   it('changes nothing, tells no secret, and lists what Wine cannot show', async () => {
     await plantPassword(fleet());
-    await node().setWinHttpProxy({ proxy: 'proxy.example:3128', bypass: '*.svc;<local>' });
+    await powerShell(`${loadScript('lib/winhttp')}
+      Write-WinHttpProxy @{ proxy = 'proxy.example:3128'; bypass = '*.svc;<local>' }`);
     const run = await suite();
 
     expectExit(run, 0);

@@ -181,6 +181,14 @@ describe('metrics', () => {
     ]);
   });
 
+  it('does not let a passing doctor hide a sync that fails or has stopped', () => {
+    const file = after(metrics('failed', 1000, null), diagnosis([pass('SSH', 'answers')]));
+    expect(file.split('\n')).to.include.members([
+      'wproxy_last_run_result{status="failed"} 1',
+      'wproxy_last_run_timestamp_seconds 1000',
+    ]);
+  });
+
   for (const previous of [null, 'junk', `${LAST_SUCCESS} soon`]) {
     it(`knows of no success after the file ${previous}`, () => {
       expect(metrics('failed', 2000, previous)).to.include(`\n${LAST_SUCCESS} 0\n`);

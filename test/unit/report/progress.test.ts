@@ -92,7 +92,7 @@ describe('progress', () => {
     expect(timers.countTimers()).to.equal(0);
   });
 
-  it('shows a line for the run and one for each turn in hand, and logs each change once', async () => {
+  it('shows a line for the run and one for each turn in progress, and logs each change once', async () => {
     const other = { ...turn, host: 'win-3', index: 3 };
     const [spinner, log] = [await start('spinner'), await start('lines')];
     for (const { report } of [spinner, log]) {
