@@ -72,7 +72,7 @@ describe('the container image', () => {
     };
   });
 
-  after('remove it', () => removeImage(dir));
+  after('remove it', () => dir && removeImage(dir));
   after('delete the manifests', () => deleteManifests(fleet()));
 
   const runInPod = (...command: string[]) => runContainer(dir, image, { ...spec, command });
@@ -107,6 +107,14 @@ describe('the container image', () => {
     for (const name of ['src', 'build.js', 'esbuild', 'typescript', 'commander', 'zod']) {
       expect(names).not.to.include(name);
     }
+  });
+
+  it('holds wproxy in at most 30 MB', async () => {
+    const { code, output } = await runInPod('du', '-sk', '/opt/wproxy');
+    expect(code, output).to.equal(0);
+    const bytes = 1024 * parseInt(output);
+    console.log(`      wproxy takes ${(bytes / 1e6).toFixed(1)} MB of the image`);
+    expect(bytes).to.be.at.most(30_000_000);
   });
 
   it('counts a deferred sync as a Job that succeeded', async () => {

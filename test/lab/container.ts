@@ -26,7 +26,8 @@ export async function runContainer(
 ): Promise<Outcome> {
   const bundle = await mkdtemp(join(dir, 'wproxy-'));
   await writeBundle(bundle, image, spec);
-  const runc = [RUNC, `--root=${join(dir, 'runc')}`];
+  // With --rootless, runc needs no right to make a cgroup.
+  const runc = [RUNC, `--root=${join(dir, 'runc')}`, '--rootless=true'];
   try {
     return await attemptAsRoot(...runc, 'run', '--keep', `--bundle=${bundle}`, basename(bundle));
   } finally {
@@ -55,6 +56,9 @@ async function writeBundle(bundle: string, image: Image, spec: ContainerSpec): P
   for (const [destination, source] of Object.entries(spec.mounts)) {
     config.mounts.push({ destination, source, type: 'bind', options: ['bind', 'ro'] });
   }
+  // No limit is set, so the container needs no cgroup.
+  delete config.linux.resources;
+  config.mounts = config.mounts.filter(({ type }: { type: string }) => type !== 'cgroup');
   // The lab listens on this machine's loopback addresses.
   config.linux.namespaces = config.linux.namespaces.filter(
     ({ type }: { type: string }) => type !== 'network',
