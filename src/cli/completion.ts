@@ -8,7 +8,7 @@ const SHELL_DEFAULT = ':0';
 export async function runCompletion(program: Command, args: readonly string[]): Promise<void> {
   // The library turns file names off for every word, also after --inventory.
   if (args[0] === 'complete' && takesFile(program, args.at(-2))) {
-    console.log(SHELL_DEFAULT);
+    process.stdout.write(`${SHELL_DEFAULT}\n`);
     return;
   }
 
