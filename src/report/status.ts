@@ -5,7 +5,13 @@ import type {
   StatusResult,
   TurnSummary,
 } from '../rollout/results.js';
-import { appliesTo, FINISH_ROLLBACK_HINT, haltHint, ignoresHalts } from '../rollout/halt-rules.js';
+import {
+  appliesTo,
+  FINISH_ROLLBACK_HINT,
+  haltHint,
+  ignoresHalts,
+  leadingHalt,
+} from '../rollout/halt-rules.js';
 import { count } from '../support/count.js';
 import {
   line,
@@ -28,14 +34,14 @@ const GOALS: Readonly<Record<TurnSummary['goal'], string>> = {
 export function describeStatus(result: StatusResult): Document {
   const { halts, turns, revision } = result;
   const binding = halts.filter((halt) => appliesTo(halt, revision));
-  const latest = binding.at(-1);
+  const leading = leadingHalt(halts, revision);
   return {
     sections: [
       ...section('Progress', progressLines(result)),
       ...section('Lock', [line(describeLock(result))]),
       ...section(
         'Halted',
-        latest ? [...binding.map(haltLine), ...remedy({ hint: haltHint(latest) })] : [],
+        leading ? [...binding.map(haltLine), ...remedy({ hint: haltHint(leading) })] : [],
       ),
       ...section(
         'Halts of other settings',

@@ -9,6 +9,13 @@ export function appliesTo(halt: Halt, revision: string | null): boolean {
   return revision === null || halt.by === 'halt' || halt.revisions.includes(revision);
 }
 
+/** The latest halt, unless `wproxy halt` made one: other settings would not get past that one. */
+export function leadingHalt(halts: readonly Halt[], revision: string | null): Halt | undefined {
+  return (
+    halts.find(({ by }) => by === 'halt') ?? halts.findLast((halt) => appliesTo(halt, revision))
+  );
+}
+
 /** Older versions read the halts only before their first node. Their run ids have 8 digits. */
 export function ignoresHalts(identity: string): boolean {
   return /, run [\da-f]{8}\)$/.test(identity);

@@ -175,6 +175,16 @@ describe('wproxy halt', () => {
     await expectHolding(world, GOOD);
   });
 
+  it('gives the remedy after a later rollback, since other settings would not lift it', async () => {
+    const world = quickWorld(1);
+    await world.run();
+    await world.clock.run(startHalt(world));
+    await world.run({ command: 'rollback' });
+    for (const result of [await statusOf(world), await world.run()]) {
+      expect(textOf(result)).to.include('Run wproxy resume').and.not.include('Change the desired');
+    }
+  });
+
   it('does not keep a rollback from starting, but stops one that is under way', async () => {
     const world = quickWorld(2);
     await world.run();

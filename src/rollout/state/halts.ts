@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import type { HeldLock, NoteChanges, Notes, NoteWriter } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
 import { shorten } from '../../support/shorten.js';
-import { appliesTo, haltHint } from '../halt-rules.js';
+import { haltHint, leadingHalt } from '../halt-rules.js';
 import type { Halt } from '../results.js';
 import { readNote, serialise } from './notes.js';
 import { lastResume } from './resumes.js';
@@ -45,7 +45,7 @@ export function haltsIn(notes: Notes): Halt[] {
 }
 
 export function haltOf(notes: Notes, revision: string): Halt | undefined {
-  return haltsIn(notes).findLast((halt) => appliesTo(halt, revision));
+  return leadingHalt(haltsIn(notes), revision);
 }
 
 /** The halt that a failure of this revision on this host has caused. */
