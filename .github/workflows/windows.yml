@@ -35,6 +35,8 @@ jobs:
       - name: Install Win32-OpenSSH
         run: |
           if (-not (Get-Service sshd -ErrorAction Ignore)) {
+            # The capability comes from Windows Update, which the runner has turned off.
+            Set-Service wuauserv -StartupType Manual
             Add-WindowsCapability -Online -Name OpenSSH.Server~~~~0.0.1.0
           }
 

@@ -31,6 +31,9 @@ const STEPS: { run?: string; env?: { INVENTORY: string } }[] = parse(readFileSyn
 const CONNECTIONS =
   'HKLM:\\SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Internet Settings\\Connections';
 
+/** As a killed run would leave it. */
+const LEFTOVER = 'HKLM:\\SOFTWARE\\wproxy-check-0badf00d';
+
 const IDS = ASSUMPTIONS.map(({ id }) => id);
 const HELD_WITHOUT_RESTART = [
   ...['scripts-run', 'data-intact', 'observe', 'process-layout', 'process-order'],
@@ -86,14 +89,17 @@ describe('the acceptance suite for a Windows node', () => {
     await editInventory(fleet(), { ssh, hosts, services: ['containerd'] });
     await node().setServiceOverride('containerd', 'Environment', [`TOKEN=${SECRET}`]);
     await powerShell(`$null = New-Item '${CONNECTIONS}' -Force
-      Set-ItemProperty '${CONNECTIONS}' WinHttpSettings ([byte[]] (1, 2, 3))`);
+      Set-ItemProperty '${CONNECTIONS}' WinHttpSettings ([byte[]] (1, 2, 3))
+      $null = New-Item ${LEFTOVER}`);
     const run = await suite('--restart');
+    await powerShell(`Remove-Item ${LEFTOVER}`);
 
     expectExit(run, 1);
     const failed = section(run.stdout, 'Fails');
-    expect(failed).to.have.all.keys('overrides-win', 'winhttp-value');
+    expect(failed).to.have.all.keys('overrides-win', 'winhttp-value', 'nothing-left');
+    expect(failed['nothing-left']).to.include('wproxy-check-0badf00d');
     expect(failed['overrides-win']).to.include('another TOKEN of containerd');
-    expect(section(run.stdout, 'Holds')).to.include.keys('tls-probe', 'nothing-left');
+    expect(section(run.stdout, 'Holds')).to.include.keys('tls-probe');
     expect(section(run.stdout, 'Not shown').turn).to.match(/not restarted after a failure/);
     await expectNoLeak(fleet(), run);
     await expectUntouched(fleet(), 'win-1');
@@ -128,6 +134,21 @@ describe('the acceptance suite for a Windows node', () => {
     expectExit(halted, 1);
     expect(halted.stderr).to.include('--restart needs a fleet at rest');
     expect(await countOf(fleet(), 'powershell')).to.equal(0);
+  });
+
+  it('deletes nothing under a name that is not a scratch name', async () => {
+    const request = btoa(JSON.stringify({ scratch: 'other', storeKeys: ['SOFTWARE'] }));
+    const others = "'C:\\windows\\other', 'HKLM:\\SOFTWARE\\other'";
+    await powerShell(
+      '$null = New-Item C:\\windows\\other -Type Directory; $null = New-Item HKLM:\\SOFTWARE\\other',
+    );
+    const calls = ['scratch-folder', 'scratch-key', 'scratch-store', 'stub'].map(
+      (name) => `& {\n${loadScript(`../test/windows/scripts/${name}`)}\n} '${request}'`,
+    );
+    const kept = await powerShell(
+      `${calls.join('\n')}\nTest-Path ${others}\nRemove-Item ${others}`,
+    );
+    expect(kept).to.equal('True\nTrue');
   });
 
   it('has a workflow that actionlint accepts, whose steps are valid PowerShell', async () => {

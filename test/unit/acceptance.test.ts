@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { type Assumption, judge, NotShown } from '../windows/assumption.js';
+import { RESTART, SECOND_REQUEST } from '../windows/assumptions/restart.js';
 import { renderReport } from '../windows/report.js';
 import { spellingsOf } from '../windows/spellings.js';
 import { ASSUMPTIONS } from '../windows/suite.js';
@@ -45,6 +46,25 @@ describe('the acceptance suite', () => {
     expect(await outcomes(true, {})).to.eql(plain);
     expect(await outcomes(true, { labStandIn })).to.eql(['not shown', 'FAILS', 'not shown']);
     expect(await outcomes(true, { wineLacks })).to.eql(['not shown', 'not shown', 'not shown']);
+  });
+
+  it("keeps a failed hook's output out of the report", async () => {
+    const error = { code: 'after-node-failed', message: 'It said token=PlantedHeron7', hint: '' };
+    const trial = { sync: async () => ({ result: { result: 'failed', hosts: [{ error }] } }) };
+    expect(await judge(RESTART[0], trial, false)).to.include({
+      outcome: 'FAILS',
+      detail: 'The sync ended as failed, with after-node-failed.',
+    });
+  });
+
+  it('cancels the restart that it scheduled even if the second request breaks', async () => {
+    const sent: string[] = [];
+    const run = async (_: string, request: { arguments: string }) => {
+      if (sent.push(request.arguments) === 2) throw new Error('Connection lost');
+      return { code: 0 };
+    };
+    expect(await judge(SECOND_REQUEST, { run }, false)).to.include({ outcome: 'FAILS' });
+    expect(sent.at(-1)).to.equal('/a');
   });
 
   it("masks a password that a node's own words bring into the report", () => {

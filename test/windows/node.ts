@@ -29,7 +29,7 @@ export class NodeUnderTest {
   readonly startedAt = Date.now();
   readonly scratch = `wproxy-check-${this.#id}`;
   readonly variable = `WPROXY_CHECK_${this.#id.toUpperCase()}`;
-  /** Travels in every request as a proxy's password would, so that the logs can be searched for it. */
+  /** Travels in requests as a proxy's password would, so that the logs can be searched for it. */
   readonly planted = `Planted${randomBytes(12).toString('hex')}`;
   readonly windows: WindowsHost;
 
@@ -52,8 +52,8 @@ export class NodeUnderTest {
 
   /** Runs a script of `test/windows/scripts` on a connection of its own. */
   async run<Reply>(script: string, request: object = {}): Promise<Reply> {
-    const { scratch, variable, planted } = this;
-    const data = { scratch, variable, planted, storeKeys: STORE_KEYS, ...request };
+    const { scratch, planted } = this;
+    const data = { scratch, planted, storeKeys: STORE_KEYS, ...request };
     const text = loadCompactScript(`../test/windows/scripts/${script}`);
     const input = encodeScriptCall(script, Buffer.from(text).toString('base64'), data);
     const signal = AbortSignal.timeout(CALL_LIMIT_MS);

@@ -3,7 +3,7 @@ import { type Assumption, judge, notShown, type Verdict } from './assumption.js'
 import { BOOTS } from './assumptions/boots.js';
 import { LOGS_CLEAN, POWERSHELL, SCRIPTS_RUN, systemOf } from './assumptions/powershell.js';
 import { TLS_PROBE } from './assumptions/probe.js';
-import { RESTART } from './assumptions/restart.js';
+import { RESTART, SECOND_REQUEST } from './assumptions/restart.js';
 import { SERVICES } from './assumptions/services.js';
 import { NOTHING_LEFT, STORAGE } from './assumptions/storage.js';
 import type { NodeUnderTest } from './node.js';
@@ -15,6 +15,7 @@ const AFTER_RESTART = [LOGS_CLEAN, NOTHING_LEFT];
 export const ASSUMPTIONS: Assumption<never>[] = [
   SCRIPTS_RUN,
   ...BEFORE_RESTART,
+  SECOND_REQUEST,
   ...RESTART,
   ...AFTER_RESTART,
 ];
@@ -31,21 +32,27 @@ export async function* tryAssumptions(
     return;
   }
   const { isWine } = await systemOf(node);
-  let isSound = true;
-  for (const each of BEFORE_RESTART) {
-    const verdict = await judge(each, node, isWine);
-    isSound &&= verdict.outcome !== 'FAILS';
-    yield verdict;
+  let whyNoRestart = restart ? null : 'It needs --restart.';
+  const beforeRestart = async (assumption: Assumption) => {
+    const verdict = await judge(assumption, node, isWine);
+    if (verdict.outcome === 'FAILS') whyNoRestart ??= 'A node is not restarted after a failure.';
+    return verdict;
+  };
+  for (const each of BEFORE_RESTART) yield await beforeRestart(each);
+
+  if (whyNoRestart) {
+    yield notShown(SECOND_REQUEST, whyNoRestart);
+  } else {
+    // Ctrl-C reaches the CLI too, which finishes the node. The rollback must still follow.
+    process.on('SIGINT', () => {
+      whyNoRestart ??= 'The suite was interrupted.';
+      console.error('The suite goes on only to leave the node as it was.');
+    });
+    yield await beforeRestart(SECOND_REQUEST);
   }
 
-  if (restart && isSound) {
-    const trial = await Trial.plan(node);
-    // Ctrl-C reaches the CLI too, which finishes the node. The rollback must still follow.
-    process.on('SIGINT', () => console.error('The suite goes on, to leave the node as it was.'));
-    for (const each of RESTART) yield await judge(each, trial, isWine);
-  } else {
-    const why = restart ? 'A node is not restarted after a failure.' : 'It needs --restart.';
-    yield* RESTART.map((each) => notShown(each, why));
-  }
+  const trial = whyNoRestart ? null : await Trial.plan(node);
+  if (trial && !whyNoRestart) for (const each of RESTART) yield await judge(each, trial, isWine);
+  else yield* RESTART.map((each) => notShown(each, String(whyNoRestart)));
   for (const each of AFTER_RESTART) yield await judge(each, node, isWine);
 }

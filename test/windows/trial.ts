@@ -76,6 +76,12 @@ export class Trial {
     return (this.#synced ??= this.#sync());
   }
 
+  async canRollBack(): Promise<boolean> {
+    await this.sync();
+    const { turns } = await this.#wproxy<StatusResult>('status');
+    return turns.length === 0 && (await this.observe()).variables.has(this.node.variable);
+  }
+
   async rollBack(): Promise<FleetResult> {
     // The window may have closed since the turn, and the scratch variable must not stay.
     const result = await this.#change('rollback', '--ignore-window');
@@ -86,7 +92,9 @@ export class Trial {
   /** After a failure it leaves all that wproxy needs to put the node back. */
   async tidyUp(): Promise<void> {
     const { turns, halts } = await this.#wproxy<StatusResult>('status');
-    const advice = `Follow docs/runbook.md with --inventory ${this.#inventory}, then delete that file.`;
+    const advice =
+      `Follow docs/runbook.md with --inventory ${this.#inventory} and ` +
+      `WPROXY_STATE_DIR=${this.#stateFolder}, then delete that inventory.`;
     assert.ok(turns.length === 0, `A turn is still open. ${advice}`);
     assert.ok(
       halts.every(({ by }) => by === 'rollback'),
@@ -136,13 +144,21 @@ export class Trial {
   }
 
   #wproxy<Result>(...args: string[]): Promise<Result> {
-    return wproxy(this.#inventory, args, { WPROXY_STATE_DIR: this.#stateFolder });
+    // The copy names no webhook, so wproxy would not keep its URL from a hook.
+    const webhook = this.node.workspace.inventory.webhook?.reveal();
+    const kept = Object.entries(process.env).filter(([, value]) => value?.trim() !== webhook);
+    const env = { ...Object.fromEntries(kept), WPROXY_STATE_DIR: this.#stateFolder };
+    return wproxy(this.#inventory, args, env);
   }
 }
 
-async function wproxy<Result>(inventory: string, args: string[], env = {}): Promise<Result> {
+async function wproxy<Result>(
+  inventory: string,
+  args: string[],
+  env = process.env,
+): Promise<Result> {
   const child = spawn(process.execPath, [BIN, ...args, '-i', inventory, '-o', 'json'], {
-    env: { ...process.env, ...env },
+    env,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   return JSON.parse(await text(child.stdout));

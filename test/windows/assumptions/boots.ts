@@ -43,8 +43,10 @@ export const BOOTS: Assumption[] = [
     claim: "The first services.exe that Windows lists is the host's own, not a container's",
     wineLacks: 'has neither sessions nor containers',
     async check(node) {
-      const { managerSession } = await processesOf(node);
+      const { managerSession, processes } = await processesOf(node);
       assert.ok(managerSession === 0, `It runs in session ${managerSession}.`);
+      const managers = processes.filter(({ name }) => name === 'services');
+      if (managers.length < 2) throw new NotShown('No container runs here.');
     },
   },
   {

@@ -13,7 +13,7 @@ async function handshake(node: NodeUnderTest, url: URL): Promise<number> {
     host: bareHost(url),
     port: Number(url.port || 443),
     tls: true,
-    request: `HEAD /version HTTP/1.1\r\nHost: ${url.host}\r\nConnection: close\r\n\r\n`,
+    request: `HEAD /version HTTP/1.1\r\nHost: ${url.host}\r\nX-Check: ${node.planted}\r\nConnection: close\r\n\r\n`,
     tunnel: null,
   };
   const { results } = await node.windows.probe({ attempts: [attempt], certificates: [] });

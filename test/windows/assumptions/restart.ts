@@ -1,20 +1,25 @@
 import assert from 'node:assert/strict';
 import type { FleetResult } from '../../../src/rollout/results.js';
-import { type Assumption, NotShown } from '../assumption.js';
+import { type Assumption, describeFailure, NotShown } from '../assumption.js';
 import type { NodeUnderTest } from '../node.js';
 import type { Trial } from '../trial.js';
 
 const ALREADY_SCHEDULED = 1190;
 /** A week away, so that a request that cannot be cancelled leaves time to do it by hand. */
-const DISTANT_RESTART = { program: 'shutdown.exe', arguments: '/r /t 604800' };
+const DISTANT_RESTART = '/r /t 604800';
+const CANCEL_BY_HAND = 'Run shutdown /a on the node.';
+/** Their messages repeat what the hook printed, which may be any secret. */
+const HOOK_FAILURES = ['before-node-failed', 'after-node-failed'];
 
-async function exitCodes(node: NodeUnderTest, ...commands: object[]): Promise<number[]> {
-  return (await node.run<{ codes: number[] }>('programs', { commands })).codes;
+async function exitCode(node: NodeUnderTest, program: string, args: string): Promise<number> {
+  return (await node.run<{ code: number }>('program', { program, arguments: args })).code;
 }
 
 function requireRestart(command: string, { result, hosts, error, deferred }: FleetResult): void {
   const problem = hosts[0]?.error ?? hosts[0]?.deferred ?? error ?? deferred;
-  const why = problem ? `, with ${problem.code}: ${problem.message}. ${problem.hint}` : '.';
+  const isShown = problem && !HOOK_FAILURES.includes(problem.code);
+  const words = isShown ? `: ${problem.message}. ${problem.hint}` : '.';
+  const why = problem ? `, with ${problem.code}${words}` : '.';
   assert.ok(result === 'changed' && hosts[0].restarted, `The ${command} ended as ${result}${why}`);
 }
 
@@ -30,29 +35,30 @@ function requireShutdownScript(trial: Trial): void {
   }
 }
 
+export const SECOND_REQUEST: Assumption = {
+  id: 'second-request',
+  claim: 'A second request to restart ends with 1190, and shutdown /a cancels the first',
+  labStandIn: 'shutdown.exe',
+  async check(node) {
+    const shutdown = (args: string) =>
+      exitCode(node, 'shutdown.exe', args).catch((error) =>
+        assert.fail(`${describeFailure(error)} ${CANCEL_BY_HAND}`),
+      );
+    const first = await shutdown(DISTANT_RESTART);
+    if (first === ALREADY_SCHEDULED) throw new NotShown('Someone has scheduled a shutdown.');
+    assert.ok(first === 0, `The first request ended with ${first}.`);
+    try {
+      const second = await shutdown(DISTANT_RESTART);
+      assert.ok(second === ALREADY_SCHEDULED, `The second request ended with ${second}.`);
+    } finally {
+      const cancelled = await shutdown('/a');
+      assert.ok(cancelled === 0, `Cancelling ended with ${cancelled}. ${CANCEL_BY_HAND}`);
+    }
+  },
+};
+
 /** In the order in which they must run. */
 export const RESTART: Assumption<Trial>[] = [
-  {
-    id: 'second-request',
-    claim: 'A second request to restart ends with 1190, and shutdown /a cancels the first',
-    labStandIn: 'shutdown.exe',
-    async check({ node }) {
-      const cancel = { program: 'shutdown.exe', arguments: '/a' };
-      const [first, second, cancelled] = await exitCodes(
-        node,
-        DISTANT_RESTART,
-        DISTANT_RESTART,
-        cancel,
-      );
-      if (first === ALREADY_SCHEDULED) throw new NotShown('Someone has scheduled a shutdown.');
-      assert.ok(first === 0, `The first request ended with ${first}.`);
-      assert.ok(
-        cancelled === 0,
-        `Cancelling ended with ${cancelled}. Run shutdown /a on the node.`,
-      );
-      assert.ok(second === ALREADY_SCHEDULED, `The second request ended with ${second}.`);
-    },
-  },
   {
     id: 'turn',
     claim: 'wproxy sync sets a scratch variable, restarts the node and verifies it',
@@ -104,8 +110,7 @@ export const RESTART: Assumption<Trial>[] = [
     async check(trial) {
       requireShutdownScript(trial);
       await afterTurn(trial);
-      const refresh = { program: 'gpupdate.exe', arguments: '/target:computer /force /wait:90' };
-      const [code] = await exitCodes(trial.node, refresh);
+      const code = await exitCode(trial.node, 'gpupdate.exe', '/target:computer /force /wait:90');
       if (code !== 0) throw new NotShown(`gpupdate ended with ${code}.`);
       const registration = (await trial.observe()).antrea?.registration;
       assert.ok(registration === 'current', `The registration is now ${registration}.`);
@@ -115,8 +120,11 @@ export const RESTART: Assumption<Trial>[] = [
     id: 'rollback',
     claim: 'wproxy rollback restarts the node again, with the variables that it had before',
     async check(trial) {
+      // A sync can fail and still leave its values, for example beside a service's own proxy.
+      if (!(await trial.canRollBack())) throw new NotShown('The turn is open, or left no value.');
+      const result = await trial.rollBack();
       await afterTurn(trial);
-      requireRestart('rollback', await trial.rollBack());
+      requireRestart('rollback', result);
       const { variables, services } = await trial.observe();
       const { variable } = trial.node;
       for (const name of ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', variable]) {

@@ -154,7 +154,7 @@ export const STORAGE: Assumption[] = [
 /** Comes last. */
 export const NOTHING_LEFT: Assumption = {
   id: 'nothing-left',
-  claim: 'The suite has removed all that it made under its scratch names',
+  claim: 'No run of the suite has left anything under a scratch name',
   async check(node) {
     const { left } = await node.run<{ left: string[] }>('leftovers');
     assert.ok(left.length === 0, `Remove these by hand: ${left.join(', ')}.`);

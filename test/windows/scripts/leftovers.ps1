@@ -1,16 +1,19 @@
-# Lists what is left under the scratch name. Writes nothing.
+# Lists what any run of the suite has left under a scratch name. Writes nothing.
 . "$PSScriptRoot\..\..\..\scripts\lib\operation.ps1"
 . "$PSScriptRoot\..\..\..\scripts\lib\registry.ps1"
 
 Invoke-Operation $args[0] {
     param($Request)
-    $name = $Request['scratch']
     $left = @(
-        if ([IO.Directory]::Exists("$env:SystemRoot\$name")) { "$env:SystemRoot\$name" }
+        [IO.Directory]::GetDirectories($env:SystemRoot, 'wproxy-check-*')
         foreach ($parent in @('SOFTWARE') + $Request['storeKeys']) {
-            if ($null -ne $Hklm.OpenSubKey("$parent\$name")) { "HKLM\$parent\$name" }
+            $key = $Hklm.OpenSubKey($parent)
+            if ($null -eq $key) { continue }
+            foreach ($name in $key.GetSubKeyNames()) { if ($name -like 'wproxy-check-*') { "HKLM\$parent\$name" } }
         }
-        if ($null -ne $Hklm.OpenSubKey($EnvironmentKey).GetValue($Request['variable'])) { "the machine variable $($Request['variable'])" }
+        foreach ($name in $Hklm.OpenSubKey($EnvironmentKey).GetValueNames()) {
+            if ($name -like 'WPROXY_CHECK_*') { "the machine variable $name" }
+        }
     )
     @{ left = $left }
 }

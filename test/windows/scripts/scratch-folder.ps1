@@ -1,6 +1,7 @@
 # Treats a scratch folder as wproxy treats its own, and removes it.
 . "$PSScriptRoot\..\..\..\scripts\lib\operation.ps1"
 . "$PSScriptRoot\..\..\..\scripts\lib\files-write.ps1"
+. "$PSScriptRoot\scratch-name.ps1"
 
 function Get-LockRefusal {
     try { [IO.File]::Open("$OwnFolder\lock", 'OpenOrCreate', 'Write', 'None').Dispose() }
@@ -9,7 +10,7 @@ function Get-LockRefusal {
 
 Invoke-Operation $args[0] {
     param($Request)
-    $OwnFolder = "$SystemRoot\$($Request['scratch'])"
+    $OwnFolder = "$SystemRoot\$(Get-ScratchName $Request)"
     $found = @{}
     try {
         Protect-OwnFolder

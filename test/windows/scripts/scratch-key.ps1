@@ -2,10 +2,11 @@
 . "$PSScriptRoot\..\..\..\scripts\lib\operation.ps1"
 . "$PSScriptRoot\..\..\..\scripts\lib\registry-write.ps1"
 . "$PSScriptRoot\..\..\..\scripts\lib\write-times.ps1"
+. "$PSScriptRoot\scratch-name.ps1"
 
 Invoke-Operation $args[0] {
     param($Request)
-    $path = "SOFTWARE\$($Request['scratch'])"
+    $path = "SOFTWARE\$(Get-ScratchName $Request)"
     # Registry times are as coarse as the system's timer.
     $margin = [TimeSpan]::FromSeconds(2).Ticks
     try {

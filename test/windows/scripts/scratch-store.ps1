@@ -2,10 +2,11 @@
 . "$PSScriptRoot\..\..\..\scripts\lib\operation.ps1"
 . "$PSScriptRoot\..\..\..\scripts\lib\registry.ps1"
 . "$PSScriptRoot\..\..\..\scripts\lib\certificates.ps1"
+. "$PSScriptRoot\scratch-name.ps1"
 
 Invoke-Operation $args[0] {
     param($Request)
-    $name = $Request['scratch']
+    $name = Get-ScratchName $Request
     $certificate = $Request['certificate']
     try {
         $hasKey = foreach ($present in $true, $false) {
