@@ -111,6 +111,19 @@ describe('autoscaled nodes, with hostKeyChecking: per-node', () => {
     expect(await readFile(file('known_hosts'), 'utf8')).to.equal(staleKnownHosts);
   });
 
+  it("names an old Node that still has the new machine's address, and stops", async () => {
+    await admin(fleet(), 'POST', NODES, nodeObject({ name: 'old', address: hostAddress(3) }, '1'));
+    try {
+      const { error } = (await wproxyJson(fleet(), ['sync', '--limit', 'old'])).json;
+      expect(error?.message).to.include(
+        `Nodes old and win-3 both have the address ${hostAddress(3)}`,
+      );
+      expect(error?.hint).to.include('Delete the Node whose machine is gone');
+    } finally {
+      await admin(fleet(), 'DELETE', `${NODES}/old`);
+    }
+  });
+
   it('can have its records removed, and no other annotation', async () => {
     await annotate('win-2', { [RECORD]: 'damaged', 'corp.example/team': 'web' });
     const cluster = await connectCluster(file('kubeconfig'));
