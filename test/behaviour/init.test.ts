@@ -59,8 +59,7 @@ describe('wproxy init', () => {
     return { user: ssh.user as string };
   }
 
-  it("reaches a first diff by the README's three commands, with no edit", async function () {
-    if (process.platform !== 'linux') this.skip();
+  it("reaches a first diff by the README's three commands, with no edit", async () => {
     const block = /^## On your own cluster$[^]*?^```sh\n([^]*?)\n```/m.exec(
       await readFile(README, 'utf8'),
     );
