@@ -52,6 +52,7 @@ export async function* tryAssumptions(
   }
 
   const trial = whyNoRestart ? null : await Trial.plan(node);
+  // Ctrl-C may have come during the planning.
   if (trial && !whyNoRestart) for (const each of RESTART) yield await judge(each, trial, isWine);
   else yield* RESTART.map((each) => notShown(each, String(whyNoRestart)));
   for (const each of AFTER_RESTART) yield await judge(each, node, isWine);
