@@ -4,10 +4,13 @@ import tseslint from 'typescript-eslint';
 
 /** A folder may import only from the rows below its own, apart from types. */
 const LAYERS = [
+  ['commands'],
   ['cli'],
-  ['doctor', 'init', 'trust', 'watch', 'notify', 'hooks', 'uninstall'],
-  ['report'],
+  ['report', 'notify', 'history', 'hooks'],
   ['rollout'],
+  ['fleet'],
+  ['state'],
+  ['results'],
   ['plan'],
   ['proxy'],
   ['inventory'],
@@ -16,7 +19,7 @@ const LAYERS = [
   ['ssh'],
   ['support'],
 ];
-const ROLLOUT_LAYERS = [['phases'], ['turn'], ['fleet'], ['gates'], ['state']];
+const ROLLOUT_LAYERS = [['turn'], ['gates'], ['preflight']];
 
 function forbidImportsFromAbove(parent, layers, outside = []) {
   return layers.flatMap((row, index) =>
@@ -27,7 +30,7 @@ function forbidImportsFromAbove(parent, layers, outside = []) {
       const pattern = {
         regex: `^(\\.\\./)+(${above.join('|')})/`,
         allowTypeImports: true,
-        message: `${parent}/${folder} comes below that folder: see docs/architecture.md.`,
+        message: `${parent}/${folder} comes below that folder: see docs/dev/architecture.md.`,
       };
       return {
         files: [`${parent}/${folder}/**/*.ts`],
@@ -76,7 +79,7 @@ export default defineConfig(
   ...forbidImportsFromAbove('src', LAYERS),
   ...forbidImportsFromAbove('src/rollout', ROLLOUT_LAYERS, LAYERS.slice(0, 3).flat()),
   {
-    files: ['test/**/*.ts'],
+    files: ['test/**/*.ts', 'tools/**/*.ts'],
     extends: [tseslint.configs.recommended],
   },
 );

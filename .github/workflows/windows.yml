@@ -1,5 +1,5 @@
 # Tries wproxy's assumptions on real Windows, with the runner as its own node. It restarts nothing.
-# actionlint accepts this workflow, but it has never run. See docs/windows-assumptions.md.
+# actionlint accepts this workflow, but it has never run. See docs/dev/windows-assumptions.md.
 name: Windows assumptions
 
 on:

@@ -1,5 +1,5 @@
 import type { CommandResult } from '../report/types.js';
-import { Deferral } from '../rollout/run.js';
+import { Deferral } from '../rollout/context.js';
 import { systemClock } from '../support/clock.js';
 import { toProblem } from '../support/errors.js';
 import type { Context, Handler } from './context.js';

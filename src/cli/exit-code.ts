@@ -1,4 +1,4 @@
-import type { Status } from '../rollout/results.js';
+import type { Status } from '../results/types.js';
 
 /** Drift is not 1, which is also what Node exits with when it crashes. */
 export const EXIT_CODES: Readonly<Record<Status, number>> = {

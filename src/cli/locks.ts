@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ARCHIVE_NAME, LEASE_NAME } from '../kubernetes/permissions.js';
 import type { Lock } from '../kubernetes/types.js';
-import type { Archive } from '../rollout/state/history.js';
+import type { Archive } from '../state/history.js';
 import type { Workspace } from './workspace.js';
 
 /** The cluster's Lease or, outside Kubernetes, a lock on this machine for this inventory. */
@@ -28,7 +28,7 @@ async function open(
     const namespace = inventory.cluster.lockNamespace;
     return cluster.lease({ namespace, name: lease, durationMs });
   }
-  const { LocalLock } = await import('../rollout/state/local-lock.js');
+  const { LocalLock } = await import('../state/local-lock.js');
   const path = await realpath(inventory.path).catch(() => inventory.path);
   const name = createHash('sha256').update(path).digest('hex').slice(0, 16);
   return new LocalLock(join(stateFolder(context.env), name, subfolder), durationMs, context.clock);

@@ -1,5 +1,5 @@
-import { NodeMatcher } from '../rollout/fleet/match.js';
-import { NodeKey } from '../rollout/state/node-keys.js';
+import { NodeMatcher } from '../fleet/match.js';
+import { NodeKey } from '../state/node-keys.js';
 import type { ResolvedHost, Workspace } from './workspace.js';
 
 /** The inventory's hosts. Under `hostKeyChecking: per-node`, each is tied to its Node's key. */

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Notifier } from '../notify/notifier.js';
-import { clusterLabel } from '../rollout/heading.js';
-import type { LockingRun } from '../rollout/run.js';
+import { clusterLabel } from '../results/heading.js';
+import type { LockingRun } from '../rollout/context.js';
 import { archiveOf, lockOf } from './locks.js';
 import type { Workspace } from './workspace.js';
 

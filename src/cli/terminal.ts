@@ -1,7 +1,7 @@
 import { createProgress, type Progress } from '../report/progress.js';
 import { type Format, render, renderWarnings } from '../report/render.js';
 import type { CommandResult } from '../report/types.js';
-import type { Reporter } from '../rollout/events.js';
+import type { Reporter } from '../results/events.js';
 import type { Clock } from '../support/clock.js';
 import { isAttended, onScreen } from './attended.js';
 import type { Flags } from './options.js';

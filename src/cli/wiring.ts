@@ -1,4 +1,4 @@
-import type { Member, ReadOnlyRun, Run } from '../rollout/run.js';
+import type { Member, ReadOnlyRun, Run } from '../rollout/context.js';
 import { createDialer } from '../ssh/dialer.js';
 import { createWindowsHost } from '../windows/host.js';
 import { lockOf } from './locks.js';

@@ -2,7 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { WproxyError } from '../support/errors.js';
 import { maskPassword } from '../support/secret.js';
-import type { Environment } from './kubeconfig.js';
+import type { Environment } from './auth/kubeconfig.js';
 import { machineRoots } from './trust.js';
 
 /** Idle connections are closed before a firewall silently drops them. */

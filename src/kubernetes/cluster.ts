@@ -1,12 +1,12 @@
 import { isAllowed } from './access.js';
 import { Api, type ApiOptions } from './api.js';
-import { findDrainBlockers } from './blockers.js';
-import { budgetsOn } from './budgets.js';
+import { findDrainBlockers } from './drain/blockers.js';
+import { budgetsOn } from './drain/budgets.js';
 import type { ObjectMeta } from './calls.js';
-import { drainNode } from './drain.js';
+import { drainNode } from './drain/drain.js';
 import { recordEvent } from './events.js';
 import { listImages } from './images.js';
-import { LeaseLock } from './lease.js';
+import { LeaseLock } from './lease/lease.js';
 import { NodeView } from './node-view.js';
 import { listWindowsNodes, readNode, updateNode } from './nodes.js';
 import { hasDaemonSet, listDaemonPods } from './pods.js';

@@ -8,7 +8,7 @@ import { systemClock, type Clock } from '../support/clock.js';
 import { bareHost } from '../support/endpoint.js';
 import { messageOf, WproxyError } from '../support/errors.js';
 import { directAgent, proxyAgent } from './agent.js';
-import { loadCredentials, type Credential, type Credentials } from './credentials.js';
+import { loadCredentials, type Credential, type Credentials } from './auth/credentials.js';
 import { httpRequest, linesOf, retryAfterOf } from './http.js';
 import {
   loadKubeContext,
@@ -16,8 +16,8 @@ import {
   serverUrl,
   type KubeconfigOptions,
   type KubeContext,
-} from './kubeconfig.js';
-import type { LoginTerminal } from './login.js';
+} from './auth/kubeconfig.js';
+import type { LoginTerminal } from './auth/login.js';
 import type { ApiReply, ApiRequest, ApiTransport } from './types.js';
 
 const MAX_REDIRECTS = 10;

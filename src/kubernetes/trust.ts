@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { rootCertificates, type SecureContextOptions } from 'node:tls';
 import { decodeText, readText } from '../support/files.js';
-import type { Environment } from './kubeconfig.js';
+import type { Environment } from './auth/kubeconfig.js';
 
 /** Trusts `ca`, or else this machine's CAs. As in Go, `ca` may be an intermediate. */
 export async function trusting(

@@ -1,4 +1,4 @@
-import type { ProgressEvent } from '../rollout/events.js';
+import type { ProgressEvent } from '../results/events.js';
 import { type Notification, notificationFor } from './notification.js';
 
 /** Returns why the notification did not arrive, or null. */

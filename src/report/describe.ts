@@ -1,4 +1,4 @@
-import type { BaseResult } from '../rollout/results.js';
+import type { BaseResult } from '../results/types.js';
 import { describeDoctor, describeUrl } from './doctor.js';
 import { message, remedy, span, type Document, type Line, type Section } from './document.js';
 import { describeFleet } from './fleet.js';

@@ -1,4 +1,4 @@
-import type { Status } from '../rollout/results.js';
+import type { Status } from '../results/types.js';
 import type { Problem } from '../support/errors.js';
 
 /** What a report says, before it is laid out as text or Markdown. Nothing in it is escaped yet. */

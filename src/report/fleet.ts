@@ -1,4 +1,4 @@
-import type { FleetResult, HostResult } from '../rollout/results.js';
+import type { FleetResult, HostResult } from '../results/types.js';
 import { count } from '../support/count.js';
 import { formatDuration } from '../support/duration.js';
 import { certificateLine, changeLine } from './changes.js';

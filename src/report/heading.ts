@@ -1,4 +1,4 @@
-import type { Heading, RunSummary } from '../rollout/results.js';
+import type { Heading, RunSummary } from '../results/types.js';
 import { line, type Section } from './document.js';
 
 type Headed = Partial<Heading> & { readonly run?: RunSummary };

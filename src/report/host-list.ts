@@ -1,4 +1,4 @@
-import type { HostSummary } from '../rollout/results.js';
+import type { HostSummary } from '../results/types.js';
 
 /** A list of up to this many hosts is shown in full. */
 export const SHORT_LIST = 10;

@@ -1,4 +1,4 @@
-import type { HostResult, Status } from '../rollout/results.js';
+import type { HostResult, Status } from '../results/types.js';
 import { describe } from './describe.js';
 import { hostDetails } from './fleet.js';
 import { headingProperties } from './heading.js';

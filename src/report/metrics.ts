@@ -1,4 +1,4 @@
-import type { FleetResult, Status } from '../rollout/results.js';
+import type { FleetResult, Status } from '../results/types.js';
 import { groupBy, STATUSES } from './document.js';
 import type { Check, CommandResult, DoctorResult, FailedResult } from './types.js';
 

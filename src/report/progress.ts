@@ -1,5 +1,5 @@
-import type { ProgressEvent, Reporter, TurnPosition } from '../rollout/events.js';
-import type { Step } from '../rollout/results.js';
+import type { ProgressEvent, Reporter, TurnPosition } from '../results/events.js';
+import type { Step } from '../results/types.js';
 import type { Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import {

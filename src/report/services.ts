@@ -1,6 +1,6 @@
 import { overrideRemedy } from '../plan/service-problem.js';
 import type { ServiceDifference, ServiceVerdict } from '../plan/types.js';
-import type { HostResult } from '../rollout/results.js';
+import type { HostResult } from '../results/types.js';
 import { delimited } from './changes.js';
 import { groupBy, line, remedy, span, table, widest, type Line, type Span } from './document.js';
 

@@ -4,7 +4,7 @@ import type {
   ResumeResult,
   StatusResult,
   TurnSummary,
-} from '../rollout/results.js';
+} from '../results/types.js';
 import {
   appliesTo,
   FINISH_ROLLBACK_HINT,

@@ -1,5 +1,5 @@
 import type { ShownCertificate } from '../proxy/types.js';
-import type { HistoryResult } from '../rollout/history/types.js';
+import type { HistoryResult } from '../history/types.js';
 import type {
   BaseResult,
   FleetResult,
@@ -9,7 +9,7 @@ import type {
   ResumeResult,
   RunSummary,
   StatusResult,
-} from '../rollout/results.js';
+} from '../results/types.js';
 import type { Problem } from '../support/errors.js';
 import type { InstalledPart } from '../windows/types.js';
 

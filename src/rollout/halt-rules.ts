@@ -1,5 +1,5 @@
 // Kept apart from state/halts.ts, so that a report need not load the storage code.
-import type { Halt } from './results.js';
+import type { Halt } from '../results/types.js';
 
 export const FINISH_ROLLBACK_HINT =
   'Run wproxy rollback to finish it. Outside the maintenance window, add --ignore-window.';

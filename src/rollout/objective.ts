@@ -8,8 +8,8 @@ import { desiredTarget, previousTarget, storedTarget, type Target } from '../pla
 import { WproxyError } from '../support/errors.js';
 import type { HostFacts, Ledger, WriteRequest } from '../windows/types.js';
 import type { Rollout } from './rollout.js';
-import { restartKey } from './state/resumes.js';
-import type { TurnRecord } from './state/turn-record.js';
+import { restartKey } from '../state/resumes.js';
+import type { TurnRecord } from '../state/turn-record.js';
 
 /** Which settings a host is to get: the desired ones, or earlier ones. */
 export interface Objective {

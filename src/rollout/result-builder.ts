@@ -3,10 +3,17 @@ import { revisionOf } from '../plan/revision.js';
 import type { Change } from '../plan/types.js';
 import { toProblem } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
-import type { ProgressEvent } from './events.js';
-import { headingOf } from './heading.js';
-import type { FleetResult, Forecast, HostResult, HostSummary, Status, Step } from './results.js';
-import { Deferral, type ReadOnlyRun } from './run.js';
+import type { ProgressEvent } from '../results/events.js';
+import { headingOf } from '../results/heading.js';
+import type {
+  FleetResult,
+  Forecast,
+  HostResult,
+  HostSummary,
+  Status,
+  Step,
+} from '../results/types.js';
+import { Deferral, type ReadOnlyRun } from './context.js';
 
 const WORST_FIRST: readonly Status[] = ['failed', 'deferred', 'drift', 'changed'];
 

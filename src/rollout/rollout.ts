@@ -1,19 +1,19 @@
 import type { ClusterNode, HeldLock, Notes } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
-import { isChange, type ProgressEvent, type Subject } from './events.js';
-import type { Observed } from './fleet/assess.js';
-import { Recorder } from './history/recorder.js';
-import { newSummary } from './history/summary.js';
-import { NodeEvents } from './node-events.js';
+import { isChange, type ProgressEvent, type Subject } from '../results/events.js';
+import type { Observed } from '../fleet/assess.js';
+import { Recorder } from '../history/recorder.js';
+import { newSummary } from '../history/summary.js';
+import { NodeEvents } from '../notify/node-events.js';
 import { ResultBuilder } from './result-builder.js';
-import type { FleetResult, Halt, Progress, RunSummary, Status } from './results.js';
-import { declined, type Run, throwIfStopped } from './run.js';
-import { checkNotes } from './state/check-notes.js';
-import { addHalt, haltOf } from './state/halts.js';
-import { takeLock } from './state/locking.js';
-import { type HostProgress, noteProgress } from './state/progress.js';
-import { type InventoryMarks, marksOf, noteRollout } from './state/rollouts.js';
+import type { FleetResult, Halt, Progress, RunSummary, Status } from '../results/types.js';
+import { declined, type Run, throwIfStopped } from './context.js';
+import { checkNotes } from '../state/check-notes.js';
+import { addHalt, haltOf } from '../state/halts.js';
+import { takeLock } from '../state/locking.js';
+import { type HostProgress, noteProgress } from '../state/progress.js';
+import { type InventoryMarks, marksOf, noteRollout } from '../state/rollouts.js';
 
 const PROGRESS: Readonly<Record<Status, HostProgress>> = {
   'in-sync': 'done',

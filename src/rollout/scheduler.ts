@@ -2,14 +2,14 @@ import type { BudgetUse } from '../kubernetes/types.js';
 import { asWproxyError, type WproxyError } from '../support/errors.js';
 import type { WindowsHost } from '../windows/types.js';
 import { admit, askHook } from './admission.js';
-import type { Assessed } from './fleet/assess.js';
+import type { Assessed } from '../fleet/assess.js';
 import { hookApplies } from './gates/hooks.js';
 import { availabilityGate, budgetGate, budgetOf } from './gates/node.js';
 import { isExempt } from './gates/window.js';
 import type { Objective } from './objective.js';
 import type { Rollout } from './rollout.js';
-import { enforce, type Verdict, weightiest } from './run.js';
-import type { TurnRecord } from './state/turn-record.js';
+import { enforce, type Verdict, weightiest } from './context.js';
+import type { TurnRecord } from '../state/turn-record.js';
 import { takeTurn, type TurnStart } from './take-turn.js';
 import { inOrder, zoneOf } from './waves.js';
 

@@ -2,9 +2,9 @@
 import type { RolloutSettings } from '../inventory/types.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import { getOrCreate } from '../support/maps.js';
-import type { Assessed } from './fleet/assess.js';
+import type { Assessed } from '../fleet/assess.js';
 import { budgetOf, isAvailable } from './gates/node.js';
-import type { Forecast } from './results.js';
+import type { Forecast } from '../results/types.js';
 
 export function zoneOf(node: ClusterNode | null): string {
   return node?.labels['topology.kubernetes.io/zone'] ?? '';

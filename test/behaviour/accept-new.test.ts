@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy } from '../support/cli.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy } from '../harness/support/cli.js';
 
 describe('hostKeyChecking: accept-new', () => {
   const fleet = useFleet();

@@ -2,8 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { ConfigResult } from '../../src/report/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
 
 describe('hosts from an Ansible inventory', () => {
   const fleet = useFleet();

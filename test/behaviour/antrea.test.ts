@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectDisruptions, logOf, turnOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1 } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectDisruptions, logOf, turnOf } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1 } from '../harness/support/scenes.js';
 
 const WRAPPER = 'C:\\Windows\\wproxy\\antrea-shutdown.ps1';
 

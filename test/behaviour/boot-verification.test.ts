@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { countOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { countOf } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
 
 describe('verification: boot', () => {
   const fleet = useFleet({ reset: 'once' });

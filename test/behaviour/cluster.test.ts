@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { Cluster } from '../../src/kubernetes/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
 import {
   acquire,
   admin,
@@ -17,7 +17,7 @@ import {
   refusal,
   startPod,
   watching,
-} from '../support/cluster.js';
+} from '../harness/support/cluster.js';
 import {
   budgetFor,
   BUDGETS,
@@ -26,7 +26,7 @@ import {
   PODS,
   podStatus,
   STRICT,
-} from '../support/workloads.js';
+} from '../harness/support/workloads.js';
 
 describe('the cluster', () => {
   // The tests keep to separate objects, which saves a reset for each.

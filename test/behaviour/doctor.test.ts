@@ -3,10 +3,16 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import type { DoctorResult, UrlResult } from '../../src/report/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin, LEASE } from '../support/cluster.js';
-import { expectExit, ONLY_WIN_1, plantPassword, SECRET, setProxy } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin, LEASE } from '../harness/support/cluster.js';
+import {
+  expectExit,
+  ONLY_WIN_1,
+  plantPassword,
+  SECRET,
+  setProxy,
+} from '../harness/support/scenes.js';
 
 describe('wproxy doctor', () => {
   const fleet = useFleet();

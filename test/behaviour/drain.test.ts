@@ -1,17 +1,17 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { admin, podsOn, startPod } from '../support/cluster.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { admin, podsOn, startPod } from '../harness/support/cluster.js';
 import {
   eventsOf,
   expectDisruptions,
   expectHeld,
   expectNothingLeft,
   turnOf,
-} from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
-import { budgetFor, BUDGETS, podObject } from '../support/workloads.js';
+} from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
+import { budgetFor, BUDGETS, podObject } from '../harness/support/workloads.js';
 
 describe('a budget that never yields', () => {
   const fleet = useFleet({ reset: 'once' });

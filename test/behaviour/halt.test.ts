@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import type { StatusResult } from '../../src/rollout/results.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
+import type { StatusResult } from '../../src/results/types.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
 import {
   eventsOf,
   expectDisruptions,
@@ -10,8 +10,14 @@ import {
   HOSTS,
   stored,
   turnOf,
-} from '../support/evidence.js';
-import { expectExit, expectNoLeak, ONLY_WIN_1, plantPassword, wanted } from '../support/scenes.js';
+} from '../harness/support/evidence.js';
+import {
+  expectExit,
+  expectNoLeak,
+  ONLY_WIN_1,
+  plantPassword,
+  wanted,
+} from '../harness/support/scenes.js';
 
 /** The bad restart waits all of this out, and the one that puts the node back has to fit in it. */
 const REBOOT_TIMEOUT = { sim: '10s', lab: '35s' };

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { editInventory, startWproxy } from '../support/cli.js';
-import { admin } from '../support/cluster.js';
-import { expectExit } from '../support/scenes.js';
-import { PODS, podStatus } from '../support/workloads.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { editInventory, startWproxy } from '../harness/support/cli.js';
+import { admin } from '../harness/support/cluster.js';
+import { expectExit } from '../harness/support/scenes.js';
+import { PODS, podStatus } from '../harness/support/workloads.js';
 
 describe('a node whose network and pod are down after its restart', () => {
   const fleet = useFleet();

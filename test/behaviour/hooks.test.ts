@@ -1,10 +1,10 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import type { Json } from '../sim/cluster/resources.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
 import {
   expectDisruptions,
   expectHeld,
@@ -14,8 +14,14 @@ import {
   stored,
   turnOf,
   waitForLog,
-} from '../support/evidence.js';
-import { expectExit, expectNoLeak, plantPassword, SECRET, wanted } from '../support/scenes.js';
+} from '../harness/support/evidence.js';
+import {
+  expectExit,
+  expectNoLeak,
+  plantPassword,
+  SECRET,
+  wanted,
+} from '../harness/support/scenes.js';
 
 const HOOK = `#!/bin/sh
 echo "$WPROXY_HOOK $WPROXY_NODE $WPROXY_REVISION $WPROXY_RUN" >>hook-calls

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import type { ConfigResult } from '../../src/report/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin } from '../support/cluster.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin } from '../harness/support/cluster.js';
 
 const NODES = '/api/v1/nodes';
 const OPERATOR = 'openshift-windows-machine-config-operator';

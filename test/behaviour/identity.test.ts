@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { readKubeconfig } from '../fleet/api.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { admin } from '../support/cluster.js';
-import { expectDisruptions, leaseOf, logOf, stored } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1 } from '../support/scenes.js';
+import { readKubeconfig } from '../harness/fleet/api.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { admin } from '../harness/support/cluster.js';
+import { expectDisruptions, leaseOf, logOf, stored } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1 } from '../harness/support/scenes.js';
 
 describe('hosts and clusters that are not what they should be', () => {
   const fleet = useFleet({ reset: 'once' });

@@ -7,10 +7,10 @@ import { stripVTControlCharacters } from 'node:util';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import type { ConfigResult } from '../../src/report/types.js';
-import { KEY_FILE } from '../fleet/files.js';
-import { useFleet } from '../fleet/mocha.js';
-import { BIN, wproxy, wproxyJson } from '../support/cli.js';
-import { expectExit } from '../support/scenes.js';
+import { KEY_FILE } from '../harness/fleet/files.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { BIN, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectExit } from '../harness/support/scenes.js';
 
 const README = new URL('../../README.md', import.meta.url);
 

@@ -1,11 +1,11 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { ISSUING_CA, ROOT_CA } from '../support/certificates.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { countOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1, setProxy } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { ISSUING_CA, ROOT_CA } from '../harness/support/certificates.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { countOf } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1, setProxy } from '../harness/support/scenes.js';
 
 const CHAIN = [ROOT_CA, ISSUING_CA];
 

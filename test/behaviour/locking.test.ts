@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, startWproxy, wproxy } from '../support/cli.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, startWproxy, wproxy } from '../harness/support/cli.js';
 import {
   expectDisruptions,
   expectHeld,
@@ -8,8 +8,8 @@ import {
   lockHolder,
   turnOf,
   waitForLog,
-} from '../support/evidence.js';
-import { expectExit, holdDrain, ONLY_WIN_1, wanted } from '../support/scenes.js';
+} from '../harness/support/evidence.js';
+import { expectExit, holdDrain, ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
 
 describe('two runs at once', () => {
   const fleet = useFleet({ reset: 'once' });

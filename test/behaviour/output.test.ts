@@ -2,10 +2,10 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, startWproxy, wproxy } from '../support/cli.js';
-import { leaseOf, logOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, startWproxy, wproxy } from '../harness/support/cli.js';
+import { leaseOf, logOf } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
 
 const ESCAPE = '\u001B[';
 const ONLY_WIN_2 = ['--limit', 'win-2'];

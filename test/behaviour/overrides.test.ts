@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin, PROXY_PATH } from '../support/cluster.js';
-import { countOf, LEDGER } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin, PROXY_PATH } from '../harness/support/cluster.js';
+import { countOf, LEDGER } from '../harness/support/evidence.js';
 
 const PASSWORD = 'PlantedHeron7';
 const OLD = `http://svc:${PASSWORD}@old.example:3128`;

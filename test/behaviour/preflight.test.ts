@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
-import { kubeconfig } from '../fleet/files.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin, PROXY_PATH } from '../support/cluster.js';
-import { expectUntouched } from '../support/evidence.js';
+import { kubeconfig } from '../harness/fleet/files.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin, PROXY_PATH } from '../harness/support/cluster.js';
+import { expectUntouched } from '../harness/support/evidence.js';
 
 const PASSWORD = 'PlantedHeron7';
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import type { StatusResult } from '../../src/rollout/results.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
+import type { StatusResult } from '../../src/results/types.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, startWproxy, wproxy, wproxyJson } from '../harness/support/cli.js';
 import {
   expectDisruptions,
   expectHeld,
@@ -9,7 +9,7 @@ import {
   nodeOf,
   turnOf,
   waitForLog,
-} from '../support/evidence.js';
+} from '../harness/support/evidence.js';
 import {
   expectExit,
   expectNoLeak,
@@ -17,7 +17,7 @@ import {
   ONLY_WIN_1,
   plantPassword,
   wanted,
-} from '../support/scenes.js';
+} from '../harness/support/scenes.js';
 
 const CALLED_OFF = ['win-1 cordon', 'win-1 uncordon'];
 

@@ -1,7 +1,12 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectDisruptions, expectHeld, expectNothingLeft, turnOf } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import {
+  expectDisruptions,
+  expectHeld,
+  expectNothingLeft,
+  turnOf,
+} from '../harness/support/evidence.js';
 import {
   expectExit,
   expectNoLeak,
@@ -10,7 +15,7 @@ import {
   plantPassword,
   setProxy,
   wanted,
-} from '../support/scenes.js';
+} from '../harness/support/scenes.js';
 
 describe('wproxy rollback', () => {
   const fleet = useFleet({ reset: 'once' });

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { useFleet } from '../fleet/mocha.js';
-import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
-import { BIN, editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectDisruptions, expectHeld, turnOf } from '../support/evidence.js';
-import { type Receiver, startReceiver } from '../support/receiver.js';
-import { expectExit, expectNoLeak, SECRET, wanted } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
+import { BIN, editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectDisruptions, expectHeld, turnOf } from '../harness/support/evidence.js';
+import { type Receiver, startReceiver } from '../harness/support/receiver.js';
+import { expectExit, expectNoLeak, SECRET, wanted } from '../harness/support/scenes.js';
 
 const PAGE = readFileSync(new URL('../../docs/rotation.md', import.meta.url), 'utf8');
 const blocksOf = (language: string) =>

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { stringify } from 'yaml';
 import type { ConfigResult } from '../../src/report/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { NO_PROXY } from '../fleet/objects.js';
-import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin, PROXY_PATH } from '../support/cluster.js';
-import { countOf } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { NO_PROXY } from '../harness/fleet/objects.js';
+import { PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin, PROXY_PATH } from '../harness/support/cluster.js';
+import { countOf } from '../harness/support/evidence.js';
 
 const PASSWORD = 'PlantedHeron7';
 const URL = `http://svc:${PASSWORD}@proxy.example:3128`;

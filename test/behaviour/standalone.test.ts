@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
-import { eventsOf, expectHeld, leaseOf, logOf, waitForLog } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, startWproxy, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { eventsOf, expectHeld, leaseOf, logOf, waitForLog } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
 
 describe('cluster: none', () => {
   const fleet = useFleet({ reset: 'once' });

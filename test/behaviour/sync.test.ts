@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { wproxy, wproxyJson } from '../support/cli.js';
-import { podsOn } from '../support/cluster.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { wproxy, wproxyJson } from '../harness/support/cli.js';
+import { podsOn } from '../harness/support/cluster.js';
 import {
   eventsOf,
   expectDisruptions,
@@ -14,8 +14,8 @@ import {
   nodeOf,
   stored,
   turnOf,
-} from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1, wanted } from '../support/scenes.js';
+} from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
 
 describe('three drifted nodes', () => {
   const fleet = useFleet({ reset: 'once' });

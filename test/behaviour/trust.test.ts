@@ -2,10 +2,10 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { TrustResult } from '../../src/report/types.js';
-import { fingerprintOf, newKeyPair } from '../fleet/files.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectExit } from '../support/scenes.js';
+import { fingerprintOf, newKeyPair } from '../harness/fleet/files.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectExit } from '../harness/support/scenes.js';
 
 describe('wproxy trust', () => {
   const fleet = useFleet({ reset: 'once' });

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { NO_PROXY } from '../fleet/objects.js';
-import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { admin, PROXY_PATH } from '../support/cluster.js';
-import { countOf } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { NO_PROXY } from '../harness/fleet/objects.js';
+import { PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { admin, PROXY_PATH } from '../harness/support/cluster.js';
+import { countOf } from '../harness/support/evidence.js';
 
 const CONFIG_MAPS = '/api/v1/namespaces/openshift-config/configmaps';
 const [FIRST, SECOND] = [PROXY_CA.thumbprint, SECOND_CA.thumbprint];

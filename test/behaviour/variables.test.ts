@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectDisruptions, expectHeld, stored, turnOf } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectDisruptions, expectHeld, stored, turnOf } from '../harness/support/evidence.js';
 import {
   expectExit,
   expectNoLeak,
@@ -11,7 +11,7 @@ import {
   SECRET,
   setProxy,
   wanted,
-} from '../support/scenes.js';
+} from '../harness/support/scenes.js';
 
 describe('variables that come, change and go', () => {
   const fleet = useFleet({ reset: 'once' });

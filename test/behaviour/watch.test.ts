@@ -1,11 +1,11 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin, PROXY_PATH } from '../support/cluster.js';
-import { expectExit, ONLY_WIN_1, setProxy, wanted } from '../support/scenes.js';
-import { startWatch } from '../support/watch.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin, PROXY_PATH } from '../harness/support/cluster.js';
+import { expectExit, ONLY_WIN_1, setProxy, wanted } from '../harness/support/scenes.js';
+import { startWatch } from '../harness/support/watch.js';
 
 const CONFIG_MAPS = '/api/v1/namespaces/default/configmaps';
 const NO_PROXY_AT_ALL = { httpProxy: null, httpsProxy: null, noProxy: null };

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import type { HaltResult, StatusResult } from '../../src/rollout/results.js';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
-import { expectHeld, expectNothingLeft, HOSTS, waitForLog } from '../support/evidence.js';
-import { expectExit, wanted } from '../support/scenes.js';
+import type { HaltResult, StatusResult } from '../../src/results/types.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, startWproxy, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectHeld, expectNothingLeft, HOSTS, waitForLog } from '../harness/support/evidence.js';
+import { expectExit, wanted } from '../harness/support/scenes.js';
 
 describe('a rollout in waves', () => {
   const fleet = useFleet({ reset: 'once' });

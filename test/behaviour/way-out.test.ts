@@ -5,14 +5,14 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { DoctorResult, UrlResult } from '../../src/report/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { INSIDE, OUTSIDE } from '../fleet/names.js';
-import { NO_PROXY } from '../fleet/objects.js';
-import type { InspectingProxySettings } from '../fleet/types.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectUntouched } from '../support/evidence.js';
-import { type Issued, newAuthority, newServer } from '../support/pki.js';
-import { expectExit, expectNoLeak, ONLY_WIN_1, SECRET } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { INSIDE, OUTSIDE } from '../harness/fleet/names.js';
+import { NO_PROXY } from '../harness/fleet/objects.js';
+import type { InspectingProxySettings } from '../harness/fleet/types.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectUntouched } from '../harness/support/evidence.js';
+import { type Issued, newAuthority, newServer } from '../harness/support/pki.js';
+import { expectExit, expectNoLeak, ONLY_WIN_1, SECRET } from '../harness/support/scenes.js';
 
 /** What a registry answers to /v2/ without a login. */
 const FETCHED = 'HTTP 401';

@@ -4,11 +4,11 @@ import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
 import { runTrials } from '../../src/proxy/probe/trials.js';
 import { preflightTrial } from '../../src/proxy/probes.js';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { LEDGER } from '../sim/host/machine.js';
-import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
-import { failureOf } from '../support/failures.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { LEDGER } from '../harness/sim/host/machine.js';
+import { PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
+import { failureOf } from '../harness/support/failures.js';
 import {
   ANTREA,
   EVERYTHING,
@@ -18,7 +18,7 @@ import {
   variable,
   WRAPPER,
   writeOf,
-} from '../support/windows-host.js';
+} from '../harness/support/windows-host.js';
 
 const PASSWORD = "a%23b$c'd&e%40OS%40";
 const PROXY = `http://svc:${PASSWORD}@proxy.example:3128`;

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { countOf } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { countOf } from '../harness/support/evidence.js';
 import {
   expectExit,
   expectNoLeak,
@@ -9,7 +9,7 @@ import {
   PASSWORD,
   setProxy,
   wanted,
-} from '../support/scenes.js';
+} from '../harness/support/scenes.js';
 
 const THEIRS = { proxy: 'installer.example:8080', bypass: '<local>' };
 

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { expect } from 'chai';
-import { wproxy } from '../support/cli.js';
-import { expectExit } from '../support/scenes.js';
+import { wproxy } from '../harness/support/cli.js';
+import { expectExit } from '../harness/support/scenes.js';
 
 /** `=` marks a flag that takes a value. */
 const EVERYWHERE = [

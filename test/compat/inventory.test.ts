@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import { expect } from 'chai';
-import { PROXY_CA } from '../support/certificates.js';
-import { wproxyJson } from '../support/cli.js';
-import { expectExit } from '../support/scenes.js';
-import { generateJsonSchema } from '../unit/inventory/json-schema.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
+import { wproxyJson } from '../harness/support/cli.js';
+import { expectExit } from '../harness/support/scenes.js';
+import { generateJsonSchema } from '../../tools/json-schema.js';
 import { useFolder } from '../unit/inventory/support.js';
 import { recorded } from './recorded.js';
 

@@ -1,14 +1,14 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { PROXY_CA } from '../support/certificates.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { admin, LEASE, startPod } from '../support/cluster.js';
-import { eventsOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1 } from '../support/scenes.js';
-import { startWatch } from '../support/watch.js';
-import { podObject, PODS } from '../support/workloads.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { admin, LEASE, startPod } from '../harness/support/cluster.js';
+import { eventsOf } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1 } from '../harness/support/scenes.js';
+import { startWatch } from '../harness/support/watch.js';
+import { podObject, PODS } from '../harness/support/workloads.js';
 import { recordedAnnotations } from './recorded.js';
 
 const each = (prefix: string, fields: string[]) => fields.map((field) => `${prefix}.${field}`);

@@ -5,9 +5,9 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { LEASE, World } from '../faults/world.js';
-import { LEASES } from '../support/cluster.js';
-import { LEDGER } from '../support/evidence.js';
-import { PODS } from '../support/workloads.js';
+import { LEASES } from '../harness/support/cluster.js';
+import { LEDGER } from '../harness/support/evidence.js';
+import { PODS } from '../harness/support/workloads.js';
 
 type Texts = Record<string, string>;
 

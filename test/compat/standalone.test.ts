@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { expectHeld, LEDGER, logOf } from '../support/evidence.js';
-import { expectExit, ONLY_WIN_1 } from '../support/scenes.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { expectHeld, LEDGER, logOf } from '../harness/support/evidence.js';
+import { expectExit, ONLY_WIN_1 } from '../harness/support/scenes.js';
 import { recorded } from './recorded.js';
 
 describe('the local state that 2fdd91d left with cluster: none', () => {

@@ -3,7 +3,7 @@ import { combineDesired } from '../../src/plan/desired.js';
 import { expectHolding, expectNothingLeftBehind, expectSafe } from '../faults/invariants.js';
 import { BAD, GOOD, NEWER, NO_PROXY_AT_ALL } from '../faults/settings.js';
 import type { World } from '../faults/world.js';
-import { SECOND_CA } from '../support/certificates.js';
+import { SECOND_CA } from '../harness/support/certificates.js';
 import { annotateLease, recordedWorld } from './recorded.js';
 
 const ROLLBACK = { command: 'rollback', desired: NEWER } as const;

@@ -1,9 +1,9 @@
 /** The commands that dial no host. */
 import type { Desired } from '../../src/plan/desired.js';
 import { revisionOf } from '../../src/plan/revision.js';
-import { halt } from '../../src/rollout/halt.js';
-import { resume } from '../../src/rollout/resume.js';
-import { status } from '../../src/rollout/status.js';
+import { halt } from '../../src/commands/halt/halt.js';
+import { resume } from '../../src/commands/resume/resume.js';
+import { status } from '../../src/commands/status/status.js';
 import type { ProcessOptions } from './process.js';
 import { GOOD } from './settings.js';
 import type { World } from './world.js';

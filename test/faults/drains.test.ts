@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { BUDGETS, budgetFor, ownedBy, podObject, PODS } from '../support/workloads.js';
+import { BUDGETS, budgetFor, ownedBy, podObject, PODS } from '../harness/support/workloads.js';
 import { expectNothingLeftBehind } from './invariants.js';
 import { World } from './world.js';
 

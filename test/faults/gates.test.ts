@@ -1,5 +1,12 @@
 import { expect } from 'chai';
-import { BUDGETS, budgetFor, EMPTY_DIR, ownedBy, podObject, PODS } from '../support/workloads.js';
+import {
+  BUDGETS,
+  budgetFor,
+  EMPTY_DIR,
+  ownedBy,
+  podObject,
+  PODS,
+} from '../harness/support/workloads.js';
 import { atStep, killedAt, suffering } from './faults.js';
 import { expectHolding, expectNothingLeftBehind, expectSafe } from './invariants.js';
 import { GOOD, NEWER } from './settings.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { previewRollback } from '../../src/rollout/rollback.js';
-import { LEDGER } from '../sim/host/machine.js';
+import { previewRollback } from '../../src/commands/rollback/rollback.js';
+import { LEDGER } from '../harness/sim/host/machine.js';
 import { statusOf } from './admin.js';
 import { atStep, killedAfter, killedAt, suffering } from './faults.js';
 import { expectHolding } from './invariants.js';

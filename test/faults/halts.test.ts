@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { revisionOf } from '../../src/plan/revision.js';
-import { resume } from '../../src/rollout/resume.js';
-import { addHalt, haltsIn } from '../../src/rollout/state/halts.js';
-import { noteProgress } from '../../src/rollout/state/progress.js';
-import { status } from '../../src/rollout/status.js';
+import { resume } from '../../src/commands/resume/resume.js';
+import { addHalt, haltsIn } from '../../src/state/halts.js';
+import { noteProgress } from '../../src/state/progress.js';
+import { status } from '../../src/commands/status/status.js';
 import { lift, startHalt, statusOf } from './admin.js';
 import { killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';

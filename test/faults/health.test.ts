@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import type { Json } from '../sim/cluster/resources.js';
-import { PODS, podStatus } from '../support/workloads.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
+import { PODS, podStatus } from '../harness/support/workloads.js';
 import { killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
 import { quickWorld, statuses } from './scenes.js';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { expect } from 'chai';
 import { revisionOf } from '../../src/plan/revision.js';
-import { history } from '../../src/rollout/history/history.js';
-import type { RunRecord } from '../../src/rollout/history/types.js';
-import { abandon } from '../../src/rollout/resume.js';
-import { eraseHistory, HistoryWriter } from '../../src/rollout/state/history.js';
-import { takeLock } from '../../src/rollout/state/locking.js';
+import { history } from '../../src/commands/history/history.js';
+import type { RunRecord } from '../../src/history/types.js';
+import { abandon } from '../../src/commands/resume/resume.js';
+import { eraseHistory, HistoryWriter } from '../../src/state/history.js';
+import { takeLock } from '../../src/state/locking.js';
 import { expectHolding, expectSafe } from './invariants.js';
 import type { Process, ProcessOptions } from './process.js';
 import { BAD, GOOD, LOCK_MS, NEWER, PASSWORD } from './settings.js';

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { Json } from '../sim/cluster/resources.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
 import { suffering } from './faults.js';
 import { expectHolding, expectNothingLeftBehind, expectSafe } from './invariants.js';
 import type { Process, ProcessOptions } from './process.js';

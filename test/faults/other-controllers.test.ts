@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { nodeObject } from '../fleet/objects.js';
+import { nodeObject } from '../harness/fleet/objects.js';
 import { expectHolding } from './invariants.js';
 import { GOOD } from './settings.js';
 import { World } from './world.js';

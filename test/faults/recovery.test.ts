@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { abandon } from '../../src/rollout/resume.js';
+import { abandon } from '../../src/commands/resume/resume.js';
 import { lift, statusOf } from './admin.js';
 import { killedAfter, killedAt } from './faults.js';
 import {

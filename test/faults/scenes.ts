@@ -3,7 +3,7 @@ import type { RolloutSettings } from '../../src/inventory/types.js';
 import { render } from '../../src/report/render.js';
 import { PLAIN } from '../../src/report/text.js';
 import type { CommandResult } from '../../src/report/types.js';
-import type { Misbehaviour } from '../fleet/types.js';
+import type { Misbehaviour } from '../harness/fleet/types.js';
 import type { ProcessOptions } from './process.js';
 import { World } from './world.js';
 

@@ -1,7 +1,7 @@
 import type { Inventory, RolloutSettings } from '../../src/inventory/types.js';
 import { combineDesired } from '../../src/plan/desired.js';
 import type { Certificate } from '../../src/proxy/types.js';
-import { PROXY_CA, SECOND_CA } from '../support/certificates.js';
+import { PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
 
 export const PASSWORD = 'Planted7Heron';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
+import type { FleetLogEntry, Misbehaviour } from '../harness/fleet/types.js';
 import { expectSafe } from './invariants.js';
 import type { RemoteCall } from './process.js';
 import { World } from './world.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { LEDGER } from '../sim/host/machine.js';
-import { BUDGETS, budgetFor, podObject, PODS, podStatus } from '../support/workloads.js';
+import { LEDGER } from '../harness/sim/host/machine.js';
+import { BUDGETS, budgetFor, podObject, PODS, podStatus } from '../harness/support/workloads.js';
 import { statusOf } from './admin.js';
 import { atStep, GATEWAY_REPLIES, killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind, expectSafe } from './invariants.js';

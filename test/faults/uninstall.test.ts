@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { uninstall } from '../../src/uninstall/uninstall.js';
-import { LEDGER } from '../support/evidence.js';
+import { uninstall } from '../../src/commands/uninstall/uninstall.js';
+import { LEDGER } from '../harness/support/evidence.js';
 import { killedAfter, killedAt } from './faults.js';
 import { expectHolding } from './invariants.js';
 import type { ProcessOptions } from './process.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import type { RolloutSettings } from '../../src/inventory/types.js';
-import type { Json } from '../sim/cluster/resources.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
 import { lift, startHalt, statusOf } from './admin.js';
 import { killedAt } from './faults.js';
 import { expectEachRestartedOnce, expectHolding, expectNothingLeftBehind } from './invariants.js';

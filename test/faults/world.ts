@@ -1,10 +1,10 @@
 import type { Inventory, RolloutSettings } from '../../src/inventory/types.js';
-import { hostAddress } from '../fleet/files.js';
-import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
-import { SimCluster } from '../sim/cluster/cluster.js';
-import type { Json } from '../sim/cluster/resources.js';
-import { SimHost } from '../sim/host.js';
-import { VirtualClock } from '../sim/virtual-clock.js';
+import { hostAddress } from '../harness/fleet/files.js';
+import type { FleetLogEntry, Misbehaviour } from '../harness/fleet/types.js';
+import { SimCluster } from '../harness/sim/cluster/cluster.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
+import { SimHost } from '../harness/sim/host.js';
+import { VirtualClock } from '../harness/sim/virtual-clock.js';
 import { Process, type ProcessOptions } from './process.js';
 import { inventoryWith } from './settings.js';
 

@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import type { StatusResult } from '../../src/rollout/results.js';
+import type { StatusResult } from '../../src/results/types.js';
 import { loadScript } from '../../src/windows/scripts.js';
-import { useFleet } from '../fleet/mocha.js';
-import { installActionlint, withInstallLock } from '../lab/install.js';
-import { runPowerShell } from '../lab/powershell.js';
-import { attempt } from '../lab/processes.js';
-import { editInventory, startWproxy, wproxy, wproxyJson } from '../support/cli.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { installActionlint, withInstallLock } from '../harness/lab/install.js';
+import { runPowerShell } from '../harness/lab/powershell.js';
+import { attempt } from '../harness/lab/processes.js';
+import { editInventory, startWproxy, wproxy, wproxyJson } from '../harness/support/cli.js';
 import {
   countOf,
   expectDisruptions,
@@ -19,8 +19,8 @@ import {
   expectUntouched,
   LEDGER,
   turnOf,
-} from '../support/evidence.js';
-import { expectExit, expectNoLeak, plantPassword, SECRET } from '../support/scenes.js';
+} from '../harness/support/evidence.js';
+import { expectExit, expectNoLeak, plantPassword, SECRET } from '../harness/support/scenes.js';
 import { ASSUMPTIONS } from '../windows/suite.js';
 
 const SUITE = fileURLToPath(new URL('../windows/main.ts', import.meta.url));

@@ -2,11 +2,11 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
-import { START_TIMEOUT_MS } from '../fleet/client.js';
-import { installWproxy, runWproxy } from '../lab/windows-cli.js';
-import { startWorkstation, type Workstation } from '../lab/workstation.js';
-import { countOf, expectDisruptions, turnOf } from '../support/evidence.js';
-import { expectExit } from '../support/scenes.js';
+import { START_TIMEOUT_MS } from '../harness/fleet/client.js';
+import { installWproxy, runWproxy } from '../harness/lab/windows-cli.js';
+import { startWorkstation, type Workstation } from '../harness/lab/workstation.js';
+import { countOf, expectDisruptions, turnOf } from '../harness/support/evidence.js';
+import { expectExit } from '../harness/support/scenes.js';
 
 const PROFILE = 'C:\\Users\\Cluster Admin';
 const FOLDER = 'C:\\Cluster Ops\\prod';

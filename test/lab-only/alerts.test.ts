@@ -5,13 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
-import { upFleet } from '../fleet/client.js';
-import type { Fleet } from '../fleet/types.js';
-import { DEPLOY } from '../lab/accounts.js';
-import { run } from '../lab/processes.js';
-import { installPromtool } from '../lab/promtool.js';
-import { editInventory, wproxy } from '../support/cli.js';
-import { expectExit, plantPassword, setProxy } from '../support/scenes.js';
+import { upFleet } from '../harness/fleet/client.js';
+import type { Fleet } from '../harness/fleet/types.js';
+import { DEPLOY } from '../harness/lab/accounts.js';
+import { run } from '../harness/lab/processes.js';
+import { installPromtool } from '../harness/lab/promtool.js';
+import { editInventory, wproxy } from '../harness/support/cli.js';
+import { expectExit, plantPassword, setProxy } from '../harness/support/scenes.js';
 
 const RULES_FILE = join(DEPLOY, 'prometheus', 'alerts.yaml');
 const RULES: { alert: string; expr: string }[] = parse(readFileSync(RULES_FILE, 'utf8')).groups[0]

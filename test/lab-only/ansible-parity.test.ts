@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import type { InventoryHost } from '../../src/inventory/types.js';
 import { resolveTargets } from '../../src/ssh/targets.js';
-import { installSystemPackages, withInstallLock } from '../lab/install.js';
+import { installSystemPackages, withInstallLock } from '../harness/lab/install.js';
 import { PROXY, useFolder } from '../unit/inventory/support.js';
 import { inventories, TEMPLATED_HOST } from './ansible-inventories.js';
 

@@ -7,13 +7,13 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { requiredPermissions } from '../../src/kubernetes/permissions.js';
 import type { Cluster, Permission } from '../../src/kubernetes/types.js';
-import { readKubeconfig } from '../fleet/api.js';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { labExtras } from '../lab/extras.js';
-import { kubectl } from '../lab/kubectl.js';
-import { startSocksProxy } from '../sim/socks-proxy.js';
-import { PROXY_CA } from '../support/certificates.js';
+import { readKubeconfig } from '../harness/fleet/api.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { labExtras } from '../harness/lab/extras.js';
+import { kubectl } from '../harness/lab/kubectl.js';
+import { startSocksProxy } from '../harness/sim/socks-proxy.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
 import {
   admin,
   connectCluster,
@@ -24,8 +24,8 @@ import {
   refusal,
   watching,
   writeKubeconfig,
-} from '../support/cluster.js';
-import { STRICT } from '../support/workloads.js';
+} from '../harness/support/cluster.js';
+import { STRICT } from '../harness/support/workloads.js';
 
 const RBAC = '/apis/rbac.authorization.k8s.io/v1';
 

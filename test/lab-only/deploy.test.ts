@@ -2,21 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import type { HistoryResult } from '../../src/rollout/history/types.js';
-import { historyNote } from '../../src/rollout/state/history-note.js';
-import { useFleet } from '../fleet/mocha.js';
+import type { HistoryResult } from '../../src/history/types.js';
+import { historyNote } from '../../src/state/history-note.js';
+import { useFleet } from '../harness/fleet/mocha.js';
 import {
   applyManifests,
   deleteManifests,
   DEPLOY,
   kubectlOutput,
   useAccount,
-} from '../lab/accounts.js';
-import { PROXY_CA } from '../support/certificates.js';
-import { editInventory, wproxy, wproxyJson } from '../support/cli.js';
-import { admin, LEASE, PROXY_PATH } from '../support/cluster.js';
-import { plantPassword } from '../support/scenes.js';
-import { startWatch } from '../support/watch.js';
+} from '../harness/lab/accounts.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
+import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
+import { admin, LEASE, PROXY_PATH } from '../harness/support/cluster.js';
+import { plantPassword } from '../harness/support/scenes.js';
+import { startWatch } from '../harness/support/watch.js';
 
 describe('the manifests in deploy/', () => {
   const fleet = useFleet({ reset: 'once' });

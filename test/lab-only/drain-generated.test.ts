@@ -12,15 +12,15 @@ import { createCluster } from '../../src/kubernetes/cluster.js';
 import { openTransport } from '../../src/kubernetes/transport.js';
 import type { Cluster, DrainPolicy } from '../../src/kubernetes/types.js';
 import { systemClock } from '../../src/support/clock.js';
-import { apiClient, type Api } from '../fleet/api.js';
-import { statePath } from '../fleet/ledger.js';
-import { waitFor } from '../fleet/wait.js';
-import { startControlPlane, type ControlPlane } from '../lab/control-plane.js';
-import { installKubernetes, withInstallLock } from '../lab/install.js';
-import { attempt } from '../lab/processes.js';
-import { must } from '../lab/resources.js';
-import type { Json } from '../sim/cluster/resources.js';
-import { drainOptions } from '../support/cluster.js';
+import { apiClient, type Api } from '../harness/fleet/api.js';
+import { statePath } from '../harness/fleet/ledger.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { startControlPlane, type ControlPlane } from '../harness/lab/control-plane.js';
+import { installKubernetes, withInstallLock } from '../harness/lab/install.js';
+import { attempt } from '../harness/lab/processes.js';
+import { must } from '../harness/lab/resources.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
+import { drainOptions } from '../harness/support/cluster.js';
 import {
   budgetFor,
   BUDGETS,
@@ -30,7 +30,7 @@ import {
   PODS,
   podStatus,
   STRICT,
-} from '../support/workloads.js';
+} from '../harness/support/workloads.js';
 
 const SEED = 11;
 const APPS = '/apis/apps/v1/namespaces/default';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { Cluster, DrainPolicy } from '../../src/kubernetes/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { kubectl } from '../lab/kubectl.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { kubectl } from '../harness/lab/kubectl.js';
 import {
   admin,
   connectCluster,
@@ -11,7 +11,7 @@ import {
   podsOn,
   refusal,
   startPod,
-} from '../support/cluster.js';
+} from '../harness/support/cluster.js';
 import {
   budgetFor,
   BUDGETS,
@@ -22,7 +22,7 @@ import {
   PODS,
   podStatus,
   STRICT,
-} from '../support/workloads.js';
+} from '../harness/support/workloads.js';
 
 /** The words that kubectl heads each group of refused pods with. */
 const CAUSES = {

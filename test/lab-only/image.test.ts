@@ -5,15 +5,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import type { FleetResult } from '../../src/rollout/results.js';
-import { readKubeconfig } from '../fleet/api.js';
-import { KEY_FILE } from '../fleet/files.js';
-import { useFleet } from '../fleet/mocha.js';
-import { applyManifests, deleteManifests, DEPLOY, kubectlOutput } from '../lab/accounts.js';
-import { buildImage, type Image, removeImage } from '../lab/container-image.js';
-import { type ContainerSpec, runContainer } from '../lab/container.js';
-import { editInventory } from '../support/cli.js';
-import { ONLY_WIN_1, wanted } from '../support/scenes.js';
+import type { FleetResult } from '../../src/results/types.js';
+import { readKubeconfig } from '../harness/fleet/api.js';
+import { KEY_FILE } from '../harness/fleet/files.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { applyManifests, deleteManifests, DEPLOY, kubectlOutput } from '../harness/lab/accounts.js';
+import { buildImage, type Image, removeImage } from '../harness/lab/container-image.js';
+import { type ContainerSpec, runContainer } from '../harness/lab/container.js';
+import { editInventory } from '../harness/support/cli.js';
+import { ONLY_WIN_1, wanted } from '../harness/support/scenes.js';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 

@@ -4,9 +4,13 @@ import { delimiter, join } from 'node:path';
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { openTransport } from '../../src/kubernetes/transport.js';
-import { installKubernetes, installSystemPackages, withInstallLock } from '../lab/install.js';
-import { attempt } from '../lab/processes.js';
-import { NEVER, refusal } from '../support/cluster.js';
+import {
+  installKubernetes,
+  installSystemPackages,
+  withInstallLock,
+} from '../harness/lab/install.js';
+import { attempt } from '../harness/lab/processes.js';
+import { NEVER, refusal } from '../harness/support/cluster.js';
 import { choices, filesFor, formsOn, type Choice } from './kubeconfigs/generate.js';
 import { seenIn, setStage, type Stage } from './kubeconfigs/stage.js';
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
-import { START_TIMEOUT_MS } from '../fleet/client.js';
-import { startWorkstation } from '../lab/workstation.js';
+import { START_TIMEOUT_MS } from '../harness/fleet/client.js';
+import { startWorkstation } from '../harness/lab/workstation.js';
 import { describeScripts } from './compatibility/describe.js';
 import type { Framework } from './compatibility/framework.js';
 import { checkLanguage } from './compatibility/language.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { expect } from 'chai';
-import { endProcessTrees } from '../fleet/ledger.js';
+import { endProcessTrees } from '../harness/fleet/ledger.js';
 
 function isAlive(pid: string) {
   try {

@@ -2,10 +2,10 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parseDocument } from 'yaml';
-import { useFleet } from '../fleet/mocha.js';
-import { labExtras } from '../lab/extras.js';
-import { editInventory, wproxyJson } from '../support/cli.js';
-import { expectUntouched } from '../support/evidence.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { labExtras } from '../harness/lab/extras.js';
+import { editInventory, wproxyJson } from '../harness/support/cli.js';
+import { expectUntouched } from '../harness/support/evidence.js';
 
 const PASSWORD = 'PlantedHeron7';
 

@@ -4,8 +4,8 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshTarget } from '../../src/ssh/types.js';
-import { installSystemPackages, withInstallLock } from '../lab/install.js';
-import { failureOf } from '../support/failures.js';
+import { installSystemPackages, withInstallLock } from '../harness/lab/install.js';
+import { failureOf } from '../harness/support/failures.js';
 import { useSandbox } from '../unit/ssh/fixtures.js';
 
 const SEED = 22;

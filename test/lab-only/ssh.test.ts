@@ -9,8 +9,8 @@ import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshRequest, SshTarget } from '../../src/ssh/types.js';
 import { Secret } from '../../src/support/secret.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
-import { waitFor } from '../fleet/wait.js';
-import { failureOf } from '../support/failures.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { failureOf } from '../harness/support/failures.js';
 import { never, useSandbox } from '../unit/ssh/fixtures.js';
 
 describe('SSH against OpenSSH', () => {

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { labExtras } from '../lab/extras.js';
-import { expectExit, ONLY_WIN_1, setProxy } from '../support/scenes.js';
-import { startWatch } from '../support/watch.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { labExtras } from '../harness/lab/extras.js';
+import { expectExit, ONLY_WIN_1, setProxy } from '../harness/support/scenes.js';
+import { startWatch } from '../harness/support/watch.js';
 
 describe('wproxy watch on a real API server', () => {
   const fleet = useFleet();

@@ -1,16 +1,16 @@
 import { chmod, stat } from 'node:fs/promises';
 import { expect } from 'chai';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { POWERSHELL } from '../lab/image.js';
-import { runPowerShell } from '../lab/powershell.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { POWERSHELL } from '../harness/lab/image.js';
+import { runPowerShell } from '../harness/lab/powershell.js';
 import {
   ANTREA,
   EVERYTHING,
   identityOf,
   useWindowsHost,
   WRAPPER,
-} from '../support/windows-host.js';
+} from '../harness/support/windows-host.js';
 
 const POLICY = 'HKLM:\\SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Group Policy';
 const TREES = `'${POLICY}\\Scripts\\Shutdown', '${POLICY}\\State\\Machine\\Scripts\\Shutdown'`;

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { loadScript } from '../../src/windows/scripts.js';
-import { useFleet } from '../fleet/mocha.js';
-import { runPowerShell } from '../lab/powershell.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { runPowerShell } from '../harness/lab/powershell.js';
 
 const AWKWARD = [
   ...['', '"', '\\', '\\"', '\\\\n', '\\u0041', '[', '}', ',', ':', ' ', 'null', 'true', '7'],

@@ -7,11 +7,11 @@ import { expect } from 'chai';
 import { runTrials } from '../../src/proxy/probe/trials.js';
 import { checkProxy, preflightTrial } from '../../src/proxy/probes.js';
 import type { HostReader } from '../../src/windows/types.js';
-import { useFleet } from '../fleet/mocha.js';
-import { labExtras } from '../lab/extras.js';
-import { loopbackProbe } from '../sim/proxy-probe.js';
-import { type Issued, newAuthority, newServer } from '../support/pki.js';
-import { identityOf, useWindowsHost, writeOf } from '../support/windows-host.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { labExtras } from '../harness/lab/extras.js';
+import { loopbackProbe } from '../harness/sim/proxy-probe.js';
+import { type Issued, newAuthority, newServer } from '../harness/support/pki.js';
+import { identityOf, useWindowsHost, writeOf } from '../harness/support/windows-host.js';
 
 /** Longer than the 10 s that a step may take. */
 const CHAIN_STALL_MS = 11_000;

@@ -4,19 +4,19 @@ import { planHost } from '../../src/plan/plan.js';
 import { NO_VALUES, NOTHING_OWNED } from '../../src/plan/settings/table.js';
 import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
-import { useFleet } from '../fleet/mocha.js';
-import { waitFor } from '../fleet/wait.js';
-import { runPowerShell, runSsh } from '../lab/powershell.js';
-import { LEDGER } from '../sim/host/machine.js';
-import { PROXY_CA } from '../support/certificates.js';
-import { failureOf } from '../support/failures.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { runPowerShell, runSsh } from '../harness/lab/powershell.js';
+import { LEDGER } from '../harness/sim/host/machine.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
+import { failureOf } from '../harness/support/failures.js';
 import {
   EVERYTHING,
   identityOf,
   useWindowsHost,
   variable,
   writeOf,
-} from '../support/windows-host.js';
+} from '../harness/support/windows-host.js';
 
 const CONTROL = 'HKLM:\\SYSTEM\\CurrentControlSet\\Control';
 

@@ -1,9 +1,9 @@
 /** How `scripts/` finds and judges services on the hosts that are not like the lab's own. */
 import { expect } from 'chai';
 import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
-import { useFleet } from '../fleet/mocha.js';
-import { runPowerShell } from '../lab/powershell.js';
-import { useWindowsHost } from '../support/windows-host.js';
+import { useFleet } from '../harness/fleet/mocha.js';
+import { runPowerShell } from '../harness/lab/powershell.js';
+import { useWindowsHost } from '../harness/support/windows-host.js';
 
 const SERVICES = 'HKLM:\\SYSTEM\\CurrentControlSet\\Services';
 const OLD = 'HTTP_PROXY=http://old.example';

@@ -5,9 +5,9 @@ import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { expect } from 'chai';
-import { waitFor } from '../fleet/wait.js';
-import { installSystemPackages, withInstallLock } from '../lab/install.js';
-import { BIN, wproxy } from '../support/cli.js';
+import { waitFor } from '../harness/fleet/wait.js';
+import { installSystemPackages, withInstallLock } from '../harness/lab/install.js';
+import { BIN, wproxy } from '../harness/support/cli.js';
 
 const BASH_COMPLETION = '/usr/share/bash-completion/bash_completion';
 const CTRL_T = '\x14';

@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
-import { waitFor } from '../fleet/wait.js';
+import { waitFor } from '../harness/fleet/wait.js';
 
-const DEMO = fileURLToPath(new URL('../demo/main.ts', import.meta.url));
+const DEMO = fileURLToPath(new URL('../../tools/demo/main.ts', import.meta.url));
 
 describe('the demo', function () {
   this.timeout(180_000);

@@ -9,7 +9,7 @@ import { ASSUMPTIONS } from '../windows/suite.js';
 describe('the acceptance suite', () => {
   it('has one row in its page for each assumption', () => {
     const page = readFileSync(
-      new URL('../../docs/windows-assumptions.md', import.meta.url),
+      new URL('../../docs/dev/windows-assumptions.md', import.meta.url),
       'utf8',
     );
     const listed = [...page.matchAll(/^\| `([^`]+)`/gm)].map(([, id]) => id);

@@ -4,7 +4,9 @@ import { createProgram } from '../../src/cli/program.js';
 import { ERROR_CODES } from '../../src/support/error-codes.js';
 
 const ROOT = new URL('../../', import.meta.url);
-const DOCS = readdirSync(new URL('docs', ROOT)).map((name) => `docs/${name}`);
+const DOCS = readdirSync(new URL('docs', ROOT), { recursive: true, encoding: 'utf8' })
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => `docs/${name}`);
 
 const proseOf = (page: URL) => readFileSync(page, 'utf8').replace(/^ *```[^]*?^ *```/gm, '');
 
@@ -32,11 +34,11 @@ function pagesNamedIn(folder: string): string[] {
   return readdirSync(new URL(folder, ROOT), { recursive: true, encoding: 'utf8' })
     .filter((name) => /\.(ts|ps1|ya?ml)$|Dockerfile$/.test(name))
     .map((name) => readFileSync(new URL(`${folder}/${name}`, ROOT), 'utf8'))
-    .flatMap((text) => text.match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []);
+    .flatMap((text) => text.match(/\bdocs\/[\w/-]+\.md(#[\w-]+)?/g) ?? []);
 }
 
 describe('the docs', () => {
-  for (const name of ['README.md', ...DOCS]) {
+  for (const name of ['README.md', 'CHANGELOG.md', ...DOCS]) {
     it(`${name} links only to files and headings that exist`, () => {
       const page = new URL(name, ROOT);
       expect(relativeLinksIn(page).filter((link) => !resolves(new URL(link, page)))).to.eql([]);
@@ -44,7 +46,7 @@ describe('the docs', () => {
   }
 
   it('have each page and heading that the code names', () => {
-    const named = ['src', 'scripts', 'deploy', 'test'].flatMap(pagesNamedIn);
+    const named = ['src', 'scripts', 'deploy', 'test', 'tools'].flatMap(pagesNamedIn);
     expect(named).to.include('docs/errors.md');
     expect(named.filter((page) => !resolves(new URL(page, ROOT)))).to.eql([]);
   });

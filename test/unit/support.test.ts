@@ -7,8 +7,8 @@ import { withDeadline } from '../../src/support/clock.js';
 import { formatDuration } from '../../src/support/duration.js';
 import { decodeText, readText, resolvePath, writeAtomically } from '../../src/support/files.js';
 import { maskPassword, maskPasswordsIn, Secret } from '../../src/support/secret.js';
-import { VirtualClock } from '../sim/virtual-clock.js';
-import { failureOf } from '../support/failures.js';
+import { VirtualClock } from '../harness/sim/virtual-clock.js';
+import { failureOf } from '../harness/support/failures.js';
 import { useFiles } from './proxy/support.js';
 
 describe('masking', () => {

@@ -4,7 +4,7 @@ import { toProblem } from '../../src/support/errors.js';
 import type { NodeUnderTest } from './node.js';
 
 export interface Assumption<Evidence = NodeUnderTest> {
-  /** Its row in docs/windows-assumptions.md. */
+  /** Its row in docs/dev/windows-assumptions.md. */
   readonly id: string;
   readonly claim: string;
   /** Why a node under Wine cannot show it. The check still runs there, but cannot fail the suite. */

@@ -1,4 +1,4 @@
-/** `npm run test:windows`: tries wproxy's assumptions on one node. See docs/windows-assumptions.md. */
+/** `npm run test:windows`: tries wproxy's assumptions on one node. See docs/dev/windows-assumptions.md. */
 import { program } from 'commander';
 import { DEFAULT_FLAGS } from '../../src/cli/options.js';
 import { Terminal } from '../../src/cli/terminal.js';

@@ -26,7 +26,7 @@ export function renderReport(system: System | null, verdicts: readonly Verdict[]
     ),
     '',
     `Failed: ${failed}. Held: ${held}. Not shown: ${unshown}.`,
-    'docs/windows-assumptions.md lists a few more, which only a person can check.',
+    'docs/dev/windows-assumptions.md lists a few more, which only a person can check.',
   ];
   return lines.map(safe).join('\n');
 }

@@ -7,10 +7,10 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { isMapping, readYamlFile } from '../../src/inventory/yaml-file.js';
 import { observeRequest } from '../../src/plan/observe-request.js';
-import type { FleetResult, StatusResult } from '../../src/rollout/results.js';
+import type { FleetResult, StatusResult } from '../../src/results/types.js';
 import { WproxyError } from '../../src/support/errors.js';
 import type { AntreaSettings, HostFacts, Installation } from '../../src/windows/types.js';
-import { BIN } from '../support/cli.js';
+import { BIN } from '../harness/support/cli.js';
 import { systemOf } from './assumptions/powershell.js';
 import type { NodeUnderTest } from './node.js';
 

@@ -1,5 +1,5 @@
 import { WproxyError } from '../../support/errors.js';
-import type { ReadOnlyRun, Verdict } from '../run.js';
+import type { ReadOnlyRun, Verdict } from '../context.js';
 
 /** If both `--revision` and `rollout.revision` are set, both must match the desired revision. */
 export function approvalGate(

@@ -1,9 +1,9 @@
 /** The gates that hold back every node. */
 import type { ClusterNode } from '../../kubernetes/types.js';
 import { WproxyError } from '../../support/errors.js';
-import { Deferral, interrupted, type Run, type Verdict } from '../run.js';
-import { describeTurn, type OpenTurn } from '../state/turn-record.js';
-import { operatorIsWorkingOn } from './node-annotations.js';
+import { Deferral, interrupted, type Run, type Verdict } from '../context.js';
+import { describeTurn, type OpenTurn } from '../../state/turn-record.js';
+import { operatorIsWorkingOn } from '../../fleet/node-annotations.js';
 import { describeWindow, isExempt, isOpen } from './window.js';
 
 export interface FleetState {

@@ -5,7 +5,7 @@ import { restartsFor } from '../../plan/ledger.js';
 import { count, someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import { Deferral, type Verdict } from '../run.js';
+import { Deferral, type Verdict } from '../context.js';
 
 /** More than one, so that a stray edit by hand is repaired like any other drift. */
 const MAX_RESTARTS_PER_REVISION = 3;

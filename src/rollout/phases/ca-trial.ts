@@ -4,16 +4,16 @@
 import type { Notes } from '../../kubernetes/types.js';
 import { asWproxyError, WproxyError } from '../../support/errors.js';
 import type { WindowsHost } from '../../windows/types.js';
-import type { Assessed, Observed } from '../fleet/assess.js';
+import type { Assessed, Observed } from '../../fleet/assess.js';
 import { backward, type Objective } from '../objective.js';
 import type { Rollout } from '../rollout.js';
-import type { Run, Verdict } from '../run.js';
-import { haltError } from '../state/halts.js';
-import { noteTrial, trialIn } from '../state/trial.js';
+import type { Run, Verdict } from '../context.js';
+import { haltError } from '../../state/halts.js';
+import { noteTrial, trialIn } from '../../state/trial.js';
 import { baselineOf, workloadProblem } from '../turn/health.js';
 import { changeHost, subjectOf, writeValues } from './change-host.js';
-import type { ObservedFleet } from './observe.js';
-import { tryProxy } from './preflight.js';
+import type { ObservedFleet } from '../../fleet/observe.js';
+import { tryProxy } from '../preflight/preflight.js';
 
 type Host = Assessed<WindowsHost>;
 

@@ -3,13 +3,13 @@ import { observeRequest } from '../../plan/observe-request.js';
 import { needsRestart, planHost } from '../../plan/plan.js';
 import { WproxyError } from '../../support/errors.js';
 import type { HostFacts, WindowsHost } from '../../windows/types.js';
-import type { Subject } from '../events.js';
-import { assess, type Assessed, type Observed, valuesBack, verdictOn } from '../fleet/assess.js';
+import type { Subject } from '../../results/events.js';
+import { assess, type Assessed, type Observed, valuesBack, verdictOn } from '../../fleet/assess.js';
 import { sameMachineGate } from '../gates/node.js';
 import type { Objective } from '../objective.js';
 import { withRetries } from '../retries.js';
 import type { Rollout } from '../rollout.js';
-import { enforce } from '../run.js';
+import { enforce } from '../context.js';
 
 export async function changeHost(
   rollout: Rollout,

@@ -2,11 +2,11 @@
 import { needsRestart, takesTrustAway } from '../../plan/plan.js';
 import { count } from '../../support/count.js';
 import type { WindowsHost } from '../../windows/types.js';
-import type { Assessed } from '../fleet/assess.js';
+import type { Assessed } from '../../fleet/assess.js';
 import { windowGate } from '../gates/fleet.js';
 import type { Objective } from '../objective.js';
 import type { Rollout } from '../rollout.js';
-import { enforce, type Run, throwIfStopped, type Verdict } from '../run.js';
+import { enforce, type Run, throwIfStopped, type Verdict } from '../context.js';
 import { tryRemovingCa } from './ca-trial.js';
 import { changeHost } from './change-host.js';
 

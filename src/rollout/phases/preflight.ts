@@ -1,29 +1,12 @@
 import type { Desired } from '../../plan/desired.js';
-import { mayHaveExpanded } from '../../plan/services.js';
-import { storeChanges } from '../../plan/settings/certificates.js';
-import { storedIn } from '../../plan/settings/variables.js';
-import { sameName } from '../../plan/values.js';
-import { apiServerProblem } from '../../proxy/coverage.js';
-import type { ProxyVerdict } from '../../proxy/probe/verdicts.js';
-import { checkProxy } from '../../proxy/probes.js';
-import { isCheckUrl } from '../../proxy/proxy-url.js';
-import type { DesiredProxy } from '../../proxy/types.js';
-import { type Problem, WproxyError } from '../../support/errors.js';
-import type { StoredValue } from '../../windows/types.js';
-import { type Assessed, hasWork, willRestart } from '../fleet/assess.js';
-import { inParallel } from '../fleet/in-parallel.js';
+import type { Assessed } from '../../fleet/assess.js';
+import type { HostSummary } from '../../results/types.js';
+import { enforce, type ReadOnlyRun } from '../context.js';
 import type { Objective } from '../objective.js';
+import { preflight as testHosts } from '../preflight/preflight.js';
 import type { ResultBuilder } from '../result-builder.js';
-import type { HostSummary } from '../results.js';
-import type { ReadOnlyRun } from '../run.js';
 
-const CA_UNTESTED =
-  'The trusted CAs change, but no URL was tested with them. Put an https URL, such as your registry, into proxy.checkUrls.';
-
-/**
- * Stops the run, before any write, if the new settings would cut a host off. Returns the hosts that
- * could not be tested. The caller must skip those.
- */
+/** Throws if the new settings would cut a host off. Returns the hosts that could not be tested. */
 export async function preflight(
   run: ReadOnlyRun,
   hosts: readonly Assessed[],
@@ -31,106 +14,14 @@ export async function preflight(
   results: ResultBuilder,
   goal: Objective['goal'] = 'sync',
 ): Promise<Set<HostSummary>> {
-  const [problem] = apiServerProblems(run, hosts);
-  if (problem) throw new WproxyError(problem.code, problem.message, problem.hint);
-
-  const atRisk = hosts.filter(
-    (host) =>
-      willRestart(host) ||
-      (hasWork(host) && host.plan.changes.some(({ kind }) => kind === 'certificate')),
-  );
-  if (atRisk.length === 0) return new Set();
-  const members = atRisk.map((assessed) => ({ ...assessed.host, assessed }));
-  const attempts = await inParallel(run, 'Testing the proxy', members, ({ assessed }) =>
-    tryProxy(run, assessed, desired, goal),
-  );
-
-  const unanswered = new Set<HostSummary>();
-  let refusal: WproxyError | undefined;
-  for (const {
-    host: {
-      assessed: { host },
-    },
-    ...attempt
-  } of attempts) {
-    if ('error' in attempt) {
-      results.fail(host, 'preflight', attempt.error);
-      unanswered.add(host);
-      continue;
-    }
-    const { problem: found, warnings } = attempt.value;
-    results.warn(...warnings);
-    if (!found) continue;
-    results.fail(host, 'preflight', found);
-    refusal ??= new WproxyError(
-      found.code,
-      `${host.name} cannot use the proxy, so no host was changed`,
-      found.hint,
-    );
+  const tested = await testHosts(run, hosts, desired, goal);
+  results.warn(...tested.warnings);
+  const untested = new Set<HostSummary>();
+  for (const { host } of hosts) {
+    const entry = tested.hosts.get(host.name);
+    results.amend(host, { ...entry, ...(entry?.error && { status: 'failed' }) });
+    if (entry?.error) untested.add(host);
   }
-  if (refusal) throw refusal;
-  return unanswered;
-}
-
-/** Tests the new proxies and certificates from the host itself. */
-export async function tryProxy(
-  { inventory }: ReadOnlyRun,
-  assessed: Assessed,
-  desired: Desired | null,
-  goal: Objective['goal'],
-): Promise<ProxyVerdict> {
-  const { host, plan, facts } = assessed;
-  const variables = proxyVariablesOf(assessed);
-  if (variables === null) {
-    const warning =
-      'Proxy variables that Windows expands, as in %SITE%, were not tested before the change.';
-    return { problem: null, warnings: [warning] };
-  }
-  // A rollback may run without valid desired settings, so skip any check URL that is malformed.
-  const checkUrls =
-    desired?.proxy.checkUrls ??
-    inventory.proxy.checkUrls.map(({ value }) => value.trim()).filter(isCheckUrl);
-  const certificates = storeChanges(plan.target, facts, goal === 'sync');
-  const verdict = await checkProxy(host.windows, { variables, checkUrls, certificates });
-  // Only a fetch shows which CA the proxy signs with.
-  const isUntested =
-    variables.HTTPS_PROXY !== null &&
-    plan.changes.some(({ kind }) => kind === 'certificate') &&
-    !checkUrls.some((url) => /^https:/i.test(url));
-  return isUntested ? { ...verdict, warnings: [...verdict.warnings, CA_UNTESTED] } : verdict;
-}
-
-export function apiServerProblems(
-  { inventory, cluster }: ReadOnlyRun,
-  hosts: readonly Assessed[],
-): Problem[] {
-  if (inventory.proxy.allowProxiedApiServer) return [];
-  const routes = new Map(
-    hosts.filter(willRestart).map((host) => {
-      const route = [host.facts.kubeletServer ?? cluster?.server, proxyVariablesOf(host)] as const;
-      return [JSON.stringify(route), route];
-    }),
-  );
-  return [...routes.values()].flatMap(
-    ([server, variables]) =>
-      (server !== undefined && variables ? apiServerProblem(server, variables) : null) ?? [],
-  );
-}
-
-/** What the host will hold. Null if only Windows can tell, because it expands a value at boot. */
-function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['variables'] | null {
-  const after = (name: string): StoredValue | null => {
-    const target = plan.target.variables.find((variable) => sameName(variable.name, name));
-    const stored = target ? target.stored : storedIn(facts, name);
-    return stored?.value === '' ? null : stored;
-  };
-  const [http, https, noProxy] = [after('HTTP_PROXY'), after('HTTPS_PROXY'), after('NO_PROXY')];
-  if ([http, https, noProxy].some(mayHaveExpanded)) {
-    return null;
-  }
-  return {
-    HTTP_PROXY: http?.value ?? null,
-    HTTPS_PROXY: https?.value ?? null,
-    NO_PROXY: noProxy?.value ?? null,
-  };
+  enforce(tested.refusal);
+  return untested;
 }

@@ -2,11 +2,11 @@ import type { ClusterNode, Notes } from '../../kubernetes/types.js';
 import type { Desired } from '../../plan/desired.js';
 import { findCoverageGaps } from '../../proxy/coverage.js';
 import { WproxyError } from '../../support/errors.js';
-import { type Assessed, willRestart } from '../fleet/assess.js';
-import type { ReadOnlyRun } from '../run.js';
+import { type Assessed, willRestart } from '../../fleet/assess.js';
+import type { ReadOnlyRun } from '../context.js';
 import type { ResultBuilder } from '../result-builder.js';
-import { healthCheckWarnings } from '../gates/node-annotations.js';
-import { turnTimesIn } from '../state/progress.js';
+import { healthCheckWarnings } from '../../fleet/node-annotations.js';
+import { turnTimesIn } from '../../state/progress.js';
 import { forecastOf } from '../waves.js';
 
 /**

@@ -2,20 +2,20 @@ import type { Notes } from '../../kubernetes/types.js';
 import type { Desired } from '../../plan/desired.js';
 import { count } from '../../support/count.js';
 import type { WindowsHost } from '../../windows/types.js';
-import { type Assessed, willRestart } from '../fleet/assess.js';
+import { type Assessed, willRestart } from '../../fleet/assess.js';
 import { fleetGates, windowGate } from '../gates/fleet.js';
 import { isExempt } from '../gates/window.js';
 import type { Objective } from '../objective.js';
-import type { FleetResult } from '../results.js';
+import type { FleetResult } from '../../results/types.js';
 import { Rollout } from '../rollout.js';
-import { enforce, type Run, type Verdict } from '../run.js';
+import { enforce, type Run, type Verdict } from '../context.js';
 import { restartNodes } from '../scheduler.js';
-import { mendMirror } from '../state/halts.js';
+import { mendMirror } from '../../state/halts.js';
 import { changeInPlace, mayChangeInPlace } from './change-in-place.js';
 import { undoUnprovenTrial } from './ca-trial.js';
-import { observeFleet, type ObservedFleet } from './observe.js';
+import { observeFleet, type ObservedFleet } from '../../fleet/observe.js';
 import { preflight } from './preflight.js';
-import { finishOpenTurns } from './recover.js';
+import { finishOpenTurns } from '../recover.js';
 import { warnOfRestarts } from './restart-warnings.js';
 
 export interface Plan {

@@ -4,7 +4,7 @@ import { asWproxyError, hasCode, WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { backward, type Objective } from '../objective.js';
 import { isTransient, withRetries } from '../retries.js';
-import { currentBoot } from '../state/turn-record.js';
+import { currentBoot } from '../../state/turn-record.js';
 import { type Finding, planFor, type Turn } from './context.js';
 import type { Action, HostState } from './transitions.js';
 import { isHealthyNow, verify } from './verify.js';

@@ -4,13 +4,13 @@ import { type HostPlan, planHost } from '../../plan/plan.js';
 import type { Clock } from '../../support/clock.js';
 import type { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import type { TurnNews } from '../events.js';
+import type { TurnNews } from '../../results/events.js';
 import type { Hooks } from '../gates/hooks.js';
 import type { Objective } from '../objective.js';
-import type { Step } from '../results.js';
-import type { Member, Verdict } from '../run.js';
-import type { TurnRecord } from '../state/turn-record.js';
-import type { TurnStore } from '../state/turn-store.js';
+import type { Step } from '../../results/types.js';
+import type { Member, Verdict } from '../context.js';
+import type { TurnRecord } from '../../state/turn-record.js';
+import type { TurnStore } from '../../state/turn-store.js';
 import type { Outcome } from './transitions.js';
 
 /** All that a turn is given. It knows nothing of the other hosts, or of the run's result. */

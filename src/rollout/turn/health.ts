@@ -4,7 +4,7 @@ import type { HostPlan } from '../../plan/plan.js';
 import { serviceProblem } from '../../plan/service-problem.js';
 import { holdsStaleValues } from '../../plan/services.js';
 import { WproxyError } from '../../support/errors.js';
-import type { TurnRecord } from '../state/turn-record.js';
+import type { TurnRecord } from '../../state/turn-record.js';
 
 /** The node is not healthy after its restart. */
 export class Unhealthy extends WproxyError {

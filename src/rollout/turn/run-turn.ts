@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asWproxyError, hasCode, type WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import type { Step } from '../results.js';
-import { haltAt, hasFailed } from '../state/halts.js';
-import type { TurnRecord } from '../state/turn-record.js';
+import type { Step } from '../../results/types.js';
+import { haltAt, hasFailed } from '../../state/halts.js';
+import type { TurnRecord } from '../../state/turn-record.js';
 import { ACTIONS } from './actions.js';
 import type { Finding, NodeContext, Turn } from './context.js';
 import { type Ending, nextAction, type Outcome } from './transitions.js';

@@ -1,5 +1,5 @@
 /** The state machine of a node's turn. docs/rollout.md draws it. */
-import type { TurnRecord } from '../state/turn-record.js';
+import type { TurnRecord } from '../../state/turn-record.js';
 
 export type Action =
   'drain' | 'write' | 'restart' | 'verify' | 'observe' | 'undo-write' | 'halt' | 'release';

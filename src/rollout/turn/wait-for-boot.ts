@@ -7,7 +7,7 @@ import { formatDuration } from '../../support/duration.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { isTransient, withRetries } from '../retries.js';
-import { abandonHint } from '../state/turn-record.js';
+import { abandonHint } from '../../state/turn-record.js';
 import type { Turn } from './context.js';
 
 const POLL_MS = 1000;

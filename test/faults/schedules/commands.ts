@@ -1,14 +1,14 @@
 /** Each command, called as the CLI calls it. */
 import type { Desired } from '../../../src/plan/desired.js';
 import { revisionOf } from '../../../src/plan/revision.js';
-import { halt } from '../../../src/rollout/halt.js';
-import { inspect } from '../../../src/rollout/inspect.js';
-import type { BaseResult, FleetResult } from '../../../src/rollout/results.js';
-import { resume } from '../../../src/rollout/resume.js';
-import { rollback } from '../../../src/rollout/rollback.js';
-import type { Run } from '../../../src/rollout/run.js';
-import { status } from '../../../src/rollout/status.js';
-import { sync } from '../../../src/rollout/sync.js';
+import { halt } from '../../../src/commands/halt/halt.js';
+import { inspect } from '../../../src/commands/inspect/inspect.js';
+import type { BaseResult, FleetResult } from '../../../src/results/types.js';
+import { resume } from '../../../src/commands/resume/resume.js';
+import { rollback } from '../../../src/commands/rollback/rollback.js';
+import type { Run } from '../../../src/rollout/context.js';
+import { status } from '../../../src/commands/status/status.js';
+import { sync } from '../../../src/commands/sync/sync.js';
 
 export type Result = BaseResult & Partial<Pick<FleetResult, 'hosts'>>;
 

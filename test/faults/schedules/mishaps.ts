@@ -1,6 +1,6 @@
 /** What people and machines do to the fleet, whatever wproxy is doing. */
-import { nodeObject, nodeStatus } from '../../fleet/objects.js';
-import { BUDGETS, ownedBy, podObject, PODS } from '../../support/workloads.js';
+import { nodeObject, nodeStatus } from '../../harness/fleet/objects.js';
+import { BUDGETS, ownedBy, podObject, PODS } from '../../harness/support/workloads.js';
 import type { Stage } from './stage.js';
 import { SETTINGS } from './source.js';
 

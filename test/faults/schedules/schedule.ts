@@ -1,6 +1,6 @@
 /** What a schedule is, and how one is drawn. A missing field means that nothing special happens. */
 import fc from 'fast-check';
-import type { Step } from '../../../src/rollout/results.js';
+import type { Step } from '../../../src/results/types.js';
 import { type FaultName, FAULTS } from '../faults.js';
 import type { CommandName } from './commands.js';
 import { type MishapName, MISHAPS } from './mishaps.js';

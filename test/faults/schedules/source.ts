@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { combineDesired, type Desired } from '../../../src/plan/desired.js';
 import { resolveDesiredProxy } from '../../../src/proxy/desired.js';
-import type { Run } from '../../../src/rollout/run.js';
+import type { Run } from '../../../src/rollout/context.js';
 import {
   BAD,
   desiredFor,

@@ -1,7 +1,7 @@
 /** A fleet on which the acts of a schedule are played, under the eyes of the invariants. */
 import { toProblem } from '../../../src/support/errors.js';
-import type { Misbehaviour } from '../../fleet/types.js';
-import { PROXY_CA } from '../../support/certificates.js';
+import type { Misbehaviour } from '../../harness/fleet/types.js';
+import { PROXY_CA } from '../../harness/support/certificates.js';
 import { suffering } from '../faults.js';
 import type { Process, ProcessOptions } from '../process.js';
 import { World } from '../world.js';

@@ -1,7 +1,7 @@
 /** A host's settings as one flat record, in which a trusted CA counts as a variable. */
 import type { Desired } from '../../../src/plan/desired.js';
-import type { Machine } from '../../sim/host/machine.js';
-import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import type { Machine } from '../../harness/sim/host/machine.js';
+import { PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
 import { EXTRA } from './source.js';
 
 export type Values = Readonly<Record<string, string | null>>;

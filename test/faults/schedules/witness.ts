@@ -1,8 +1,8 @@
 /** Keeps the facts that the invariants are judged by. None comes from wproxy's own reports. */
 import type { Inventory } from '../../../src/inventory/types.js';
 import type { ApiRequest } from '../../../src/kubernetes/types.js';
-import { isReady, type Json } from '../../sim/cluster/resources.js';
-import { operationOf, type SimHost } from '../../sim/host.js';
+import { isReady, type Json } from '../../harness/sim/cluster/resources.js';
+import { operationOf, type SimHost } from '../../harness/sim/host.js';
 import type { HttpReply, Process, Tap } from '../process.js';
 import type { World } from '../world.js';
 import type { CommandName, Result } from './commands.js';

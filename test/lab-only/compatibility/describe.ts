@@ -1,9 +1,9 @@
 /** Has PowerShell parse scripts and read the reference assemblies. The judging is done elsewhere. */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { POWERSHELL } from '../../lab/image.js';
-import { installReferenceAssemblies, withInstallLock } from '../../lab/install.js';
-import type { Wine } from '../../lab/wine.js';
+import { POWERSHELL } from '../../harness/lab/image.js';
+import { installReferenceAssemblies, withInstallLock } from '../../harness/lab/install.js';
+import type { Wine } from '../../harness/lab/wine.js';
 import { Framework } from './framework.js';
 import { LOADED_ASSEMBLIES, OTHER_ASSEMBLIES } from './powershell-5.1.js';
 import type { Script } from './tree.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { idToken } from '../../sim/identity-provider.js';
+import { idToken } from '../../harness/sim/identity-provider.js';
 import type { Stage } from './stage.js';
 
 /** Each part of a kubeconfig, with the forms that it takes. A case picks one form of each. */

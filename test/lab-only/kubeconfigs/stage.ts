@@ -9,9 +9,9 @@ import { connect, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import type { TLSSocket } from 'node:tls';
-import { run } from '../../lab/processes.js';
-import { IdentityProvider, subjectOf } from '../../sim/identity-provider.js';
-import { startSocksProxy } from '../../sim/socks-proxy.js';
+import { run } from '../../harness/lab/processes.js';
+import { IdentityProvider, subjectOf } from '../../harness/sim/identity-provider.js';
+import { startSocksProxy } from '../../harness/sim/socks-proxy.js';
 
 const CA = ['basicConstraints=critical,CA:true'];
 const CERTIFICATES: [name: string, issuer: string | null, extensions: string[]][] = [

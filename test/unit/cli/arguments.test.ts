@@ -2,8 +2,8 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { wproxy, wproxyJson } from '../../support/cli.js';
-import { expectExit } from '../../support/scenes.js';
+import { wproxy, wproxyJson } from '../../harness/support/cli.js';
+import { expectExit } from '../../harness/support/scenes.js';
 
 const ESCAPE = '\u001B[';
 

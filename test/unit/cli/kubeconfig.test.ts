@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { readKubeconfig } from '../../fleet/api.js';
-import { useFleet } from '../../fleet/mocha.js';
-import { startProxyServer } from '../../sim/proxy-server.js';
-import { startSocksProxy } from '../../sim/socks-proxy.js';
-import { BIN, editInventory, wproxy } from '../../support/cli.js';
-import { writeKubeconfig } from '../../support/cluster.js';
+import { readKubeconfig } from '../../harness/fleet/api.js';
+import { useFleet } from '../../harness/fleet/mocha.js';
+import { startProxyServer } from '../../harness/sim/proxy-server.js';
+import { startSocksProxy } from '../../harness/sim/socks-proxy.js';
+import { BIN, editInventory, wproxy } from '../../harness/support/cli.js';
+import { writeKubeconfig } from '../../harness/support/cluster.js';
 
 describe('a kubeconfig, given to the built CLI', () => {
   const fleet = useFleet();

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { expect } from 'chai';
-import { BIN } from '../../support/cli.js';
+import { BIN } from '../../harness/support/cli.js';
 import { useFiles } from '../proxy/support.js';
 
 describe('a result that does not reach its reader', () => {

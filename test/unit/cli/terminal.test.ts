@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { useFleet } from '../../fleet/mocha.js';
-import { BIN, editInventory } from '../../support/cli.js';
-import { stored } from '../../support/evidence.js';
+import { useFleet } from '../../harness/fleet/mocha.js';
+import { BIN, editInventory } from '../../harness/support/cli.js';
+import { stored } from '../../harness/support/evidence.js';
 
 const QUESTION = '[y/N]';
 const SYNC = '"$NODE" "$WPROXY" sync --limit win-1';

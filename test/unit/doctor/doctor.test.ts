@@ -1,12 +1,12 @@
 import { expect } from 'chai';
-import { doctor, type Setup } from '../../../src/doctor/doctor.js';
-import { checkProxies } from '../../../src/doctor/proxy.js';
+import { doctor, type Setup } from '../../../src/commands/doctor/doctor.js';
+import { checkProxies } from '../../../src/commands/doctor/proxy.js';
 import { combineDesired } from '../../../src/plan/desired.js';
 import { revisionOf } from '../../../src/plan/revision.js';
-import { serialise } from '../../../src/rollout/state/notes.js';
+import { serialise } from '../../../src/state/notes.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import type { HostFacts, ProbeRequest } from '../../../src/windows/types.js';
-import { hold, PROXY } from '../../support/cluster.js';
+import { hold, PROXY } from '../../harness/support/cluster.js';
 import { useFolder } from '../inventory/support.js';
 import { World } from '../kubernetes/world.js';
 

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { urlToExplain } from '../../../src/doctor/url.js';
+import { urlToExplain } from '../../../src/commands/doctor/url.js';
 
 describe('what doctor --url takes', () => {
   const HUB = 'https://registry-1.docker.io/v2/';

@@ -5,7 +5,7 @@ import { localHooks } from '../../../src/hooks/hooks.js';
 import { loadInventory } from '../../../src/inventory/load.js';
 import { type Clock, systemClock } from '../../../src/support/clock.js';
 import { GOOD, PASSWORD } from '../../faults/settings.js';
-import { waitFor } from '../../fleet/wait.js';
+import { waitFor } from '../../harness/fleet/wait.js';
 import { MINIMAL, useFolder } from '../inventory/support.js';
 
 const SUBJECT = { host: 'win-1', node: null, revision: '3fa1c09b77d2' };

@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { init, type InitRequest } from '../../../src/init/init.js';
+import { init, type InitRequest } from '../../../src/commands/init/init.js';
 import { loadInventory } from '../../../src/inventory/load.js';
 import { resolveDesiredProxy } from '../../../src/proxy/desired.js';
 import { SOURCE_NAMES } from '../../../src/proxy/sources/table.js';
 import { resolveTargets } from '../../../src/ssh/targets.js';
-import { PROXY_PATH, refusal } from '../../support/cluster.js';
+import { PROXY_PATH, refusal } from '../../harness/support/cluster.js';
 import { World } from '../kubernetes/world.js';
 
 const PROXY_URL = 'http://proxy.example:3128';

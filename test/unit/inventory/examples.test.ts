@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { parse } from 'yaml';
 import { fromJSONSchema } from 'zod';
 import { SOURCE_NAMES } from '../../../src/proxy/sources/table.js';
-import { generateJsonSchema, SCHEMA_FILE } from './json-schema.js';
+import { generateJsonSchema, SCHEMA_FILE } from '../../../tools/json-schema.js';
 import { HOSTS, PROXY, useFolder } from './support.js';
 
 const root = new URL('../../../', import.meta.url);

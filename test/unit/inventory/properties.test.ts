@@ -7,7 +7,7 @@ import { readLimit } from '../../../src/inventory/limit.js';
 import * as values from '../../../src/inventory/values.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { formatDuration } from '../../../src/support/duration.js';
-import { generateJsonSchema } from './json-schema.js';
+import { generateJsonSchema } from '../../../tools/json-schema.js';
 import { isExpected, PROXY, useFolder } from './support.js';
 
 const settings = { seed: 20_240, numRuns: 300 };

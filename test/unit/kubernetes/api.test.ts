@@ -3,8 +3,8 @@ import { createCluster } from '../../../src/kubernetes/cluster.js';
 import { ARCHIVE_NAME, requiredPermissions } from '../../../src/kubernetes/permissions.js';
 import type { Permission } from '../../../src/kubernetes/types.js';
 import { findCoverageGaps } from '../../../src/proxy/coverage.js';
-import { drainOptions, hold, PROXY, watching } from '../../support/cluster.js';
-import { STRICT } from '../../support/workloads.js';
+import { drainOptions, hold, PROXY, watching } from '../../harness/support/cluster.js';
+import { STRICT } from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
 describe('API calls', () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import type { DrainPolicy } from '../../../src/kubernetes/types.js';
-import * as pods from '../../support/workloads.js';
+import * as pods from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
 const { BUDGETS, EMPTY_DIR, LENIENT, PODS, STRICT, budgetFor, ownedBy, podObject, podStatus } =

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import type { DrainOptions } from '../../../src/kubernetes/types.js';
-import type { Json } from '../../sim/cluster/resources.js';
-import { drainOptions } from '../../support/cluster.js';
+import type { Json } from '../../harness/sim/cluster/resources.js';
+import { drainOptions } from '../../harness/support/cluster.js';
 import {
   BUDGETS,
   budgetFor,
@@ -9,7 +9,7 @@ import {
   ownedBy,
   podObject,
   PODS,
-} from '../../support/workloads.js';
+} from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
 describe('drain', () => {

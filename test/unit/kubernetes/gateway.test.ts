@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { drainOptions, hold, PROXY, watching } from '../../support/cluster.js';
-import { STRICT } from '../../support/workloads.js';
+import { drainOptions, hold, PROXY, watching } from '../../harness/support/cluster.js';
+import { STRICT } from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
 const PAGE = '<html>\n<body>planted</body>\n</html>';

@@ -2,9 +2,9 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { loadKubeContext } from '../../../src/kubernetes/kubeconfig.js';
-import { kubeconfig } from '../../fleet/files.js';
-import { refusal } from '../../support/cluster.js';
+import { loadKubeContext } from '../../../src/kubernetes/auth/kubeconfig.js';
+import { kubeconfig } from '../../harness/fleet/files.js';
+import { refusal } from '../../harness/support/cluster.js';
 
 const TOKEN = 'planted-token';
 const POD = { KUBERNETES_SERVICE_HOST: 'fd00::1', KUBERNETES_SERVICE_PORT: '443' };

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { createCluster } from '../../../src/kubernetes/cluster.js';
 import type { HeldLock } from '../../../src/kubernetes/types.js';
-import { acquire, hold, LEASE, LEASES } from '../../support/cluster.js';
+import { acquire, hold, LEASE, LEASES } from '../../harness/support/cluster.js';
 import { World, type Fault } from './world.js';
 
 const OPTIONS = { namespace: 'kube-system', name: 'wproxy', durationMs: 30_000 };

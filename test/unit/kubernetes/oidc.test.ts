@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { openTransport } from '../../../src/kubernetes/transport.js';
 import type { ApiTransport } from '../../../src/kubernetes/types.js';
-import { IdentityProvider, idToken, subjectOf } from '../../sim/identity-provider.js';
-import { VirtualClock } from '../../sim/virtual-clock.js';
-import { NEVER, refusal } from '../../support/cluster.js';
+import { IdentityProvider, idToken, subjectOf } from '../../harness/sim/identity-provider.js';
+import { VirtualClock } from '../../harness/sim/virtual-clock.js';
+import { NEVER, refusal } from '../../harness/support/cluster.js';
 
 const EXPIRED = idToken('old', new Date(0));
 const LIFETIME_MS = 600_000;

@@ -10,11 +10,11 @@ import { expect } from 'chai';
 import { openTransport } from '../../../src/kubernetes/transport.js';
 import type { ApiTransport } from '../../../src/kubernetes/types.js';
 import type { Clock } from '../../../src/support/clock.js';
-import { waitFor } from '../../fleet/wait.js';
-import { startProxyServer } from '../../sim/proxy-server.js';
-import { startSocksProxy } from '../../sim/socks-proxy.js';
-import { VirtualClock } from '../../sim/virtual-clock.js';
-import { NEVER, refusal, writeKubeconfig } from '../../support/cluster.js';
+import { waitFor } from '../../harness/fleet/wait.js';
+import { startProxyServer } from '../../harness/sim/proxy-server.js';
+import { startSocksProxy } from '../../harness/sim/socks-proxy.js';
+import { VirtualClock } from '../../harness/sim/virtual-clock.js';
+import { NEVER, refusal, writeKubeconfig } from '../../harness/support/cluster.js';
 
 const echo: RequestListener = ({ url, headers }, response) =>
   response.end(JSON.stringify({ url, ...headers }));

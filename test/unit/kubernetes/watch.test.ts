@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { PROXY, PROXY_PATH, watching } from '../../support/cluster.js';
+import { PROXY, PROXY_PATH, watching } from '../../harness/support/cluster.js';
 import { World } from './world.js';
 
 const CONFIG_MAPS = '/api/v1/namespaces/default/configmaps';

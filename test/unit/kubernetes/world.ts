@@ -2,11 +2,11 @@ import { expect } from 'chai';
 import type { ApiOptions } from '../../../src/kubernetes/api.js';
 import { createCluster } from '../../../src/kubernetes/cluster.js';
 import type { ApiRequest, ApiTransport } from '../../../src/kubernetes/types.js';
-import { SimCluster } from '../../sim/cluster/cluster.js';
-import type { Json } from '../../sim/cluster/resources.js';
-import { VirtualClock } from '../../sim/virtual-clock.js';
-import { refusal } from '../../support/cluster.js';
-import { PODS } from '../../support/workloads.js';
+import { SimCluster } from '../../harness/sim/cluster/cluster.js';
+import type { Json } from '../../harness/sim/cluster/resources.js';
+import { VirtualClock } from '../../harness/sim/virtual-clock.js';
+import { refusal } from '../../harness/support/cluster.js';
+import { PODS } from '../../harness/support/workloads.js';
 
 /** The server's Status with this code; any other answer; none; or the request carried out and its answer lost. */
 export type Fault = number | Answer | 'hang' | 'lost';

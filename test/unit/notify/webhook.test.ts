@@ -12,9 +12,9 @@ import { loadInventory } from '../../../src/inventory/load.js';
 import { postJson } from '../../../src/notify/webhook.js';
 import { systemClock } from '../../../src/support/clock.js';
 import { Secret } from '../../../src/support/secret.js';
-import { newAuthority, newServer } from '../../support/pki.js';
-import { startReceiver } from '../../support/receiver.js';
-import { SECRET } from '../../support/scenes.js';
+import { newAuthority, newServer } from '../../harness/support/pki.js';
+import { startReceiver } from '../../harness/support/receiver.js';
+import { SECRET } from '../../harness/support/scenes.js';
 
 const post = (url: string, env = {}) => postJson(new Secret(url), {}, { env, clock: systemClock });
 

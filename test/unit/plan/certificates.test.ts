@@ -8,7 +8,7 @@ import {
   REKEYED_CA,
   ROOT_CA,
   SECOND_CA as B,
-} from '../../support/certificates.js';
+} from '../../harness/support/certificates.js';
 import {
   change,
   host,

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { describeDestination } from '../../../src/plan/plan.js';
 import { previousTarget } from '../../../src/plan/target.js';
-import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import { PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
 import { type Found, host, ledgerOf, NEW, OLD, PLANTED, synced, type Wanted } from './support.js';
 
 const BEFORE = {

@@ -4,7 +4,7 @@ import { awaitsRestart } from '../../../src/plan/plan.js';
 import { NOTHING_OWNED } from '../../../src/plan/settings/table.js';
 import { decodeLedger } from '../../../src/windows/ledger.js';
 import type { HostFacts } from '../../../src/windows/types.js';
-import { PROXY_CA as A, SECOND_CA as B } from '../../support/certificates.js';
+import { PROXY_CA as A, SECOND_CA as B } from '../../harness/support/certificates.js';
 import {
   change,
   edit,

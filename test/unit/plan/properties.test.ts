@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import type { HostFacts } from '../../../src/windows/types.js';
-import { ISSUING_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
+import { ISSUING_CA, PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
 import {
   change,
   expandable,

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { revisionOf, sameSettings } from '../../../src/plan/revision.js';
-import { PROXY_CA as A, SECOND_CA as B } from '../../support/certificates.js';
+import { PROXY_CA as A, SECOND_CA as B } from '../../harness/support/certificates.js';
 import { desired, type Wanted } from './support.js';
 
 const BASE = {

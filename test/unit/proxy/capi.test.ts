@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import type { ProxySettings } from '../../../src/inventory/types.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { failureOf } from '../../support/failures.js';
+import { PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { ABSENT, resolve, URL, world } from './sources.js';
 import { at, useFiles } from './support.js';
 

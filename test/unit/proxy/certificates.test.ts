@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { readBundle } from '../../../src/proxy/bundle.js';
 import { describeCertificate, warnOfExpiry } from '../../../src/proxy/certificates.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { failureOf } from '../../support/failures.js';
+import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { resolve } from './sources.js';
 import { at, SEEDED, useFiles, withWarnings } from './support.js';
 

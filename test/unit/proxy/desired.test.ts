@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { SOURCE_NAMES } from '../../../src/proxy/sources/table.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { failureOf } from '../../support/failures.js';
+import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { ABSENT, OPENSHIFT_PROXY, resolve, URL, world } from './sources.js';
 import { at, useFiles } from './support.js';
 

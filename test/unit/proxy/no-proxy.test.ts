@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { goEntries, readNoProxy, sameNoProxy } from '../../../src/proxy/no-proxy.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { failureOf } from '../../support/failures.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { at, outcome, SEEDED, withWarnings } from './support.js';
 
 const read = (...items: string[]) =>

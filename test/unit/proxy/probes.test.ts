@@ -3,7 +3,7 @@ import { storeChanges } from '../../../src/plan/settings/certificates.js';
 import { describeCertificate } from '../../../src/proxy/certificates.js';
 import { checkProxy, type ProxyTrial } from '../../../src/proxy/probes.js';
 import type { Attempt, AttemptResult, HostReader } from '../../../src/windows/types.js';
-import { type Issued, newAuthority, newServer } from '../../support/pki.js';
+import { type Issued, newAuthority, newServer } from '../../harness/support/pki.js';
 import { host as hostWith, plan } from '../plan/support.js';
 
 const PROXY = 'http://svc:Heron7@proxy.example';

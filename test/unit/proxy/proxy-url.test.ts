@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { readCheckUrl, readProxyUrl } from '../../../src/proxy/proxy-url.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import { failureOf } from '../../support/failures.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { at, outcome, SEEDED, withWarnings } from './support.js';
 
 const read = (typed: string) =>

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { apiServerProblem, coverageWarnings } from '../../../src/proxy/coverage.js';
 import { goRoute, routeUrl } from '../../../src/proxy/routing.js';
-import { failureOf } from '../../support/failures.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { SEEDED } from './support.js';
 
 const PROXY = 'http://svc:Heron@proxy.example:3128';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { PROXY_CA, SECOND_CA } from '../../support/certificates.js';
-import { failureOf } from '../../support/failures.js';
+import { PROXY_CA, SECOND_CA } from '../../harness/support/certificates.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { ABSENT, resolve, URL, world } from './sources.js';
 import { at, useFiles } from './support.js';
 

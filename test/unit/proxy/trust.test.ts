@@ -1,7 +1,7 @@
 import { ExtendedKeyUsage, ExtendedKeyUsageExtension } from '@peculiar/x509';
 import { expect } from 'chai';
 import { Trust } from '../../../src/proxy/probe/trust.js';
-import { type Issued, newAuthority, newServer } from '../../support/pki.js';
+import { type Issued, newAuthority, newServer } from '../../harness/support/pki.js';
 
 const NAME = 'registry.example';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { toWinHttp } from '../../../src/proxy/winhttp.js';
-import { failureOf } from '../../support/failures.js';
+import { failureOf } from '../../harness/support/failures.js';
 
 function translate(
   HTTP_PROXY: string | null,

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { fail, pass, warn } from '../../../src/doctor/checks.js';
-import { diagnosis } from '../../../src/doctor/doctor.js';
+import { fail, pass, warn } from '../../../src/commands/doctor/checks.js';
+import { diagnosis } from '../../../src/commands/doctor/doctor.js';
 import { render } from '../../../src/report/render.js';
 import { PLAIN } from '../../../src/report/text.js';
 import type { Check, UrlResult } from '../../../src/report/types.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { fail, pass } from '../../../src/doctor/checks.js';
-import { diagnosis } from '../../../src/doctor/doctor.js';
+import { fail, pass } from '../../../src/commands/doctor/checks.js';
+import { diagnosis } from '../../../src/commands/doctor/doctor.js';
 import { type MetricsInput, renderMetrics } from '../../../src/report/metrics.js';
 import { render } from '../../../src/report/render.js';
 import {

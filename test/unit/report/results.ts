@@ -1,7 +1,7 @@
 import type { Change, ServiceVerdict } from '../../../src/plan/types.js';
 import type { CommandResult } from '../../../src/report/types.js';
-import type { FleetResult, HostResult } from '../../../src/rollout/results.js';
-import { PROXY_CA } from '../../support/certificates.js';
+import type { FleetResult, HostResult } from '../../../src/results/types.js';
+import { PROXY_CA } from '../../harness/support/certificates.js';
 
 export const PROXY = 'http://svc:***@proxy.example:3128';
 export const OLD_PROXY = 'http://old.example:8080';

@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { render } from '../../../src/report/render.js';
 import type { CommandResult } from '../../../src/report/types.js';
-import { PROXY_CA } from '../../support/certificates.js';
+import { PROXY_CA } from '../../harness/support/certificates.js';
 import {
   CHANGES,
   drifted,

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { inParallel } from '../../../src/rollout/fleet/in-parallel.js';
-import type { Member } from '../../../src/rollout/run.js';
-import { VirtualClock } from '../../sim/virtual-clock.js';
+import { inParallel } from '../../../src/fleet/in-parallel.js';
+import type { Member } from '../../../src/rollout/context.js';
+import { VirtualClock } from '../../harness/sim/virtual-clock.js';
 
 const TIMEOUT_MS = 20_000;
 

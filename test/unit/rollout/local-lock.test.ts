@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { LocalLock } from '../../../src/rollout/state/local-lock.js';
+import { LocalLock } from '../../../src/state/local-lock.js';
 import type { Clock } from '../../../src/support/clock.js';
 
 const DURATION_MS = 30_000;

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import type { ClusterNode } from '../../../src/kubernetes/types.js';
-import { NodeMatcher } from '../../../src/rollout/fleet/match.js';
+import { NodeMatcher } from '../../../src/fleet/match.js';
 
 const NODES = {
   'win-elm-04.larch.example': '192.0.2.14',

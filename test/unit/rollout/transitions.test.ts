@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import type { TurnRecord } from '../../../src/rollout/state/turn-record.js';
+import type { TurnRecord } from '../../../src/state/turn-record.js';
 import {
   type HostState,
   nextAction,

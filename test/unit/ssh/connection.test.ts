@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
-import { waitFor } from '../../fleet/wait.js';
-import { startSshServer, type PortState } from '../../sim/ssh-server.js';
-import { failureOf } from '../../support/failures.js';
+import { waitFor } from '../../harness/fleet/wait.js';
+import { startSshServer, type PortState } from '../../harness/sim/ssh-server.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { CLIENT_KEY, HOST_KEY, never, useSandbox } from './fixtures.js';
 
 describe('SSH connections', () => {

@@ -8,8 +8,8 @@ import { expect } from 'chai';
 import ssh2, { type AuthContext, type ServerChannel } from 'ssh2';
 import { createDialer } from '../../../src/ssh/dialer.js';
 import type { SshTarget } from '../../../src/ssh/types.js';
-import { newKeyPair, type KeyPair } from '../../fleet/files.js';
-import { presentsKey } from '../../sim/ssh-server.js';
+import { newKeyPair, type KeyPair } from '../../harness/fleet/files.js';
+import { presentsKey } from '../../harness/sim/ssh-server.js';
 
 export const HOST_KEY = newKeyPair();
 export const CLIENT_KEY = newKeyPair();

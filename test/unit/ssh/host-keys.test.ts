@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import ssh2 from 'ssh2';
 import { readText } from '../../../src/support/files.js';
-import { newKeyPair } from '../../fleet/files.js';
-import { failureOf } from '../../support/failures.js';
+import { newKeyPair } from '../../harness/fleet/files.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { hashed, HOST_KEY, SAVED_AS, useSandbox } from './fixtures.js';
 
 describe('SSH host keys', () => {

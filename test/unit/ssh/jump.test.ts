@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { waitFor } from '../../fleet/wait.js';
-import { failureOf } from '../../support/failures.js';
+import { waitFor } from '../../harness/fleet/wait.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { useSandbox } from './fixtures.js';
 
 describe('SSH jump hosts', () => {

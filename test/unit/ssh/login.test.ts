@@ -5,9 +5,9 @@ import { expect } from 'chai';
 import sinon from 'sinon';
 import ssh2, { type AuthContext, type ParsedKey } from 'ssh2';
 import { Secret } from '../../../src/support/secret.js';
-import { newKeyPair, type KeyPair } from '../../fleet/files.js';
-import { presentsKey } from '../../sim/ssh-server.js';
-import { failureOf } from '../../support/failures.js';
+import { newKeyPair, type KeyPair } from '../../harness/fleet/files.js';
+import { presentsKey } from '../../harness/sim/ssh-server.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { CLIENT_KEY, SAVED_AS, useSandbox } from './fixtures.js';
 
 describe('SSH logins', () => {

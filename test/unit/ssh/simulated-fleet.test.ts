@@ -5,11 +5,11 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import { bootstrapCommand } from '../../../src/windows/wire.js';
-import { KEY_FILE } from '../../fleet/files.js';
-import type { RunningFleet } from '../../fleet/types.js';
-import { startSimFleet } from '../../sim/fleet.js';
-import { startProxyServer, type ProxyServer } from '../../sim/proxy-server.js';
-import { failureOf } from '../../support/failures.js';
+import { KEY_FILE } from '../../harness/fleet/files.js';
+import type { RunningFleet } from '../../harness/fleet/types.js';
+import { startSimFleet } from '../../harness/sim/fleet.js';
+import { startProxyServer, type ProxyServer } from '../../harness/sim/proxy-server.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { never, useSandbox } from './fixtures.js';
 
 describe("the simulated fleet's servers", () => {

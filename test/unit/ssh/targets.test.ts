@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { resolveTargets } from '../../../src/ssh/targets.js';
 import type { SshRequest, SshTarget } from '../../../src/ssh/types.js';
 import { Secret } from '../../../src/support/secret.js';
-import { failureOf } from '../../support/failures.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { SAVED_AS, useSandbox } from './fixtures.js';
 
 describe('resolveTargets', () => {

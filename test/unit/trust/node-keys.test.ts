@@ -1,11 +1,11 @@
 import { expect } from 'chai';
 import type { Cluster, ClusterNode } from '../../../src/kubernetes/types.js';
-import { NodeKey } from '../../../src/rollout/state/node-keys.js';
+import { NodeKey } from '../../../src/state/node-keys.js';
 import type { SshTarget } from '../../../src/ssh/types.js';
 import { systemClock } from '../../../src/support/clock.js';
 import { createWindowsHost } from '../../../src/windows/host.js';
-import { fingerprintOf, newKeyPair } from '../../fleet/files.js';
-import { failureOf } from '../../support/failures.js';
+import { fingerprintOf, newKeyPair } from '../../harness/fleet/files.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { HOST_KEY, useSandbox } from '../ssh/fixtures.js';
 
 describe("a Node's host key", () => {

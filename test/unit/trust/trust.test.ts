@@ -6,10 +6,10 @@ import { render } from '../../../src/report/render.js';
 import type { TrustResult } from '../../../src/report/types.js';
 import type { SshTarget } from '../../../src/ssh/types.js';
 import { systemClock } from '../../../src/support/clock.js';
-import { readFingerprints } from '../../../src/trust/fingerprints.js';
-import { trust, type TrustRequest } from '../../../src/trust/trust.js';
-import { fingerprintOf, newKeyPair } from '../../fleet/files.js';
-import { failureOf } from '../../support/failures.js';
+import { readFingerprints } from '../../../src/commands/trust/fingerprints.js';
+import { trust, type TrustRequest } from '../../../src/commands/trust/trust.js';
+import { fingerprintOf, newKeyPair } from '../../harness/fleet/files.js';
+import { failureOf } from '../../harness/support/failures.js';
 import { HOST_KEY, SAVED_AS, useSandbox } from '../ssh/fixtures.js';
 
 describe('trusting host keys', () => {

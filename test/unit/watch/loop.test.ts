@@ -3,11 +3,11 @@ import { expect } from 'chai';
 import type { ClusterReader } from '../../../src/kubernetes/types.js';
 import type { CommandResult } from '../../../src/report/types.js';
 import { WproxyError } from '../../../src/support/errors.js';
-import type { Inputs } from '../../../src/watch/inputs.js';
-import { watch } from '../../../src/watch/loop.js';
-import { newsFilter } from '../../../src/watch/outcome.js';
-import { nodeObject } from '../../fleet/objects.js';
-import { PROXY, PROXY_PATH } from '../../support/cluster.js';
+import type { Inputs } from '../../../src/commands/watch/inputs.js';
+import { watch } from '../../../src/commands/watch/loop.js';
+import { newsFilter } from '../../../src/commands/watch/outcome.js';
+import { nodeObject } from '../../harness/fleet/objects.js';
+import { PROXY, PROXY_PATH } from '../../harness/support/cluster.js';
 import { World } from '../kubernetes/world.js';
 
 const MINUTE = 60_000;

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { exposedPaths, guardedPaths } from '../../../src/windows/antrea/access.js';
-import { Machine } from '../../sim/host/machine.js';
-import { observePolicy } from '../../sim/host/operations.js';
+import { Machine } from '../../harness/sim/host/machine.js';
+import { observePolicy } from '../../harness/sim/host/operations.js';
 import { policyQuery } from '../../../src/windows/antrea/registration.js';
 
 const SCRIPT = 'C:\\k\\antrea\\clean.ps1';

@@ -4,9 +4,9 @@ import { listedScripts } from '../../../src/windows/antrea/ini.js';
 import * as antrea from '../../../src/windows/antrea/registration.js';
 import { TREES } from '../../../src/windows/antrea/script-tree.js';
 import type { AntreaSettings } from '../../../src/windows/types.js';
-import { Machine, SYSTEM_ROOT } from '../../sim/host/machine.js';
-import { editPolicy, observePolicy } from '../../sim/host/operations.js';
-import { ANTREA } from '../../support/windows-host.js';
+import { Machine, SYSTEM_ROOT } from '../../harness/sim/host/machine.js';
+import { editPolicy, observePolicy } from '../../harness/sim/host/operations.js';
+import { ANTREA } from '../../harness/support/windows-host.js';
 
 const { FILES } = antrea;
 const WRAPPER = `${SYSTEM_ROOT}\\${FILES.wrapper}`;

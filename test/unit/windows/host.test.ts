@@ -3,10 +3,10 @@ import { withRetries } from '../../../src/rollout/retries.js';
 import type { ExecResult, SshSession, SshTarget } from '../../../src/ssh/types.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { createWindowsHost } from '../../../src/windows/host.js';
-import { SimHost } from '../../sim/host.js';
-import { VirtualClock } from '../../sim/virtual-clock.js';
-import { failureOf } from '../../support/failures.js';
-import { EVERYTHING, identityOf, variable, writeOf } from '../../support/windows-host.js';
+import { SimHost } from '../../harness/sim/host.js';
+import { VirtualClock } from '../../harness/sim/virtual-clock.js';
+import { failureOf } from '../../harness/support/failures.js';
+import { EVERYTHING, identityOf, variable, writeOf } from '../../harness/support/windows-host.js';
 
 const TARGET = { address: 'win-1.example', port: 22, connectTimeoutMs: 5000 } as SshTarget;
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { decodeLedger, encodeLedger } from '../../../src/windows/ledger.js';
-import { failureOf } from '../../support/failures.js';
-import { sampleLedger } from '../../support/windows-host.js';
+import { failureOf } from '../../harness/support/failures.js';
+import { sampleLedger } from '../../harness/support/windows-host.js';
 
 const ledger = sampleLedger('PlantedHeron7');
 const text = Buffer.from(encodeLedger(ledger), 'base64').toString();

@@ -5,8 +5,8 @@ import { shown } from '../../../src/plan/values.js';
 import { decodeLedger, encodeLedger } from '../../../src/windows/ledger.js';
 import { loadScript } from '../../../src/windows/scripts.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../../src/windows/wire.js';
-import { failureOf } from '../../support/failures.js';
-import { variable, writeOf } from '../../support/windows-host.js';
+import { failureOf } from '../../harness/support/failures.js';
+import { variable, writeOf } from '../../harness/support/windows-host.js';
 
 const SCRIPTS = new URL('../../../scripts/', import.meta.url);
 const IDENTITY = { machine: 'WIN-1/guid', boot: '41' };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { NodeMatcher } from '../../../src/rollout/fleet/match.js';
+import { NodeMatcher } from '../../../src/fleet/match.js';
 import { type Assumption, NotShown } from '../assumption.js';
 import type { NodeUnderTest } from '../node.js';
 

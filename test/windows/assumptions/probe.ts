@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { bareHost } from '../../../src/support/endpoint.js';
-import { newAuthority, newServer } from '../../support/pki.js';
+import { newAuthority, newServer } from '../../harness/support/pki.js';
 import { type Assumption, NotShown } from '../assumption.js';
 import type { NodeUnderTest } from '../node.js';
 

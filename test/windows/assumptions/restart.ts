@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { FleetResult } from '../../../src/rollout/results.js';
+import type { FleetResult } from '../../../src/results/types.js';
 import { type Assumption, describeFailure, NotShown } from '../assumption.js';
 import type { NodeUnderTest } from '../node.js';
 import type { Trial } from '../trial.js';

@@ -4,7 +4,7 @@ import { someOf } from '../../../src/support/count.js';
 import { exposedPaths } from '../../../src/windows/antrea/access.js';
 import type { RegistryValue, ShutdownPolicy } from '../../../src/windows/protocol.js';
 import type { WinHttpProxy } from '../../../src/windows/types.js';
-import { newAuthority } from '../../support/pki.js';
+import { newAuthority } from '../../harness/support/pki.js';
 import { type Assumption, NotShown } from '../assumption.js';
 import type { NodeUnderTest } from '../node.js';
 import { systemOf } from './powershell.js';

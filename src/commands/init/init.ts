@@ -1,0 +1,81 @@
+import { dirname, resolve } from 'node:path';
+import { identityOf } from '../../kubernetes/identity.js';
+import { WINDOWS_SELECTOR } from '../../kubernetes/nodes.js';
+import type { ClusterReader } from '../../kubernetes/types.js';
+import type { InitResult } from '../../report/types.js';
+import type { Clock } from '../../support/clock.js';
+import { WproxyError } from '../../support/errors.js';
+import { findHosts, type HostSearch } from './find-hosts.js';
+import { findRegistries } from './find-registries.js';
+import { capiClusterOf, findSource, givenSource, type Search } from './find-source.js';
+import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
+import { createFile, refuseExisting } from './new-file.js';
+
+/** Paths of the kubeconfig and the key are absolute. */
+export interface InitRequest extends Pick<Findings, 'cluster' | 'ssh'> {
+  readonly path: string;
+  /** The URL from `--proxy`. If it is given, no source is searched for. */
+  readonly proxy?: string;
+  readonly openCluster: () => Promise<ClusterReader>;
+  readonly resolveTargets: HostSearch['resolveTargets'];
+  readonly env: Search['env'];
+  readonly clock: Clock;
+}
+
+/** Writes a first inventory from what the cluster says. Dials no host. */
+export async function init(request: InitRequest): Promise<InitResult> {
+  const { path, env, clock } = request;
+  const warnings: string[] = [];
+  const warn = (warning: string): void => void warnings.push(warning);
+  const given = request.proxy === undefined ? null : givenSource(request.proxy, warn);
+  await refuseExisting(path);
+  const cluster = await request.openCluster();
+  const nodes = await cluster.windowsNodes();
+  if (nodes.length === 0) {
+    throw new WproxyError(
+      'no-hosts',
+      `${cluster.server} has no Node labelled ${WINDOWS_SELECTOR}`,
+      'Choose another cluster with --kubeconfig or --context. For hosts outside Kubernetes, start from inventory.example.yaml.',
+    );
+  }
+
+  const capi = capiClusterOf(nodes);
+  const [identity, source, hosts, registries] = await Promise.all([
+    identityOf(cluster),
+    given ?? findSource({ cluster, env, now: clock.date(), warn }, capi),
+    findHosts({ ...request, cluster }, nodes),
+    findRegistries(cluster, nodes, warn),
+  ]);
+  const findings = {
+    ...request,
+    folder: dirname(resolve(path)),
+    identity,
+    source,
+    capi,
+    hosts,
+    registries,
+  };
+  await createFile(path, inventoryText(findings));
+  return {
+    command: 'init',
+    result: 'changed',
+    warnings: [...warnings, ...hosts.warnings],
+    inventory: path,
+    source: source?.kind ?? 'unknown',
+    nodes: nodes.map(({ name }) => name),
+    next: nextSteps(path, findings),
+  };
+}
+
+function nextSteps(path: string, { source }: Findings): string[] {
+  const flag =
+    path === 'inventory.yaml' ? '' : ` -i ${/^[\w./-]+$/.test(path) ? path : `"${path}"`}`;
+  const isFromShell = source?.kind === 'static' && source.from === 'environment';
+  return [
+    ...(source === null ? [`Replace each ${PLACEHOLDER} in ${path} with your proxy's name.`] : []),
+    ...(isFromShell ? [`Check the proxy in ${path}. It comes from this shell's variables.`] : []),
+    `Check and record the nodes' SSH host keys: wproxy trust${flag}`,
+    `See what a sync would change: wproxy diff${flag}`,
+    `Before the first sync, check every precondition: wproxy doctor${flag}`,
+  ];
+}

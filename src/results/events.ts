@@ -1,0 +1,77 @@
+import type { ClusterNode } from '../kubernetes/types.js';
+import type { FleetResult, Halt, RunSummary, Step, TurnSummary } from './types.js';
+
+/** Which node's turn this is. */
+export interface TurnPosition {
+  readonly host: string;
+  /** From 1. */
+  readonly index: number;
+  readonly total: number;
+  /** True while the previous values are being put back. */
+  readonly restoring: boolean;
+}
+
+/** The Node that an event is about, and what is being done to it. */
+export interface Subject {
+  readonly host: string;
+  readonly node: Pick<ClusterNode, 'name' | 'uid'> | null;
+  readonly goal: TurnSummary['goal'];
+  readonly revision: string;
+}
+
+/** What happens during a turn. */
+export type TurnNews =
+  /** A step begins. It lasts until the next one, or the end of the turn. */
+  | { readonly type: 'step'; readonly step: Step }
+  /** What the current step is waiting for, or has just seen. */
+  | { readonly type: 'step-detail'; readonly detail: string }
+  | { readonly type: 'restart-requested'; readonly boot: string }
+  | { readonly type: 'turn-ended'; readonly ok: boolean; readonly text: string };
+
+/** The one stream that the terminal, the Kubernetes Events, the history and the result all listen to. */
+export type ProgressEvent =
+  /** Work on the whole fleet, such as "Observing hosts". It lasts until another activity or step. */
+  | {
+      readonly type: 'activity';
+      readonly text: string;
+      readonly done?: number;
+      readonly total?: number;
+    }
+  /** There is no `subject` while the host is still being admitted. */
+  | (TurnNews & { readonly turn: TurnPosition; readonly subject?: Subject })
+  | { readonly type: 'changing-in-place'; readonly subject: Subject }
+  | {
+      readonly type: 'changed-in-place';
+      readonly subject: Subject;
+      readonly change: 'values' | 'script-registered' | 'script-removed';
+    }
+  | { readonly type: 'turn-abandoned'; readonly subject: Subject }
+  /** There is no `subject` for `wproxy halt`. */
+  | { readonly type: 'halted'; readonly subject?: Subject; readonly halt: Halt }
+  /** Before the run's first change. A run that changes nothing has neither this event nor the next. */
+  | { readonly type: 'run-started'; readonly run: RunSummary }
+  | { readonly type: 'run-ended'; readonly run: RunSummary; readonly result: FleetResult }
+  /**
+   * A message that cannot wait for the result, such as the answer to Ctrl-C. Shown even when quiet.
+   */
+  | { readonly type: 'notice'; readonly text: string }
+  /** One SSH or API call, for `--verbose`. */
+  | {
+      readonly type: 'remote-call';
+      readonly target: string;
+      readonly call: string;
+      readonly ms: number;
+      readonly outcome: string;
+    };
+
+const CHANGING_STEPS: readonly Step[] = ['cordon', 'write', 'restart', 'uncordon'];
+
+/**
+ * Whether the event reports a change. Observing a stuck node, as each run does, is not a change.
+ */
+export function isChange(event: ProgressEvent): event is ProgressEvent & { subject?: Subject } {
+  if (event.type === 'step') return CHANGING_STEPS.includes(event.step);
+  return event.type === 'changing-in-place' || event.type === 'halted';
+}
+
+export type Reporter = (event: ProgressEvent) => void;
