@@ -1,6 +1,7 @@
 import { hasCode } from '../support/errors.js';
 import type { Api } from './api.js';
 import type { Collection, ObjectMeta } from './calls.js';
+import { type NodeImage, onePerRegistry } from './images.js';
 import type { ClusterNode, NodePatch } from './types.js';
 
 export const WINDOWS_SELECTOR = 'kubernetes.io/os=windows';
@@ -24,6 +25,7 @@ interface NodeObject {
   };
   readonly status?: {
     readonly addresses?: ClusterNode['addresses'];
+    readonly images?: readonly NodeImage[];
     readonly nodeInfo?: { readonly bootID?: string };
     readonly conditions?: readonly {
       readonly type: string;
@@ -101,6 +103,7 @@ export function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
     heartbeat: ready?.lastHeartbeatTime ?? '',
     bootId: status?.nodeInfo?.bootID ?? '',
     ...(spec?.providerID && { providerID: spec.providerID }),
+    ...(status?.images && { images: onePerRegistry(status.images) }),
     addresses: status?.addresses ?? [],
   };
 }

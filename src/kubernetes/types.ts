@@ -49,6 +49,8 @@ export interface ClusterNode {
   readonly heartbeat: string;
   /** Empty before Kubernetes 1.24 and where Windows keeps no BootId. */
   readonly bootId: string;
+  /** One of its images for each registry, by digest where it has one. Absent if it lists none. */
+  readonly images?: readonly string[];
   /** `aws:///eu-west-1a/i-0abc`. Absent where no cloud provider runs the Node. */
   readonly providerID?: string;
   readonly addresses: readonly { readonly type: string; readonly address: string }[];

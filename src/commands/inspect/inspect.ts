@@ -6,7 +6,7 @@ import { asFound, assess, warningsOf } from '../../fleet/assess.js';
 import { approvalGate } from '../../rollout/gates/approval.js';
 import { observeFleet } from '../../fleet/observe.js';
 import { preflight } from '../../rollout/phases/preflight.js';
-import { apiServerProblems } from '../../rollout/preflight/preflight.js';
+import { apiServerProblems } from '../../rollout/preflight/coverage.js';
 import { warnOfRestarts } from '../../rollout/phases/restart-warnings.js';
 import { ResultBuilder } from '../../rollout/result-builder.js';
 import type { FleetResult } from '../../results/types.js';

@@ -1,20 +1,16 @@
 import type { Desired } from '../../plan/desired.js';
-import { mayHaveExpanded } from '../../plan/services.js';
 import { storeChanges } from '../../plan/settings/certificates.js';
-import { storedIn } from '../../plan/settings/variables.js';
-import { sameName } from '../../plan/values.js';
-import { apiServerProblem } from '../../proxy/coverage.js';
 import type { ProxyVerdict } from '../../proxy/probe/verdicts.js';
 import { checkProxy } from '../../proxy/probes.js';
 import { isCheckUrl } from '../../proxy/proxy-url.js';
-import type { DesiredProxy } from '../../proxy/types.js';
-import { type Problem, toProblem, WproxyError } from '../../support/errors.js';
-import type { StoredValue } from '../../windows/types.js';
+import { toProblem, WproxyError } from '../../support/errors.js';
 import { type Assessed, hasWork, willRestart } from '../../fleet/assess.js';
 import { inParallel } from '../../fleet/in-parallel.js';
 import type { Objective } from '../objective.js';
 import type { HostResult } from '../../results/types.js';
 import type { ReadOnlyRun } from '../context.js';
+import { apiServerProblems } from './coverage.js';
+import { proxyVariablesOf } from './variables.js';
 
 const CA_UNTESTED =
   'The trusted CAs change, but no URL was tested with them. Put an https URL, such as your registry, into proxy.checkUrls.';
@@ -94,39 +90,4 @@ export async function tryProxy(
     plan.changes.some(({ kind }) => kind === 'certificate') &&
     !checkUrls.some((url) => /^https:/i.test(url));
   return isUntested ? { ...verdict, warnings: [...verdict.warnings, CA_UNTESTED] } : verdict;
-}
-
-export function apiServerProblems(
-  { inventory, cluster }: ReadOnlyRun,
-  hosts: readonly Assessed[],
-): Problem[] {
-  if (inventory.proxy.allowProxiedApiServer) return [];
-  const routes = new Map(
-    hosts.filter(willRestart).map((host) => {
-      const route = [host.facts.kubeletServer ?? cluster?.server, proxyVariablesOf(host)] as const;
-      return [JSON.stringify(route), route];
-    }),
-  );
-  return [...routes.values()].flatMap(
-    ([server, variables]) =>
-      (server !== undefined && variables ? apiServerProblem(server, variables) : null) ?? [],
-  );
-}
-
-/** What the host will hold. Null if only Windows can tell, because it expands a value at boot. */
-function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['variables'] | null {
-  const after = (name: string): StoredValue | null => {
-    const target = plan.target.variables.find((variable) => sameName(variable.name, name));
-    const stored = target ? target.stored : storedIn(facts, name);
-    return stored?.value === '' ? null : stored;
-  };
-  const [http, https, noProxy] = [after('HTTP_PROXY'), after('HTTPS_PROXY'), after('NO_PROXY')];
-  if ([http, https, noProxy].some(mayHaveExpanded)) {
-    return null;
-  }
-  return {
-    HTTP_PROXY: http?.value ?? null,
-    HTTPS_PROXY: https?.value ?? null,
-    NO_PROXY: noProxy?.value ?? null,
-  };
 }
