@@ -21,6 +21,9 @@ import type { LoginTerminal } from './auth/login.js';
 import type { ApiReply, ApiRequest, ApiTransport } from './types.js';
 
 const MAX_REDIRECTS = 10;
+/** Node's codes for OpenSSL's verdicts. Those that it has no name for are UNSPECIFIED. */
+const FLAWED_CERTIFICATE = /^(INVALID_CA|INVALID_PURPOSE|PATH_LENGTH_EXCEEDED|UNSPECIFIED)$/;
+const FAILED_HANDSHAKE = /CERT|SIGNATURE|ISSUER|^EPROTO$/;
 
 export interface TransportOptions extends KubeconfigOptions {
   readonly clock?: Clock;
@@ -159,10 +162,13 @@ function redirectTarget(from: URL, { method }: ApiRequest, response: IncomingMes
 /** A failed handshake will fail again, so it becomes an error that is not retried. */
 function explain(error: unknown, server: string): unknown {
   const { code = '' } = error as NodeJS.ErrnoException;
-  if (!/CERT|SIGNATURE|ISSUER|^EPROTO$/.test(code)) return error;
+  const flawed = FLAWED_CERTIFICATE.test(code);
+  if (!flawed && !FAILED_HANDSHAKE.test(code)) return error;
   return new WproxyError(
     'api-error',
     `No trusted TLS connection to ${server}: ${messageOf(error).trim()}`,
-    "Check the kubeconfig's server, certificate-authority and client certificate.",
+    flawed
+      ? "OpenSSL refuses the server's certificate or its CA's, and is stricter than kubectl. Have the server's issued with the purpose serverAuth and no nsCertType, by a CA with CA:TRUE whose constraints allow it."
+      : "Check the kubeconfig's server, certificate-authority and client certificate.",
   );
 }

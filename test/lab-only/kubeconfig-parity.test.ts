@@ -114,9 +114,14 @@ describe('generated kubeconfigs, against the real kubectl', function () {
 
   const token = { token: 'written' };
   const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: '../plugin' };
+  it('are refused by both with a CA and insecure-skip-tls-verify', async () => {
+    const env = await saveWith({ 'insecure-skip-tls-verify': true }, token);
+    expect(await kubectl(env).catch(String)).to.include('insecure flag is not allowed');
+    expect(await wproxy(env).catch(String)).to.include('insecure-skip-tls-verify');
+  });
+
   for (const [complaint, cluster, user] of [
     ['both specified', { 'certificate-authority': '../stranger.crt' }, token],
-    ['insecure flag is not allowed', { 'insecure-skip-tls-verify': true }, token],
     ['more than one authentication method', {}, { ...token, username: 'a', password: 'b' }],
     ['cannot support interactive mode', {}, { exec: { ...exec, interactiveMode: 'Always' } }],
   ] as const) {

@@ -4,7 +4,7 @@ import { messageOf, WproxyError } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import { runPlugin } from './exec-plugin.js';
 import { basicAuthorization } from '../http.js';
-import type { KubeContext } from './kubeconfig.js';
+import type { Environment, KubeContext } from './kubeconfig.js';
 import { Login, type Issued, type LoginOptions } from './login.js';
 import { OidcTokens } from './oidc.js';
 import { readPem, trusting } from '../trust.js';
@@ -42,8 +42,7 @@ export async function loadCredentials(
     readPem(user['client-key-data'], user['client-key'], 'client key'),
   ]);
   if (ca !== undefined) checkAuthority(ca);
-  const verifies = !cluster['insecure-skip-tls-verify'] && !/^http:/i.test(cluster.server);
-  const trust = verifies ? await trusting(ca, options.env) : {};
+  const trust = await trustFor(cluster, ca, options.env);
   let tls = tlsIdentity(trust, cert, key);
   const issue = issuerFor(context, ca, options);
   const login = issue && new Login(issue, options.clock);
@@ -65,6 +64,21 @@ export async function loadCredentials(
       };
     },
   };
+}
+
+async function trustFor(
+  cluster: KubeContext['cluster'],
+  ca: string | undefined,
+  env: Environment,
+): Promise<SecureContextOptions> {
+  if (/^http:/i.test(cluster.server)) return {};
+  if (!cluster['insecure-skip-tls-verify']) return trusting(ca, env);
+  if (ca === undefined) return {};
+  throw new WproxyError(
+    'kubeconfig-invalid',
+    'The kubeconfig gives the cluster both a certificate authority and insecure-skip-tls-verify',
+    'Remove insecure-skip-tls-verify, so that your login goes only to a server that the authority signed. kubectl refuses this too.',
+  );
 }
 
 /**

@@ -14,6 +14,7 @@ import { waitFor } from '../../harness/fleet/wait.js';
 import { startProxyServer } from '../../harness/sim/proxy-server.js';
 import { startSocksProxy } from '../../harness/sim/socks-proxy.js';
 import { VirtualClock } from '../../harness/sim/virtual-clock.js';
+import { PROXY_CA } from '../../harness/support/certificates.js';
 import { NEVER, refusal, writeKubeconfig } from '../../harness/support/cluster.js';
 
 const echo: RequestListener = ({ url, headers }, response) =>
@@ -68,6 +69,15 @@ describe('the HTTP transport', () => {
   it('keeps the token off plain HTTP unless security is waived', async () => {
     await open({ token: 'abc' }, { 'insecure-skip-tls-verify': false });
     expect(await get()).not.to.have.property('authorization');
+  });
+
+  it('refuses a CA beside insecure-skip-tls-verify', async () => {
+    const cluster = {
+      server: url.replace('http:', 'https:'),
+      'certificate-authority-data': btoa(PROXY_CA.pem),
+    };
+    const { hint } = await refusal(open({ token: 'abc' }, cluster), 'kubeconfig-invalid');
+    expect(hint).to.include('Remove insecure-skip-tls-verify');
   });
 
   it('repeats a write where a 307 points, but follows no login page and no loop', async () => {
