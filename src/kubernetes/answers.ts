@@ -11,7 +11,9 @@ const statusSchema = z.object({
     .object({
       kind: z.string().optional(),
       retryAfterSeconds: z.number().optional(),
-      causes: z.array(z.object({ reason: z.string(), message: z.string() }).partial()).nullish(),
+      causes: z
+        .array(z.object({ reason: z.string(), message: z.string(), field: z.string() }).partial())
+        .nullish(),
     })
     .nullish(),
 });

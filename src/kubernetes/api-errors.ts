@@ -36,7 +36,7 @@ export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal
     : 'the answer is not from a Kubernetes API server';
   const message = cannot(server, call, said === '' ? http : `${said} (${http})`);
   const [code, hint] = status
-    ? classify(call, reply.status)
+    ? classify(call, isLostRace(status) ? 409 : reply.status)
     : (['api-unavailable', CHECK_GATEWAY] as const);
   return new ApiRefusal({ code, message, hint }, status, retryAfterMs);
 }
@@ -57,6 +57,11 @@ function ownStatus(call: Call, { status: httpStatus, body }: ApiReply): Status |
   if (httpStatus !== 404) return status;
   if (saysNotInstalled(call, body)) return { kind: 'Status' };
   return status && isAbout(call, status) ? status : undefined;
+}
+
+/** Of two that create one object by name, the second is told that it lacks a resourceVersion. */
+function isLostRace({ details }: Status): boolean {
+  return details?.causes?.some(({ field }) => field === 'metadata.resourceVersion') ?? false;
 }
 
 function cannot(server: string, call: Call, cause: string): string {

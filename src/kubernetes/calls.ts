@@ -44,8 +44,10 @@ export function toRequest(call: Call): ApiRequest {
   const query = new URLSearchParams();
   for (const [key, value] of Object.entries(call.query ?? {})) if (value) query.set(key, value);
   const search = query.size === 0 ? '' : `?${query.toString()}`;
+  // RBAC can narrow `create` to one name only if the name is in the path, as it is with PUT.
+  const createsByName = call.verb === 'create' && call.name && !call.subresource;
   return {
-    method: METHODS[call.verb],
+    method: createsByName ? 'PUT' : METHODS[call.verb],
     path: `/${root}/${call.apiVersion}/${segments.join('/')}${search}`,
     body: call.body,
   };

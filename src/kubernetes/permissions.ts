@@ -38,8 +38,8 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
     required('create', { ...pods, subresource: 'eviction' }, 'drain'),
     required('update', lock, 'hold the lock'),
     optional('update', archive, 'store the older part of the history'),
-    // RBAC cannot narrow `create` to one name.
-    optional('create', leases, "create the lock's Lease if it does not exist"),
+    required('create', lock, "create the lock's Lease, which does not exist yet"),
+    required('create', archive, "create the history's Lease, which does not exist yet"),
     optional('create', events, 'record each step on the Node'),
   ];
 }

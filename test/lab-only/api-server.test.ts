@@ -15,10 +15,12 @@ import { kubectl } from '../harness/lab/kubectl.js';
 import { startSocksProxy } from '../harness/sim/socks-proxy.js';
 import { PROXY_CA } from '../harness/support/certificates.js';
 import {
+  acquire,
   admin,
   connectCluster,
   drainOptions,
   hold,
+  LEASE,
   PROXY,
   PROXY_PATH,
   refusal,
@@ -111,6 +113,39 @@ describe('the real API server', () => {
     }
     await refusal((await connect(direct)).getObject(PROXY), 'api-error');
     server.close();
+  });
+
+  for (const [flaw, authority, leaf] of [
+    ['nsCertType', 'keyUsage=keyCertSign', 'nsCertType=client'],
+    ['purpose', 'keyUsage=keyCertSign', 'extendedKeyUsage=clientAuth'],
+    ['name', 'nameConstraints=excluded;IP:127.0.0.0/255.0.0.0', 'extendedKeyUsage=serverAuth'],
+  ]) {
+    it(`has its certificate blamed when OpenSSL refuses its ${flaw}`, async () => {
+      const { dir } = fleet();
+      const issue = (name: string, more: string) => {
+        const request = `req -x509 -newkey ed25519 -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.crt ${more}`;
+        execFileSync('openssl', request.split(' '), { cwd: dir, stdio: 'pipe' });
+        const [cert, key] = ['crt', 'key'].map((end) => readFileSync(join(dir, `${name}.${end}`)));
+        return { cert, key };
+      };
+      const ca = issue('ca', `-addext ${authority}`).cert.toString('base64');
+      const signed = '-CA ca.crt -CAkey ca.key -addext subjectAltName=IP:127.0.0.1';
+      const server = createServer(issue('api', `${signed} -addext ${leaf}`));
+      await once(server.unref().listen(0, '127.0.0.1'), 'listening');
+      const address = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+      const cluster = await connect({ server: address, 'certificate-authority-data': ca });
+      const { hint } = await refusal(cluster.identity(), 'api-error');
+      expect(hint).to.include("OpenSSL refuses the server's certificate");
+      server.close();
+    });
+  }
+
+  it('lets exactly one of several runs create the Lease and hold it', async () => {
+    const runs = [await connect(), await connect(), await connect()];
+    const results = await Promise.all(runs.map((run, n) => acquire(run, `run-${n}`, 6000)));
+    expect(results.filter((result) => 'held' in result)).to.have.length(1);
+    for (const result of results) if ('held' in result) await result.held.release();
+    await admin(fleet(), 'DELETE', LEASE);
   });
 
   it('lets a user with exactly the listed permissions do everything', async () => {

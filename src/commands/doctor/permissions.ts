@@ -1,10 +1,7 @@
-import {
-  LEASE_NAME,
-  type RequiredPermission,
-  requiredPermissions,
-} from '../../kubernetes/permissions.js';
+import { type RequiredPermission, requiredPermissions } from '../../kubernetes/permissions.js';
 import type { ClusterReader, ObjectRef, Permission } from '../../kubernetes/types.js';
 import type { Check } from '../../report/types.js';
+import { hasCode } from '../../support/errors.js';
 import { fail, pass, warn } from './checks.js';
 
 export interface NamedObject {
@@ -36,24 +33,23 @@ export async function checkPermissions(
   );
 }
 
-/** Leaves out `create` on Leases if the lock's Lease already exists. */
+/** Leaves out `create` on a Lease that is not missing. */
 async function ownPermissions(
   cluster: ClusterReader,
   namespace: string,
 ): Promise<RequiredPermission[]> {
-  const lock = {
-    apiVersion: 'coordination.k8s.io/v1',
-    resource: 'leases',
-    namespace,
-    name: LEASE_NAME,
+  const isNeeded = async ({ verb, resource, name = '' }: Permission): Promise<boolean> => {
+    if (verb !== 'create' || resource !== 'leases') return true;
+    return cluster
+      .getObject({ apiVersion: 'coordination.k8s.io/v1', resource, namespace, name })
+      .then(
+        () => false,
+        (error: unknown) => hasCode(error, 'api-not-found'),
+      );
   };
-  const exists = await cluster.getObject(lock).then(
-    () => true,
-    () => false,
-  );
-  return requiredPermissions(namespace).filter(
-    ({ verb, resource }) => !(exists && verb === 'create' && resource === lock.resource),
-  );
+  const permissions = requiredPermissions(namespace);
+  const needed = await Promise.all(permissions.map(isNeeded));
+  return permissions.filter((_, index) => needed[index]);
 }
 
 function needsFor({ cluster, ref: { apiVersion, ...ref } }: NamedObject): Need[] {

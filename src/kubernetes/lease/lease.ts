@@ -126,10 +126,10 @@ export class LeaseLock implements Lock {
     change: (record: LeaseRecord) => LeaseRecord,
     timeoutMs?: number,
   ): Promise<LeaseRecord> {
-    const { name, ...collection } = this.#ref;
-    const { apiVersion, namespace } = collection;
+    const { apiVersion, namespace, name } = this.#ref;
     return this.api.once<LeaseRecord>({
-      ...(current ? { ...this.#ref, verb: 'update' } : { ...collection, verb: 'create' }),
+      ...this.#ref,
+      verb: current ? 'update' : 'create',
       body: change(current ?? { apiVersion, kind: 'Lease', metadata: { name, namespace } }),
       timeoutMs,
     });

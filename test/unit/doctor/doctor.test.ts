@@ -6,7 +6,7 @@ import { revisionOf } from '../../../src/plan/revision.js';
 import { serialise } from '../../../src/state/notes.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import type { HostFacts, ProbeRequest } from '../../../src/windows/types.js';
-import { hold, PROXY } from '../../harness/support/cluster.js';
+import { LEASES, hold, PROXY } from '../../harness/support/cluster.js';
 import { useFolder } from '../inventory/support.js';
 import { World } from '../kubernetes/world.js';
 
@@ -113,6 +113,14 @@ describe('doctor', () => {
       'fail permission get proxies.config.openshift.io "cluster"',
       'warn permission list proxies.config.openshift.io "cluster"',
       'warn permission watch proxies.config.openshift.io "cluster"',
+    ]);
+  });
+
+  it('fails for a Lease that is missing and cannot be created', async () => {
+    world.admin('POST', LEASES, { metadata: { name: 'wproxy-history' } });
+    world.sim.authorize = ({ verb, resource }) => `${verb} ${resource}` !== 'create leases';
+    expect(await findings()).to.eql([
+      'fail permission create leases.coordination.k8s.io "wproxy" in kube-system',
     ]);
   });
 

@@ -75,9 +75,19 @@ describe('the Lease', () => {
   });
 
   it('recognises its own acquisition after a lost answer', async () => {
-    world.failNext('POST', 'lost');
+    world.failNext('PUT', 'lost');
     await take();
     expect(world.clock.now()).to.be.below(1000);
+  });
+
+  it('is created by name, and needs that right only while it is missing', async () => {
+    world.sim.authorize = ({ verb }) => verb !== 'create';
+    const { hint } = await world.refusal(acquire(world.cluster, 'first'), 'api-forbidden');
+    expect(hint).to.include('create leases.coordination.k8s.io "wproxy"');
+    world.sim.authorize = ({ name }) => name === 'wproxy';
+    await world.run((await take()).release());
+    world.sim.authorize = ({ verb }) => verb !== 'create';
+    await take();
   });
 
   for (const fault of [500, 409, 'hang', 'lost'] as const) {

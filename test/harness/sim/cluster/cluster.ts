@@ -140,13 +140,13 @@ export class SimCluster {
     const route = parseRoute(method, path);
     const { verb, namespace, name, subresource } = route;
     const { group, name: resource } = route.resource;
-    if (
-      resource === 'selfsubjectaccessreviews' ||
-      this.authorize({ verb, group, resource, subresource, namespace, name })
-    ) {
-      return route;
-    }
-    const message = `${resource} is forbidden: User "wproxy" cannot ${verb} resource "${resource}" in API group "${group}"`;
+    // An update that creates its object needs both verbs.
+    const creates = verb === 'update' && !this.#store.get(resource, namespace, name ?? '');
+    const denied = (creates ? [verb, 'create'] : [verb]).find(
+      (each) => !this.authorize({ verb: each, group, resource, subresource, namespace, name }),
+    );
+    if (resource === 'selfsubjectaccessreviews' || !denied) return route;
+    const message = `${resource} is forbidden: User "wproxy" cannot ${denied} resource "${resource}" in API group "${group}"`;
     throw new Refusal(403, 'Forbidden', message);
   }
 

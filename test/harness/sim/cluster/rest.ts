@@ -69,6 +69,7 @@ export function update(store: Store, route: Route, body: Json): Json {
         422,
         'Invalid',
         'metadata.resourceVersion: must be specified for an update',
+        { causes: [{ reason: 'FieldValueInvalid', field: 'metadata.resourceVersion' }] },
       );
     }
   }
