@@ -34,7 +34,7 @@ describe('the inventories of 2fdd91d', () => {
 
   it('have lost no key, choice or default', () => {
     const today = new Set(keysOf(generateJsonSchema() as Schema, ''));
-    const released = recorded('inventory-keys.txt').trim().split(/\r?\n/);
+    const released = recorded('2fdd91d/inventory-keys.txt').trim().split(/\r?\n/);
     expect(released.filter((key) => !today.has(key))).to.deep.equal([]);
   });
 
@@ -42,10 +42,10 @@ describe('the inventories of 2fdd91d', () => {
     write('ca.pem', PROXY_CA.pem);
     write('licence.txt', 'k-1\n');
     write('hosts.ini', '[windows]\nwin-4 ansible_host=win-4.example ansible_user=ansible\n');
-    const inventory = write('inventory.yaml', recorded('inventory.yaml'));
+    const inventory = write('inventory.yaml', recorded('2fdd91d/inventory.yaml'));
     const env = { PROXY_URL: 'http://svc:pw@proxy.example:3129', NODE_PASSWORD: 'pw' };
     const config = await wproxyJson({ dir: dirname(inventory) }, ['config'], env);
     expectExit(config, 0);
-    expect(config.json).to.containSubset(JSON.parse(recorded('inventory-config.json')));
+    expect(config.json).to.containSubset(JSON.parse(recorded('2fdd91d/inventory-config.json')));
   });
 });

@@ -195,7 +195,7 @@ describe('the exit codes and JSON fields of 2fdd91d', () => {
     expectDocument(['status'], 'status in-sync 0', ['lock: null', 'halts: array', 'turns: array']));
 
   it('status, with a lock and an open turn', async () => {
-    const annotations = recordedAnnotations('sync-draining', 'win-1');
+    const annotations = recordedAnnotations('2fdd91d/sync-draining', 'win-1');
     const node = { metadata: { annotations }, spec: { unschedulable: true } };
     await admin(fleet(), 'PATCH', '/api/v1/nodes/win-1', node);
     const now = new Date().toISOString().replace('Z', '000Z');

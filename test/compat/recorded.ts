@@ -1,13 +1,16 @@
 /**
- * `recorded/` holds what commit 2fdd91d stored and accepted. Clusters keep such state, so never edit
- * a recording to make a change pass.
+ * `recorded/` holds what each release stored and accepted. Clusters keep such state, so never edit a
+ * recording to make a change pass.
  */
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import type { RolloutSettings } from '../../src/inventory/types.js';
 import { LEASE, World } from '../faults/world.js';
 import { LEASES } from '../harness/support/cluster.js';
 import { LEDGER } from '../harness/support/evidence.js';
 import { PODS } from '../harness/support/workloads.js';
+
+export const RELEASES = ['2fdd91d', '41f1955'];
 
 type Texts = Record<string, string>;
 
@@ -23,8 +26,15 @@ interface RecordedHost {
   annotations: Texts;
 }
 
+interface RecordedLease {
+  annotations: Texts;
+  spec?: object;
+}
+
 interface Recording {
-  lease: { annotations: Texts; spec: object };
+  time?: string;
+  lease: RecordedLease;
+  archive?: RecordedLease;
   hosts: Record<string, RecordedHost>;
 }
 
@@ -36,26 +46,20 @@ export function recordedAnnotations(name: string, node: string): Texts {
   return (parse(recorded(`${name}.yaml`)) as Recording).hosts[node].annotations;
 }
 
-/** Two nodes as 2fdd91d left them, with an empty log but for the cordon of an open turn. */
-export async function recordedWorld(name: string): Promise<World> {
-  const { lease, hosts }: Recording = parse(recorded(`${name}.yaml`));
-  const world = new World(2, { rebootTimeoutMs: 60_000 });
+/** The nodes as a release left them, with an empty log but for the cordons of open turns. */
+export async function recordedWorld(name: string, rollout: Partial<RolloutSettings> = {}) {
+  const { time, lease, archive, hosts }: Recording = parse(recorded(`${name}.yaml`));
+  const world = new World(Object.keys(hosts).length, { rebootTimeoutMs: 60_000, ...rollout });
   world.inventory = { ...world.inventory, antrea: { ...world.inventory.antrea, cleanup: 'off' } };
   for (const [host, state] of Object.entries(hosts)) await restoreHost(world, host, state);
-  await world.clock.advance(120_000);
+  const untilRecorded = time ? Date.parse(time) - world.clock.date().getTime() : 0;
+  await world.clock.advance(Math.max(120_000, untilRecorded));
   world.log.length = 0;
   world.crushedPods.length = 0;
   for (const [host, state] of Object.entries(hosts)) restoreNode(world, host, state);
-
-  // The note of a restart names its Node by the UID, which each cluster makes up anew.
-  const { uid } = world.node('win-1').metadata;
-  const annotations = JSON.parse(JSON.stringify(lease.annotations).replace(/7c0ffee0[\w-]+/, uid));
-  world.api('POST', LEASES, {
-    apiVersion: 'coordination.k8s.io/v1',
-    kind: 'Lease',
-    metadata: { name: 'wproxy', namespace: 'kube-system', annotations },
-    spec: lease.spec,
-  });
+  world.earlierRuns = 100;
+  restoreLease(world, 'wproxy', lease);
+  if (archive) restoreLease(world, 'wproxy-history', archive);
   return world;
 }
 
@@ -86,4 +90,20 @@ function restoreNode(world: World, name: string, { cordoned, annotations }: Reco
   for (const { metadata } of items) {
     if (metadata.labels.app === 'web') world.api('DELETE', `${PODS}/${metadata.name}`);
   }
+}
+
+function restoreLease(world: World, name: string, { annotations, spec = {} }: RecordedLease): void {
+  // The note of a restart names its Node by the UID, which each cluster makes up anew.
+  const withUids = (note: string) =>
+    note.replace(
+      /"node":"([\w-]+)","uid":"[\w-]+"/g,
+      (_, node) => `"node":"${node}","uid":"${world.node(node).metadata.uid}"`,
+    );
+  const notes = Object.entries(annotations).map(([key, note]) => [key, withUids(note)]);
+  world.api('POST', LEASES, {
+    apiVersion: 'coordination.k8s.io/v1',
+    kind: 'Lease',
+    metadata: { name, namespace: 'kube-system', annotations: Object.fromEntries(notes) },
+    spec,
+  });
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { expect } from 'chai';
 import { revisionOf } from '../../src/plan/revision.js';
-import { history } from '../../src/commands/history/history.js';
 import type { RunRecord } from '../../src/history/types.js';
 import { abandon } from '../../src/commands/resume/resume.js';
 import { eraseHistory, HistoryWriter } from '../../src/state/history.js';
 import { takeLock } from '../../src/state/locking.js';
+import { historyOf } from './admin.js';
 import { expectHolding, expectSafe } from './invariants.js';
 import type { Process, ProcessOptions } from './process.js';
 import { BAD, GOOD, LOCK_MS, NEWER, PASSWORD } from './settings.js';
@@ -19,8 +19,6 @@ const KILLED_AT_RESTART: ProcessOptions = {
   onDelivered: ({ name }, process) => void (name === 'win-2 restart' && process.kill()),
 };
 
-const historyOf = (world: World, options?: ProcessOptions) =>
-  world.clock.run(history(world.start(options).run));
 const outcomesOf = ({ hosts }: RunRecord) => hosts.map(({ name, outcome }) => `${name} ${outcome}`);
 const newsOf = ({ events }: Process) =>
   events.map(({ type }) => type).filter((type) => /^run-|^halted/.test(type));

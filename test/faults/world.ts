@@ -26,6 +26,8 @@ export class World {
   /** Pods that a drain should have moved, found on a host as it went down. */
   readonly crushedPods: string[] = [];
   inventory: Inventory;
+  /** Runs whose names are taken, because their records were put here from elsewhere. */
+  earlierRuns = 0;
   /** Hosts in a restart that wproxy did not ask for. */
   readonly #straying = new Set<string>();
 
@@ -79,7 +81,11 @@ export class World {
   }
 
   start(options: ProcessOptions = {}) {
-    const process = new Process(this, `run-${this.processes.length + 1}`, options);
+    const process = new Process(
+      this,
+      `run-${this.earlierRuns + this.processes.length + 1}`,
+      options,
+    );
     this.processes.push(process);
     return process;
   }
