@@ -1,5 +1,5 @@
-# A sync every half hour. Set the image first, and create the ConfigMap and the Secret named wproxy,
-# as docs/scheduling.md shows.
+# A sync every half hour, in place of watch.yaml. It needs your image, and the ConfigMap and the
+# Secret named wproxy, as docs/scheduling.md shows.
 apiVersion: batch/v1
 kind: CronJob
 metadata: { name: wproxy, namespace: wproxy }
@@ -10,6 +10,8 @@ spec:
     spec:
       # The next run carries on, so a retry would only repeat the error.
       backoffLimit: 0
+      # An alert on kube_job_failed fires for as long as the failed Job is kept.
+      ttlSecondsAfterFinished: 3600
       template:
         spec:
           restartPolicy: Never

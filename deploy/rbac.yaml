@@ -1,5 +1,8 @@
 # Two service accounts: wproxy-read changes nothing (diff, verify, status), and wproxy-sync may also
 # drain nodes. Each needs to read the proxy's source as well: see source-*.yaml.
+#
+# The rights in other namespaces are in ClusterRoles, narrowed by name, because a kustomization that
+# sets a namespace moves every Role into it.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -14,17 +17,6 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: { name: wproxy-sync, namespace: wproxy }
 ---
-# The lock. RBAC cannot narrow `create` to one name, so it is created here and not by wproxy.
-# Applying this again keeps its holder and any halt. Deleting it loses them.
-apiVersion: coordination.k8s.io/v1
-kind: Lease
-metadata: { name: wproxy, namespace: kube-system }
----
-# The part of the history that the lock has no room for.
-apiVersion: coordination.k8s.io/v1
-kind: Lease
-metadata: { name: wproxy-history, namespace: kube-system }
----
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: { name: wproxy-read }
@@ -36,43 +28,17 @@ rules:
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list] }
   # Its UID is the cluster's identity, for cluster.expect.
   - { apiGroups: [''], resources: [namespaces], resourceNames: [kube-system], verbs: [get] }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata: { name: wproxy-read }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: wproxy-read }
-subjects:
-  - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
-  - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: { name: wproxy-read, namespace: kube-system }
-rules:
+  # To check that NO_PROXY covers the address at which pods and CNI plugins call the API server.
+  - { apiGroups: [''], resources: [services], resourceNames: [kubernetes], verbs: [get] }
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [wproxy, wproxy-history]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: { name: wproxy-read, namespace: kube-system }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: wproxy-read }
-subjects:
-  - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
-  - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
----
-# To check that NO_PROXY covers the address at which pods and CNI plugins call the API server.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: { name: wproxy-read, namespace: default }
-rules:
-  - { apiGroups: [''], resources: [services], resourceNames: [kubernetes], verbs: [get] }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: { name: wproxy-read, namespace: default }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: wproxy-read }
+kind: ClusterRoleBinding
+metadata: { name: wproxy-read }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: wproxy-read }
 subjects:
   - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
   - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
@@ -84,40 +50,16 @@ rules:
   # To cordon, to record a turn, and to store the host key under hostKeyChecking: per-node.
   - { apiGroups: [''], resources: [nodes], verbs: [patch] }
   - { apiGroups: [''], resources: [pods/eviction], verbs: [create] }
+  - { apiGroups: [''], resources: [events], verbs: [create] }
+  # wproxy creates these itself. They hold the lock, the halts and the history, so keep them out of Git.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [wproxy, wproxy-history]
+    verbs: [create, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: { name: wproxy-sync }
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: wproxy-sync }
-subjects:
-  - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: { name: wproxy-sync, namespace: kube-system }
-rules:
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    resourceNames: [wproxy, wproxy-history]
-    verbs: [update]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: { name: wproxy-sync, namespace: kube-system }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: wproxy-sync }
-subjects:
-  - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
----
-# Events about Nodes live in this namespace.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: { name: wproxy-sync, namespace: default }
-rules:
-  - { apiGroups: [''], resources: [events], verbs: [create] }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: { name: wproxy-sync, namespace: default }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: wproxy-sync }
 subjects:
   - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }

@@ -7,28 +7,15 @@ rules:
     resources: [proxies]
     resourceNames: [cluster]
     verbs: [get, list, watch]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata: { name: wproxy-source }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: wproxy-source }
-subjects:
-  - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
-  - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: { name: wproxy-source, namespace: openshift-config }
-rules:
   - apiGroups: ['']
     resources: [configmaps]
     resourceNames: [user-ca-bundle] # the Proxy's spec.trustedCA.name
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: { name: wproxy-source, namespace: openshift-config }
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: wproxy-source }
+kind: ClusterRoleBinding
+metadata: { name: wproxy-source }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: wproxy-source }
 subjects:
   - { kind: ServiceAccount, name: wproxy-read, namespace: wproxy }
   - { kind: ServiceAccount, name: wproxy-sync, namespace: wproxy }

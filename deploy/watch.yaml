@@ -1,6 +1,5 @@
-# A sync at each change, in place of the CronJob. Set the image first, and create the ConfigMap and
-# the Secret named wproxy, as docs/scheduling.md shows. For autoscaled nodes, give the inventory a
-# selector and `ssh.hostKeyChecking: per-node`.
+# A sync at each change. It needs your image, and the ConfigMap and the Secret named wproxy, as
+# docs/scheduling.md shows.
 apiVersion: apps/v1
 kind: Deployment
 metadata: { name: wproxy, namespace: wproxy }

@@ -123,11 +123,11 @@ describe('the manifests in deploy/', () => {
   });
 
   it('keep recent history with the released roles, which know no archive', async () => {
-    const patch = JSON.stringify([
-      { op: 'replace', path: '/rules/0/resourceNames', value: ['wproxy'] },
-    ]);
-    for (const role of ['wproxy-read', 'wproxy-sync']) {
-      await mustKubectl('patch', 'role', role, '-n', 'kube-system', '--type=json', '-p', patch);
+    for (const name of ['wproxy-read', 'wproxy-sync']) {
+      const path = `/apis/rbac.authorization.k8s.io/v1/clusterroles/${name}`;
+      const rules = JSON.stringify((await admin(fleet(), 'GET', path)).rules);
+      const narrowed = JSON.parse(rules.replace(',"wproxy-history"', ''));
+      await admin(fleet(), 'PATCH', path, { rules: narrowed });
     }
     await logInAs('wproxy-sync');
     expect(await haltAndResume()).to.include({ command: 'resume', reason: 'mended' });

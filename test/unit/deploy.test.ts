@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parseAllDocuments } from 'yaml';
 import { requiredPermissions } from '../../src/kubernetes/permissions.js';
@@ -43,16 +43,30 @@ function grantedTo(account: string, file = 'rbac'): string[] {
 }
 
 describe('deploy/', () => {
-  const needed = requiredPermissions('kube-system');
+  const needed = requiredPermissions('kube-system').map((it) => ({ ...it, namespace: undefined }));
 
   it('lets wproxy-read read what wproxy reads, and nothing else', () => {
     const reads = needed.filter(({ verb }) => ['get', 'list', 'watch'].includes(verb));
     expect(grantedTo('wproxy-read')).to.have.members(reads.map(describePermission));
   });
 
-  it('gives wproxy-sync all that wproxy needs, but for creating the lock', () => {
-    const rest = needed.filter(({ verb, resource }) => `${verb} ${resource}` !== 'create leases');
-    expect(grantedTo('wproxy-sync')).to.have.members(rest.map(describePermission));
+  it('gives wproxy-sync all that wproxy needs, and nothing else', () => {
+    expect(grantedTo('wproxy-sync')).to.have.members(needed.map(describePermission));
+  });
+
+  it('holds no Lease, and nothing that an overlay would move out of another namespace', () => {
+    const objects = readdirSync(new URL('../../deploy', import.meta.url))
+      .filter((name) => name.endsWith('.yaml'))
+      .flatMap((name) => objectsIn(name.replace('.yaml', '')));
+    expect(objects.map(({ kind }) => kind))
+      .to.include('Deployment')
+      .and.not.to.include('Lease');
+    for (const { metadata } of objects) expect(metadata?.namespace ?? 'wproxy').to.equal('wproxy');
+  });
+
+  it('has a failed Job removed, so that an alert on it clears', () => {
+    const [{ spec }] = objectsIn('cronjob');
+    expect(spec.jobTemplate.spec.ttlSecondsAfterFinished).to.be.within(1, 3600);
   });
 
   for (const file of ['source-openshift', 'source-configmap']) {

@@ -6,6 +6,11 @@ const FORMAT_KEY = 'lock.wproxy/format';
 /** Unique to one acquisition, since two runs can go by the same identity. */
 const CLAIM_KEY = 'lock.wproxy/claim';
 const NOTE_PREFIX = 'wproxy/';
+/** A GitOps tool that once applied the Lease would delete it, halts and all, when it leaves Git. */
+const NEVER_PRUNE = {
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+  'argocd.argoproj.io/sync-options': 'Prune=false',
+};
 
 /** A Lease. Updates send back whatever else it holds, its UID and resourceVersion included. */
 export interface LeaseRecord {
@@ -110,9 +115,11 @@ export function released(record: LeaseRecord): LeaseRecord {
 }
 
 function annotated(record: LeaseRecord, changes: Record<string, string | null>): LeaseRecord {
-  const kept = Object.entries({ ...record.metadata.annotations, ...changes }).filter(
-    (entry): entry is [string, string] => entry[1] !== null,
-  );
+  const kept = Object.entries({
+    ...record.metadata.annotations,
+    ...NEVER_PRUNE,
+    ...changes,
+  }).filter((entry): entry is [string, string] => entry[1] !== null);
   return { ...record, metadata: { ...record.metadata, annotations: Object.fromEntries(kept) } };
 }
 

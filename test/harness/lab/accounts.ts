@@ -18,15 +18,15 @@ export async function kubectlOutput(fleet: Fleet, ...args: string[]): Promise<st
 }
 
 export async function applyManifests(fleet: Fleet, names: string[]): Promise<void> {
-  // It is there on OpenShift. A reset may have left it, so a conflict is fine.
-  await fleet.api('POST', '/api/v1/namespaces', { metadata: { name: 'openshift-config' } });
   const files = names.flatMap((name) => ['-f', join(DEPLOY, `${name}.yaml`)]);
   // Pod Security reports a template that is not `restricted` as a warning.
   await kubectlOutput(fleet, 'apply', '--validate=strict', '--warnings-as-errors', ...files);
 }
 
 export async function deleteManifests(fleet: Fleet): Promise<void> {
-  await kubectlOutput(fleet, 'delete', '--ignore-not-found', '-f', DEPLOY);
+  for (const manifests of [`-f=${join(DEPLOY, 'cronjob.yaml')}`, `-k=${DEPLOY}`]) {
+    await kubectlOutput(fleet, 'delete', '--ignore-not-found', manifests);
+  }
 }
 
 /** Points the inventory at a kubeconfig that holds nothing but this account's token. */

@@ -80,6 +80,14 @@ describe('the Lease', () => {
     expect(world.clock.now()).to.be.below(1000);
   });
 
+  it('tells GitOps tools not to prune it', async () => {
+    await take();
+    expect(world.admin('GET', LEASE).metadata.annotations).to.include({
+      'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+      'argocd.argoproj.io/sync-options': 'Prune=false',
+    });
+  });
+
   it('is created by name, and needs that right only while it is missing', async () => {
     world.sim.authorize = ({ verb }) => verb !== 'create';
     const { hint } = await world.refusal(acquire(world.cluster, 'first'), 'api-forbidden');
