@@ -7,7 +7,7 @@ import { missingAntreaScript, planShutdownScript } from '../plan/settings/shutdo
 import { storedIn } from '../plan/settings/variables.js';
 import type { Target } from '../plan/target.js';
 import type { ServiceVerdict, ShutdownScriptChange } from '../plan/types.js';
-import { shown } from '../plan/values.js';
+import { shownFor } from '../plan/values.js';
 import type { Problem } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import { someOf } from '../support/count.js';
@@ -100,8 +100,7 @@ export function verdictOn(
 export function valuesBack(plan: HostPlan, facts: HostFacts): Partial<HostResult> {
   if (plan.changes.length > 0 || needsRestart(plan)) return {};
   const read = plan.target.variables.map(
-    ({ name, secret }) =>
-      [name, shown(name, storedIn(facts, name)?.value ?? null, secret)] as const,
+    (each) => [each.name, shownFor(each, storedIn(facts, each.name)?.value ?? null)] as const,
   );
   return { valuesBack: Object.fromEntries(read) };
 }

@@ -7,7 +7,8 @@ import type { Clock } from '../support/clock.js';
 import { WproxyError } from '../support/errors.js';
 import { lookUpProgram } from '../support/programs.js';
 import { runCommand } from './run-command.js';
-import { masked, secretsOf, withoutSecrets } from './secrets.js';
+import { knownSecrets, maskPasswordsIn, maskSecretsIn, type Secret } from '../support/secret.js';
+import { withoutSecrets } from './secrets.js';
 
 const SHOWN_OUTPUT = 300;
 const SCRIPT_REMEDY =
@@ -18,6 +19,7 @@ const SCRIPT_REMEDY =
 export interface HookOptions {
   readonly inventoryPath: string;
   readonly desired: Desired | null;
+  readonly secrets: readonly Secret[];
   readonly runId: string;
   readonly env: NodeJS.ProcessEnv;
   readonly clock: Clock;
@@ -25,7 +27,8 @@ export interface HookOptions {
 
 export function localHooks(settings: HookSettings, options: HookOptions): Hooks {
   const { inventoryPath, runId, clock } = options;
-  const secrets = secretsOf(settings, options.desired);
+  const values = options.desired?.variables.map(({ value }) => value) ?? [];
+  const secrets = knownSecrets(options.secrets, values);
   const inherited = withoutSecrets(options.env, secrets);
 
   return {
@@ -62,7 +65,9 @@ export function localHooks(settings: HookSettings, options: HookOptions): Hooks 
         signal,
       });
       if (!failure) return null;
-      const said = masked(failure.output, secrets).replace(/\s+/g, ' ').trim();
+      const said = maskPasswordsIn(maskSecretsIn(failure.output, secrets))
+        .replace(/\s+/g, ' ')
+        .trim();
       const shown = said.length > SHOWN_OUTPUT ? `…${said.slice(-SHOWN_OUTPUT)}` : said;
       return `The ${name} hook ${command[0]} ${failure.how}${shown && `: ${shown}`}`;
     },

@@ -4,7 +4,6 @@ import type { HookSettings } from './types.js';
 
 const AS_LIST = 'Write the program and each argument as an item of a list: [./check.sh, --quick].';
 
-/** Call this last: it needs every secret that the reader has looked up. */
 export function readHooks(reader: InventoryReader, data: unknown): HookSettings | undefined {
   const keys = reader.parse(sections.hooks, data, ['hooks']);
   const entries = Object.entries(keys ?? {}).flatMap(([name, typed]) => {
@@ -20,5 +19,5 @@ export function readHooks(reader: InventoryReader, data: unknown): HookSettings 
     return [];
   });
   if (entries.length === 0) return undefined;
-  return { commands: Object.fromEntries(entries), secrets: reader.secrets };
+  return { commands: Object.fromEntries(entries) };
 }

@@ -73,6 +73,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
     rollout,
     ...(hooks && { hooks }),
     ...(webhook && { webhook }),
+    secrets: reader.secrets,
     warnings: file.warnings,
     resolveHosts: (openCluster) => resolveHosts(hostList, openCluster),
   };

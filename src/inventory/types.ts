@@ -25,6 +25,8 @@ export interface Inventory {
   readonly hooks?: HookSettings;
   /** The URL that notifications go to. */
   readonly webhook?: Secret;
+  /** Every value that the inventory reads with `fromEnv` or `fromFile`, and the webhook's URL. */
+  readonly secrets: readonly Secret[];
   readonly warnings: readonly string[];
 }
 
@@ -117,8 +119,6 @@ export type HookName = 'beforeNode' | 'afterNode';
 export interface HookSettings {
   /** Each is a program and its arguments. */
   readonly commands: Partial<Record<HookName, Located<readonly [string, ...string[]]>>>;
-  /** Every value that the inventory reads with `fromEnv` or `fromFile`. No hook may inherit one. */
-  readonly secrets: readonly Secret[];
 }
 
 export interface InventoryHost {

@@ -5,6 +5,7 @@ import {
   PROXY_VARIABLES,
   type ShownCertificate,
 } from '../proxy/types.js';
+import { knownSecrets, maskSecretsIn } from '../support/secret.js';
 import { shown } from './values.js';
 
 export interface DesiredVariable {
@@ -23,14 +24,21 @@ export interface Desired {
 }
 
 export function combineDesired(
-  inventory: Pick<Inventory, 'env' | 'serviceOverrides'>,
+  inventory: Pick<Inventory, 'env' | 'serviceOverrides'> & Partial<Pick<Inventory, 'secrets'>>,
   proxy: DesiredProxy,
 ): Desired {
+  const values = [...Object.values(proxy.variables), ...inventory.env.map(({ value }) => value)];
+  const secrets = knownSecrets(inventory.secrets ?? [], values);
+  // The whole value becomes secret, so that the ledger still hides it after the password changes.
+  const env = inventory.env.map(({ name, value, secret }) => {
+    const visible = shown(name, value, secret) ?? '';
+    return { name, value, secret: secret || maskSecretsIn(visible, secrets) !== visible };
+  });
   return {
     proxy,
     variables: [
       ...PROXY_VARIABLES.map((name) => ({ name, value: proxy.variables[name], secret: false })),
-      ...inventory.env,
+      ...env,
     ],
     certificates: proxy.certificates,
     alignOverrides: inventory.serviceOverrides === 'align',

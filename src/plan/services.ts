@@ -4,7 +4,7 @@ import { valueAtBoot } from './boot-record.js';
 import { type Shadow, shadowOf } from './layers.js';
 import type { TargetVariable } from './target.js';
 import type { ServiceDifference, ServiceVerdict } from './types.js';
-import { sameEffect, sameName, shown } from './values.js';
+import { sameEffect, sameName, shownFor } from './values.js';
 
 export const NOT_INSTALLED = 'no such service';
 
@@ -78,14 +78,15 @@ export function holds(process: ServiceProcess, name: string, stored: StoredValue
 
 function differenceIn(
   service: ServiceFacts,
-  { name, stored, secret }: TargetVariable,
+  variable: TargetVariable,
   machine: Machine,
 ): ServiceDifference | [] {
+  const { name, stored } = variable;
   const wanted = stored?.value ?? null;
   const holding = (value: string | null): ServiceDifference => ({
     variable: name,
-    holds: shown(name, value, secret),
-    wanted: shown(name, wanted, secret),
+    holds: shownFor(variable, value),
+    wanted: shownFor(variable, wanted),
   });
   const shadow = [shadowOf(name, service.overrides), rke2Shadow(service, name, machine)].find(
     (each) => each && !sameEffect(name, each.value, wanted),

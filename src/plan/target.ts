@@ -8,12 +8,13 @@ import {
   OWNED_SETTINGS,
   SETTINGS,
 } from './settings/table.js';
-import { mayBeSecret, storedIn } from './settings/variables.js';
+import { disclosedBy, storedIn } from './settings/variables.js';
 
 export interface TargetVariable {
   readonly name: string;
   readonly stored: StoredValue | null;
-  readonly secret: boolean;
+  /** The values that may be shown: those that come from the inventory and hold no secret. */
+  readonly disclosed: readonly string[];
 }
 
 /** The values that one host is to get, and what wproxy will then own there. */
@@ -42,7 +43,7 @@ export function previousTarget(ledger: Ledger, before: 'change' | 'rollout'): Ta
     ...previous,
     variables: previous.variables.map((variable) => ({
       ...variable,
-      secret: mayBeSecret(variable.name, recorded),
+      disclosed: disclosedBy(recorded, variable.name),
     })),
     owned: previouslyOwned,
   };

@@ -3,6 +3,7 @@ import { MAX_VARIABLE_LENGTH } from '../proxy/proxy-url.js';
 import { PROXY_VARIABLES } from '../proxy/types.js';
 import { MASK, maskCredentials, maskPassword } from '../support/secret.js';
 import { shorten } from '../support/shorten.js';
+import type { TargetVariable } from './target.js';
 import type { ChangeAction } from './types.js';
 
 export function sameName(a: string, b: string): boolean {
@@ -39,6 +40,11 @@ export function shown(name: string, value: string | null, secret: boolean): stri
     : maskPassword(value);
   // A value in the registry or the ledger can be longer than Windows' limit for a variable.
   return shorten(masked, MAX_VARIABLE_LENGTH);
+}
+
+/** A value of `env` that wproxy did not write may be someone's secret, so it is masked whole. */
+export function shownFor({ name, disclosed }: TargetVariable, value: string | null): string | null {
+  return shown(name, value, !isProxyVariable(name) && !disclosed.includes(value ?? ''));
 }
 
 export function actionFor(before: unknown, after: unknown): ChangeAction {

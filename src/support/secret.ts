@@ -1,3 +1,5 @@
+import { escape, unescape } from 'node:querystring';
+
 export const MASK = '***';
 
 /** A password or passphrase. Printing or serialising it shows only a mask. */
@@ -50,4 +52,34 @@ export function maskPasswordsIn(text: string): string {
     const start = /[a-z]{1,10}:\/\//i.exec(word)?.index ?? 0;
     return word.slice(0, start) + maskPassword(word.slice(start));
   });
+}
+
+const CREDENTIALS = /^\w+:\/\/(?:[^:@]*:)?(.+)@/;
+
+/** These secrets and the password of each URL among them or `values`, encoded and not. */
+export function knownSecrets(
+  secrets: readonly Secret[],
+  values: readonly (string | null)[],
+): string[] {
+  const revealed = secrets.map((secret) => secret.reveal().trim());
+  const passwords = [...revealed, ...values].flatMap(
+    (value) => CREDENTIALS.exec(value ?? '')?.[1] ?? [],
+  );
+  const plain = [...revealed, ...passwords.map((password) => unescape(password))];
+  const all = new Set([...plain, ...passwords, ...plain.map((secret) => escape(secret))]);
+  return [...all].sort((a, b) => b.length - a.length);
+}
+
+/** Hides each of `knownSecrets` wherever it stands, or a short one where it stands as a word. */
+export function maskSecretsIn(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((rest, secret) => {
+    if (isDistinctive(secret)) return rest.replaceAll(secret, MASK);
+    const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+    return rest.replace(new RegExp(`(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])`, 'g'), MASK);
+  }, text);
+}
+
+/** A shorter secret could appear inside other text by chance. */
+export function isDistinctive(secret: string): boolean {
+  return secret.length >= 6;
 }

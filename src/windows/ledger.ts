@@ -13,9 +13,16 @@ const certificate = z.object({ thumbprint: shortText, der: z.string() });
 const placed = certificate.extend({ present: z.boolean() });
 const winhttp = z.object({ proxy: z.string(), bypass: z.string() });
 
-// Give a new kind of setting its own list, with a default. An older wproxy ignores that list.
+// Give a new kind of setting its own list, with a default for the ledgers that lack it.
 const ownership = z.object({
-  variables: z.array(z.object({ name: z.string(), original: stored, secret: z.boolean() })),
+  variables: z.array(
+    z.object({
+      name: z.string(),
+      original: stored,
+      written: z.array(z.string()).optional(),
+      secret: z.boolean(),
+    }),
+  ),
   certificates: z.array(certificate),
   intermediates: z.array(certificate).default([]),
   winhttp: z.array(z.object({ written: winhttp, original: winhttp })).default([]),

@@ -152,6 +152,8 @@ export interface Ownership {
   readonly variables: readonly {
     readonly name: string;
     readonly original: StoredValue | null;
+    /** What wproxy wrote: two values if a write broke off. Older ledgers do not say. */
+    readonly written?: readonly string[];
     readonly secret: boolean;
   }[];
   readonly certificates: readonly StoredCertificate[];

@@ -45,6 +45,7 @@ async function withHooks(
 ): Promise<Run> {
   if (!inventory.hooks) return run;
   const { localHooks } = await import('../../hooks/hooks.js');
-  const options = { ...context, inventoryPath: inventory.path, desired, runId: run.runId };
+  const { path: inventoryPath, secrets } = inventory;
+  const options = { ...context, inventoryPath, secrets, desired, runId: run.runId };
   return { ...run, hooks: localHooks(inventory.hooks, options) };
 }

@@ -2,6 +2,7 @@
 import { goEntries, repaired, sameNoProxy } from '../../proxy/no-proxy.js';
 import { PROXY_VARIABLES } from '../../proxy/types.js';
 import { count } from '../../support/count.js';
+import { MASK } from '../../support/secret.js';
 import type { HostFacts, HostValues, Ownership, StoredValue } from '../../windows/types.js';
 import { shadowOf } from '../layers.js';
 import { heldBy, holds } from '../services.js';
@@ -15,8 +16,11 @@ import {
   sameName,
   sameValue,
   shown,
+  shownFor,
 } from '../values.js';
 import { mergeBy, type OwnedSetting } from './setting.js';
+
+type Owned = Ownership['variables'][number];
 
 const REGISTRY_TYPES: Readonly<Record<string, string>> = {
   String: 'REG_SZ',
@@ -25,18 +29,30 @@ const REGISTRY_TYPES: Readonly<Record<string, string>> = {
 
 export const variables: OwnedSetting<'variables'> = {
   merge: mergeBy(({ name }) => name),
-  mergeOwned: mergeBy(({ name }) => name),
+  mergeOwned: (first, second) =>
+    mergeBy<Owned>(({ name }) => name)(first, second).map((variable) => {
+      const earlier = (named(variable.name, second) ?? variable).written;
+      return {
+        ...variable,
+        written: earlier && [...new Set([...(variable.written ?? []), ...earlier])],
+      };
+    }),
 
   target(desired, facts) {
     const owned = facts.ledger?.owned.variables ?? [];
     const wanted = desired.variables.map(({ name, value, secret }) => ({
       name,
       stored: value === null ? null : { value: wantedOn(facts, name, value), kind: 'String' },
-      secret: secret || named(name, owned)?.secret === true,
+      disclosed:
+        secret || named(name, owned)?.secret ? [] : [...disclosedBy(owned, name), value ?? ''],
     }));
     const givenUp = owned
-      .filter(({ name }) => !named(name, wanted))
-      .map(({ name, original, secret }) => ({ name, stored: original, secret }));
+      .filter((variable) => !named(variable.name, wanted) && !isSetByHand(variable, facts))
+      .map(({ name, original }) => ({
+        name,
+        stored: original,
+        disclosed: disclosedBy(owned, name),
+      }));
     return [...wanted, ...givenUp];
   },
 
@@ -44,13 +60,14 @@ export const variables: OwnedSetting<'variables'> = {
     desired.variables
       .filter(({ name }) => !isProxyVariable(name))
       .flatMap(({ name, value, secret }) => {
+        const written = value === null ? [] : [value];
         const known = named(name, facts.ledger?.owned.variables ?? []);
         // A variable stays secret once marked: services and the ledger may still hold the secret
         // value.
-        if (known) return { ...known, secret: secret || known.secret };
+        if (known) return { ...known, written, secret: secret || known.secret };
         // A variable that already had the right value was someone else's work, and stays theirs.
         const original = storedIn(facts, name);
-        return sameValue(name, textOf(original), value) ? [] : { name, original, secret };
+        return sameValue(name, textOf(original), value) ? [] : { name, original, written, secret };
       }),
 
   diff(target, facts) {
@@ -108,13 +125,17 @@ export function valueAfter(name: string, target: Target, facts: HostFacts): stri
   return textOf(planned ? planned.stored : storedIn(facts, name)) ?? '';
 }
 
-/**
- * Treats an unknown variable as secret. The ledger marks only the variables that wproxy owns, and
- * the inventory may no longer list this one.
- */
-export function mayBeSecret(name: string, recorded: Ownership['variables']): boolean {
+/** The values that wproxy itself wrote to this variable, unless it was ever secret. */
+export function disclosedBy(recorded: readonly Owned[], name: string): string[] {
   const records = recorded.filter((variable) => sameName(variable.name, name));
-  return !isProxyVariable(name) && (records.length === 0 || records.some(({ secret }) => secret));
+  return records.some(({ secret }) => secret)
+    ? []
+    : records.flatMap(({ written }) => written ?? []);
+}
+
+function isSetByHand({ name, original, written }: Owned, facts: HostFacts): boolean {
+  const found = textOf(storedIn(facts, name));
+  return written !== undefined && ![textOf(original), ...written].includes(found);
 }
 
 /**
@@ -136,18 +157,16 @@ export function variablesAtBoot(target: Target, facts: HostFacts): HostValues['v
   });
 }
 
-function describe(
-  { name, stored, secret }: TargetVariable,
-  found: StoredValue | null,
-): VariableChange {
-  const before = shown(name, textOf(found), secret);
-  const after = shown(name, textOf(stored), secret);
+function describe(variable: TargetVariable, found: StoredValue | null): VariableChange {
+  const { name, stored } = variable;
+  const before = shownFor(variable, textOf(found));
+  const after = shownFor(variable, textOf(stored));
   const change = { kind: 'env', name, action: actionFor(found, stored), before, after } as const;
   if (found && stored && sameValue(name, found.value, stored.value)) {
     return { ...change, reason: `stored as ${REGISTRY_TYPES[found.kind] ?? found.kind}` };
   }
   if (before === after) {
-    return { ...change, reason: secret ? 'secret value changed' : 'credentials changed' };
+    return { ...change, reason: after === MASK ? 'secret value changed' : 'credentials changed' };
   }
   return sameName(name, 'NO_PROXY') ? { ...change, entries: entryChanges(before, after) } : change;
 }

@@ -30,8 +30,15 @@ describe('a hook', function () {
   async function hooksFor(command: unknown, { more = '', env = {}, clock = systemClock } = {}) {
     write('inventory.yaml', `${MINIMAL}${more}hooks:\n  afterNode: ${JSON.stringify(command)}\n`);
     const inventoryPath = path('inventory.yaml');
-    const { hooks } = await loadInventory(inventoryPath, { env, sourceNames: ['none'] });
-    return localHooks(hooks!, { inventoryPath, desired: GOOD, runId: 'run-7', env, clock });
+    const { hooks, secrets } = await loadInventory(inventoryPath, { env, sourceNames: ['none'] });
+    return localHooks(hooks!, {
+      inventoryPath,
+      secrets,
+      desired: GOOD,
+      runId: 'run-7',
+      env,
+      clock,
+    });
   }
 
   async function run(

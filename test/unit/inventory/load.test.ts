@@ -18,6 +18,7 @@ describe('loading an inventory', () => {
       },
       env: [],
       services: null,
+      secrets: [],
       serviceOverrides: 'report',
       verification: 'process',
       antrea: {

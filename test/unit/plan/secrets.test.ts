@@ -20,6 +20,8 @@ import {
 const URL = `http://svc:${PLANTED}@proxy.example:3128`;
 const SECRET = { secrets: { TOKEN: PLANTED } };
 const PLAIN = { env: { TOKEN: 'plain' } };
+const JAVA = { HTTP_PROXY: URL, env: { JAVA_OPTS: `-Dhttp.proxyPassword=${PLANTED} -Xmx1g` } };
+const withOwnValue = () => host({ registry: { TOKEN: PLANTED } });
 const holdingSecret = () => synced(host(), SECRET);
 
 const PLANS: Record<string, () => HostPlan> = {
@@ -49,6 +51,22 @@ const PLANS: Record<string, () => HostPlan> = {
     undoPlan(synced(edit(host(), { TOKEN: PLANTED }), SECRET)),
   'a secret that wproxy only retyped, rolled back': () =>
     undoPlan(synced(host({ registry: { TOKEN: expandable(PLANTED) } }), SECRET)),
+  "the proxy's password inside a value of env": () => plan(JAVA, host()),
+  'that password, once it has been replaced': () =>
+    plan({ env: { JAVA_OPTS: '-Xmx1g' } }, synced(host(), JAVA)),
+  'that password, in a rollback': () => undoPlan(synced(host(), JAVA)),
+  'a password that only the URL percent-encodes': () =>
+    plan({ HTTP_PROXY: URL.replace('@', '%23@'), env: { LOGIN: `svc ${PLANTED}#` } }, host()),
+  'a secret inside another value': () => plan({ ...SECRET, env: { A: `key=${PLANTED}` } }, host()),
+  "a host's own value": () => plan(PLAIN, withOwnValue()),
+  "a host's own value, while services still hold it": () =>
+    plan(PLAIN, change(withOwnValue(), PLAIN)),
+  "a host's own value, given back": () => plan({}, synced(withOwnValue(), PLAIN)),
+  "a host's own value, in a rollback": () => undoPlan(synced(withOwnValue(), PLAIN)),
+  'a value set by hand over that of wproxy': () =>
+    plan(PLAIN, edit(synced(host(), PLAIN), { TOKEN: PLANTED })),
+  "a service's own value": () =>
+    plan(PLAIN, host({ layers: { Environment: [`TOKEN=${PLANTED}`] } })),
   'a secret of settings that are no longer known': () => {
     const facts = change(host(), SECRET);
     return planHost(storedTarget(facts), facts, RESTARTS);
@@ -98,6 +116,20 @@ describe('what a plan shows', () => {
 
   it('includes plain values in a rollback', () => {
     expect(undoPlan(synced(host(), PLAIN)).changes[0].before).to.equal('plain');
+  });
+
+  it('includes an earlier value that wproxy wrote', () => {
+    const { changes } = plan({ env: { TOKEN: 'next' } }, synced(withOwnValue(), PLAIN));
+    expect(changes).to.containSubset([{ before: 'plain', after: 'next' }]);
+  });
+
+  it('looks for a short password only as a whole word', () => {
+    const env = { A: 'pw=elm;', B: 'helm', C: 'http://svc:elm@pip.example' };
+    expect(showDesired(desired({ HTTP_PROXY: 'http://svc:elm@proxy.example', env }))).to.include({
+      A: '***',
+      B: 'helm',
+      C: 'http://svc:***@pip.example',
+    });
   });
 
   it('has the desired values masked', () => {

@@ -5,6 +5,7 @@ import { planHost } from '../../../src/plan/plan.js';
 import { desiredTarget, previousTarget } from '../../../src/plan/target.js';
 import type { Certificate } from '../../../src/proxy/types.js';
 import { DIRECT } from '../../../src/proxy/winhttp.js';
+import { Secret } from '../../../src/support/secret.js';
 import {
   type HostFacts,
   type Ledger,
@@ -60,6 +61,7 @@ export function desired({
   return combineDesired(
     {
       env: [...extra(env, false), ...extra(secrets, true)],
+      secrets: Object.values(secrets).map((value) => new Secret(value)),
       serviceOverrides: align ? 'align' : 'report',
     },
     {

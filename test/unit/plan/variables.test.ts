@@ -127,7 +127,7 @@ const CASES: Record<string, Case> = {
   'a value of env that differs only in case': {
     found: { MODE: 'fast' },
     wanted: { env: { Mode: 'Fast' } },
-    changes: [{ name: 'Mode', action: 'update', before: 'fast', after: 'Fast' }],
+    changes: [{ name: 'Mode', action: 'update', before: '***', after: 'Fast' }],
     restart: CHANGE,
   },
   'the right text as REG_EXPAND_SZ': {
