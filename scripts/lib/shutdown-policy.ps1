@@ -6,21 +6,28 @@
 $FileSecurity = Import-NativeFunction (, @('advapi32.dll', 'GetFileSecurityW', [int], @([string], [int], [byte[]], [int], [int[]])))
 
 function Read-ShutdownPolicy($Query) {
-    $scriptExists = [IO.File]::Exists([string] $Query['script'])
+    $cleanup = Read-CleanupScript $Query['script']
     @{
         systemRoot   = $SystemRoot
-        scriptExists = $scriptExists
+        script       = $cleanup
         services     = @(foreach ($name in $Query['services']) {
                 if ($null -ne $Hklm.OpenSubKey((Get-OverrideKey $name 'Environment'))) { $name }
             })
         login        = "$([Security.Principal.WindowsIdentity]::GetCurrent().get_User())"
-        security     = @(if ($scriptExists) { foreach ($path in $Query['guarded']) { Read-Security $path } })
+        security     = @(if ($null -ne $cleanup) { foreach ($path in $Query['guarded']) { Read-Security $path } })
         keys         = @(foreach ($tree in $Query['trees']) { Read-RegistryTree $tree })
         files        = @(foreach ($path in $Query['files']) {
                 $content = Read-FileContent "$SystemRoot\$path"
                 if ($null -ne $content) { @{ path = $path; content = $content } }
             })
     }
+}
+
+# Any user may be able to lock or fill this file, and that must not fail the whole check.
+function Read-CleanupScript([string] $Path) {
+    if (-not [IO.File]::Exists($Path)) { return $null }
+    try { if ([IO.FileInfo]::new($Path).Length -le 256KB) { Read-FileContent $Path } else { $null } }
+    catch { $null }
 }
 
 # The owner and the access list, as a security descriptor. Nothing if Windows gives none.

@@ -35,7 +35,8 @@ const service = z.object({
 
 const shutdownPolicy = z.object({
   systemRoot: z.string(),
-  scriptExists: z.boolean(),
+  /** Antrea's script, as base64. Null if it is missing or cannot be read. */
+  script: z.string().nullable(),
   /** The queried services that are installed. */
   services: z.array(z.string()),
   /** The SID of the SSH account. */

@@ -70,6 +70,8 @@ export interface AntreaFacts {
   readonly installed: boolean;
   /** Which of the script and its parent folders non-administrators can change. */
   readonly exposed: readonly ExposedPath[];
+  /** The script differs from the copy that runs, which does not follow it because of `exposed`. */
+  readonly isHeldBack: boolean;
   /** `outdated` is anything partial, damaged or set up for other settings. */
   readonly registration: 'absent' | 'current' | 'outdated';
   /** Path of a shutdown script of someone else's, such as Tanzu's, that already does the cleanup. */

@@ -48,6 +48,7 @@ describe('a Windows host', () => {
     expect(chains).to.eql([['nssm > kubelet'], ['containerd'], ['antrea-agent']]);
     expect(facts.antrea).to.eql({
       scriptExists: true,
+      isHeldBack: false,
       installed: true,
       exposed: [],
       registration: 'absent',

@@ -12,6 +12,7 @@ import {
   WRAPPER,
 } from '../harness/support/windows-host.js';
 
+const COPY = 'C:\\windows\\wproxy\\antrea-cleanup.ps1';
 const POLICY = 'HKLM:\\SOFTWARE\\Microsoft\\Windows\\CurrentVersion\\Group Policy';
 const TREES = `'${POLICY}\\Scripts\\Shutdown', '${POLICY}\\State\\Machine\\Scripts\\Shutdown'`;
 
@@ -128,6 +129,19 @@ describe('the Antrea shutdown script on a lab node', () => {
     });
   });
 
+  it('runs the registered version of a script that any user can edit', async () => {
+    const says = (word: string) => `[IO.File]::WriteAllText('C:\\k\\ran.txt', '${word}')`;
+    const folder = await unixPath('C:\\k');
+    await chmod(folder, (await stat(folder)).mode | 0o007);
+    const identity = await identityOf(host());
+    for (const version of ['registered', 'edited']) {
+      await node().writeFile(ANTREA.script, says(version));
+      await host().setShutdownScript(identity, ANTREA);
+    }
+    await node().restart();
+    expect(await node().readFile('C:\\k\\ran.txt')).to.equal('registered');
+  });
+
   it('stops the agent, passes settings as data, and records a failure', async () => {
     const script = "C:\\k\\it's $(odd)\\clean.ps1";
     await node().writeFile(
@@ -145,7 +159,7 @@ describe('the Antrea shutdown script on a lab node', () => {
     expect(await node().readFile('C:\\k\\ran.txt')).to.equal(`${antrea.arguments.Dir}|False|0`);
     expect((await host().observe({ services: [], antrea })).antrea?.lastRun).to.eql({
       boot: identity.boot,
-      error: `${script} failed with exit code 3`,
+      error: `${COPY} failed with exit code 3`,
     });
   });
 
@@ -156,7 +170,7 @@ describe('the Antrea shutdown script on a lab node', () => {
     await host().setShutdownScript(await identityOf(host()), ANTREA);
     await powerShell(`
       & '${WRAPPER}'
-      Set-Content '${ANTREA.script}' 'param($OVSRunMode)', '${record.replaceAll("'", "''")}'
+      Set-Content '${COPY}' 'param($OVSRunMode)', '${record.replaceAll("'", "''")}'
       & '${WRAPPER}'
       $null = sc.exe create ovsdb-server binPath= C:\\lab\\sleeper.exe
       & '${WRAPPER}'`);

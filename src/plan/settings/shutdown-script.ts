@@ -39,7 +39,7 @@ export function missingAntreaScript(
   if (cleanup !== 'required' || facts?.scriptExists !== false) return null;
   return {
     code: 'antrea-script-missing',
-    message: `${script} does not exist`,
+    message: `${script} does not exist, cannot be read, or is over 256 kB`,
     hint: 'Set antrea.script to its path, or antrea.cleanup to auto.',
   };
 }
@@ -55,10 +55,13 @@ export function cleanupWarning(facts: AntreaFacts | null, boot: string): string 
 }
 
 export function exposureWarnings(facts: AntreaFacts | null): string[] {
+  const state = facts?.isHeldBack
+    ? "Antrea's cleanup script has changed since it was registered, and the earlier version still runs"
+    : "wproxy runs Antrea's cleanup script as SYSTEM as it first finds it there, and takes no later version";
   return (facts?.exposed ?? []).map(
     (exposed) =>
-      `Non-administrators can change ${exposed.path}, and therefore Antrea's cleanup script, ` +
-      `which runs as SYSTEM once it is registered. Check the script, then run in PowerShell: ${mending(exposed)}`,
+      `Non-administrators can change ${exposed.path}. ${state}. ` +
+      `Check the script, then run in PowerShell: ${mending(exposed)}`,
   );
 }
 

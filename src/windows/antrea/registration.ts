@@ -1,5 +1,4 @@
 /** Judges and plans the Antrea shutdown script from a snapshot of the host's policy. */
-import { createHash } from 'node:crypto';
 import { win32 } from 'node:path';
 import * as z from 'zod';
 import { decodeText } from '../../support/files.js';
@@ -23,6 +22,7 @@ import * as tree from './script-tree.js';
 export const FILES = {
   wrapper: 'wproxy\\antrea-shutdown.ps1',
   settings: 'wproxy\\antrea-settings.json',
+  copy: 'wproxy\\antrea-cleanup.ps1',
   marker: 'wproxy\\antrea-last-run.json',
   psScripts: 'System32\\GroupPolicy\\Machine\\Scripts\\psscripts.ini',
   scripts: 'System32\\GroupPolicy\\Machine\\Scripts\\scripts.ini',
@@ -35,9 +35,10 @@ const CLEANUP_SCRIPTS = ['antrea_cleanup.ps1', 'clean-antreanetwork.ps1'];
 /** Only an administrator can install these. OVSExt, the driver, is there even when all else is a pod. */
 const ANTREA_SERVICES = ['antrea-agent', 'OVSExt', 'ovsdb-server', 'ovs-vswitchd'];
 
-/** The SHA-256 of the first release's wrapper, which does not stop an OVS that runs in a pod. */
-const FIRST_WRAPPER = '0cb65c7bb7f2c601291d3c35cc2dd083d86305764f2b15be342ad5f860790449';
+/** A script that looks for files beside itself would not find them beside its copy. */
+const NEEDS_ITS_FOLDER = /\$(PSScriptRoot|PSCommandPath|MyInvocation)\b/i;
 
+const storedSettings = z.object({ source: z.string() });
 const marker = z.object({ boot: z.string(), error: z.string().nullable() });
 
 export function policyQuery(settings: AntreaSettings | null): ShutdownPolicyQuery {
@@ -51,17 +52,17 @@ export function policyQuery(settings: AntreaSettings | null): ShutdownPolicyQuer
 }
 
 export function antreaFacts(policy: ShutdownPolicy, settings: AntreaSettings): AntreaFacts {
-  const lastRun = fileOf(policy, FILES.marker);
   const foreign = shutdownScripts(policy).find(
     (script) => !isOurs(script) && runsCleanup(script, settings),
   );
   return {
-    scriptExists: policy.scriptExists,
+    scriptExists: policy.script !== null,
     installed: policy.services.length > 0,
     exposed: exposedPaths(policy, settings.script),
+    isHeldBack: policy.script !== null && copyToKeep(policy, settings) !== policy.script,
     registration: registration(policy, settings),
     foreignScript: foreign?.path ?? null,
-    lastRun: lastRun && (marker.safeParse(parseJson(decodeText(lastRun))).data ?? null),
+    lastRun: jsonIn(policy, FILES.marker, marker),
   };
 }
 
@@ -108,7 +109,7 @@ export function hasTraces(policy: ShutdownPolicy): boolean {
  */
 function ownFileEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): Edit<string>[] {
   if (!settings) {
-    return [FILES.wrapper, FILES.settings, FILES.marker].flatMap((path) =>
+    return [FILES.wrapper, FILES.settings, FILES.copy, FILES.marker].flatMap((path) =>
       fileEdits(policy, path, null),
     );
   }
@@ -116,23 +117,30 @@ function ownFileEdits(policy: ShutdownPolicy, settings: AntreaSettings | null): 
   const named = Object.entries(settings.arguments ?? {})
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, value]) => ({ name, value }));
-  const data = { script: settings.script, arguments: settings.arguments && named };
+  const copy = Buffer.from(copyToKeep(policy, settings) ?? '', 'base64');
+  const runsInPlace =
+    NEEDS_ITS_FOLDER.test(decodeText(copy)) && exposedPaths(policy, settings.script).length === 0;
+  const data = {
+    script: runsInPlace ? settings.script : `${policy.systemRoot}\\${FILES.copy}`,
+    source: settings.script,
+    arguments: settings.arguments && named,
+  };
   return [
+    ...fileEdits(policy, FILES.copy, copy),
     ...fileEdits(policy, FILES.settings, Buffer.from(JSON.stringify(data))),
-    ...(firstWrapperWillDo(policy)
-      ? []
-      : fileEdits(policy, FILES.wrapper, Buffer.from(loadScript('antrea-shutdown')))),
+    ...fileEdits(policy, FILES.wrapper, Buffer.from(loadScript('antrea-shutdown'))),
   ];
 }
 
 /**
- * Keeps the first release's wrapper where it still works, so that upgrading wproxy causes no drift.
+ * The version of Antrea's script that is to run, as base64. Once there is a copy, it follows the
+ * script only if administrators alone can change that, or the inventory names another.
  */
-function firstWrapperWillDo(policy: ShutdownPolicy): boolean {
-  const { services } = policy;
-  const ovsIsInPod = services.includes('OVSExt') && !services.includes('ovsdb-server');
-  const wrapper = fileOf(policy, FILES.wrapper) ?? '';
-  return !ovsIsInPod && createHash('sha256').update(wrapper).digest('hex') === FIRST_WRAPPER;
+function copyToKeep(policy: ShutdownPolicy, { script }: AntreaSettings): string | null {
+  const kept = fileOf(policy, FILES.copy)?.toString('base64') ?? null;
+  const source = jsonIn(policy, FILES.settings, storedSettings)?.source ?? script;
+  const isFrozen = source === script && exposedPaths(policy, script).length > 0;
+  return isFrozen ? (kept ?? policy.script) : (policy.script ?? kept);
 }
 
 /**
@@ -233,6 +241,11 @@ function runsCleanup({ path, parameters }: PolicyScript, settings: AntreaSetting
 function fileOf(policy: ShutdownPolicy, path: string): Buffer | null {
   const file = policy.files.find((candidate) => candidate.path === path);
   return file ? Buffer.from(file.content, 'base64') : null;
+}
+
+function jsonIn<T>(policy: ShutdownPolicy, path: string, schema: z.ZodType<T>): T | null {
+  const file = fileOf(policy, path);
+  return file && (schema.safeParse(parseJson(decodeText(file))).data ?? null);
 }
 
 function fileEdits(policy: ShutdownPolicy, path: string, content: Buffer | null): Edit<string>[] {

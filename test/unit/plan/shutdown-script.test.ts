@@ -20,6 +20,7 @@ const facts = (found: Partial<AntreaFacts>): AntreaFacts => ({
   scriptExists: true,
   installed: true,
   exposed: [],
+  isHeldBack: false,
   registration: 'absent',
   foreignScript: null,
   lastRun: null,

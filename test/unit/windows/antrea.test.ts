@@ -57,6 +57,7 @@ describe("Antrea's shutdown script", () => {
 
   const damage: Record<string, (machine: Machine) => void> = {
     'an edited wrapper': (machine) => setFile(machine, FILES.wrapper, 'exit'),
+    'an edited copy': (machine) => setFile(machine, FILES.copy, 'exit'),
     'no settings': (machine) => setFile(machine, FILES.settings, null),
     'no psscripts.ini': (machine) => setFile(machine, FILES.psScripts, null),
     'no gpt.ini': (machine) => setFile(machine, FILES.gpt, null),

@@ -97,7 +97,7 @@ export function editPolicy(machine: Machine, { files, keys }: PolicyEdits): void
 export function observePolicy(machine: Machine, query: ShutdownPolicyQuery) {
   return {
     systemRoot: SYSTEM_ROOT,
-    scriptExists: query.script !== null && machine.file(query.script) !== null,
+    script: query.script === null ? null : base64(machine.file(query.script)),
     services: ['antrea-agent'].filter((name) => machine.services.has(name)),
     login: 'S-1-5-21-1-2-3-500',
     security: [],
