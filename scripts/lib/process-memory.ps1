@@ -33,7 +33,7 @@ function Read-ApiServer($Started) {
     }
 }
 
-# Returns the raw environment block, and the command line and directory. Throws on failure.
+# Returns the raw environment block, and the program, command line and directory. Throws on failure.
 function Read-ProcessParameters([int] $Id) {
     $seDebugPrivilege = 20
     $queryAndRead = 0x0410
@@ -52,6 +52,7 @@ function Read-ProcessParameters([int] $Id) {
     $parameters = Read-Memory $process ([BitConverter]::ToInt64($peb, 0x20)) 0x3F8
     @{
         directory   = Read-UnicodeString $process $parameters 0x38
+        program     = Read-UnicodeString $process $parameters 0x60
         commandLine = Read-UnicodeString $process $parameters 0x70
         environment = Read-Memory $process ([BitConverter]::ToInt64($parameters, 0x80)) ([BitConverter]::ToInt64($parameters, 0x3F0))
     }

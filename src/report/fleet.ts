@@ -19,6 +19,7 @@ import {
   table,
 } from './document.js';
 import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
+import { pullLines } from './pulls.js';
 import { proofLines, serviceTable, serviceTroubles } from './services.js';
 
 type View = Pick<FleetResult, 'command' | 'dryRun' | 'halted'>;
@@ -80,6 +81,7 @@ function findings(host: HostResult, view: View): Line[] {
     ...host.changes.map(changeLine),
     ...(view.command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
     ...outcomeLines(host, view),
+    ...pullLines(host),
     ...valuesBackLines(host),
     ...proofLines(host.services),
   ];

@@ -2,6 +2,7 @@ import type { DrainBlocker, LockHolder, Renewal } from '../kubernetes/types.js';
 import type { Change, ServiceVerdict } from '../plan/types.js';
 import type { ShownCertificate } from '../proxy/types.js';
 import type { Problem } from '../support/errors.js';
+import type { Pull } from '../windows/types.js';
 
 export type Status = 'in-sync' | 'changed' | 'drift' | 'deferred' | 'failed';
 
@@ -43,6 +44,8 @@ export interface HostResult extends HostSummary {
   readonly restarts: number;
   /** Set when it was verified after a restart that this run did not ask for. */
   readonly cameBack?: true;
+  /** What containerd's own client fetched after the restart. Empty if it could not be asked. */
+  readonly pulls?: readonly Pull[];
   /** Why a restart is still to come. Empty when none is. */
   readonly restartReasons: readonly string[];
   readonly blockers: readonly DrainBlocker[];

@@ -1,6 +1,5 @@
 import { internalAddresses } from '../kubernetes/nodes.js';
 import type { ClusterNode, DaemonPod } from '../kubernetes/types.js';
-import { observeRequest } from '../plan/observe-request.js';
 import { awaitsRestart } from '../plan/plan.js';
 import { abortable } from '../support/abortable.js';
 import { messageOf } from '../support/errors.js';
@@ -22,6 +21,7 @@ import { currentBoot, openTurns, type TurnRecord } from '../state/turn-record.js
 import { sameNode } from '../state/turn-store.js';
 import type { TurnStart } from './take-turn.js';
 import { baselineOf, brokenBefore } from './turn/health.js';
+import { pullsBefore, requestBeforeTurn } from './turn/pulls.js';
 
 type Host = Assessed<WindowsHost>;
 
@@ -50,9 +50,8 @@ export async function admit(
   };
 
   rollout.emit({ type: 'step', turn, step: 'observe' });
-  const looking = withRetries(run.clock, () =>
-    host.windows.observe(observeRequest(run.inventory), run.stop),
-  );
+  const request = await requestBeforeTurn(run, known);
+  const looking = withRetries(run.clock, () => host.windows.observe(request, run.stop));
   const facts = await abortable(looking, run.stop).catch((error: unknown) =>
     passOver('observe', error),
   );
@@ -158,6 +157,7 @@ function newRecord(
     machine: facts.machine,
     ...currentBoot(facts, node),
     ...baselineOf(node, pods),
+    ...pullsBefore(facts),
     services: facts.services.map(({ name }) => name),
     stoppedServices: stopped.map(({ name }) => name),
     cordoned: false,

@@ -172,6 +172,7 @@ function recordProof(
     ({ differences }) => record.goal === 'sync' || differences.length === 0,
   );
   results.amend(host, { ...verdictOn(counted, 'changed'), services: plan.services, blockers: [] });
+  results.amend(host, { pulls: facts.pulls ?? [] });
   if (record.goal === 'rollback') results.amend(host, valuesBack(plan, facts));
   if (reverted) results.fail(host, 'verify', reverted);
   return reverted;

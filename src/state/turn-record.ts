@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { ClusterNode, Notes } from '../kubernetes/types.js';
-import type { HostFacts } from '../windows/types.js';
+import { type HostFacts, PULL_STAGES } from '../windows/types.js';
 import type { TurnSummary } from '../results/types.js';
 import { deserialise } from './notes.js';
 
@@ -39,6 +39,8 @@ const schema = z.object({
   hadNetwork: z.optional(z.boolean()),
   /** `namespace/name` of each DaemonSet whose pod was ready before the turn. */
   readyDaemonSets: z.optional(z.array(z.string())),
+  /** How far containerd's own client got with each image before the turn. */
+  pulls: z.optional(z.array(z.object({ image: z.string(), reached: z.enum(PULL_STAGES) }))),
   /** Whether other nodes were running the revision when the turn began. */
   provenElsewhere: z.optional(z.boolean()),
   /** The address that the host was dialled at, if that was its Node's InternalIP. */

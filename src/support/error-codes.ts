@@ -79,6 +79,7 @@ export const ERROR_CODES = [
   'proxy-unreachable',
   'proxy-untrusted',
   'proxy-url-invalid',
+  'pull-failed',
   'restart-limit',
   'restart-refused',
   'restarting',

@@ -2,6 +2,7 @@ import { antreaFacts, policyQuery } from './antrea/registration.js';
 import { badReply } from './failures.js';
 import { decodeLedger } from './ledger.js';
 import type { Reply, Requests } from './protocol.js';
+import { pullQuery, toPull } from './pulls.js';
 import { kubeletServer, otherServices, serviceQuery, toServiceFacts } from './services.js';
 import type { AntreaFacts, HostFacts, ObserveRequest } from './types.js';
 import { decodeWinHttp } from './winhttp.js';
@@ -11,6 +12,7 @@ export function observeQuery(request: ObserveRequest): Requests['observe'] {
     ...serviceQuery(request.services),
     verification: request.verification ?? 'process',
     shutdownPolicy: request.antrea && policyQuery(request.antrea),
+    ...pullQuery(request),
   };
 }
 
@@ -32,6 +34,7 @@ export function toHostFacts(request: ObserveRequest, reply: Reply<'observe'>): H
     winhttp: decodeWinHttp(reply.winhttp),
     antrea: antrea(request, reply),
     ledger: reply.ledger === null ? null : decodeLedger(reply.ledger),
+    ...(reply.pulls && { pulls: reply.pulls.map(toPull) }),
   };
 }
 

@@ -20,8 +20,9 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
     connect: (signal) => connection.connect(signal),
 
     async observe(request, signal) {
-      const limits = { ms: READ_MS, signal };
-      const reply = await connection.call('observe', observeQuery(request), limits);
+      const query = observeQuery(request);
+      const limits = { ms: READ_MS + 3 * (query.pull?.timeoutMs ?? 0), signal };
+      const reply = await connection.call('observe', query, limits);
       return toHostFacts(request, reply);
     },
 

@@ -54,6 +54,13 @@ const attemptResult = z.object({
   chains: z.array(z.array(z.string())),
 });
 
+const pull = z.object({
+  image: shortText,
+  fetched: z.enum(['nothing', 'manifest', 'config']),
+  /** All that ctr wrote to its standard error, or why it gave no result. */
+  problem: z.string().nullable(),
+});
+
 export const REPLIES = {
   observe: z.object({
     machine: shortText.min(1),
@@ -71,6 +78,7 @@ export const REPLIES = {
     winhttp: z.string(),
     ledger: z.string().nullable(),
     shutdownPolicy: shutdownPolicy.nullable(),
+    pulls: z.array(pull).optional(),
   }),
   probe: z.object({
     results: z.array(attemptResult),
@@ -88,6 +96,7 @@ export type Operation = keyof typeof REPLIES;
 export type Reply<O extends Operation> = z.infer<(typeof REPLIES)[O]>;
 export type RegistryValue = z.infer<typeof registryValue>;
 export type RawProcess = z.infer<typeof serviceProcess>;
+export type RawPull = z.infer<typeof pull>;
 export type RawService = z.infer<typeof service>;
 export type ShutdownPolicy = z.infer<typeof shutdownPolicy>;
 
@@ -101,6 +110,8 @@ export interface Requests {
     readonly scripted: string;
     readonly verification: Verification;
     readonly shutdownPolicy: ShutdownPolicyQuery | null;
+    /** The time is for each step: the index, the manifest and the config. */
+    readonly pull?: { readonly images: readonly string[]; readonly timeoutMs: number };
   };
   readonly probe: ProbeRequest & { readonly timeoutMs: number };
   readonly write: HostValues & {

@@ -108,6 +108,19 @@ export interface HostFacts extends HostIdentity {
   /** Null when not asked for. */
   readonly antrea: AntreaFacts | null;
   readonly ledger: Ledger | null;
+  /** Only when `images` were asked for. Empty where containerd has no `ctr.exe` beside it. */
+  readonly pulls?: readonly Pull[];
+}
+
+/** How far a pull can get, in order. At `registry`, the registry answered and asked for a login. */
+export const PULL_STAGES = ['nothing', 'registry', 'manifest', 'config'] as const;
+
+/** What containerd's own client made of an image, with containerd's environment. */
+export interface Pull {
+  readonly image: string;
+  readonly reached: (typeof PULL_STAGES)[number];
+  /** Why it did not get the image's config. */
+  readonly problem: string | null;
 }
 
 /** `process` reads each service's memory. `boot` opens no process, and goes by when values were written. */
@@ -119,6 +132,8 @@ export interface ObserveRequest {
   readonly antrea: AntreaSettings | null;
   /** Default: process. */
   readonly verification?: Verification;
+  /** Full references, to try with containerd's own client. Not with `verification: boot`. */
+  readonly images?: readonly string[];
 }
 
 /** Values to put on a host, by kind of setting. Null, and `present: false`, take one away. */

@@ -28,7 +28,8 @@ export function bootstrapCommand(): string {
 
 export function encodeCall<O extends Operation>(operation: O, request: Requests[O]): string {
   const verification = 'verification' in request ? request.verification : undefined;
-  return encodeScriptCall(operation, encodedScript(operation, 'utf8', verification), request);
+  const script = 'pull' in request ? 'observe-pulls' : operation;
+  return encodeScriptCall(operation, encodedScript(script, 'utf8', verification), request);
 }
 
 /** Three ASCII lines: a header with the lengths of the other two, the script in base64, and its data. */

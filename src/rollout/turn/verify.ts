@@ -7,11 +7,14 @@ import { afterNodeGate, hookApplies } from '../gates/hooks.js';
 import type { Verdict } from '../context.js';
 import { type Finding, planFor, type Turn } from './context.js';
 import { hostProblem, Unhealthy, workloadProblem } from './health.js';
+import { imagesToProve, pullProblem } from './pulls.js';
 import { HostWatch, OutOfReach } from './wait-for-boot.js';
 
 const POLL_MS = 1000;
 /** Reading one Node costs far less than a login and a PowerShell do. */
 const NODE_POLL_MS = 500;
+/** A network plugin that is starting may cut a connection, and a registry may have a bad moment. */
+const PULL_TRIES = 3;
 
 /** Waits until a restarted host is back, its Node healthy and its services right, and stays so. */
 export async function verify(turn: Turn): Promise<Finding> {
@@ -41,6 +44,7 @@ async function askHook(turn: Turn): Promise<Verdict> {
 /** One check, with no waiting. */
 export async function isHealthyNow(turn: Turn, facts: HostFacts): Promise<boolean> {
   if (hostProblem(planFor(turn, facts), turn.record)) return false;
+  if (pullProblem(facts, turn.record)) return false;
   return (await new Verification(turn).nodeProblem()) === null;
 }
 
@@ -51,6 +55,7 @@ class Verification {
   /** The problem to report if the deadline passes. */
   #nodeProblem: WproxyError | null = apiSilent();
   #hostProblem: Unhealthy | null = null;
+  readonly #failedPulls: Unhealthy[] = [];
 
   constructor(private readonly turn: Turn) {
     this.#watch = new HostWatch(turn);
@@ -99,7 +104,7 @@ class Verification {
   }
 
   async #attempt(signal: AbortSignal): Promise<HostFacts | null> {
-    const { clock, inventory } = this.turn;
+    const { clock, inventory, record } = this.turn;
     const [{ facts, since }, healthyAt] = await Promise.all([
       this.#watch.newBoot(signal),
       this.#healthyNode(signal).then(() => clock.now()),
@@ -110,7 +115,7 @@ class Verification {
     this.turn.begin('settle');
     const settledAt = Math.max(since, healthyAt) + inventory.rollout.settleMs;
     await clock.sleep(Math.max(0, settledAt - clock.now()), signal);
-    const { facts: settled } = await this.#watch.newBoot(signal);
+    const { facts: settled } = await this.#watch.newBoot(signal, imagesToProve(record));
     if (settled.boot !== facts.boot) {
       this.#tell('the host has restarted again by itself');
       if (facts.bootId !== null) this.#staleBootIds.add(facts.bootId);
@@ -119,7 +124,16 @@ class Verification {
     }
     this.#nodeProblem = apiSilent();
     this.#nodeProblem = await this.nodeProblem();
-    return this.#nodeProblem === null && this.#passes(settled) ? settled : null;
+    const isProved = this.#nodeProblem === null && this.#passes(settled) && this.#pulls(settled);
+    return isProved ? settled : null;
+  }
+
+  #pulls(facts: HostFacts): boolean {
+    const problem = pullProblem(facts, this.turn.record);
+    if (problem === null) return true;
+    if (this.#failedPulls.push(problem) === PULL_TRIES) throw problem;
+    this.#tell(problem.message);
+    return false;
   }
 
   #passes(facts: HostFacts): boolean {
@@ -153,7 +167,8 @@ class Verification {
 
   #timedOut(): WproxyError {
     if (this.#watch.missing !== null) return this.#watch.notBack();
-    return this.#nodeProblem ?? this.#hostProblem ?? this.#notReady('it does not stay Ready');
+    const known = this.#nodeProblem ?? this.#hostProblem ?? this.#failedPulls.at(-1);
+    return known ?? this.#notReady('it does not stay Ready');
   }
 
   #notReady(cause: string): Unhealthy {

@@ -9,6 +9,7 @@ import type { HostFacts } from '../../windows/types.js';
 import { isTransient, withRetries } from '../retries.js';
 import { abandonHint } from '../../state/turn-record.js';
 import type { Turn } from './context.js';
+import { imagesToProve } from './pulls.js';
 
 const POLL_MS = 1000;
 /** Refused logins, repeated every second, would lock the account or get us banned by sshd. */
@@ -45,7 +46,8 @@ export class HostWatch {
         await this.readNode();
         if (record.phase !== 'stuck') return (await this.#until(() => true, signal)).facts;
         // An earlier run already waited for this stuck node, so try only a few times.
-        return (await withRetries(clock, () => this.#look(signal)).catch(outOfReach)).facts;
+        const look = (): Promise<Sighting> => this.#look(signal, imagesToProve(record));
+        return (await withRetries(clock, look).catch(outOfReach)).facts;
       });
     } catch (error) {
       if (error instanceof OutOfReach) return error;
@@ -53,8 +55,9 @@ export class HostWatch {
     }
   }
 
-  newBoot(signal: AbortSignal): Promise<Sighting> {
-    return this.#until(({ boot }) => boot !== this.turn.record.boot, signal);
+  /** The same look tries to pull `images`. */
+  newBoot(signal: AbortSignal, images?: readonly string[]): Promise<Sighting> {
+    return this.#until(({ boot }) => boot !== this.turn.record.boot, signal, images);
   }
 
   /** Undefined while the API server cannot be read, and null outside Kubernetes. */
@@ -78,9 +81,13 @@ export class HostWatch {
     );
   }
 
-  async #until(wanted: (facts: HostFacts) => boolean, signal: AbortSignal): Promise<Sighting> {
+  async #until(
+    wanted: (facts: HostFacts) => boolean,
+    signal: AbortSignal,
+    images?: readonly string[],
+  ): Promise<Sighting> {
     for (;;) {
-      const seen = await this.#look(signal).catch((error: unknown) => {
+      const seen = await this.#look(signal, images).catch((error: unknown) => {
         signal.throwIfAborted();
         if (!(error instanceof WproxyError)) throw error;
         return this.#mayPass(error) ? error : outOfReach(error);
@@ -103,10 +110,10 @@ export class HostWatch {
     return !hasCode(error, 'ledger-damaged', 'ledger-too-new');
   }
 
-  async #look(signal: AbortSignal): Promise<Sighting> {
+  async #look(signal: AbortSignal, images?: readonly string[]): Promise<Sighting> {
     const { clock, host, record, inventory } = this.turn;
     const askedAt = clock.now();
-    const request = { ...observeRequest(inventory), services: record.services };
+    const request = { ...observeRequest(inventory), services: record.services, images };
     const facts = await host.windows.observe(request, signal);
     if (facts.machine !== record.machine) {
       throw new WproxyError(

@@ -4,3 +4,6 @@
 export const OUTSIDE = 'registry.lab.test';
 /** Nodes can resolve it too. */
 export const INSIDE = 'mirror.lab.test';
+
+/** Where every node has containerd's client. */
+export const CTR = 'C:\\Program Files\\containerd\\ctr.exe';

@@ -22,12 +22,13 @@ import { startTinyproxy, type ForwardProxy } from './tinyproxy.js';
 
 /** Every process goes into the fleet's ledger, from which the daemon ends what `stop` leaves. */
 export async function startLabFleet(dir: string, nodes: number): Promise<RunningFleet & LabExtras> {
-  const { image, bin, goClient } = await withInstallLock(async () => {
+  const { image, bin, goClient, ctr } = await withInstallLock(async () => {
     await installSystemPackages();
     return {
       bin: await installKubernetes(),
       image: await buildNodeImage(dir),
-      goClient: await buildGoClient(),
+      goClient: await buildGoClient('fetch'),
+      ctr: await buildGoClient('ctr'),
     };
   });
   const controlPlane = await startControlPlane(dir, bin);
@@ -50,7 +51,7 @@ export async function startLabFleet(dir: string, nodes: number): Promise<Running
   for (const host of access.hosts) {
     const prefix = join(disks, host.name);
     const onChange = () => void kubelets.sync();
-    machines.set(host.name, new Machine({ dir, prefix, image, host, access, onChange }));
+    machines.set(host.name, new Machine({ dir, prefix, image, ctr, host, access, onChange }));
   }
   const onAll = (work: (machine: Machine) => unknown) => allEnded([...machines.values()].map(work));
 

@@ -8,21 +8,21 @@ import { resolverOf } from './names.js';
 import { run } from './processes.js';
 import type { Wine } from './wine.js';
 
-const SOURCE = fileURLToPath(new URL('fetch.go', import.meta.url));
 const PROGRAM = 'C:\\lab\\fetch.exe';
 const BUILD_TIMEOUT_MS = 10 * 60_000;
 
 /** Returns the program's path in the cache. */
-export async function buildGoClient(): Promise<string> {
-  const digest = createHash('sha256').update(await readFile(SOURCE));
+export async function buildGoClient(name: 'fetch' | 'ctr'): Promise<string> {
+  const source = fileURLToPath(new URL(`${name}.go`, import.meta.url));
+  const digest = createHash('sha256').update(await readFile(source));
   const folder = await cached(`go-client-${digest.digest('hex').slice(0, 12)}`, async (cwd) => {
     const GOCACHE = join(cwd, 'objects');
     await mkdir(GOCACHE, { recursive: true });
     const env = { GOOS: 'windows', GOPROXY: 'off', GOCACHE, HOME: cwd };
-    await run(GO, ['build', '-o', 'fetch.exe', SOURCE], { cwd, env, timeout: BUILD_TIMEOUT_MS });
+    await run(GO, ['build', '-o', `${name}.exe`, source], { cwd, env, timeout: BUILD_TIMEOUT_MS });
     await rm(GOCACHE, { recursive: true });
   });
-  return join(folder, 'fetch.exe');
+  return join(folder, `${name}.exe`);
 }
 
 export async function goFetch(

@@ -3,6 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { kubeconfig, type FleetAccess, type HostEndpoint } from '../fleet/files.js';
+import { CTR } from '../fleet/names.js';
 import { machineGuid } from '../fleet/objects.js';
 import type { FleetLogEntry, Misbehaviour } from '../fleet/types.js';
 import { eventually } from '../fleet/wait.js';
@@ -25,6 +26,8 @@ export interface MachineOptions {
   readonly dir: string;
   readonly prefix: string;
   readonly image: string;
+  /** The stand-in for containerd's client, on this machine. */
+  readonly ctr: string;
   readonly host: HostEndpoint;
   readonly access: FleetAccess;
   /** Called when what this machine's kubelet would report may have changed. */
@@ -125,10 +128,11 @@ export class Machine {
   }
 
   async #install(): Promise<void> {
-    const { image, access } = this.options;
+    const { image, ctr, access } = this.options;
     this.misbehaviour = {};
     this.bootId = 0;
     await this.#wine.cloneFrom(image);
+    await this.#wine.writeFile(CTR, readFileSync(ctr));
     await this.#wine.writeFile(KUBELET_KUBECONFIG, kubeconfig({ ...access.api, token: 'kubelet' }));
     await this.#sshd.configure(this.#wine, access);
     this.#noteConnections();

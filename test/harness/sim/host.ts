@@ -5,6 +5,7 @@ import { decodeText } from '../../../src/support/files.js';
 import type { Operation, Requests } from '../../../src/windows/protocol.js';
 import type { Attempt, AttemptResult, HostIdentity } from '../../../src/windows/types.js';
 import { bootstrapCommand } from '../../../src/windows/wire.js';
+import { CTR } from '../fleet/names.js';
 import { machineGuid } from '../fleet/objects.js';
 import type {
   FleetHost,
@@ -16,6 +17,7 @@ import type {
 import { packWinHttp, unpackWinHttp } from '../fleet/winhttp.js';
 import { Machine } from './host/machine.js';
 import { editPolicy, observe, removeFolder, writeSteps } from './host/operations.js';
+import { loopbackPull, type SimPull } from './host/pulls.js';
 import { runShutdownScripts, shutdownScripts } from './host/shutdown.js';
 import { dropped, framed, operationOf, refused, requestOf, ScriptFailure } from './host/wire.js';
 import { fetchLikeGo } from './proxy-client.js';
@@ -48,6 +50,7 @@ export class SimHost implements FleetHost {
   /** Calls that changed the host, restarts aside. */
   writes = 0;
   machine = new Machine();
+  pull: SimPull = loopbackPull;
 
   #boots = 1;
   #how: Misbehaviour = {};
@@ -231,6 +234,7 @@ export class SimHost implements FleetHost {
           computerName: this.name.toUpperCase(),
           bootId: this.bootId,
           ...observe(this.machine, request as Requests['observe'], this.options.apiServer),
+          ...(await this.#pulls(request as Requests['observe'])),
         };
       case 'probe':
         return this.#probe(request as Requests['probe']);
@@ -250,6 +254,17 @@ export class SimHost implements FleetHost {
         void this.restart();
         return {};
     }
+  }
+
+  async #pulls({ pull }: Requests['observe']) {
+    if (!pull) return {};
+    if (!this.machine.file(CTR) || !this.machine.services.has('containerd')) return { pulls: [] };
+    const environment = await this.serviceEnvironment('containerd');
+    const pulls = pull.images.map(async (image) => ({
+      image,
+      ...(await this.pull(image, environment, this.machine)),
+    }));
+    return { pulls: await Promise.all(pulls) };
   }
 
   async #probe({ attempts, timeoutMs }: Requests['probe']) {

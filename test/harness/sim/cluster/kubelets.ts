@@ -69,7 +69,7 @@ export class Kubelets {
     const lastTransitionTime =
       isReady(node) === host.kubeletHealthy ? last?.lastTransitionTime : now;
     const ready = { ...status.conditions[0], lastHeartbeatTime: now, lastTransitionTime };
-    return { ...status, conditions: [ready, ...others] };
+    return { ...node.status, ...status, conditions: [ready, ...others] };
   }
 
   #tend(pod: Json): void {

@@ -1,6 +1,7 @@
 /** What a simulated Windows machine stores, and what its services hold since the last boot. */
 import type { RegistryValue } from '../../../../src/windows/protocol.js';
 import { OVERRIDE_LAYERS, type OverrideLayer } from '../../../../src/windows/types.js';
+import { CTR } from '../../fleet/names.js';
 
 export const SYSTEM_ROOT = 'C:\\Windows';
 export const LEDGER = `${SYSTEM_ROOT}\\wproxy\\ledger.json`;
@@ -43,6 +44,7 @@ export class Machine {
     this.setVariable('OS', 'Windows_NT');
     this.setVariable('Path', '%SystemRoot%\\system32;%SystemRoot%', 'ExpandString');
     this.setFile(ANTREA_SCRIPT, ANTREA_STAND_IN);
+    this.setFile(CTR, Buffer.from('MZ'));
     this.startServices();
   }
 
