@@ -4,7 +4,7 @@ import { isAddress, isUserName } from '../ssh/destination.js';
 import type { ListedHost, LookUp } from './host-entries.js';
 import { Mistakes } from './mistakes.js';
 import type { HostDirectory } from './types.js';
-import { isMapping } from './yaml-file.js';
+import { isMapping } from '../support/yaml/load.js';
 
 export interface Found {
   readonly hosts: readonly ListedHost[];

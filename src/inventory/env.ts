@@ -1,7 +1,7 @@
 import type { InventoryReader } from './reader.js';
 import { envValue } from './schema.js';
 import type { ExtraVariable } from './types.js';
-import { isMapping } from './yaml-file.js';
+import { isMapping } from '../support/yaml/load.js';
 
 /** Windows' limit for `name=value`. */
 const MAX_LENGTH = 32_766;

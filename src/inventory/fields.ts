@@ -1,9 +1,9 @@
 // The building blocks of the schema. Every scalar arrives as text, and each error text is a remedy.
 import * as z from 'zod/mini';
 import { MAX_LISTED } from './mistakes.js';
-import { findSpelling, nearest } from './spelling.js';
+import { findSpelling, nearest } from '../support/spelling.js';
 import { parseBoolean, parseDuration } from './values.js';
-import { isMapping } from './yaml-file.js';
+import { isMapping } from '../support/yaml/load.js';
 
 type Schema<T = unknown> = z.ZodMiniType<T>;
 type Shape = Record<string, Schema>;

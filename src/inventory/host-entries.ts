@@ -2,7 +2,7 @@ import { isAddress, type Destination } from '../ssh/destination.js';
 import type { InventoryReader } from './reader.js';
 import { hostEntry, type HostKeys } from './schema.js';
 import { readSsh, type SshSettings } from './ssh-settings.js';
-import type { KeyPath } from './yaml-file.js';
+import type { KeyPath } from '../support/yaml/load.js';
 
 /** An inventory holds fewer hosts than this. */
 export const HOST_LIMIT = 10_000;

@@ -19,7 +19,7 @@ import {
 } from './settings.js';
 import { readSsh } from './ssh-settings.js';
 import type { LoadedInventory } from './types.js';
-import { isMapping, readYamlFile } from './yaml-file.js';
+import { isMapping, readYamlFile } from '../support/yaml/load.js';
 
 export interface LoadOptions {
   /** Makes the webhook's secret optional, since an admin on call may not have it. */

@@ -1,13 +1,13 @@
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { WproxyError } from '../support/errors.js';
-import { readText, resolvePath } from '../support/files.js';
+import { isGarbled, NOT_UTF8, readText, resolvePath } from '../support/files.js';
 import { Secret } from '../support/secret.js';
 import { Mistakes } from './mistakes.js';
 import type { SecretReference } from './schema.js';
-import { isPlainWord } from './spelling.js';
+import { isPlainWord } from '../support/spelling.js';
 import type { Located } from './types.js';
-import type { KeyPath, YamlFile } from './yaml-file.js';
+import type { KeyPath, YamlFile } from '../support/yaml/load.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -100,13 +100,14 @@ export class InventoryReader {
   }
 
   private secretInEnv(name: string, at: KeyPath): string | undefined {
-    const value = this.env[name];
-    if (typeof value === 'string' && value.trim() !== '') return value;
+    const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
+    if (value?.trim() && !isGarbled(value)) return value;
+    const fault = value?.trim() ? NOT_UTF8 : `is ${value === undefined ? 'not set' : 'empty'}`;
     // A name that does not look like a variable's is hidden: it may be the secret itself.
     const variable = /^[A-Z_][A-Z\d_]*$/.test(name) ? name : 'a variable';
     this.refuse(
       at,
-      `comes from ${variable}, which is ${value === undefined ? 'not set' : 'empty'}`,
+      `comes from ${variable}, which ${fault}`,
       'Give the bare name of a variable, and set it where wproxy runs. cron sets almost no variables.',
     );
     return undefined;
@@ -117,8 +118,15 @@ export class InventoryReader {
     try {
       const text = await readText(path, 'the file');
       const endOfLastLine = `${text}\n`.indexOf('\n', text.trimEnd().length);
-      if (text.trim() !== '') return text.slice(0, endOfLastLine);
-      this.refuse(at, `comes from ${path}, which is empty`, 'Put the value in that file.');
+      const garbled = text.split('\n').findIndex(isGarbled) + 1;
+      if (garbled > 0)
+        this.refuse(
+          at,
+          `comes from ${path}:${garbled}, which ${NOT_UTF8}`,
+          'Save that file as UTF-8.',
+        );
+      else if (text.trim() !== '') return text.slice(0, endOfLastLine);
+      else this.refuse(at, `comes from ${path}, which is empty`, 'Put the value in that file.');
     } catch (error) {
       if (!(error instanceof WproxyError)) throw error;
       this.refuse(at, `has no value. ${error.message}`, error.hint);

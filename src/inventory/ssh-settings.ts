@@ -3,7 +3,7 @@ import { Secret } from '../support/secret.js';
 import type { InventoryReader } from './reader.js';
 import type { SshKeys } from './schema.js';
 import { withoutUnset } from './settings.js';
-import type { KeyPath } from './yaml-file.js';
+import type { KeyPath } from '../support/yaml/load.js';
 
 /** The SSH settings that one place in the inventory gives, and no others. */
 export type SshSettings = Partial<Omit<SshRequest, 'address'>>;

@@ -1,6 +1,7 @@
 // Finds the certificates in a CA bundle, in every format that tools export.
 import { createPrivateKey } from 'node:crypto';
 import { WproxyError } from '../support/errors.js';
+import { decodeText } from '../support/files.js';
 import { certificatesInPkcs7, trustsServers } from './asn1.js';
 import { damaged, distinct, readCertificate } from './certificates.js';
 import type { Certificate, Warn } from './types.js';
@@ -21,11 +22,15 @@ export async function readBundle(bytes: Buffer, where: string, warn: Warn): Prom
 
 /** Takes off one layer of base64, if there is one. */
 function unwrap(bytes: Buffer): Buffer {
-  return fromBase64(asciiOf(bytes)) ?? bytes;
+  return fromBase64(textOf(bytes)) ?? bytes;
 }
 
 function fromBytes(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
-  return isDer(bytes) ? fromDer(bytes, where) : fromPem(asciiOf(bytes), where, warn);
+  if (isDer(bytes)) return fromDer(bytes, where);
+  // After UTF-16's byte order mark, these certificates would be passed over without a word.
+  if ((bytes[0] ?? 0) >= 0xfe && bytes.includes('BEGIN '))
+    throw damaged(where, 'starts as UTF-16 and goes on as ASCII');
+  return fromPem(textOf(bytes), where, warn);
 }
 
 /** A SEQUENCE with a long or an open length, which no text starts with. */
@@ -33,26 +38,26 @@ function isDer(bytes: Buffer): boolean {
   return bytes[0] === 0x30 && [0x80, 0x81, 0x82, 0x83].includes(bytes[1] ?? 0);
 }
 
-/**
- * PEM is ASCII, so dropping NULs and byte order marks reads every encoding. That includes the mix
- * which PowerShell's `>>` makes by appending UTF-16 to an ASCII file.
- */
-function asciiOf(bytes: Buffer): string {
-  return bytes
-    .toString('latin1')
-    .replace(/\0|\xff\xfe|\xfe\xff|\xef\xbb\xbf/g, '')
-    .replace(/\xc2\xa0/g, ' ')
-    .replace(/\r{1,2}\n|\r/g, '\n')
+/** Drops NULs too: PowerShell's `>>` appends UTF-16 to an ASCII file. */
+function textOf(bytes: Buffer): string {
+  return decodeText(bytes)
+    .replace(/[\0\uFEFF\uFFFD]/g, '')
+    .replaceAll('\u00a0', ' ')
     .replace(/^[ \t]*#.*$/gm, '');
 }
 
 async function fromPem(text: string, where: string, warn: Warn): Promise<Certificate[]> {
-  const markers = markersIn(text);
-  if (markers.some(({ label }) => label.includes('PRIVATE KEY'))) throw privateKey(where);
-  const other = markers.find(({ label }) => !LABELS.test(label));
+  const all = markersIn(text);
+  if (all.some(({ label }) => label.includes('PRIVATE KEY'))) throw privateKey(where);
+  const markers = all.filter(({ label }) => LABELS.test(label));
+  const other = all.find(({ label }) => !LABELS.test(label));
   if (other) {
-    const cause = `starts a ${other.label} block, which is not a certificate`;
-    throw damaged(`${where}, line ${other.line}`, cause);
+    const [place, cause] = [
+      `${where}, line ${other.line}`,
+      `starts a ${other.label} block, which is not a certificate`,
+    ];
+    if (markers.length === 0) throw damaged(place, cause);
+    warn(`${place} ${cause}. Such blocks are passed over.`);
   }
 
   const certificates: Certificate[] = [];

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, parse, resolve } from 'node:path';
@@ -57,14 +56,19 @@ function maskPath(path: string): string {
 }
 
 /** The one place where bytes become text. A byte order mark outranks `encoding`. */
-export function decodeText(
-  bytes: Buffer,
-  encoding = isUtf8(bytes) ? 'utf-8' : 'windows-1252',
-): string {
+export function decodeText(bytes: Buffer, encoding = 'utf-8'): string {
   return legacyHookDecode(bytes, encoding)
     .replace(/^\uFEFF+/, '')
     .replace(/\r{1,2}\n|\r/g, '\n');
 }
+
+/** Whether bytes of this text did not decode. A comment may be so, and a value may not. */
+export function isGarbled(text: string): boolean {
+  return text.includes('\uFFFD');
+}
+
+export const NOT_UTF8 =
+  'has a character that is not UTF-8, and wproxy does not guess the code page';
 
 export async function readText(path: string, what: string): Promise<string> {
   const text = decodeText(await readBytes(path, what));

@@ -59,13 +59,12 @@ describe('text as editors save it', () => {
     'UTF-16LE': utf16,
     'UTF-8': Buffer.from(text),
     'UTF-16BE': Buffer.from(utf16).swap16(),
-    'Windows-1252': Buffer.from(text, 'latin1'),
   })) {
     it(`reads ${name}`, () => expect(decodeText(bytes)).to.equal('a: é\nb: 2\n'));
   }
 
-  it('reads the signs that Windows-1252 has and Latin-1 lacks', () => {
-    expect(decodeText(Buffer.from([0x80, 0x93, 0x94]))).to.equal('€“”');
+  it('guesses no code page', () => {
+    expect(decodeText(Buffer.from([0x80, 0x93, 0x94]))).to.equal('\uFFFD'.repeat(3));
   });
 });
 

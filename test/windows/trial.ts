@@ -5,7 +5,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { isMapping, readYamlFile } from '../../src/inventory/yaml-file.js';
+import { isMapping, readYamlFile } from '../../src/support/yaml/load.js';
 import { observeRequest } from '../../src/plan/observe-request.js';
 import type { FleetResult, StatusResult } from '../../src/results/types.js';
 import { WproxyError } from '../../src/support/errors.js';

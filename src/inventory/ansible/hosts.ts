@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Found } from '../cluster-hosts.js';
 import type { LookUp } from '../host-entries.js';
 import { refusal } from '../mistakes.js';
-import { nearest } from '../spelling.js';
+import { nearest } from '../../support/spelling.js';
 import { readInventory, readVariableFiles } from './files.js';
 import type { AnsibleInventory, Group, Host } from './groups.js';
 import { LoginReader } from './login.js';

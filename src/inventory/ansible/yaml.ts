@@ -1,5 +1,5 @@
 import { refusal } from '../mistakes.js';
-import { isMapping, parseYaml, type KeyPath, type YamlFile } from '../yaml-file.js';
+import { isMapping, parseYaml, type KeyPath, type YamlFile } from '../../support/yaml/load.js';
 import type { AnsibleInventory, Group, Variables } from './groups.js';
 import { indentContinuations } from './indentation.js';
 
@@ -7,7 +7,7 @@ export const EXPORT_IT =
   'Export the hosts with `ansible-inventory --list --yaml`, and use that file.';
 
 export function parseAnsibleYaml(text: string, path: string, warnings: string[]): YamlFile {
-  const file = parseYaml(indentContinuations(text), path, { isLenient: true });
+  const file = parseYaml(indentContinuations(text), path, 'ansible');
   for (const warning of file.warnings) warnings.push(warning);
   return file;
 }

@@ -1,25 +1,15 @@
 import { access, constants } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { isNode, LineCounter, parseAllDocuments, visit, type Document } from 'yaml';
+import { parseAllDocuments, visit } from 'yaml';
 import * as z from 'zod';
 import { WproxyError } from '../../support/errors.js';
 import { readText, writeAtomically } from '../../support/files.js';
+import { readYamlFile } from '../../support/yaml/load.js';
 
 export type Kubeconfig = z.output<ReturnType<typeof kubeconfigSchema>>;
 export type ClusterEntry = z.output<ReturnType<typeof clusterSchema>>;
 export type UserEntry = z.output<ReturnType<typeof userSchema>>;
 export type AuthProvider = NonNullable<UserEntry['auth-provider']>;
-
-/** As in kubectl, the last of a repeated key counts. */
-const YAML_OPTIONS = { logLevel: 'error', merge: true, uniqueKeys: false } as const;
-
-/** Faults that come from pasting out of a chat or a web page. */
-const LINE_FAULTS = [
-  [/^ *\t/, 'is indented with a tab: use spaces'],
-  [/\u00a0/, 'has a no-break space: use a plain one'],
-  [/^\s*```/, 'is a Markdown fence: remove it'],
-  [/^\s*\/\//, 'starts with //: a comment starts with #'],
-] as const;
 
 const text = z.string().trim().nullish();
 /** kubectl reads YAML 1.1, which has more words for true and false. */
@@ -29,33 +19,15 @@ const flag = z
 
 /** Paths in the result are absolute. Errors never quote the file, which holds credentials. */
 export async function readKubeconfig(path: string): Promise<Kubeconfig> {
-  const lineCounter = new LineCounter();
-  const invalid = (offset: number, fault: string): WproxyError =>
-    new WproxyError(
-      'kubeconfig-invalid',
-      `${path} is not a valid kubeconfig: line ${lineCounter.linePos(offset).line}${fault}`,
-      'Check it with `kubectl config view --kubeconfig FILE`, or fetch it again.',
-    );
-  const source = await readText(path, 'the kubeconfig');
-  // kubectl ignores any further document.
-  const [document] = parseAllDocuments(source, { ...YAML_OPTIONS, lineCounter });
-  const [error] = document?.errors ?? [];
-  if (error) {
-    const line = source.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
-    const fault = LINE_FAULTS.find(([pattern]) => pattern.test(line))?.[1] ?? 'is not YAML';
-    throw invalid(error.pos[0], ` ${fault}`);
-  }
-  let content: unknown;
-  try {
-    content = document?.toJS();
-  } catch {
-    throw invalid(firstAliasIn(document), ' is not YAML: check its alias, or quote the value');
-  }
-  const result = kubeconfigSchema(path).safeParse(content ?? {});
+  const file = await readYamlFile(path, 'the kubeconfig', 'kubectl');
+  const result = kubeconfigSchema(path).safeParse(file.data ?? {});
   if (result.success) return result.data;
-  const keys = result.error.issues[0]?.path ?? [];
-  const fault = `: ${keys.join('.') || 'its top level'} has the wrong type`;
-  throw invalid(offsetOf(document, keys), fault);
+  const keys = result.error.issues[0]?.path.map(String) ?? [];
+  throw new WproxyError(
+    'kubeconfig-invalid',
+    `${file.where(keys)}: this is not a valid kubeconfig: ${keys.join('.') || 'its top level'} has the wrong type`,
+    'Check it with `kubectl config view --kubeconfig FILE`, or fetch it again.',
+  );
 }
 
 /** Replaces the tokens of each OIDC login that holds the refresh token `used`. Comments stay. */
@@ -64,7 +36,9 @@ export async function storeTokens(
   used: string,
   tokens: Readonly<Record<string, string>>,
 ): Promise<void> {
-  const documents = parseAllDocuments(await readText(path, 'the kubeconfig'), YAML_OPTIONS);
+  const documents = parseAllDocuments(await readText(path, 'the kubeconfig'), {
+    uniqueKeys: false,
+  });
   for (const document of documents) {
     visit(document, {
       Map(_, config) {
@@ -76,19 +50,6 @@ export async function storeTokens(
   // Without this check, the rename would also replace a read-only file.
   await access(path, constants.W_OK);
   await writeAtomically(path, documents.map((each) => each.toString({ lineWidth: 0 })).join(''));
-}
-
-/** The offset of the value at `keys` or, if it is missing, of its nearest parent. */
-function offsetOf(document: Document | undefined, keys: readonly PropertyKey[]): number {
-  const node = document?.getIn(keys, true);
-  if (isNode(node) && node.range) return node.range[0];
-  return keys.length === 0 ? 0 : offsetOf(document, keys.slice(0, -1));
-}
-
-function firstAliasIn(document: Document | undefined): number {
-  const offsets: number[] = [];
-  visit(document ?? null, { Alias: (_, alias) => void offsets.push(alias.range?.[0] ?? 0) });
-  return offsets[0] ?? 0;
 }
 
 /* eslint-disable @typescript-eslint/explicit-function-return-type -- the schemas define the types */

@@ -1,5 +1,5 @@
 import type { Located, ProxySettings } from '../../inventory/types.js';
-import { isMapping } from '../../inventory/yaml-file.js';
+import { isMapping } from '../../support/yaml/load.js';
 import type { ClusterReader } from '../../kubernetes/types.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import { readObject } from '../cluster-object.js';

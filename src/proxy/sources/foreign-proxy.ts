@@ -1,6 +1,6 @@
 // Each ClusterClass names its own variables. A proxy in a variable that wproxy does not know must
 // not be read as "no proxy", so these patterns match too much rather than too little.
-import { isMapping } from '../../inventory/yaml-file.js';
+import { isMapping } from '../../support/yaml/load.js';
 import type { Field } from '../field.js';
 
 /** Keys are matched in kebab-case. This one holds a proxy: `proxy`, `HTTP_PROXY`, `proxyHost`. */

@@ -1,6 +1,6 @@
 import type { Located } from '../../inventory/types.js';
 import { parseBoolean } from '../../inventory/values.js';
-import { readYamlFile } from '../../inventory/yaml-file.js';
+import { readYamlFile } from '../../support/yaml/load.js';
 import { WproxyError } from '../../support/errors.js';
 import { Field } from '../field.js';
 import { withoutInertEntries } from '../no-proxy.js';

@@ -1,5 +1,5 @@
 // The variables of a Cluster API topology, and which of them apply to its Windows nodes.
-import { isMapping } from '../../inventory/yaml-file.js';
+import { isMapping } from '../../support/yaml/load.js';
 import type { Field } from '../field.js';
 
 const WINDOWS = /windows|\bwin(?![a-z])/i;

@@ -1,4 +1,4 @@
-import { fold } from '../../inventory/spelling.js';
+import { fold } from '../../support/spelling.js';
 import { WproxyError } from '../../support/errors.js';
 import type { Field } from '../field.js';
 import type { SourceValues } from './source.js';

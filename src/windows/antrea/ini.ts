@@ -117,7 +117,7 @@ function section(
 
 function scriptLines(file: Buffer | null): string[] {
   if (!file) return [];
-  return toLines(isUtf16(file) ? decodeText(file, 'utf-16le') : decodeText(file));
+  return toLines(decodeText(file, isUtf16(file) ? 'utf-16le' : 'windows-1252'));
 }
 
 /** gpt.ini is in the host's own code page, which Latin-1 carries through byte for byte. */

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { readYamlFile } from '../../../src/inventory/yaml-file.js';
+import { readYamlFile } from '../../../src/support/yaml/load.js';
 import { useFolder } from './support.js';
 
 describe('reading a YAML file', () => {
@@ -13,7 +13,10 @@ describe('reading a YAML file', () => {
     'UTF-8 with a BOM': `\uFEFF${clean}`,
     'UTF-16LE': utf16,
     'UTF-16BE': Buffer.from(utf16).swap16(),
-    'Windows-1252': Buffer.from(clean, 'latin1'),
+    'a comment in Windows-1252': Buffer.concat([
+      Buffer.from('# é\n', 'latin1'),
+      Buffer.from(clean),
+    ]),
     'a document between markers': `---\n${clean}---\n`,
     'JSON indented with tabs': '{\n\t"name": "é",\n\t"list": [1.10, true]\n}',
   };
@@ -69,14 +72,26 @@ describe('reading a YAML file', () => {
     ['a: 1\nb: 2\na: 3', '3: a is already set at f.yaml:1'],
     ['a: 1\n---\nb: 2', '3: a second YAML document'],
     ['a: {{ b }}', '1: a key must be a name'],
-    ['a: &a [*a]', '1: a value that starts with *'],
+    ['a: &a [*a, *a]', '1: lists and maps are nested too deeply'],
+    ['<<: [{a: 1}, [b]]', '1: << can only merge maps'],
     ['<<: text', '1: << can only merge maps'],
-    ['['.repeat(70) + ']'.repeat(70), '1: lists and maps are nested too deeply'],
+    ['['.repeat(170) + ']'.repeat(170), '1: lists and maps are nested too deeply'],
   ] as const) {
     it(`refuses ${JSON.stringify(text.slice(0, 40))}`, async () => {
       expect(await refusal(read(text))).to.include(`f.yaml:${expected}`);
     });
   }
+
+  for (const text of ['a: 1\nb: Kraków', 'a: 1\nb: "é"', 'a: 1\né: 2', 'a: 1\nb: [x, é]']) {
+    it(`refuses ${JSON.stringify(text)} in another code page, with its line`, async () => {
+      const said = await refusal(read(Buffer.from(text, 'latin1')));
+      expect(said).to.include('f.yaml:2: a value has a character that is not UTF-8');
+    });
+  }
+
+  it('takes the latest of two anchors with one name', async () => {
+    expect((await read('[&a [&x 1], &x 2, *a, *x]')).data).to.eql([['1'], '2', ['1'], '2']);
+  });
 
   it('refuses what is too large to parse', async () => {
     expect(await refusal(read('#'.repeat(6_000_000)))).to.include('over 5 MB');
@@ -86,6 +101,8 @@ describe('reading a YAML file', () => {
 
   it('refuses an alias bomb', async () => {
     const levels = Array.from({ length: 30 }, (_, i) => `- &a${i + 1} [*a${i}, *a${i}, *a${i}]`);
-    expect(await refusal(read(['- &a0 x', ...levels].join('\n')))).to.include('aliases expand');
+    for (const seed of ['- &a0 x', '- &a0 []']) {
+      expect(await refusal(read([seed, ...levels].join('\n')))).to.include('aliases expand');
+    }
   });
 });

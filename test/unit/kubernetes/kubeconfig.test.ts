@@ -81,16 +81,19 @@ describe('finding the kubeconfig', () => {
   }
 
   for (const [content, cause] of [
-    [config('a').replace(TOKEN, `"${TOKEN}" x`), /line \d+ is not YAML/],
-    [config('a').replace(TOKEN, `*${TOKEN}`), /is not YAML/],
-    [config('a').replace(TOKEN, `[${TOKEN}]`), /line \d\d: users.0.user.token has the wrong type/],
+    [config('a').replace(TOKEN, `"${TOKEN}" x`), /:\d+: this is not valid YAML/],
+    [config('a').replace(TOKEN, `*${TOKEN}`), /is a YAML alias/],
+    [config('a').replace(TOKEN, `[${TOKEN}]`), /:\d\d: .*users.0.user.token has the wrong type/],
     [
       config('a').replace('users:', 'users:\n  - {name: admin}'),
       /different entries are named "admin"/,
     ],
-    [config('a').replace(/ +token/, '\ttoken'), /line \d+ is indented with a tab/],
-    [config('a').replace('apiVersion: ', 'apiVersion:\u00a0'), /line 1 has a no-break space/],
-    [`\`\`\`yaml\n${config('a')}\`\`\``, /line 1 is a Markdown fence/],
+    [config('a').replace(/ +token/, '\ttoken'), /:\d+: a tab indents/],
+    [
+      config('a').replace('apiVersion: ', 'apiVersion:\u00a0'),
+      /:1: this line has a no-break space/,
+    ],
+    [`\`\`\`yaml\n${config('a')}\`\`\``, /:1: this is the fence/],
     [config('a').replace('- name: fleet', '- name:'), /no entry for its cluster "fleet"/],
     [TOKEN, /top level has the wrong type/],
     [config('a').replace('user: admin', 'user: nobody'), /no entry for its user "nobody"/],

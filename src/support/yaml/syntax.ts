@@ -1,6 +1,6 @@
 import type { ErrorCode, YAMLError } from 'yaml';
 
-type Explanation = readonly [cause: string, remedy: string];
+export type Explanation = readonly [cause: string, remedy: string];
 
 export const QUOTE_IT = "Put the whole value in single quotes: 'like this'.";
 

@@ -1,0 +1,149 @@
+// One walk over a parsed document, which repairs or refuses what YAML reads otherwise than meant.
+import {
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Scalar,
+  visit,
+  type Document,
+  type Node,
+  type Pair,
+} from 'yaml';
+import { isGarbled, MAX_FILE_BYTES, NOT_UTF8 } from '../files.js';
+import { getOrCreate } from '../maps.js';
+import { findSpelling, isPlainWord } from '../spelling.js';
+import {
+  BACKSLASH,
+  QUOTE_IT,
+  STAR,
+  TOO_DEEP,
+  TYPOGRAPHIC_QUOTE,
+  type Explanation,
+} from './syntax.js';
+
+export type KeyPath = readonly (string | number)[];
+
+/** In other tools' files, the last of two equal keys wins, and tags and odd quoting are allowed. */
+export type Dialect = 'strict' | 'ansible' | 'kubectl';
+
+interface Origin {
+  readonly source: string;
+  readonly dialect: Dialect;
+  readonly at: (offset: number) => string;
+  readonly refuse: (offset: number, explanation: Explanation) => never;
+}
+
+const TYPOGRAPHIC = /^[“”„‘’‚«].*[“”‘’»]$/s;
+/** An entry of a map takes two levels. */
+const MAX_DEPTH = 128;
+/** Added to each value's length when measuring the file with its aliases expanded. */
+const VALUE_WEIGHT = 20;
+const MAX_EXPANDED_SIZE = 2 * MAX_FILE_BYTES;
+
+/**
+ * Puts each alias's value in its place, and measures the result. The library's `maxAliasCount`
+ * cannot stand in for that: it lets a bomb of empty lists through.
+ */
+export function prepareTree(
+  document: Document,
+  origin: Origin,
+): { offsetOf: (path: KeyPath) => number; warnings: string[] } {
+  const anchors = new Map<string, Node>();
+  const keys = new Map<unknown, Map<string, Pair>>();
+  const warnings = new Set<string>();
+  const refuse = (node: unknown, why: Explanation): never => origin.refuse(startOf(node), why);
+  const warn = (node: Node, repair: string): void =>
+    void warnings.add(`${origin.at(startOf(node))}: ${repair}`);
+  let size = 0;
+
+  visit(document, {
+    Alias(_, alias) {
+      if (anchors.has(alias.source)) return anchors.get(alias.source);
+      if (!alias.source.startsWith('.')) refuse(alias, STAR);
+      warn(alias, 'an unquoted value starts with *, and is read as text. Put it in quotes.');
+      return Object.assign(new Scalar(`*${alias.source}`), { range: alias.range });
+    },
+    Value(role, node, above) {
+      if (node.anchor) anchors.set(node.anchor, node);
+      delete node.anchor;
+      size += VALUE_WEIGHT + (isScalar(node) ? (node.source?.length ?? 0) : 0);
+      if (size > MAX_EXPANDED_SIZE)
+        refuse(node, ['aliases expand this file to over 10 MB', 'Use fewer aliases.']);
+      if (above.length > MAX_DEPTH) refuse(node, TOO_DEEP);
+      const fault = faultOf(role, node, above, origin);
+      if (fault) refuse(node, fault);
+      if (!isScalar(node)) return;
+
+      if (node.type === 'PLAIN' && !node.tag && TYPOGRAPHIC.test(node.source ?? '')) {
+        warn(node, 'the typographic quotes around a value are ignored. Use straight ones.');
+        node.value = node.source?.slice(1, -1);
+      }
+      const [map, pair] = above.slice(-2);
+      if (role !== 'key' || !isPair(pair) || isMergeKey(node)) return;
+      const name = String(node.value ?? '').trim();
+      const siblings = getOrCreate(keys, map, () => new Map<string, Pair>());
+      const first = siblings.get(name) ?? pair;
+      if (first !== pair && origin.dialect === 'strict') {
+        const cause = `${isPlainWord(name) ? name : 'this key'} is already set at ${origin.at(startOf(first.key))}`;
+        refuse(node, [cause, 'Keep one of the two.']);
+      }
+      siblings.set((node.value = name), pair);
+    },
+  });
+
+  /** Keys match in any spelling. */
+  const offsetOf = (path: KeyPath): number => {
+    let [node, place]: unknown[] = [document.contents, document.contents];
+    for (const step of path) {
+      // A single item can stand for a list of one.
+      if (step === 0 && !isSeq(node)) continue;
+      const pairs = keys.get(node);
+      const typed = String(step);
+      const pair = pairs?.get(typed) ?? pairs?.get(findSpelling(typed, [...pairs.keys()]) ?? typed);
+      node = isSeq(node) ? node.get(step, true) : pair?.value;
+      place = pair?.key ?? node ?? place;
+    }
+    return startOf(place);
+  };
+  return { offsetOf, warnings: [...warnings] };
+}
+
+function faultOf(
+  role: unknown,
+  node: Node,
+  above: readonly unknown[],
+  { source, dialect }: Origin,
+): Explanation | undefined {
+  const text = isScalar(node) ? (node.source ?? '') : '';
+  const isUsableKey =
+    isScalar(node) && (dialect !== 'strict' || !['', '__proto__'].includes(text.trim()));
+  if (role === 'key' && !isUsableKey)
+    return ['a key must be a name', `If it starts with { or [: ${QUOTE_IT}`];
+  const owner = above.at(role === 'value' ? -1 : -2);
+  const isMerged = role !== 'key' && isPair(owner) && isMergeKey(owner.key);
+  if (isMerged && !isMap(node) && !(isSeq(node) && role === 'value')) {
+    return ['<< can only merge maps', 'Point it at a map: <<: *name.'];
+  }
+  // Of Ansible's variables, only those that wproxy uses are judged.
+  if (isGarbled(text) && dialect !== 'ansible')
+    return [`a value ${NOT_UTF8}`, 'Save the file as UTF-8.'];
+  if (dialect !== 'strict') return undefined;
+  if (node.tag && node.tag !== 'tag:yaml.org,2002:str')
+    return ['a value that starts with ! is a YAML tag', QUOTE_IT];
+  // "C:\new\temp" is valid YAML, and holds a line break and a tab.
+  if (/^"[a-z]:\\[^\\]/i.test(source.slice(startOf(node), startOf(node) + 5))) return BACKSLASH;
+  const isPlain = isScalar(node) && node.type === 'PLAIN' && !node.tag;
+  return isPlain && !TYPOGRAPHIC.test(text) && /^[“”„‘]|^[^“]*”$/.test(text)
+    ? TYPOGRAPHIC_QUOTE
+    : undefined;
+}
+
+function isMergeKey(key: unknown): boolean {
+  return isScalar(key) && typeof key.value === 'symbol';
+}
+
+function startOf(node: unknown): number {
+  return (isNode(node) ? node.range?.[0] : undefined) ?? 0;
+}
