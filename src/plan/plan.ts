@@ -1,4 +1,5 @@
 import type { HostFacts, HostValues } from '../windows/types.js';
+import { goRootWarnings } from './go-roots.js';
 import { unverifiedOverrides } from './service-problem.js';
 import { holdsStaleValues, judgeService } from './services.js';
 import { layersAfter } from './settings/overrides.js';
@@ -60,6 +61,7 @@ export function takesTrustAway({ changes }: HostPlan): boolean {
 export function planWarnings({ target }: HostPlan, facts: HostFacts): string[] {
   return [
     ...Object.values(SETTINGS).flatMap((setting) => setting.warnings?.(target, facts) ?? []),
+    ...goRootWarnings(target, facts),
     ...unverifiedOverrides(facts),
     ...exposureWarnings(facts.antrea),
   ];

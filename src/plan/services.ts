@@ -1,4 +1,4 @@
-import { goEntries } from '../proxy/no-proxy.js';
+import { goEntries, isCidr } from '../proxy/no-proxy.js';
 import type { HostFacts, ServiceFacts, ServiceProcess, StoredValue } from '../windows/types.js';
 import { valueAtBoot } from './boot-record.js';
 import { type Shadow, shadowOf } from './layers.js';
@@ -10,7 +10,7 @@ export const NOT_INSTALLED = 'no such service';
 
 const ENVIRONMENT_KEY = 'HKLM\\SYSTEM\\CurrentControlSet\\Control\\Session Manager\\Environment';
 
-const UNKNOWN = '(not known)';
+export const UNKNOWN = '(not known)';
 const BY_BOOT = 'the weaker proof of verification: boot, which reads no process';
 const WRITTEN_SINCE =
   'a variable or a registry key of the service was written after it got its values';
@@ -69,11 +69,21 @@ export function holds(process: ServiceProcess, name: string, stored: StoredValue
   if (mayHaveExpanded(stored)) return true;
   const held = heldBy(process, name);
   if (sameName(name, 'NO_PROXY') && process.launchedBy.includes('rke2')) {
-    // RKE2 appends the cluster's networks and domain.
-    const entries = new Set(goEntries(held ?? ''));
-    return goEntries(stored?.value ?? '').every((entry) => entries.has(entry));
+    return isExtendedByRke2(held ?? '', stored?.value ?? '');
   }
   return sameEffect(name, held, stored?.value ?? null);
+}
+
+/** RKE2 appends `.svc`, the cluster's domain and then its networks to NO_PROXY. */
+function isExtendedByRke2(held: string, stored: string): boolean {
+  const [entries, wanted] = [new Set(goEntries(held)), new Set(goEntries(stored))];
+  const domain = /^.*\.svc,(\.[^,]+),[^,]+\/\d/.exec(held.toLowerCase())?.[1];
+  const isAdded = (entry: string): boolean =>
+    ['.svc', '.cluster.local', domain].includes(entry) || isCidr(entry);
+  return (
+    [...wanted].every((entry) => entries.has(entry)) &&
+    [...entries].every((entry) => wanted.has(entry) || isAdded(entry))
+  );
 }
 
 function differenceIn(

@@ -28,6 +28,20 @@ function approve(world: World, revision: string) {
 }
 
 describe('the record of a run', () => {
+  it('keeps what a service held on a node that was put back, as the error does', async () => {
+    const world = new World(1);
+    const HTTPS_PROXY = `http://gpo:${PASSWORD}@policy.example:8080`;
+    await world.misbehave('win-1', { policyAtBoot: { HTTPS_PROXY, NO_PROXY: 'only.example' } });
+    const { hosts } = await world.run();
+    const [recorded] = (await historyOf(world)).runs;
+    expect(hosts[0].restored).to.equal(true);
+    for (const text of [hosts[0].error?.message, recorded.detail]) {
+      expect(text)
+        .to.include('kubelet held HTTPS_PROXY=http://gpo:***@policy.example:8080')
+        .and.include('NO_PROXY with only.example and without ');
+    }
+  });
+
   it('has each change once, the times of each host, and no run that changed nothing', async () => {
     const world = new World(2);
     const { run } = await world.run();

@@ -2,7 +2,11 @@
 import type { ClusterNode, ClusterReader, DaemonPod } from '../../kubernetes/types.js';
 import type { HostPlan } from '../../plan/plan.js';
 import { serviceProblem } from '../../plan/service-problem.js';
-import { holdsStaleValues } from '../../plan/services.js';
+import { holdsStaleValues, UNKNOWN } from '../../plan/services.js';
+import type { ServiceDifference, ServiceVerdict } from '../../plan/types.js';
+import { sameName } from '../../plan/values.js';
+import { goEntries } from '../../proxy/no-proxy.js';
+import { someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import type { TurnRecord } from '../../state/turn-record.js';
 
@@ -77,7 +81,24 @@ export function hostProblem(
   const problem = reverted ?? serviceProblem([...stale, ...unproven]);
   if (!problem) return null;
   const mayPass = !reverted && stale.length === 0;
-  return Object.assign(new Unhealthy(problem.code, problem.message, problem.hint), { mayPass });
+  const message = [problem.message, ...stale.slice(0, 1).map(describeHeld)].join('. ');
+  return Object.assign(new Unhealthy(problem.code, message, problem.hint), { mayPass });
+}
+
+/** Putting the node back erases this evidence. The values are masked already. */
+function describeHeld({ name, differences }: ServiceVerdict): string {
+  return `${name} held ${differences.map(describeDifference).join(', ')}`;
+}
+
+function describeDifference({ variable, holds, wanted }: ServiceDifference): string {
+  if (holds === null) return `no ${variable}`;
+  if (holds === wanted) return `${variable} with another password or secret`;
+  if (!sameName(variable, 'NO_PROXY') || holds === UNKNOWN) return `${variable}=${holds}`;
+  const [held, asked] = [goEntries(holds), goEntries(wanted ?? '')];
+  const extra = someOf(held.filter((entry) => !asked.includes(entry)));
+  const missing = someOf(asked.filter((entry) => !held.includes(entry)));
+  const parts = [extra && `with ${extra}`, missing && `without ${missing}`];
+  return `${variable} ${parts.filter(Boolean).join(' and ')}`;
 }
 
 export function valuesReverted(changes: HostPlan['changes']): WproxyError | null {

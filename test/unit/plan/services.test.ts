@@ -125,6 +125,17 @@ describe("judging RKE2's children", () => {
       { NO_PROXY: '.svc,a.test,10.42.0.0/16,.cluster.local' },
       'current',
     ],
+    [
+      "accepts a cluster domain of any name, in RKE2's order",
+      { NO_PROXY: '.svc,a.test,.svc,.k8s.example,10.42.0.0/16,fd00::/56' },
+      'current',
+    ],
+    ...['old.test', '.old.test', '10.9.8.7', '*'].map((left): (typeof held)[number] => [
+      `notices that ${left} has left the registry`,
+      { NO_PROXY: `a.test,.svc,${left},.svc,.cluster.local,10.42.0.0/16` },
+      'stale',
+    ]),
+    ['takes no last name for the domain', { NO_PROXY: 'a.test,.svc,.old.test' }, 'stale'],
     ['misses no wanted entry', { NO_PROXY: '.svc,10.42.0.0/16' }, 'stale'],
     ['accepts no other URL, in any child', { HTTP_PROXY: OLD }, 'stale'],
   ];
