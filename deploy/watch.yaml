@@ -11,6 +11,8 @@ spec:
   template:
     metadata:
       labels: { app.kubernetes.io/name: wproxy }
+      # The Prometheus Operator needs prometheus/pod-monitor.yaml instead.
+      annotations: { prometheus.io/scrape: 'true', prometheus.io/port: '9464' }
     spec:
       serviceAccountName: wproxy-sync
       # Never on a node that it may drain.
@@ -25,7 +27,15 @@ spec:
       containers:
         - name: wproxy
           image: registry.example/wproxy:0.1.0
-          args: [watch, --inventory, /etc/wproxy/inventory.yaml]
+          args: [watch, --inventory, /etc/wproxy/inventory.yaml, --listen, ':9464']
+          ports:
+            - { name: metrics, containerPort: 9464 }
+          # It fails only if the loop is stuck, and not if a sync fails.
+          livenessProbe:
+            httpGet: { path: /healthz, port: metrics }
+            periodSeconds: 30
+            timeoutSeconds: 10
+            failureThreshold: 4
           resources:
             requests: { cpu: 100m, memory: 128Mi }
             limits: { memory: 512Mi }

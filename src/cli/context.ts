@@ -1,3 +1,6 @@
+import type { Contact } from '../inventory/contact.js';
+import type { Inventory } from '../inventory/types.js';
+import type { ShownCertificate } from '../proxy/types.js';
 import type { CommandResult } from '../report/types.js';
 import type { Clock } from '../support/clock.js';
 import type { Flags } from './options.js';
@@ -8,6 +11,18 @@ export interface Context {
   readonly env: NodeJS.ProcessEnv;
   readonly clock: Clock;
   readonly terminal: Terminal;
+  /** Aborted by the first signal that a command handles. */
+  readonly stop: AbortController;
+  readonly memory: Memory;
+}
+
+/** What the runs of one inventory have found out. It outlasts a failure, and a run of `watch`. */
+export interface Memory {
+  /** Absent while the inventory has a mistake. */
+  inventory?: Inventory;
+  contact?: Contact;
+  certificates?: readonly ShownCertificate[];
+  metrics?: string;
 }
 
 export type Handler = (context: Context) => Promise<CommandResult>;

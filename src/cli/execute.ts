@@ -1,4 +1,7 @@
+import { STATUSES } from '../report/document.js';
+import type { InventoryRun } from '../report/overview.js';
 import type { CommandResult } from '../report/types.js';
+import type { Status } from '../results/types.js';
 import { Deferral } from '../rollout/context.js';
 import { systemClock } from '../support/clock.js';
 import { toProblem } from '../support/errors.js';
@@ -8,17 +11,46 @@ import { writeMetrics } from './metrics-file.js';
 import type { Invocation } from './program.js';
 import { Terminal } from './terminal.js';
 
-export async function execute({ flags, load }: Invocation): Promise<number> {
-  const terminal = await Terminal.open(flags, process.env, systemClock);
-  const context = { flags, env: process.env, clock: systemClock, terminal };
-  const command = await load().catch((error: unknown) => () => Promise.reject(error as Error));
+export async function execute(invocation: Invocation): Promise<number> {
+  const { flags, inventories, load } = invocation;
+  const [env, clock, stop] = [process.env, systemClock, new AbortController()];
+  const terminal = await Terminal.open(flags, env, clock);
+  const context = { flags, env, clock, terminal, stop, memory: {} };
   try {
-    if (!('serve' in command)) return EXIT_CODES[(await runAndReport(context, command)).result];
-    await command.serve(context);
-    return 0;
+    const command = await load();
+    if ('serve' in command) return await command.serve(context).then(() => 0);
+    if (inventories.length > 1) return EXIT_CODES[await runInTurn(context, command, invocation)];
+    return EXIT_CODES[(await runAndReport(context, command)).result];
+  } catch (error) {
+    terminal.print(failure(context, error));
+    return EXIT_CODES.failed;
   } finally {
     terminal.close();
   }
+}
+
+/** Returns the worst status. */
+async function runInTurn(
+  shared: Context,
+  handler: Handler,
+  { inventories, stopsAtFailure }: Invocation,
+): Promise<Status> {
+  const runs: InventoryRun[] = [];
+  for (const inventory of inventories) {
+    const context = { ...shared, flags: { ...shared.flags, inventory }, memory: {} };
+    shared.terminal.report({ type: 'activity', text: `Reading ${inventory}` });
+    const result = await runAndReport(context, handler, (it) =>
+      shared.terminal.print(it, inventory),
+    );
+    runs.push({ inventory, result });
+    const isUnproved = result.result === 'failed' || result.deferred?.code === 'declined';
+    if (shared.stop.signal.aborted || (stopsAtFailure && isUnproved)) break;
+  }
+  const notStarted = inventories.slice(runs.length);
+  shared.terminal.printOverview(runs, notStarted);
+  const statuses = runs.map(({ result }) => result.result);
+  if (notStarted.length > 0) statuses.push('deferred');
+  return STATUSES.findLast((status) => statuses.includes(status)) ?? 'in-sync';
 }
 
 /** Prints exactly one result and writes its metrics, even if the handler throws. */

@@ -53,5 +53,6 @@ function formatAskedFor(args: readonly string[]): OutputFormat {
 /** Bad flags are reported like any other failure, so that `-o json` still gives a document. */
 function usageFailure(output: OutputFormat, message: string): Invocation {
   const error = new WproxyError('usage', message, 'See wproxy --help.');
-  return { flags: { ...DEFAULT_FLAGS, output }, load: () => Promise.reject(error) };
+  const flags = { ...DEFAULT_FLAGS, output };
+  return { flags, inventories: [flags.inventory], load: () => Promise.reject(error) };
 }

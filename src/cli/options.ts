@@ -8,6 +8,7 @@ import { shorten } from '../support/shorten.js';
 
 /** The flags of all commands, as parsed. */
 export interface Flags {
+  /** The inventory in hand, of those that `-i` names. */
   readonly inventory: string;
   readonly output: OutputFormat;
   readonly limit?: string;
@@ -31,6 +32,8 @@ export interface Flags {
   readonly fingerprints?: string;
   /** In milliseconds. */
   readonly interval?: number;
+  /** An empty address stands for all. */
+  readonly listen?: { readonly address: string; readonly port: number };
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly user?: string;
@@ -49,9 +52,12 @@ const MAX_REASON_LENGTH = 500;
 /** Accepted before or after any command. */
 export function globalOptions(): Option[] {
   return [
-    new Option('-i, --inventory <file>', 'the inventory')
+    new Option(
+      '-i, --inventory <file>',
+      `the inventory; repeat it for several, in turn (default: ${DEFAULT_FLAGS.inventory})`,
+    )
       .env('WPROXY_INVENTORY')
-      .default(DEFAULT_FLAGS.inventory),
+      .argParser((path, earlier: string[] | undefined) => [...(earlier ?? []), path]),
     new Option('-o, --output <format>', 'format of the result')
       .choices(OUTPUT_FORMATS)
       .default(DEFAULT_FLAGS.output),
@@ -103,6 +109,12 @@ export const intervalOption = (): Option =>
     .argParser(duration)
     .default(DEFAULT_INTERVAL_MS, '10m');
 
+export const listenOption = (): Option =>
+  new Option(
+    '--listen <host:port>',
+    'serve /metrics and /healthz there; without a host, on every address',
+  ).argParser(endpoint);
+
 export function initOptions(): Option[] {
   return [
     new Option('--kubeconfig <file>', "the kubeconfig to use (default: kubectl's)").argParser(
@@ -142,6 +154,12 @@ function port(text: string): number {
   const number = parsePort(text);
   if (number !== undefined) return number;
   throw new InvalidArgumentError('It must be a whole number from 1 to 65535.');
+}
+
+function endpoint(text: string): Flags['listen'] {
+  const [, bracketed, plain, number] = /^(?:\[(.+)\]|([\w.-]*)):(\d+)$/.exec(text.trim()) ?? [];
+  if (number) return { address: bracketed ?? plain ?? '', port: port(number) };
+  throw new InvalidArgumentError('Write it as 127.0.0.1:9464, [::1]:9464 or :9464.');
 }
 
 function jumpHosts(text: string): string {

@@ -2,12 +2,14 @@ import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import type { Handler, Service } from './context.js';
 import {
+  DEFAULT_FLAGS,
   type Flags,
   fingerprintsOption,
   globalOptions,
   ignoreWindowOption,
   initOptions,
   intervalOption,
+  listenOption,
   maxRestartsOption,
   metricsOption,
   reasonOption,
@@ -18,6 +20,9 @@ import {
 /** A parsed command line. Its code is loaded only now, so that `--help` stays quick. */
 export interface Invocation {
   readonly flags: Flags;
+  readonly inventories: readonly string[];
+  /** Whether an inventory that fails keeps the later ones from running. */
+  readonly stopsAtFailure?: boolean;
   readonly load: () => Promise<Handler | Service>;
 }
 
@@ -71,6 +76,7 @@ const COMMANDS: readonly CommandSpec[] = [
     examples: [
       'wproxy diff',
       'wproxy diff --preflight',
+      'wproxy diff -i staging.yaml -i prod.yaml',
       'wproxy diff -o markdown >> "$GITHUB_STEP_SUMMARY"',
     ],
     load: async () => (await import('../commands/inspect/handler.js')).diffCommand,
@@ -97,8 +103,14 @@ const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'watch',
     description: 'sync whenever the source or the set of Windows Nodes changes; never asks',
-    options: [intervalOption(), reasonOption(), maxRestartsOption(), metricsOption()],
-    examples: ['wproxy watch', 'wproxy watch --quiet --interval 1h -o json'],
+    options: [
+      intervalOption(),
+      listenOption(),
+      reasonOption(),
+      maxRestartsOption(),
+      metricsOption(),
+    ],
+    examples: ['wproxy watch --listen :9464', 'wproxy watch --quiet --interval 1h -o json'],
     load: async () => (await import('../commands/watch/handler.js')).watchCommand,
   },
   {
@@ -179,6 +191,8 @@ const COMMANDS: readonly CommandSpec[] = [
 
 const URGENT = ['status', 'history', 'halt', 'resume', 'rollback'];
 
+const FOR_ONE_INVENTORY = ['init', 'watch'];
+
 const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];
 
 const COMPLETION_HELP = `
@@ -205,12 +219,15 @@ export function createProgram(choose: (invocation: Invocation) => void): Command
   for (const { name, description, options, examples, load } of COMMANDS) {
     const command = program.command(name).description(description);
     for (const option of options) command.addOption(option);
-    command.addHelpText('after', examplesHelp(examples)).action(() =>
-      choose({
-        flags: { ...command.optsWithGlobals<Flags>(), isUrgent: URGENT.includes(name) },
-        load,
-      }),
-    );
+    command.addHelpText('after', examplesHelp(examples)).action(() => {
+      const given = command.optsWithGlobals<Omit<Flags, 'inventory'> & { inventory?: string[] }>();
+      const inventories = given.inventory ?? [DEFAULT_FLAGS.inventory];
+      if (inventories.length > 1 && FOR_ONE_INVENTORY.includes(name)) {
+        command.error(`${name} takes one inventory: run it once for each`);
+      }
+      const flags = { ...given, inventory: inventories[0] ?? '', isUrgent: URGENT.includes(name) };
+      choose({ flags, inventories, stopsAtFailure: name === 'sync' && !flags.dryRun, load });
+    });
   }
   return program;
 }

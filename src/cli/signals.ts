@@ -13,10 +13,9 @@ const CUT_SHORT = new WproxyError(
 
 /** The first Ctrl-C asks `work` to stop at its next safe point. The second ends the process. */
 export async function stoppably<T>(
-  { terminal, flags }: Context,
+  { terminal, flags, stop }: Context,
   work: (stop: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const stop = new AbortController();
   const notice = (text: string): void => terminal.report({ type: 'notice', text });
   const onSignal = (signal: NodeJS.Signals): void => {
     if (!stop.signal.aborted) {

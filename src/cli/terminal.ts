@@ -1,5 +1,6 @@
+import type { InventoryRun } from '../report/overview.js';
 import { createProgress, type Progress } from '../report/progress.js';
-import { type Format, render, renderWarnings } from '../report/render.js';
+import { type Format, render, renderOverview, renderWarnings } from '../report/render.js';
 import type { CommandResult } from '../report/types.js';
 import type { Reporter } from '../results/events.js';
 import type { Clock } from '../support/clock.js';
@@ -11,14 +12,15 @@ type Stream = NodeJS.WriteStream;
 
 /** Results go to stdout. Progress and bare errors go to stderr, and questions to the screen. */
 export class Terminal {
-  readonly report: Reporter;
+  #progressedAt: number;
 
   private constructor(
     private readonly flags: Flags,
     private readonly env: NodeJS.ProcessEnv,
+    private readonly clock: Clock,
     private readonly progress: Progress,
   ) {
-    this.report = progress.report;
+    this.#progressedAt = clock.now();
   }
 
   static async open(flags: Flags, env: NodeJS.ProcessEnv, clock: Clock): Promise<Terminal> {
@@ -31,7 +33,18 @@ export class Terminal {
       verbose: flags.verbose ?? false,
       color: wantsColor(stream, env),
     });
-    return new Terminal(flags, env, progress);
+    return new Terminal(flags, env, clock, progress);
+  }
+
+  readonly report: Reporter = (event) => {
+    // Watches and the lock's renewals go on in the background, also beside a run that is stuck.
+    if (event.type !== 'remote-call') this.#progressedAt = this.clock.now();
+    this.progress.report(event);
+  };
+
+  /** The time since the last progress, shown or not. */
+  get silentMs(): number {
+    return this.clock.now() - this.#progressedAt;
   }
 
   get canAsk(): boolean {
@@ -44,20 +57,26 @@ export class Terminal {
     process.stderr.write(text);
   }
 
-  print(result: CommandResult): void {
-    const { output, quiet } = this.flags;
+  /** `inventory` is given if the command has several. In JSON, each result then takes one line. */
+  print(result: CommandResult, inventory?: string): void {
+    const { output } = this.flags;
     this.progress.pause();
-    // Other formats are read by programs, which expect a document every time.
-    if (output !== 'text' || !quiet || result.result !== 'in-sync') this.#write(result, output);
-    else if (result.warnings.length > 0) {
-      process.stderr.write(renderWarnings(result, this.#shapeOf(process.stderr)));
-    }
+    if (this.#hides(result)) {
+      process.stderr.write(renderWarnings(result, this.#shapeOf(process.stderr), inventory));
+    } else if (inventory === undefined) this.#write(result, output);
+    else if (output !== 'junit') this.append(result, inventory);
   }
 
   /** Prints one of a series of results. In JSON, each takes one line. */
-  append(result: CommandResult): void {
+  append(result: CommandResult, inventory?: string): void {
     this.progress.pause();
-    this.#write(result, this.flags.output === 'json' ? 'json-line' : this.flags.output);
+    this.#write(result, this.flags.output === 'json' ? 'json-line' : this.flags.output, inventory);
+  }
+
+  printOverview(runs: readonly InventoryRun[], notStarted: readonly string[]): void {
+    if (notStarted.length === 0 && runs.every(({ result }) => this.#hides(result))) return;
+    const { stdout } = process;
+    writeWhole(stdout, renderOverview(runs, notStarted, this.flags.output, this.#shapeOf(stdout)));
   }
 
   /** Anything but a clear yes is a no, Ctrl-C and end of input included. */
@@ -75,11 +94,16 @@ export class Terminal {
     this.progress.stop();
   }
 
-  #write(result: CommandResult, format: Format): void {
+  /** Other formats are read by programs, which expect a document every time. */
+  #hides({ result }: CommandResult): boolean {
+    return this.flags.output === 'text' && this.flags.quiet === true && result === 'in-sync';
+  }
+
+  #write(result: CommandResult, format: Format, inventory?: string): void {
     const stream =
       format === 'text' && result.command === 'error' ? process.stderr : process.stdout;
     const shown = format === 'text' && stream.isTTY ? withoutDeclinedPlan(result) : result;
-    writeWhole(stream, render(shown, format, this.#shapeOf(stream)));
+    writeWhole(stream, render(shown, format, this.#shapeOf(stream), inventory));
   }
 
   #shapeOf(stream: Stream): { color: boolean; columns: number | null } {

@@ -1,7 +1,8 @@
+import { salvageContact } from '../inventory/contact.js';
 import { readLimit } from '../inventory/limit.js';
 import { loadInventory } from '../inventory/load.js';
 import type { LoadedInventory } from '../inventory/types.js';
-import { combineDesired, type Desired } from '../plan/desired.js';
+import { combineDesired, type Desired, showCertificates } from '../plan/desired.js';
 import { resolveDesiredProxy } from '../proxy/desired.js';
 import { SOURCE_NAMES } from '../proxy/sources/table.js';
 import { selectByLabel } from '../fleet/by-label.js';
@@ -39,12 +40,7 @@ export class Workspace {
     context: Context,
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
-    const options = {
-      env: context.env,
-      sourceNames: SOURCE_NAMES,
-      isUrgent: context.flags.isUrgent,
-    };
-    const workspace = new Workspace(context, await loadInventory(context.flags.inventory, options));
+    const workspace = new Workspace(context, await load(context));
     try {
       return workspace.withWarnings(await work(workspace));
     } finally {
@@ -60,7 +56,9 @@ export class Workspace {
       now: this.context.clock.date(),
     });
     this.warn(proxy.warnings);
-    return combineDesired(this.inventory, proxy);
+    const desired = combineDesired(this.inventory, proxy);
+    this.context.memory.certificates = showCertificates(desired);
+    return desired;
   }
 
   /** Null if the source cannot be read. That may be why the admin halts or rolls back. */
@@ -107,5 +105,19 @@ export class Workspace {
 
   warn(warnings: readonly string[]): void {
     for (const warning of warnings) this.#warnings.add(warning);
+  }
+}
+
+async function load({ flags, env, memory }: Context): Promise<LoadedInventory> {
+  const options = { env, sourceNames: SOURCE_NAMES, isUrgent: flags.isUrgent };
+  try {
+    const inventory = await loadInventory(flags.inventory, options);
+    memory.inventory = inventory;
+    memory.contact = { name: inventory.name, webhook: inventory.webhook };
+    return inventory;
+  } catch (error) {
+    memory.inventory = undefined;
+    memory.contact = { ...memory.contact, ...(await salvageContact(flags.inventory, env)) };
+    throw error;
   }
 }

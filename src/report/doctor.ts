@@ -10,6 +10,7 @@ import {
   widest,
   type Document,
   type Line,
+  type Section,
   type Span,
 } from './document.js';
 import { abridged } from './host-list.js';
@@ -36,10 +37,7 @@ export function describeDoctor({ checks }: DoctorResult): Document {
   if (checks.length === 0) return { sections: [], summary: null };
   const having = (outcome: Check['outcome']): Check[] =>
     checks.filter((check) => check.outcome === outcome);
-  const blocks = [
-    [...findingLines(having('fail')), ...findingLines(having('warn'))],
-    groupBy(having('pass'), ({ name }) => name).map(passLine),
-  ];
+  const passes = groupBy(having('pass'), ({ name }) => name).map(passLine);
   const [failed, warned] = [having('fail').length, having('warn').length];
   const parts = [
     failed > 0 && `${failed} failed`,
@@ -48,12 +46,24 @@ export function describeDoctor({ checks }: DoctorResult): Document {
   ];
   const worst = failed > 0 ? 'fail' : warned > 0 ? 'warn' : 'pass';
   return {
-    sections: blocks.filter((lines) => lines.length > 0).map((lines) => ({ title: [], lines })),
+    sections: [...findingSections(checks), ...untitled(passes)],
     summary: span(
       `${count(checks.length, 'check')}: ${parts.filter(Boolean).join(', ')}.`,
       OUTCOMES[worst].tone,
     ),
   };
+}
+
+export function findingSections(checks: readonly Check[]): Section[] {
+  return untitled(
+    ['fail', 'warn'].flatMap((kind) =>
+      findingLines(checks.filter(({ outcome }) => outcome === kind)),
+    ),
+  );
+}
+
+function untitled(lines: readonly Line[]): Section[] {
+  return lines.length === 0 ? [] : [{ title: [], lines }];
 }
 
 export function describeUrl({ url, verdicts, hosts }: UrlResult): Document {

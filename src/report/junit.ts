@@ -28,23 +28,38 @@ const VERDICTS: Readonly<Record<Status, Verdict | null>> = {
 /**
  * One test case for each host or check, plus one for the run if those do not explain its result.
  */
-export function renderJUnit(suite: string, result: CommandResult): string {
-  const cases = casesOf(result);
-  const total = (verdict: Verdict): number =>
-    cases.filter((each) => each.verdict === verdict).length;
-  const head = `name="${escape(suite)}" tests="${cases.length}" failures="${total('failure')}" errors="${total('error')}"`;
-  const warnings = result.warnings.join('\n');
+export function renderJUnit(
+  name: string,
+  suites: readonly { readonly name: string; readonly result: CommandResult }[],
+): string {
+  const cases = suites.flatMap(({ result }) => casesOf(result));
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites ${head}>`,
-    `  <testsuite ${head} skipped="${total('skipped')}">`,
+    `<testsuites ${headOf(name, cases)}>`,
+    ...suites.flatMap((suite) => suiteElement(suite.name, suite.result)),
+    '</testsuites>',
+    '',
+  ].join('\n');
+}
+
+function suiteElement(suite: string, result: CommandResult): string[] {
+  const cases = casesOf(result);
+  const warnings = result.warnings.join('\n');
+  return [
+    `  <testsuite ${headOf(suite, cases)} skipped="${total(cases, 'skipped')}">`,
     ...propertyElements(result),
     ...cases.map((each) => caseElement(suite, each)),
     ...(warnings === '' ? [] : [`    <system-err>${escapeLines(warnings)}</system-err>`]),
     '  </testsuite>',
-    '</testsuites>',
-    '',
-  ].join('\n');
+  ];
+}
+
+function headOf(name: string, cases: readonly TestCase[]): string {
+  return `name="${escape(name)}" tests="${cases.length}" failures="${total(cases, 'failure')}" errors="${total(cases, 'error')}"`;
+}
+
+function total(cases: readonly TestCase[], verdict: Verdict): number {
+  return cases.filter((each) => each.verdict === verdict).length;
 }
 
 function propertyElements(result: CommandResult): string[] {

@@ -1,17 +1,28 @@
-import type { FleetResult, Status } from '../results/types.js';
+import type { ShownCertificate } from '../proxy/types.js';
+import type { FleetResult, HostResult, Status } from '../results/types.js';
 import { groupBy, STATUSES } from './document.js';
+import { readShares, sample, type Share, writeShares } from './metrics-text.js';
 import type { Check, CommandResult, DoctorResult, FailedResult } from './types.js';
 
 export interface MetricsInput {
   readonly result: FleetResult | DoctorResult | FailedResult;
   readonly durationMs: number;
   readonly now: Date;
-  /** The text of the file that this one replaces. */
+  /** The text that this one replaces. */
   readonly previous: string | null;
+  /** `isRead` is false for an inventory that has a mistake, which may hide its name. */
+  readonly inventory: { readonly path: string; readonly name?: string; readonly isRead: boolean };
+  /** The desired CAs, if the source was read. */
+  readonly certificates?: readonly ShownCertificate[];
+  readonly exists: (path: string) => boolean;
 }
+
+/** Of hosts and of CAs. Each name is a time series, and Prometheus pays for every one. */
+const MAX_NAMED = 20;
 
 const GAUGES = {
   wproxy_hosts: 'Hosts by their status after the last run.',
+  wproxy_host_not_in_sync: `1 for each of up to ${MAX_NAMED} hosts that are not in sync, failed ones first.`,
   wproxy_last_run_result: '1 for the result of the last run.',
   wproxy_restarts: 'Restarts that the last run asked for.',
   wproxy_run_duration_seconds: 'How long the last run took.',
@@ -19,58 +30,62 @@ const GAUGES = {
   wproxy_last_success_timestamp_seconds:
     'When a run last left every host of the inventory in sync, or 0 if none has.',
   wproxy_halted: '1 while a halt stops the rollout of the desired settings.',
+  wproxy_ca_expiry_timestamp_seconds: `When each of up to ${MAX_NAMED} desired CAs expires, soonest first.`,
   wproxy_doctor_checks: 'The checks of the last doctor, by name and outcome.',
   wproxy_doctor_last_success_timestamp_seconds:
     'When doctor last found no failure in the whole inventory, or 0 if it never has.',
 };
 
-type Gauge = keyof typeof GAUGES;
-/** Each sample is what follows the gauge's name on its line: `{status="drift"} 2`, or ` 2`. */
-type Samples = Partial<Record<Gauge, readonly string[]>>;
+type Gauges = Partial<Record<keyof typeof GAUGES, readonly string[]>>;
 
-const SAMPLE = /^(\w+)((?:\{[\w=", -]*\})? \d+(?:\.\d+)?)$/gm;
-const CLUSTER_LABEL = /(?<=\{)(cluster="(?:[^"\\\n]|\\.)*"),?/g;
 const OUTCOMES: readonly Check['outcome'][] = ['pass', 'warn', 'fail'];
+const NO_SUCCESS: Gauges = { wproxy_last_success_timestamp_seconds: [sample(0)] };
+
+/** Shows that wproxy is there, however long its first run takes. */
+export const METRICS_BEFORE_A_RUN = writeShares([{ samples: NO_SUCCESS }], GAUGES);
 
 export function isMeasured(result: CommandResult): result is MetricsInput['result'] {
   return ['sync', 'diff', 'verify', 'rollback', 'doctor', 'error'].includes(result.command);
 }
 
-/**
- * Prometheus' text format. What a run did not measure is carried over,
- * so that `doctor` and `sync` can share a file.
- */
+/** What a run did not measure is carried over, so that commands and inventories can share a file. */
 export function renderMetrics(input: MetricsInput): string {
-  const samples: Samples = {
-    wproxy_last_success_timestamp_seconds: plain(0),
+  const { own, others } = divide(readShares(input.previous ?? ''), input);
+  const samples = {
+    ...NO_SUCCESS,
     ...(input.result.command === 'doctor' && {
-      wproxy_doctor_last_success_timestamp_seconds: plain(0),
+      wproxy_doctor_last_success_timestamp_seconds: [sample(0)],
     }),
-    ...samplesIn(input.previous ?? ''),
+    ...own.samples,
+    ...(input.certificates && { wproxy_ca_expiry_timestamp_seconds: byExpiry(input.certificates) }),
     ...measure(input),
   };
-  const label = clusterLabelOf(input);
-  return Object.entries(GAUGES)
-    .flatMap(([name, help]) => {
-      const rows = samples[name as Gauge]?.map((sample) => `${name}${labelled(sample, label)}\n`);
-      return rows ? [`# HELP ${name} ${help}\n# TYPE ${name} gauge\n`, ...rows] : [];
-    })
-    .join('');
+  return writeShares([{ ...own, samples }, ...others], GAUGES);
 }
 
-/** A run that failed before it knew the inventory's name keeps the label, so that no series breaks. */
-function clusterLabelOf({ result, previous }: MetricsInput): string | undefined {
-  if ('name' in result && result.name) return `cluster="${result.name.replace(/["\\]/g, '\\$&')}"`;
-  return 'time' in result ? undefined : [...(previous ?? '').matchAll(CLUSTER_LABEL)][0]?.[1];
+function divide(
+  shares: readonly Share[],
+  { inventory: { path, name, isRead }, exists }: MetricsInput,
+): { own: Share; others: Share[] } {
+  const byPath = shares.find((share) => (share.path ?? path) === path);
+  // A run that could not read the name keeps the label, so that no series breaks. A mistyped path
+  // gets no share of its own, which no later run would clear.
+  const kept = isRead || name ? undefined : (byPath ?? (exists(path) ? undefined : shares[0]));
+  if (kept) return { own: kept, others: shares.filter((share) => share !== kept) };
+
+  const cluster = name ?? (byPath?.cluster === path ? path : undefined);
+  // Of two inventories without a name, the earlier one goes by its path from now on.
+  const apart = shares
+    .filter((share) => share !== byPath)
+    .map((it) =>
+      !cluster && !it.cluster && it.path && exists(it.path) ? { ...it, cluster: it.path } : it,
+    );
+  const { samples = {} } = apart.find((share) => share.cluster === cluster) ?? byPath ?? {};
+  return { own: { cluster, path, samples }, others: apart.filter((it) => it.cluster !== cluster) };
 }
 
-function labelled(sample: string, label: string | undefined): string {
-  if (label === undefined) return sample;
-  return sample.startsWith('{') ? `{${label},${sample.slice(1)}` : `{${label}}${sample}`;
-}
-
-function measure({ result, durationMs, now }: MetricsInput): Samples {
-  const ended = plain(Math.floor(now.getTime() / 1000));
+function measure({ result, durationMs, now }: MetricsInput): Gauges {
+  const ended = [sample(seconds(now))];
   const isWhole = !('limited' in result && result.limited);
   // A rollback that succeeds takes the hosts away from the desired settings.
   const succeeded =
@@ -78,7 +93,7 @@ function measure({ result, durationMs, now }: MetricsInput): Samples {
     result.command !== 'rollback' &&
     (result.result === 'in-sync' || result.result === 'changed');
   const halted = 'halted' in result ? result.halted : undefined;
-  const halt = halted !== undefined && { wproxy_halted: plain(Number(halted)) };
+  const halt = halted !== undefined && { wproxy_halted: [sample(Number(halted))] };
   // If doctor counted as a run, it would hide a sync that fails or no longer starts.
   if (result.command === 'doctor') {
     return {
@@ -91,33 +106,46 @@ function measure({ result, durationMs, now }: MetricsInput): Samples {
   return {
     ...halt,
     wproxy_last_run_result: byStatus((status) => Number(status === result.result)),
-    wproxy_run_duration_seconds: plain(Math.round(durationMs) / 1000),
+    wproxy_run_duration_seconds: [sample(Math.round(durationMs) / 1000)],
     wproxy_last_run_timestamp_seconds: ended,
     wproxy_hosts: byStatus((status) => hosts.filter((host) => host.status === status).length),
-    wproxy_restarts: plain(hosts.reduce((sum, host) => sum + host.restarts, 0)),
+    wproxy_host_not_in_sync: byHost(hosts),
+    wproxy_restarts: [sample(hosts.reduce((sum, host) => sum + host.restarts, 0))],
     ...(succeeded && { wproxy_last_success_timestamp_seconds: ended }),
   };
 }
 
-function samplesIn(text: string): Samples {
-  const bare = text.replace(CLUSTER_LABEL, '').replaceAll('{}', '');
-  const gauges = groupBy([...bare.matchAll(SAMPLE)], ([, name]) => name);
-  return Object.fromEntries(gauges.map((rows) => [rows[0][1] ?? '', rows.map((row) => row[2])]));
-}
-
-function plain(value: number): string[] {
-  return [` ${value}`];
-}
-
 function byStatus(valueOf: (status: Status) => number): string[] {
-  return STATUSES.map((status) => `{status="${status}"} ${valueOf(status)}`);
+  return STATUSES.map((status) => sample(valueOf(status), { status }));
+}
+
+function byHost(hosts: readonly HostResult[]): string[] {
+  return (['failed', 'deferred', 'drift'] as const)
+    .flatMap((status) => hosts.filter((host) => host.status === status))
+    .slice(0, MAX_NAMED)
+    .map(({ name, status, error, deferred }) =>
+      sample(1, { host: name, status, code: (error ?? deferred)?.code ?? '' }),
+    );
+}
+
+function byExpiry(certificates: readonly ShownCertificate[]): string[] {
+  return certificates
+    .toSorted((a, b) => a.expires.localeCompare(b.expires))
+    .slice(0, MAX_NAMED)
+    .map(({ subject, thumbprint, expires }) =>
+      sample(seconds(new Date(expires)), { subject, thumbprint }),
+    );
 }
 
 function byCheck(checks: readonly Check[]): string[] {
   return groupBy(checks, ({ name }) => name).flatMap((group) =>
     OUTCOMES.map((outcome) => {
       const total = group.filter((check) => check.outcome === outcome).length;
-      return `{check="${group[0].name}",outcome="${outcome}"} ${total}`;
+      return sample(total, { check: group[0].name, outcome });
     }),
   );
+}
+
+function seconds(time: Date): number {
+  return Math.floor(time.getTime() / 1000);
 }

@@ -10,6 +10,7 @@ import type { Fleet } from '../harness/fleet/types.js';
 import { DEPLOY } from '../harness/lab/accounts.js';
 import { run } from '../harness/lab/processes.js';
 import { installPromtool } from '../harness/lab/promtool.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
 import { editInventory, wproxy } from '../harness/support/cli.js';
 import { expectExit, plantPassword, setProxy } from '../harness/support/scenes.js';
 
@@ -20,16 +21,23 @@ const RULES: { alert: string; expr: string }[] = parse(readFileSync(RULES_FILE, 
 const STEP_SECONDS = 300;
 const STEPS = (4 * 86_400) / STEP_SECONDS;
 
-type State = 'never in sync' | 'in sync' | 'drifted' | 'halted' | 'failing' | 'proxy down';
+type State =
+  'never in sync' | 'in sync' | 'drifted' | 'halted' | 'failing' | 'proxy down' | 'proxy refuses';
 
 interface Story {
   /** Without one, Prometheus gets no metrics. */
   readonly state?: State;
   /** Whether runs go on to succeed or to fail as the last one did. */
   readonly runs: 'succeed' | 'repeat' | 'stop';
+  /** Further series, in promtool's notation. */
+  readonly series?: Record<string, string>;
   /** All the alerts that fire, by the time that has passed. */
   readonly firing: Record<string, string[]>;
 }
+
+const LAST_SUCCESS = 'wproxy_last_success_timestamp_seconds';
+const CRON_JOB = '{namespace="wproxy",cronjob="wproxy"}';
+const JOB = 'namespace="wproxy",job_name="wproxy-29000000"';
 
 const STORIES: Record<string, Story> = {
   'stay quiet while all is in sync': {
@@ -63,6 +71,35 @@ const STORIES: Record<string, Story> = {
     runs: 'stop',
     firing: { '11h': [], '13h': ['WproxyNotRunning'] },
   },
+  'report a proxy that refuses a node at once': {
+    state: 'proxy refuses',
+    runs: 'repeat',
+    firing: { '0m': ['WproxyProxyFailing'] },
+  },
+  'report a CA 30 days before it expires': {
+    state: 'in sync',
+    runs: 'succeed',
+    series: { wproxy_ca_expiry_timestamp_seconds: `${31 * 86_400}x${STEPS}` },
+    firing: { '23h': [], '25h': ['WproxyCAExpiring'] },
+  },
+  'count the three days across a new pod': {
+    runs: 'stop',
+    series: {
+      [`${LAST_SUCCESS}{pod="old"}`]: `1+${STEP_SECONDS}x144 stale`,
+      [`${LAST_SUCCESS}{pod="new"}`]: `_x144 0x${STEPS}`,
+    },
+    firing: { '83h': [], '85h': ['WproxyOutOfSync'] },
+  },
+  "report the CronJob's failed Job until a later one succeeds": {
+    runs: 'stop',
+    series: {
+      [`kube_cronjob_created${CRON_JOB}`]: `1x${STEPS}`,
+      [`kube_job_status_start_time{${JOB}}`]: `_x6 1800x${STEPS}`,
+      [`kube_job_failed{${JOB},condition="true"}`]: `_x7 1x${STEPS}`,
+      [`kube_cronjob_status_last_successful_time${CRON_JOB}`]: `_x13 3900x${STEPS}`,
+    },
+    firing: { '30m': [], '40m': ['WproxyJobFailed'], '70m': [], '1d': [] },
+  },
   'report missing metrics': {
     runs: 'stop',
     firing: { '55m': [], '65m': ['WproxyMetricsMissing'] },
@@ -72,7 +109,7 @@ const STORIES: Record<string, Story> = {
 /** Holds each sample for four days. promtool's clock starts at 0, so the timestamps move there. */
 function seriesOf(metrics: string, runs: Story['runs']) {
   return [...metrics.matchAll(/^(\w.*) (\S+)$/gm)].map(([, series, value]) => {
-    const isTime = series.includes('_timestamp_seconds') && value !== '0';
+    const isTime = /_last_\w+_timestamp_seconds/.test(series) && value !== '0';
     const moves = runs === 'succeed' || (runs === 'repeat' && series.includes('_last_run_'));
     const start = isTime ? `1+${moves ? STEP_SECONDS : 0}` : `${value}+0`;
     return { series, values: `${start}x${STEPS}` };
@@ -109,6 +146,10 @@ describe('the metrics and the alert rules', function () {
     await setProxy(fleet, { httpProxy: server, httpsProxy: server });
     await editInventory(fleet, { 'proxy.checkUrls': ['https://registry.lab.test/'] });
     await record('proxy down', 1, 'doctor');
+    await rm(join(dir, 'wproxy.prom'));
+    await writeFile(join(dir, 'ca.pem'), PROXY_CA.pem);
+    await editInventory(fleet, { 'proxy.trustedCA': 'ca.pem' });
+    await record('proxy refuses', 1, 'sync');
   });
 
   after(async () => {
@@ -129,8 +170,8 @@ describe('the metrics and the alert rules', function () {
   });
 
   it('name only metrics that wproxy writes', () => {
-    const named = RULES.flatMap(({ expr }) => expr.match(/\bwproxy_\w+/g) ?? expr);
-    expect(written.get('in sync')?.match(/^\w+/gm)).to.include.members(named);
+    const named = RULES.flatMap(({ expr }) => expr.match(/\bwproxy_\w+/g) ?? []);
+    expect([...written.values()].join('').match(/^\w+/gm)).to.include.members(named);
   });
 
   it('each fire in one of the stories below', () => {
@@ -138,12 +179,15 @@ describe('the metrics and the alert rules', function () {
     expect([...new Set(fired)]).to.have.members(RULES.map(({ alert }) => alert));
   });
 
-  for (const [title, { state, runs, firing }] of Object.entries(STORIES)) {
+  for (const [title, { state, runs, series = {}, firing }] of Object.entries(STORIES)) {
     it(title, async () => {
       const interval = `${STEP_SECONDS}s`;
       const test = {
         interval,
-        input_series: seriesOf((state && written.get(state)) ?? '', runs),
+        input_series: [
+          ...seriesOf((state && written.get(state)) ?? '', runs),
+          ...Object.entries(series).map(([series, values]) => ({ series, values })),
+        ],
         promql_expr_test: Object.entries(firing).map(([time, alerts]) => ({
           expr: 'group by (alertname) (ALERTS{alertstate="firing"})',
           eval_time: time,

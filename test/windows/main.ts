@@ -41,7 +41,8 @@ try {
   process.chdir(process.env.INIT_CWD ?? '.');
   const flags = { ...DEFAULT_FLAGS, inventory, limit: host, quiet: true };
   const { env } = process;
-  const context = { flags, env, clock, terminal: await Terminal.open(flags, env, clock) };
+  const terminal = await Terminal.open(flags, env, clock);
+  const context = { flags, env, clock, terminal, stop: new AbortController(), memory: {} };
   const { result, warnings } = await Workspace.use(context, async (workspace) => ({
     result: (await tryNode(workspace)) ? ('in-sync' as const) : ('failed' as const),
     warnings: [],

@@ -68,14 +68,18 @@ function checkAllListed(
 ): Check[] {
   const matched = new Map(examined.map(({ host, node }) => [host, node]));
   const listed = new Set(allHosts.map((host) => matched.get(host) ?? matcher.guess(host)));
-  const missing = nodes.filter((node) => !listed.has(node) && !exclusion(node));
-  if (missing.length === 0) return [pass('nodes', 'no Windows Node is missing from the inventory')];
+  // wproxy labels each Node that it has verified, so one with the label belongs to another inventory.
+  const isKept = (node: ClusterNode): boolean =>
+    listed.has(node) || 'wproxy/revision' in node.labels;
+  const missing = nodes.filter((node) => !isKept(node) && !exclusion(node));
+  if (missing.length === 0) return [pass('nodes', 'every Windows Node is in an inventory')];
   const names = missing.map(({ name }) => name).join(', ');
   const message =
     missing.length === 1
       ? `Node ${names} is not in the inventory`
       : `Nodes ${names} are not in the inventory`;
-  const hint = 'Add them under hosts. "- selector: kubernetes.io/os=windows" covers every Node.';
+  const hint =
+    'Add them under hosts. If another inventory has them, its first sync ends this warning.';
   return [warn('nodes', { message, hint })];
 }
 

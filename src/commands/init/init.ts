@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, parse, resolve } from 'node:path';
 import { identityOf } from '../../kubernetes/identity.js';
 import { WINDOWS_SELECTOR } from '../../kubernetes/nodes.js';
 import type { ClusterReader } from '../../kubernetes/types.js';
@@ -48,6 +48,7 @@ export async function init(request: InitRequest): Promise<InitResult> {
   ]);
   const findings = {
     ...request,
+    name: nameFor(path, request.cluster.context ?? capi?.name ?? new URL(cluster.server).host),
     folder: dirname(resolve(path)),
     identity,
     source,
@@ -65,6 +66,12 @@ export async function init(request: InitRequest): Promise<InitResult> {
     nodes: nodes.map(({ name }) => name),
     next: nextSteps(path, findings),
   };
+}
+
+/** The file's name tells the pools of one cluster apart. */
+function nameFor(path: string, cluster: string): string {
+  const { name } = parse(path);
+  return (['inventory', cluster].includes(name) ? cluster : `${cluster}/${name}`).slice(-100);
 }
 
 function nextSteps(path: string, { source }: Findings): string[] {

@@ -9,6 +9,7 @@ import type { CapiCluster, FoundSource, FoundUrl } from './find-source.js';
 export const PLACEHOLDER = '<FILL IN>';
 
 export interface Findings {
+  readonly name: string;
   /** The inventory's folder. */
   readonly folder: string;
   readonly cluster: { readonly kubeconfig?: string; readonly context?: string };
@@ -29,7 +30,8 @@ export function inventoryText(findings: Findings): string {
   };
   const blocks = Object.entries(sections).map(([key, lines]) => [`${key}:`, ...lines].join('\n  '));
   const head = '# Written by `wproxy init`. `wproxy config` checks it, and shows the defaults.';
-  return `${[head, ...blocks].join('\n\n')}\n`;
+  const name = `name: ${scalar(findings.name)} # labels reports, metrics and notifications`;
+  return `${[head, name, ...blocks].join('\n\n')}\n`;
 }
 
 function clusterLines({ folder, cluster: { kubeconfig, context }, identity }: Findings): string[] {

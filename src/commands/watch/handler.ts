@@ -1,8 +1,12 @@
+import { METRICS_BEFORE_A_RUN } from '../../report/metrics.js';
+import type { CommandResult } from '../../report/types.js';
 import type { FleetResult } from '../../results/types.js';
 import { throwIfStopped } from '../../rollout/context.js';
+import { longestSilenceMs } from './health.js';
 import type { Inputs } from './inputs.js';
 import { watch } from './loop.js';
 import { newsFilter } from './outcome.js';
+import { listen } from './server.js';
 import { Clusters } from '../../cli/clusters.js';
 import type { Context, Service } from '../../cli/context.js';
 import { runAndReport } from '../../cli/execute.js';
@@ -13,24 +17,25 @@ import { Workspace } from '../../cli/workspace.js';
 import { syncOnce } from '../sync/handler.js';
 
 export const watchCommand: Service = {
-  serve(given) {
+  async serve(given) {
     const context = { ...given, flags: { ...given.flags, yes: true } };
-    const { flags, clock, terminal } = context;
+    const { flags, clock, terminal, memory } = context;
+    const intervalMs = flags.interval ?? DEFAULT_INTERVAL_MS;
+    const pages = {
+      metrics: () => memory.metrics ?? METRICS_BEFORE_A_RUN,
+      isStuck: () => terminal.silentMs > longestSilenceMs(intervalMs, memory.inventory),
+    };
+    const close = flags.listen && (await listen(flags.listen, pages));
     const isNews = newsFilter();
-    return stoppably(context, (stop) =>
-      watch({
-        intervalMs: flags.interval ?? DEFAULT_INTERVAL_MS,
-        clock,
-        report: terminal.report,
-        stop,
-        run: (inputs) =>
-          runAndReport(
-            context,
-            () => followAndSync(context, inputs),
-            (result) => (isNews(result) || !flags.quiet ? terminal.append(result) : undefined),
-          ),
-      }),
-    );
+    const run = (inputs: Inputs): Promise<CommandResult> =>
+      runAndReport(
+        context,
+        () => followAndSync(context, inputs),
+        (result) => (isNews(result) || !flags.quiet ? terminal.append(result) : undefined),
+      );
+    await stoppably(context, (stop) =>
+      watch({ intervalMs, clock, report: terminal.report, stop, run }),
+    ).finally(close);
   },
 };
 

@@ -116,6 +116,15 @@ describe('doctor', () => {
     ]);
   });
 
+  it('is silent about a Node that another inventory keeps', async () => {
+    hosts = [member('win-1')];
+    expect(await findings()).to.eql(['warn nodes']);
+    world.admin('PATCH', '/api/v1/nodes/win-2', {
+      metadata: { labels: { 'wproxy/revision': 'a1' } },
+    });
+    expect(await findings()).to.eql([]);
+  });
+
   it('fails for a Lease that is missing and cannot be created', async () => {
     world.admin('POST', LEASES, { metadata: { name: 'wproxy-history' } });
     world.sim.authorize = ({ verb, resource }) => `${verb} ${resource}` !== 'create leases';

@@ -56,6 +56,7 @@ describe('init', () => {
     const cluster = { kubeconfig: join(dir, 'kube #1', 'config'), context: 'admin: prod' };
     await run({ cluster, ssh: { user: 'CORP\\admin', privateKey: join(dir, 'key') } });
     expect(written()).to.eql({
+      name: 'admin: prod',
       cluster: {
         kubeconfig: './kube #1/config',
         context: 'admin: prod',
@@ -66,6 +67,11 @@ describe('init', () => {
       hosts: [{ selector: 'kubernetes.io/os=windows' }],
     });
     expect((await desired()).HTTP_PROXY).to.be.a('string');
+  });
+
+  it('names a pool after the API server and its file', async () => {
+    await run({ path: (path = join(dir, 'gpu.yaml')) });
+    expect(written().name).to.equal(`${new URL(world.cluster.server).host}/gpu`);
   });
 
   it('writes the port and the jump hosts', async () => {
