@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { ended } from '../support/child-process.js';
+import { ended, killGroup, OWN_GROUP } from '../support/child-process.js';
 import { type Clock, withDeadline } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 
@@ -7,7 +7,6 @@ const TIMEOUT_MS = 10 * 60_000;
 /** Between SIGTERM and SIGKILL, so that a script can delete the pod that it made. */
 const GRACE_MS = 10_000;
 const KEPT_OUTPUT = 16 * 1024;
-const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 
 export interface CommandOptions {
   readonly cwd: string;
@@ -32,8 +31,7 @@ export async function runCommand(
   let child: ChildProcess;
   try {
     // In its own process group, the hook also does not receive the terminal's Ctrl-C.
-    const group = { detached: HAS_PROCESS_GROUPS, windowsHide: true };
-    child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], ...group });
+    child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], ...OWN_GROUP });
   } catch (error) {
     return { how: notStarted(error), output: '' };
   }
@@ -44,12 +42,12 @@ export async function runCommand(
   const ending = ended(child).then(() => endingOf(child), notStarted);
   const within = (ms: number, stop?: AbortSignal): Promise<string | null> =>
     withDeadline(clock, { ms, expired: () => new Error('Time is up'), signal: stop }, () => ending);
-  const killAll = (): void => kill(child, 'SIGKILL');
+  const killAll = (): void => killGroup(child, 'SIGKILL');
 
   process.once('exit', killAll);
   try {
     const how = await within(TIMEOUT_MS, signal).catch(async () => {
-      kill(child, 'SIGTERM');
+      killGroup(child, 'SIGTERM');
       await within(GRACE_MS).catch(() => undefined);
       signal.throwIfAborted();
       return `did not end within ${formatDuration(TIMEOUT_MS)}`;
@@ -75,12 +73,4 @@ function endingOf({ exitCode, signalCode }: ChildProcess): string | null {
 /** Never the error's own message, which may repeat the arguments. */
 function notStarted(error: unknown): string {
   return `cannot be started (${String((error as NodeJS.ErrnoException).code)})`;
-}
-
-function kill({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  try {
-    if (pid !== undefined) process.kill(HAS_PROCESS_GROUPS ? -pid : pid, signal);
-  } catch {
-    // The processes have already exited.
-  }
 }

@@ -159,6 +159,10 @@ const sshKeys = {
     'Jump hosts, as for OpenSSH, or none.',
   ),
   config: optional(path, 'The OpenSSH client configuration, or none. Default: ~/.ssh/config.'),
+  client: optional(
+    choice(['auto', 'openssh']),
+    "The built-in client unless the host's set-up needs OpenSSH (auto), or always your own ssh (openssh).",
+  ),
   connectTimeout: optional(timeout, 'How long connecting may take. Default: 20s.'),
 };
 const ssh = section(sshKeys);

@@ -24,6 +24,7 @@ export async function readSsh(
     hostKeyChecking,
     proxyJump,
     config: config && (/^none$/i.test(config) ? null : reader.path(config)),
+    client: keys.client,
     connectTimeoutMs: keys.connectTimeout,
   });
 }

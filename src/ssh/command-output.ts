@@ -1,6 +1,10 @@
-import type { ClientChannel } from 'ssh2';
+import type { EventEmitter } from 'node:events';
+import type { Readable } from 'node:stream';
 import type { OutputBudget, Printer } from './output-budget.js';
 import type { ExecResult } from './types.js';
+
+/** An ssh2 channel, or an ssh process. */
+type Command = EventEmitter & { readonly stdout: Readable; readonly stderr: Readable };
 
 /** Gathers what one command prints, within the run's budget. */
 export class CommandOutput implements Printer {
@@ -10,16 +14,16 @@ export class CommandOutput implements Printer {
 
   constructor(private readonly budget: OutputBudget) {}
 
-  listenTo(channel: ClientChannel, onCutOff: Printer['cutOff']): void {
+  listenTo(command: Command, onCutOff: Printer['cutOff']): void {
     this.#onCutOff = onCutOff;
     const into = (stream: 'stdout' | 'stderr') => (chunk: Buffer) => {
       if (!this.#chunks) return;
       this.#chunks[stream].push(chunk);
       this.budget.charge(this, chunk);
     };
-    channel.on('data', into('stdout')).on('error', () => undefined);
-    channel.stderr.on('data', into('stderr'));
-    channel.on('exit', (code: number | null) => (this.#exitCode = code));
+    command.stdout.on('data', into('stdout')).on('error', () => undefined);
+    command.stderr.on('data', into('stderr'));
+    command.on('exit', (code: number | null) => (this.#exitCode = code));
   }
 
   read(): ExecResult {

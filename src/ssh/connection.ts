@@ -1,7 +1,8 @@
 import type { Duplex } from 'node:stream';
-import ssh2, { type Client, type ConnectConfig, type KexAlgorithm } from 'ssh2';
+import ssh2, { type AnyAuthMethod, type Client, type ConnectConfig } from 'ssh2';
 import { WproxyError } from '../support/errors.js';
 import { abortable } from '../support/abortable.js';
+import { KEY_EXCHANGES } from './algorithms.js';
 import { CommandOutput } from './command-output.js';
 import {
   commandRefused,
@@ -9,13 +10,15 @@ import {
   forwardingRefused,
   handshakeFailure,
   printable,
+  TooManyAttempts,
   tooMuchOutput,
+  turnedAway,
   unreachable,
 } from './failures.js';
 import type { HostKeyCheck } from './host-keys.js';
 import type { Login } from './login.js';
 import type { OutputBudget } from './output-budget.js';
-import type { ExecResult, SshSession, SshTarget } from './types.js';
+import type { ExecResult, Link, Role, SshTarget } from './types.js';
 
 const KEEPALIVE_MS = 10_000;
 /**
@@ -25,28 +28,16 @@ const KEEPALIVE_MS = 10_000;
 const UNANSWERED_KEEPALIVES = { node: Infinity, 'jump host': 3 };
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
-/** P-256 leads because it costs ssh2 the least CPU. Its default cipher, AES-GCM, stays. */
-const KEY_EXCHANGES: KexAlgorithm[] = [
-  'ecdh-sha2-nistp256',
-  'curve25519-sha256',
-  'curve25519-sha256@libssh.org',
-  'ecdh-sha2-nistp384',
-  'ecdh-sha2-nistp521',
-  'diffie-hellman-group14-sha256',
-  'diffie-hellman-group16-sha512',
-  'diffie-hellman-group18-sha512',
-  'diffie-hellman-group-exchange-sha256',
-];
-
-export type Role = keyof typeof UNANSWERED_KEEPALIVES;
 type SshError = Error & { readonly level?: string; readonly code?: unknown };
 
 /** One SSH connection over `socket`, which it owns and destroys. */
-export class Connection implements SshSession {
+export class Connection implements Link {
   readonly #client: Client = new ssh2.Client();
   readonly #ended: Promise<SshError>;
   #end: (cause: SshError) => void = () => undefined;
   #isOpen = true;
+  /** The first that the server sent. */
+  #greeting = '';
 
   constructor(
     private readonly target: SshTarget,
@@ -58,6 +49,8 @@ export class Connection implements SshSession {
     const dropped = (): void => this.#destroy(new Error('the connection was closed'));
     // These listeners stay: Windows resets every connection at its close, so errors also come late.
     socket.on('error', (error) => this.#destroy(error));
+    // ssh2 reports a greeting only if the server's version follows it.
+    this.#client.on('greeting', () => (this.#greeting = ''));
     this.#client.on('end', dropped).on('close', dropped);
     this.#client.on('error', (error: SshError) => {
       // When the agent declines to sign, ssh2 goes on to the next key.
@@ -79,8 +72,7 @@ export class Connection implements SshSession {
       this.#client.on('change password', () => {
         this.#destroy(login.refusal('the password has expired'));
       });
-      this.#client.connect({
-        ...this.#handshake(hostKey),
+      this.#connect(hostKey, {
         keepaliveInterval: KEEPALIVE_MS,
         keepaliveCountMax: UNANSWERED_KEEPALIVES[this.role],
         hostVerifier: (key: Buffer): boolean => {
@@ -88,25 +80,35 @@ export class Connection implements SshSession {
           isVerified = this.#accepts(hostKey, presented);
           return isVerified;
         },
-        authHandler: (offered) => {
+        authHandler: (offered, wasAccepted, attempt) => {
           isLoggingIn = isVerified;
-          return isVerified && login.next(offered);
+          if (!isVerified) return false;
+          // ssh2 takes false for "nothing is left", which its types leave out.
+          const send = attempt as (method: AnyAuthMethod | false) => void;
+          login
+            .next(presented, offered, wasAccepted)
+            .then((method) => this.#isOpen && send(method))
+            .catch((error: unknown) => this.#destroy(error as Error));
+          return undefined;
         },
       });
     });
     const explain = (error: SshError): Error => {
+      if (!isLoggingIn) return this.#handshakeFailure(error);
       if (error instanceof WproxyError) return error;
-      if (!isLoggingIn) return handshakeFailure(this.target, error);
       if (error.level === 'client-authentication') return login.refusal();
       // A number is the server's reason for hanging up, such as too many attempts.
-      if (typeof error.code === 'number') return login.refusal(printable(error.message));
-      return droppedAtLogin(this.target);
+      if (typeof error.code !== 'number') return droppedAtLogin(this.target);
+      const { code, message, hint } = login.refusal(printable(error.message));
+      return new TooManyAttempts(code, message, hint);
     };
     try {
       const error = await this.#untilAborted(signal, Promise.race([ready, this.#ended]));
       if (error) throw explain(error);
+      login.end(true);
       await abortable(hostKey.loggedIn(presented), signal);
     } catch (error) {
+      login.end(false);
       this.close();
       throw error;
     }
@@ -119,12 +121,12 @@ export class Connection implements SshSession {
         resolve(key.toString('base64'));
         return false;
       };
-      this.#client.connect({ ...this.#handshake(hostKey), hostVerifier });
+      this.#connect(hostKey, { hostVerifier });
     });
     try {
       const outcome = await abortable(Promise.race([presented, this.#ended]), signal);
       if (typeof outcome === 'string') return outcome;
-      throw handshakeFailure(this.target, outcome);
+      throw this.#handshakeFailure(outcome);
     } finally {
       this.close();
     }
@@ -178,13 +180,24 @@ export class Connection implements SshSession {
     this.#destroy(new Error('the connection was closed'));
   }
 
-  #handshake({ algorithms }: HostKeyCheck): ConnectConfig {
-    return {
+  #connect({ algorithms }: HostKeyCheck, config: ConnectConfig): void {
+    this.#client.connect({
       sock: this.socket,
       username: this.target.user,
       readyTimeout: 0,
       algorithms: { kex: KEY_EXCHANGES, serverHostKey: algorithms },
-    };
+      ...config,
+    });
+    this.socket.once(
+      'data',
+      (chunk: Buffer) => (this.#greeting = chunk.toString('latin1', 0, 4096)),
+    );
+  }
+
+  #handshakeFailure(error: Error): WproxyError {
+    return this.#greeting !== '' && !/^SSH-/m.test(this.#greeting)
+      ? turnedAway(this.target, this.#greeting)
+      : handshakeFailure(this.target, error);
   }
 
   #destroy(cause: SshError): void {

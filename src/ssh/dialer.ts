@@ -8,50 +8,67 @@ import { formatEndpoint } from '../support/endpoint.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import { abortable } from '../support/abortable.js';
-import { Connection, type Role } from './connection.js';
-import { unreachable } from './failures.js';
+import { logIn } from './clients.js';
+import { Connection } from './connection.js';
+import { Credentials } from './credentials.js';
+import { Busy, unreachable } from './failures.js';
 import { HostKeys } from './host-keys.js';
-import { Credentials } from './login.js';
 import { OutputBudget } from './output-budget.js';
-import type { HostKeyReader, PresentedKey, SshDialer, SshTarget } from './types.js';
+import { runProxyCommand } from './tunnel.js';
+import type {
+  HostKeyReader,
+  Link,
+  OnQueued,
+  PresentedKey,
+  Role,
+  SshDialer,
+  SshTarget,
+} from './types.js';
 
 /** By default, sshd starts to drop connections when ten have not logged in yet (MaxStartups). */
 const LOGINS_PER_JUMP_HOST = 4;
+const BUSY_PAUSE_MS = { first: 250, longest: 3000 };
+/** The share of connectTimeout in which to try again, so that sshd's words outlast the deadline. */
+const BUSY_SHARE = 0.85;
 
 export interface DialerOptions {
   readonly env?: NodeJS.ProcessEnv;
-  /** Leaves known_hosts as it is. */
+  /** Records a new host key only before it sends that host a password. */
   readonly readOnly?: boolean;
 }
 
-/** Make one for each run: it caches key files, known_hosts and refused logins to jump hosts. */
+/** Make one for each run: it caches key files, known_hosts and refused logins. */
 export function createDialer({
   env = process.env,
   readOnly = false,
 }: DialerOptions = {}): SshDialer & HostKeyReader {
-  return new Dialer(new Credentials(env), new HostKeys(!readOnly));
+  return new Dialer(env, new Credentials(env), new HostKeys(!readOnly));
 }
 
 class Dialer implements SshDialer, HostKeyReader {
-  readonly #jumps = new Map<string, Promise<Connection>>();
+  readonly #jumps = new Map<string, Promise<Link>>();
   readonly #loginQueues = new Map<string, LimitFunction>();
   readonly #output = new OutputBudget();
   #closing = unlimitedController();
 
   constructor(
+    private readonly env: NodeJS.ProcessEnv,
     private readonly credentials: Credentials,
     private readonly hostKeys: HostKeys,
   ) {}
 
-  async connect(target: SshTarget, signal: AbortSignal, role: Role = 'node'): Promise<Connection> {
+  async connect(
+    target: SshTarget,
+    signal: AbortSignal,
+    onQueued?: OnQueued,
+    role: Role = 'node',
+  ): Promise<Link> {
     signal.throwIfAborted();
-    const [hostKey, login] = await abortable(
-      Promise.all([this.hostKeys.checkFor(target), this.credentials.loginFor(target)]),
-      signal,
-    );
-    const connection = await this.#reach(target, role, signal);
-    await connection.establish(hostKey, login, signal);
-    return connection;
+    const { env, credentials } = this;
+    const hostKey = await abortable(this.hostKeys.checkFor(target), signal);
+    const reach = (until: AbortSignal): Promise<Duplex> => this.#reach(target, until);
+    const call = { target, role, hostKey, credentials, budget: this.#output, env, reach, signal };
+    return whileBusy(target, signal, () => logIn({ ...call, onQueued }));
   }
 
   async readHostKey(
@@ -60,8 +77,11 @@ class Dialer implements SshDialer, HostKeyReader {
     signal: AbortSignal,
   ): Promise<PresentedKey> {
     const hostKey = await abortable(this.hostKeys.checkFor(target, unwantedTypes), signal);
-    const connection = await this.#reach(target, 'node', signal);
-    return hostKey.examine(await connection.presentedKey(hostKey, signal));
+    return whileBusy(target, signal, async () => {
+      const socket = await this.#reach(target, signal);
+      const connection = new Connection(target, socket, 'node', this.#output);
+      return hostKey.examine(await connection.presentedKey(hostKey, signal));
+    });
   }
 
   close(): void {
@@ -71,11 +91,10 @@ class Dialer implements SshDialer, HostKeyReader {
     this.#jumps.clear();
   }
 
-  async #reach(target: SshTarget, role: Role, signal: AbortSignal): Promise<Connection> {
-    const socket = target.jump
-      ? await this.#tunnel(target.jump, target, signal)
-      : connectTcp({ host: target.address, port: target.port, noDelay: true });
-    return new Connection(target, socket, role, this.#output);
+  async #reach(target: SshTarget, signal: AbortSignal): Promise<Duplex> {
+    if (target.jump) return this.#tunnel(target.jump, target, signal);
+    if (target.proxyCommand) return runProxyCommand(target, target.proxyCommand, this.env);
+    return connectTcp({ host: target.address, port: target.port, noDelay: true });
   }
 
   async #tunnel(jump: SshTarget, target: SshTarget, signal: AbortSignal): Promise<Duplex> {
@@ -92,10 +111,10 @@ class Dialer implements SshDialer, HostKeyReader {
     }
   }
 
-  async #shared(jump: SshTarget, signal: AbortSignal): Promise<Connection> {
+  async #shared(jump: SshTarget, signal: AbortSignal): Promise<Link> {
     const id = JSON.stringify(jump);
-    const current = (): Promise<Connection> => getOrCreate(this.#jumps, id, () => this.#open(jump));
-    const forget = (stale: Promise<Connection>): void => {
+    const current = (): Promise<Link> => getOrCreate(this.#jumps, id, () => this.#open(jump));
+    const forget = (stale: Promise<Link>): void => {
       if (this.#jumps.get(id) === stale) this.#jumps.delete(id);
     };
     const opening = current();
@@ -108,7 +127,7 @@ class Dialer implements SshDialer, HostKeyReader {
   }
 
   /** Has a deadline of its own, so that one node giving up does not fail those that share it. */
-  async #open(jump: SshTarget): Promise<Connection> {
+  async #open(jump: SshTarget): Promise<Link> {
     const queue = getOrCreate(this.#loginQueues, formatEndpoint(jump), () =>
       pLimit(LOGINS_PER_JUMP_HOST),
     );
@@ -121,11 +140,28 @@ class Dialer implements SshDialer, HostKeyReader {
       return await withDeadline(systemClock, deadline, async (signal) => {
         // Open the previous hop first. Inside the queue, a chain could wait for its own slot.
         if (jump.jump) await this.#shared(jump.jump, signal);
-        return queue(() => this.connect(jump, signal, 'jump host'));
+        return queue(() => this.connect(jump, signal, undefined, 'jump host'));
       });
     } catch (error) {
       if (!(error instanceof WproxyError) || error.message.startsWith('Jump host')) throw error;
       throw new WproxyError(error.code, `Jump host: ${error.message}`, error.hint);
+    }
+  }
+}
+
+async function whileBusy<T>(
+  { connectTimeoutMs }: SshTarget,
+  signal: AbortSignal,
+  attempt: () => Promise<T>,
+): Promise<T> {
+  const end = systemClock.now() + connectTimeoutMs * BUSY_SHARE;
+  for (let ms = BUSY_PAUSE_MS.first; ; ms = Math.min(2 * ms, BUSY_PAUSE_MS.longest)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Busy) || systemClock.now() + ms > end) throw error;
+      // At random, so that hosts which share an sshd do not all come back together.
+      await systemClock.sleep(ms * (1 - Math.random() / 2), signal);
     }
   }
 }

@@ -18,6 +18,10 @@ const KEYWORDS = {
   proxyjump: 'one',
   proxycommand: 'line',
   certificatefile: 'one',
+  pkcs11provider: 'one',
+  gssapiauthentication: 'one',
+  hostbasedauthentication: 'one',
+  knownhostscommand: 'line',
   canonicalizehostname: 'one',
 } as const;
 
@@ -31,12 +35,16 @@ export interface Directive {
   readonly where: string;
 }
 
+export function isKeyword(word: string): word is Keyword {
+  return Object.hasOwn(KEYWORDS, word);
+}
+
 /** Reads `Keyword value` or `Keyword=value`. Undefined for a line that wproxy has no use for. */
 export function parseDirective(line: string, where: string): Directive | undefined {
   const [, word = '', colon, rest = ''] = /^(\w+)(?:\s*(:)|[\s=]+|$)(.*)/s.exec(line.trim()) ?? [];
-  if (!Object.hasOwn(KEYWORDS, word.toLowerCase())) return undefined;
+  const keyword = word.toLowerCase();
+  if (!isKeyword(keyword)) return undefined;
   if (colon) throw configError(where, `a colon follows ${word}`, 'Remove it.');
-  const keyword = word.toLowerCase() as Keyword;
   const words = KEYWORDS[keyword] === 'line' ? [rest] : (splitWords(rest) ?? []);
   const [first, ...more] = KEYWORDS[keyword] === 'one' ? [words.join(' ')] : words;
   if (first) return { keyword, values: [first, ...more], where };

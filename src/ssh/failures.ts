@@ -1,5 +1,7 @@
 import { formatEndpoint } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
+import { maskPasswordsIn } from '../support/secret.js';
+import { HAS_25519, NO_25519 } from './algorithms.js';
 import type { SshTarget } from './types.js';
 
 const CHECK_HOST = 'Check that the host is up, sshd is running and the firewall allows the port.';
@@ -7,6 +9,18 @@ const CHECK_NAME = 'Check the address, and DNS on this machine.';
 const CHECK_ACCOUNT =
   'Unless the host was shutting down, check ssh.user: Windows drops the connection when it ' +
   'cannot resolve the account. Write a domain account as DOMAIN\\user or user@domain.';
+
+const CHECK_LOGIN =
+  "Check ssh.user and the key or password. On Windows, an administrator's public key belongs in " +
+  '%ProgramData%\\ssh\\administrators_authorized_keys, open to SYSTEM and Administrators only. ' +
+  'If ssh logs in, set ssh.client to openssh.';
+const CHECK_LIMITS =
+  "Lower --parallel, or check MaxStartups and PerSourcePenalties in the host's sshd_config.";
+
+/** sshd turned the connection away before the handshake, and may take the next. */
+export class Busy extends WproxyError {}
+/** sshd hung up during the login, as it does after MaxAuthTries. */
+export class TooManyAttempts extends WproxyError {}
 
 const SYSTEM_ERRORS: Readonly<Record<string, readonly [cause: string, remedy: string]>> = {
   ECONNREFUSED: ['the connection was refused', CHECK_HOST],
@@ -28,13 +42,37 @@ export function unreachable(target: SshTarget, cause: string, remedy = CHECK_HOS
   );
 }
 
+/** For a server that sent `greeting` in place of its version. */
+export function turnedAway(target: SshTarget, greeting: string): WproxyError {
+  const { code, message } = unreachable(target, `it answered "${printable(greeting.trim())}"`);
+  return /Not allowed at this time|Exceeded MaxStartups/i.test(greeting)
+    ? new Busy(code, message, CHECK_LIMITS)
+    : new WproxyError(code, message, "Check that this is sshd's port.");
+}
+
+export function incompatible(target: SshTarget, cause: string): WproxyError {
+  return new WproxyError(
+    'ssh-incompatible',
+    `${formatEndpoint(target)} shares no algorithm with wproxy (${cause})`,
+    'In sshd_config, allow ecdh-sha2-nistp256, AES-GCM or AES-CTR, and an ECDSA or rsa-sha2 host key. Record that key with wproxy trust.',
+  );
+}
+
+export function loginRefused(
+  target: SshTarget,
+  details: readonly (string | undefined)[],
+): WproxyError {
+  return new WproxyError(
+    'ssh-auth-failed',
+    `${formatEndpoint(target)} refused the login as ${target.user} (${details.filter(Boolean).join('; ')})`,
+    CHECK_LOGIN,
+  );
+}
+
 export function handshakeFailure(target: SshTarget, error: Error): WproxyError {
+  if (error instanceof WproxyError) return error;
   if (error.message.startsWith('Handshake failed: no matching')) {
-    return new WproxyError(
-      'ssh-incompatible',
-      `${formatEndpoint(target)} shares no algorithm with wproxy (${error.message})`,
-      'In sshd_config, allow ecdh-sha2-nistp256 or curve25519-sha256, AES-GCM or AES-CTR, and an Ed25519, ECDSA or rsa-sha2 host key.',
-    );
+    return incompatible(target, HAS_25519 ? error.message : `${error.message}; ${NO_25519}`);
   }
   const [cause, remedy] = SYSTEM_ERRORS['code' in error ? String(error.code) : ''] ?? [];
   return unreachable(target, cause ?? printable(error.message), remedy);
@@ -72,4 +110,12 @@ export function forwardingRefused(target: SshTarget, next: SshTarget): WproxyErr
 /** Makes a server's text safe to show on a terminal. */
 export function printable(text: string): string {
   return text.slice(0, 200).replace(/\p{Cc}+/gu, ' ');
+}
+
+/** The end of what a program printed, which is where it says why it failed. */
+export function lastWords(output: string): string {
+  const lines = maskPasswordsIn(output)
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim());
+  return lines.slice(-5).map(printable).join(' ');
 }

@@ -3,17 +3,21 @@ import { parseProxyCommand, type Hop } from './command-line.js';
 import { parseJumpHosts } from './destination.js';
 import { isOn, type Directive } from './directives.js';
 import { expand, type Tokens } from './tokens.js';
+import type { ProxyCommand } from './types.js';
 
-/**
- * The jump hosts of a ProxyJump or a ProxyCommand, nearest first. Undefined for a command that
- * does anything but forward to the host itself.
- */
-export function hopsOf(route: Directive, tokens: Tokens): Hop[] | undefined {
+/** Jump hosts, nearest first, or a program that carries the connection. */
+export interface Route {
+  readonly hops: readonly Hop[];
+  readonly proxyCommand?: ProxyCommand;
+}
+
+/** A ProxyCommand that only forwards through another host counts as a jump host, which is shared. */
+export function routeOf(route: Directive, tokens: Tokens): Route {
   const { keyword, values, where } = route;
   if (keyword === 'proxyjump') {
-    return listedHops(expand(values[0], where, tokens), `${where}: ProxyJump`);
+    return { hops: listedHops(expand(values[0], where, tokens), `${where}: ProxyJump`) };
   }
-  if (!isOn(route)) return [];
+  if (!isOn(route)) return { hops: [] };
   // Fills in tokens and variables. An unset `$NAME` stays, so `parseProxyCommand` refuses it.
   const command = values[0].replace(
     /%(.)|\$(\w+)|\$\{(\w+)\}/g,
@@ -22,7 +26,9 @@ export function hopsOf(route: Directive, tokens: Tokens): Hop[] | undefined {
   );
   const { hop, forward = '' } = parseProxyCommand(command, where) ?? {};
   const isToHost = forward.replace(/[[\]]/g, '').toLowerCase() === expand('%h:%p', where, tokens);
-  return hop && isToHost ? [hop] : undefined;
+  return hop && isToHost
+    ? { hops: [hop] }
+    : { hops: [], proxyCommand: { command: values[0], tokens } };
 }
 
 export function listedHops(text: string, origin: string): Hop[] {

@@ -3,15 +3,17 @@ import { listedName, type KnownKey } from './known-hosts.js';
 import type { SshTarget } from './types.js';
 import { printOf } from './wire-format.js';
 
-const TRUST = "Run wproxy trust, and compare the fingerprint with the host's own.";
+export const TRUST = "Run wproxy trust, and compare the fingerprint with the host's own.";
+export const INTERCEPTED =
+  'Someone may be intercepting the connection. Only if the host was rebuilt, remove the old key and then run wproxy trust';
 
 export function unknownKey(target: SshTarget, key: string, authority?: KnownKey): WproxyError {
   const refusal = (cause: string, remedy: string): WproxyError =>
     new WproxyError('ssh-host-key-unknown', `The ${describe(target, key)} ${cause}`, remedy);
   if (authority) {
     return refusal(
-      `is covered only by the @cert-authority at ${authority.path}:${authority.line}, and wproxy cannot check host certificates`,
-      TRUST,
+      `is covered only by the @cert-authority at ${authority.path}:${authority.line}, and only OpenSSH's ssh can check host certificates`,
+      `Install ssh, and check that it logs in to the host. Or: ${TRUST}`,
     );
   }
   const unlisted = `is not in ${target.knownHosts.join(' or ') || 'any known_hosts file'}`;
@@ -32,7 +34,7 @@ export function changedKey(
   return new WproxyError(
     'ssh-host-key-changed',
     `The ${describe(target, key)} differs from the one ${where}`,
-    `Someone may be intercepting the connection. Only if the host was rebuilt, remove the old key and then run wproxy trust: ${forgetCommand}`,
+    `${INTERCEPTED}: ${forgetCommand}`,
   );
 }
 

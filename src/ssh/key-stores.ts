@@ -12,6 +12,8 @@ export interface KeyStore {
   /** Throws unless `hostKeyChecking` accepts this new key without asking. */
   readonly firstUse: (key: string) => void;
   readonly loggedIn: (key: string) => Promise<void>;
+  /** Makes sure that later runs will refuse any other key. Throws if it cannot. */
+  readonly putOnRecord: (key: string) => Promise<void> | void;
   /** Throws if this new key cannot be recorded. */
   readonly recording: (key: string) => Recording;
 }
@@ -33,27 +35,33 @@ export function inKnownHosts(
     throw changedKey(target, key, `at ${path}:${line}`, `ssh-keygen -R "${name}" -f "${path}"`);
   }
 
-  function add(to: KnownHosts, key: string): void {
-    const line = `${name} ${keyType(key)} ${key}`;
+  function save(to: KnownHosts, key: string): void {
     try {
-      if (writes) appendLine(to.path, line);
+      appendLine(to.path, `${name} ${keyType(key)} ${key}`);
     } catch (error) {
       const remedy = `Check that ${to.path} may be written, and that its disk has room.`;
       throw unrecordableKey(target, key, messageOf(error), remedy);
     }
-    to.add(line);
+    to.unsaved.delete(name);
+  }
+
+  function add(to: KnownHosts, key: string): void {
+    if (writes) save(to, key);
+    else to.unsaved.set(name, key);
+    to.add(`${name} ${keyType(key)} ${key}`);
   }
 
   return {
     holds,
     firstUse(key) {
-      const authority = KnownHosts.authorityOver(files, name);
-      // A host that a @cert-authority in the user's own file covers does not count as new.
-      const isNew = !target.knownHosts.some((path) => path === authority?.path);
-      if (target.hostKeyChecking === 'accept-new' && isNew && isOneHost && file) add(file, key);
-      else throw unknownKey(target, key, authority);
+      if (takesNewKey(target, files) && isOneHost && file) add(file, key);
+      else throw unknownKey(target, key, KnownHosts.authorityOver(files, name));
     },
     loggedIn: () => Promise.resolve(),
+    putOnRecord() {
+      const key = file?.unsaved.get(name);
+      if (file && key) save(file, key);
+    },
     recording(key) {
       if (!file || file.path === '/dev/null') {
         const remedy = 'Name a file with ssh.knownHosts.';
@@ -74,8 +82,20 @@ export function inKnownHosts(
   };
 }
 
-/** Ignores known_hosts, because another machine may have had this address before. */
-export function onNode(target: SshTarget, pin: KeyPin): KeyStore {
+/** A host that a @cert-authority in the user's own file covers does not count as new. */
+export function takesNewKey(target: SshTarget, files: readonly KnownHosts[]): boolean {
+  const authority = KnownHosts.authorityOver(files, listedName(target));
+  const isNew = !target.knownHosts.some((path) => path === authority?.path);
+  return target.hostKeyChecking === 'accept-new' && isNew;
+}
+
+/** Heeds known_hosts only for a password, because another machine may have had this address. */
+export function onNode(
+  target: SshTarget,
+  pin: KeyPin,
+  files: readonly KnownHosts[],
+  writes: boolean,
+): KeyStore {
   function holds(key: string): boolean {
     const known = pin.known();
     if (!known || known.fingerprint === printOf(key).fingerprint) return known !== undefined;
@@ -93,6 +113,14 @@ export function onNode(target: SshTarget, pin: KeyPin): KeyStore {
     // The key is recorded after the login, so that another machine's key is never pinned.
     firstUse: () => undefined,
     loggedIn: record,
+    async putOnRecord(key) {
+      if (holds(key)) return;
+      // A run that may not write to the Node lists the key under a name that no later Node has.
+      const byUid = inKnownHosts({ ...target, hostKeyAlias: `node-${pin.uid}` }, files, true);
+      const isListed = byUid.holds(key) || inKnownHosts(target, files, false).holds(key);
+      if (writes) await record(key);
+      else if (!isListed) await byUid.recording(key).record();
+    },
     recording: (key) => ({ place: `Node ${pin.node}`, record: () => record(key) }),
   };
 }

@@ -31,6 +31,8 @@ export class KnownHosts {
   readonly #withWildcards: Entry[] = [];
   readonly #authorities: Entry[] = [];
   readonly #revoked = new Map<string, Entry>();
+  /** By name, the lines that this run trusts but has not written to the file. */
+  readonly unsaved = new Map<string, string>();
   #lines = 0;
 
   constructor(
@@ -54,13 +56,29 @@ export class KnownHosts {
     const other = others.find(({ type }) => type === keyType(key)) ?? others[0];
     if (other) return { kind: 'changed', entry: other };
     // OpenSSH, too, falls back on the entry without a port.
-    const bare = name.replace(/^\[(.*)\]:\d+$/, '$1');
-    const isListed = listed.some((entry) => !entry.hasExceptions && entry.covers(bare));
+    const isListed = listed.some(
+      (entry) => !entry.hasExceptions && entry.covers(withoutPort(name)),
+    );
     return { kind: isListed ? 'trusted' : 'unknown' };
   }
 
   static authorityOver(files: readonly KnownHosts[], name: string): KnownKey | undefined {
-    return files.flatMap((file) => file.#authorities).find((entry) => entry.covers(name));
+    return files.flatMap((file) => file.#authoritiesOver(name))[0];
+  }
+
+  static keysOf(files: readonly KnownHosts[], name: string): KnownKey[] {
+    return files.flatMap((file) => file.#entriesFor(name));
+  }
+
+  /** What the files say of one host, for ssh, which reads fewer encodings than wproxy. */
+  static linesFor(files: readonly KnownHosts[], name: string): string[] {
+    const lines = (start: string, entries: Iterable<KnownKey>): string[] =>
+      [...entries].map(({ type, key }) => `${start} ${type} ${key}`);
+    return files.flatMap((file) => [
+      ...lines('*', file.#entriesFor(name)),
+      ...lines('@cert-authority *', file.#authoritiesOver(name)),
+      ...lines('@revoked *', file.#revoked.values()),
+    ]);
   }
 
   /** Sorts `types` so that the key types that known_hosts has for this host come first. */
@@ -98,6 +116,12 @@ export class KnownHosts {
     else for (const name of patterns) getOrCreate(this.#byName, name, () => []).push(entry);
   }
 
+  #authoritiesOver(name: string): Entry[] {
+    return this.#authorities.filter(
+      ({ covers, hasExceptions }) => covers(name) || (!hasExceptions && covers(withoutPort(name))),
+    );
+  }
+
   #plainFor(name: string): Entry[] {
     const matching = this.#withWildcards.filter((entry) => entry.covers(name));
     return [...(this.#byName.get(name) ?? []), ...matching];
@@ -113,6 +137,10 @@ export class KnownHosts {
 
 export function listedName({ hostKeyAlias, address, port }: SshTarget): string {
   return (hostKeyAlias ?? (port === 22 ? address : `[${address}]:${port}`)).toLowerCase();
+}
+
+function withoutPort(name: string): string {
+  return name.replace(/^\[(.*)\]:\d+$/, '$1');
 }
 
 /** `|1|salt|HMAC-SHA1(salt, name)` */

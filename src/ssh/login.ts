@@ -1,140 +1,196 @@
-import ssh2, { type AnyAuthMethod, type BaseAgent, type ParsedKey } from 'ssh2';
-import { formatEndpoint } from '../support/endpoint.js';
+import type { AnyAuthMethod, ParsedKey } from 'ssh2';
 import { WproxyError, type Problem } from '../support/errors.js';
-import { getOrCreate } from '../support/maps.js';
-import type { Secret } from '../support/secret.js';
-import { loadKeyFile, type KeyFile } from './key-file.js';
+import { agentKeys, agentWithOnly } from './agent.js';
+import { loginRefused } from './failures.js';
+import type { KeyFile } from './key-file.js';
+import type { Settle } from './password-budget.js';
 import type { SshTarget } from './types.js';
 
-const WINDOWS_AGENT = '\\\\.\\pipe\\openssh-ssh-agent';
+/** Waits until the host that presented `hostKey` may be sent the password, or throws why not. */
+export type PasswordPermit = (hostKey: string, ended: AbortSignal) => Promise<Settle>;
 
-const REMEDY =
-  "Check ssh.user and the key or password. On Windows, an administrator's public key belongs in " +
-  '%ProgramData%\\ssh\\administrators_authorized_keys, open to SYSTEM and Administrators only. ' +
-  'wproxy cannot log in with certificates, hardware keys or Kerberos, even where ssh can.';
+/** Yields each attempt, and is resumed with whether it completed a step of the login. */
+type Attempts<Result> = AsyncGenerator<AnyAuthMethod, Result, boolean>;
 
-/** What a dialer can log in with. Decrypting a key is slow by design, so each is loaded once. */
-export class Credentials {
-  readonly #keys = new Map<string, Promise<KeyFile>>();
-  readonly #agentPath: string | undefined;
-
-  constructor(env: NodeJS.ProcessEnv) {
-    this.#agentPath =
-      env.SSH_AUTH_SOCK || (process.platform === 'win32' ? WINDOWS_AGENT : undefined);
-  }
-
-  async loginFor(target: SshTarget): Promise<Login> {
-    const { privateKeys, passphrase, password, agent = this.#agentPath } = target;
-    const files = await Promise.all(
-      privateKeys.map((path) =>
-        getOrCreate(this.#keys, JSON.stringify([path, passphrase?.reveal()]), () =>
-          loadKeyFile(path, passphrase),
-        ),
-      ),
-    );
-    const problem = blockingProblem(files);
-    if (problem && !password && !agent) throw keyUnusable(problem);
-    return new Login(target, files, agent ?? undefined);
-  }
-}
-
-/** Tries the login methods for one connection, in order: key files, the password, the agent. */
+/**
+ * Chooses what to log in with: key files, the password, then the agent, whose many keys could use
+ * up the attempts that the server allows. If the server asks for a second step, it starts over.
+ */
 export class Login {
-  readonly #tried: string[] = [];
-  readonly #attempts: Generator<AnyAuthMethod, undefined>;
-  #agentHoldsNamedKey = false;
+  readonly #tried = new Set<string>();
+  /** The keys, in base64, that were refused or have done their step. None is offered again. */
+  readonly #spentKeys = new Set<string>();
+  #attempts: Attempts<undefined> | undefined;
+  #connection = new AbortController();
   #offered: readonly string[] | null = null;
+  #agentKeys: readonly ParsedKey[] | undefined;
+  #settlePassword: Settle | undefined;
+  #isPasswordSpent = false;
+  /** Why the password was not sent. */
+  #withheld: WproxyError | undefined;
 
   constructor(
     private readonly target: SshTarget,
     private readonly files: readonly KeyFile[],
     private readonly agentPath: string | undefined,
+    private readonly permit: PasswordPermit,
   ) {
-    this.#attempts = this.#plan();
+    const problem = this.#blockingProblem();
+    if (problem && !target.password && !agentPath) throw keyUnusable(problem);
   }
 
-  /** `offered` is what the server takes, which it tells only after a first refusal. */
-  next(offered: readonly string[] | null): AnyAuthMethod | false {
+  /** `offered` is what the server takes, which it tells only after a first attempt. */
+  async next(
+    hostKey: string,
+    offered: readonly string[] | null,
+    wasAccepted: boolean,
+  ): Promise<AnyAuthMethod | false> {
     this.#offered = offered;
-    return this.#attempts.next().value ?? false;
+    this.#answered(wasAccepted);
+    this.#attempts ??= this.#steps(hostKey);
+    return (await this.#attempts.next(wasAccepted)).value ?? false;
+  }
+
+  /** Ends this connection's login. Another connection goes on with what is left to try. */
+  end(isLoggedIn: boolean): void {
+    this.#answered(isLoggedIn);
+    this.#attempts = undefined;
+    this.#connection.abort();
+    this.#connection = new AbortController();
+  }
+
+  async hasMoreToTry(): Promise<boolean> {
+    const keys = [...this.files.flatMap(({ key }) => key ?? []), ...(await this.#heldKeys())];
+    const hasPassword = this.target.password !== undefined && !this.#tried.has('the password');
+    return (hasPassword && !this.#withheld) || keys.some((key) => !this.#spentKeys.has(idOf(key)));
   }
 
   refusal(reason?: string): WproxyError {
-    const problem = blockingProblem(this.files);
-    if (problem && !this.target.password && !this.#agentHoldsNamedKey) return keyUnusable(problem);
-    const details = [
+    if (this.#withheld) return this.#withheld;
+    const problem = this.#blockingProblem();
+    if (problem && !this.target.password) return keyUnusable(problem);
+    return loginRefused(this.target, [
       reason,
-      `tried ${this.#tried.join(', ') || 'nothing: there is no usable key, agent or password'}`,
-      this.#offered && `the server takes ${this.#offered.join(', ')}`,
+      `tried ${[...this.#tried].join(', ') || 'nothing: there is no usable key, agent or password'}`,
+      this.#offered ? `the server takes ${this.#offered.join(', ')}` : undefined,
       ...this.files.map((file) => file.problem?.message),
-    ];
-    return new WproxyError(
-      'ssh-auth-failed',
-      `${formatEndpoint(this.target)} refused the login as ${this.target.user} (${details.filter(Boolean).join('; ')})`,
-      REMEDY,
-    );
+    ]);
   }
 
-  *#plan(): Generator<AnyAuthMethod, undefined> {
-    const { user: username, password } = this.target;
-    for (const { key, path } of this.files) {
-      if (!key || !this.#mayTry('publickey')) continue;
-      this.#tried.push(`the key ${path}`);
-      yield { type: 'publickey', username, key };
-    }
-    if (this.#offered === null) yield { type: 'none', username };
-    if (password) yield* this.#withPassword(username, password);
-    // Last, because an agent with many keys uses up the attempts that the server allows.
-    if (this.agentPath && this.#mayTry('publickey')) {
-      yield { type: 'agent', username, agent: this.#agent(this.agentPath) };
-    }
+  async *#steps(hostKey: string): Attempts<undefined> {
+    // Asking first costs a round trip, but no attempt: a key may be welcome only as the second step.
+    if (this.target.password || !this.files.some(({ key }) => key)) yield this.#question();
+    const used = new Set<string>();
+    while (
+      (yield* this.#withKeyFiles(used)) ||
+      (yield* this.#withPassword(used, hostKey)) ||
+      (yield* this.#withAgent(used))
+    );
     return undefined;
   }
 
-  /** Sends the password by one method only: every failure counts towards locking the account. */
-  *#withPassword(username: string, password: Secret): Generator<AnyAuthMethod> {
-    if (this.#mayTry('password')) {
-      this.#tried.push('the password');
-      yield { type: 'password', username, password: password.reveal() };
-    } else if (this.#mayTry('keyboard-interactive')) {
-      this.#tried.push('the password');
-      const unsent = [password];
-      yield {
-        type: 'keyboard-interactive',
-        username,
-        prompt: (_name, _instructions, _language, prompts, answer) =>
-          answer(prompts.map(({ echo }) => (echo ? '' : (unsent.pop()?.reveal() ?? '')))),
-      };
+  async *#withKeyFiles(used: Set<string>): Attempts<boolean> {
+    for (const { key, path } of this.files) {
+      if (!key || !this.#claim(key, used)) continue;
+      this.#tried.add(`the key ${path}`);
+      if (yield { type: 'publickey', username: this.target.user, key }) return this.#did(key, used);
     }
+    return false;
   }
 
-  /**
-   * Offers the agent's keys that the target names first. With IdentitiesOnly, it offers no others.
-   */
-  #agent(path: string): BaseAgent {
-    const agent = ssh2.createAgent(path) as BaseAgent<ParsedKey>;
-    const list = agent.getIdentities.bind(agent);
-    const isNamed = (key: ParsedKey): boolean =>
-      this.files.some(({ publicBytes }) => publicBytes.includes(key.getPublicSSH()));
-    agent.getIdentities = (done) =>
-      list((error, listed = []) => {
-        const held = listed as ParsedKey[];
-        this.#agentHoldsNamedKey = held.some(isNamed);
-        const others = this.target.identitiesOnly ? [] : held.filter((key) => !isNamed(key));
-        const keys = [...held.filter(isNamed), ...others];
-        this.#tried.push(error ? 'the agent, which did not answer' : `${keys.length} agent key(s)`);
-        done(null, keys);
-      });
-    return agent;
+  /** Sends the password by one method only: every failure counts towards locking the account. */
+  async *#withPassword(used: Set<string>, hostKey: string): Attempts<boolean> {
+    const { user: username, password } = this.target;
+    const type = (['password', 'keyboard-interactive'] as const).find((it) => this.#takes(it));
+    if (!password || !type || this.#isPasswordSpent || used.has('password')) return false;
+    used.add('password');
+    this.#isPasswordSpent = true;
+    try {
+      this.#settlePassword = await this.permit(hostKey, this.#connection.signal);
+    } catch (error) {
+      if (!(error instanceof WproxyError)) throw error;
+      this.#withheld = error;
+      return false;
+    }
+    this.#tried.add('the password');
+    const unsent = [password];
+    const wasAccepted = yield type === 'password'
+      ? { type, username, password: password.reveal() }
+      : {
+          type,
+          username,
+          prompt: (_name, _instructions, _language, prompts, answer) =>
+            answer(prompts.map(({ echo }) => (echo ? '' : (unsent.pop()?.reveal() ?? '')))),
+        };
+    this.#isPasswordSpent = !wasAccepted;
+    return wasAccepted;
   }
 
-  #mayTry(method: string): boolean {
+  async *#withAgent(used: Set<string>): Attempts<boolean> {
+    if (!this.agentPath || !this.#takes('publickey')) return false;
+    for (const key of await this.#heldKeys()) {
+      if (!this.#claim(key, used)) continue;
+      const signing = new Set<ParsedKey>();
+      const agent = agentWithOnly(this.agentPath, key, () => signing.add(key));
+      yield { type: 'agent', username: this.target.user, agent };
+      if (!signing.has(key)) continue;
+      // ssh2 does not pass on the server's answer to an agent's key.
+      yield this.#question();
+      return this.#did(key, used);
+    }
+    return false;
+  }
+
+  /** The agent's keys that the target names come first. With IdentitiesOnly, there are no others. */
+  async #heldKeys(): Promise<readonly ParsedKey[]> {
+    if (this.#agentKeys || !this.agentPath) return this.#agentKeys ?? [];
+    const held = await agentKeys(this.agentPath);
+    const named = held?.filter((key) => this.#isNamed(key)) ?? [];
+    const keys = [...new Set([...named, ...(this.target.identitiesOnly ? [] : (held ?? []))])];
+    this.#tried.add(held ? `${keys.length} agent key(s)` : 'the agent, which did not answer');
+    return (this.#agentKeys = keys);
+  }
+
+  #claim(key: ParsedKey, used: Set<string>): boolean {
+    const id = idOf(key);
+    if (!this.#takes('publickey') || this.#spentKeys.has(id) || used.has(id)) return false;
+    this.#spentKeys.add(id);
+    return true;
+  }
+
+  /** Notes a key that completed a step, which a new connection would need again. */
+  #did(key: ParsedKey, used: Set<string>): true {
+    this.#spentKeys.delete(idOf(key));
+    used.add(idOf(key));
+    return true;
+  }
+
+  #answered(wasAccepted: boolean): void {
+    this.#settlePassword?.(wasAccepted);
+    this.#settlePassword = undefined;
+  }
+
+  #question(): AnyAuthMethod {
+    return { type: 'none', username: this.target.user };
+  }
+
+  #takes(method: string): boolean {
     return this.#offered?.includes(method) ?? true;
+  }
+
+  #isNamed(key: ParsedKey): boolean {
+    return this.files.some(({ publicBytes }) => publicBytes.includes(key.getPublicSSH()));
+  }
+
+  #blockingProblem(): Problem | undefined {
+    const hasKey =
+      this.files.some(({ key }) => key) || this.#agentKeys?.some((key) => this.#isNamed(key));
+    return hasKey ? undefined : this.files[0]?.problem;
   }
 }
 
-function blockingProblem(files: readonly KeyFile[]): Problem | undefined {
-  return files.some(({ key }) => key) ? undefined : files[0]?.problem;
+function idOf(key: ParsedKey): string {
+  return key.getPublicSSH().toString('base64');
 }
 
 function keyUnusable({ message, hint }: Problem): WproxyError {

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parsePort } from '../support/endpoint.js';
 import { WproxyError } from '../support/errors.js';
@@ -7,9 +8,10 @@ import type { Hop } from './command-line.js';
 import { inSshFolder, isFile, readConfigBlocks } from './config-file.js';
 import { SshConfig, type HostOptions } from './config.js';
 import { configError, isOn, type Directive, type Keyword } from './directives.js';
-import { hopsOf, listedHops } from './jump-hosts.js';
-import { localTokens, pathsOf, type Tokens } from './tokens.js';
-import type { SshRequest, SshTarget } from './types.js';
+import { listedHops, routeOf, type Route } from './jump-hosts.js';
+import { hostArguments } from './openssh/arguments.js';
+import { accountHome, localTokens, pathsOf, type Tokens } from './tokens.js';
+import type { OpenSshSetup, SshRequest, SshTarget } from './types.js';
 
 const DEFAULT_PORT = 22;
 const DEFAULT_USER = 'Administrator';
@@ -17,16 +19,14 @@ const DEFAULT_KEYS = ['id_ed25519', 'id_ecdsa', 'id_rsa', 'id_ed25519_sk', 'id_e
 const SYSTEM_FOLDER = join(process.env.ProgramData ?? '/etc', 'ssh');
 const MAX_JUMPS = 8;
 
-const NOT_HONOURED = [
-  ['certificatefile', 'wproxy cannot log in with a CertificateFile; use a plain key'],
-  ['canonicalizehostname', 'wproxy ignores CanonicalizeHostName; give the full host name'],
+const NEED_OPENSSH = [
+  'certificatefile',
+  'pkcs11provider',
+  'gssapiauthentication',
+  'hostbasedauthentication',
+  'knownhostscommand',
 ] as const;
-const OTHER_COMMAND =
-  'wproxy ignores this ProxyCommand: it supports only "ssh -W %h:%p HOST"; ' +
-  'set ssh.proxyJump to a jump host, or to none';
-const UNDECIDED =
-  'wproxy skips this Match block: it runs no commands, and evaluates only all, canonical, ' +
-  'final, host, originalhost, user and localuser';
+const UNDECIDED = "wproxy skips this: it needs OpenSSH's ssh, and ssh -G gave no answer";
 
 /** Fills in what the requests leave out, from the OpenSSH configuration and then the defaults. */
 export async function resolveTargets(
@@ -42,9 +42,8 @@ export async function resolveTargets(
 interface Configured {
   readonly target: Omit<SshTarget, 'knownHosts'>;
   readonly knownHosts?: readonly string[];
-  /** The jump hosts that an option gives this host. Warns of one that cannot be followed. */
-  readonly follow: (route: Directive | undefined) => Hop[] | undefined;
-  readonly hops: () => Hop[];
+  /** The way to this host, by `option` or else by the configuration. */
+  readonly route: (option?: Directive) => Route;
 }
 
 class Resolver {
@@ -55,21 +54,28 @@ class Resolver {
     knownHosts: [inSshFolder('known_hosts'), ...[inSshFolder('known_hosts2')].filter(isFile)],
     globalKnownHosts: ['ssh_known_hosts', 'ssh_known_hosts2'].map((it) => join(SYSTEM_FOLDER, it)),
   };
+  readonly #isAccountHome = homedir() === accountHome();
   readonly #configs = new Map<string | null, Promise<SshConfig>>();
   readonly #hostsByWarning = new Map<string, Set<string>>();
 
   async node(request: SshRequest): Promise<SshTarget> {
-    const { address, user, port, privateKey, knownHosts, proxyJump, password } = request;
+    const { address, user, port, privateKey, knownHosts, proxyJump, jumpOption, password } =
+      request;
     const host = await this.#configured(request, { address, user, port }, DEFAULT_USER);
-    const hops =
-      host.follow(request.jumpOption) ??
-      (proxyJump === undefined ? host.hops() : listedHops(proxyJump, 'ssh.proxyJump'));
+    const fromAnsible = jumpOption && host.route(jumpOption);
+    const { hops, proxyCommand }: Route =
+      proxyJump === undefined || (fromAnsible && !fromAnsible.proxyCommand)
+        ? (fromAnsible ?? host.route())
+        : { hops: listedHops(proxyJump, 'ssh.proxyJump') };
+    const files = knownHosts ? [knownHosts] : (host.knownHosts ?? this.#defaults.knownHosts);
     return {
       ...host.target,
       password,
       privateKeys: privateKey ? [privateKey] : host.target.privateKeys,
-      knownHosts: knownHosts ? [knownHosts] : (host.knownHosts ?? this.#defaults.knownHosts),
+      // A password goes only to a key that is on record, and /dev/null keeps none.
+      knownHosts: password && files[0] === '/dev/null' ? this.#defaults.knownHosts : files,
       jump: await this.#jump(request, hops, [address]),
+      proxyCommand,
     };
   }
 
@@ -93,6 +99,8 @@ class Resolver {
     const request = hop.config ? { ...node, config: configNamed(hop.config) } : node;
     const { privateKey, knownHosts } = request;
     const host = await this.#configured(request, hop, this.#local.u);
+    // As in OpenSSH, only the first hop of a chain follows a route of its own.
+    const before: Route = hops.length > 1 ? { hops: hops.slice(0, -1) } : host.route();
     return {
       ...host.target,
       // A jump host is not a Node, so its key stays in known_hosts.
@@ -101,17 +109,18 @@ class Resolver {
       knownHosts: knownHosts
         ? union([knownHosts], host.knownHosts ?? [])
         : (host.knownHosts ?? this.#defaults.knownHosts),
-      // As in OpenSSH, only the first hop of a chain follows a ProxyJump of its own.
-      jump: await this.#jump(request, hops.length > 1 ? hops.slice(0, -1) : host.hops(), route),
+      jump: await this.#jump(request, before.hops, route),
+      proxyCommand: before.proxyCommand,
     };
   }
 
   async #configured(request: SshRequest, hop: Hop, defaultUser: string): Promise<Configured> {
     const alias = hop.address;
-    const config = await this.#config(request.config);
-    const options = config.lookUp({ ...hop, alias, defaultUser, localUser: this.#local.u });
-    this.#noteIgnored(alias, options);
+    const setup = { alias, config: this.#configForOpenSsh(request), options: hop.options };
+    const options = await this.#options(request, hop, defaultUser, setup);
     const { address, user, first, identityFiles } = options;
+    const isNeeded = NEED_OPENSSH.some((keyword) => isOn(first.get(keyword)));
+    const use = request.client === 'openssh' ? 'always' : isNeeded ? 'first' : undefined;
     const port = hop.port ?? portOf(first.get('port'));
     const hostKeyAlias = first.get('hostkeyalias')?.values[0];
     const h = address.toLowerCase();
@@ -119,11 +128,6 @@ class Resolver {
     const paths = (keyword: Keyword): string[] | undefined => {
       const directive = first.get(keyword);
       return directive && pathsOf(directive, tokens);
-    };
-    const follow = (route: Directive | undefined): Hop[] | undefined => {
-      const hops = route && hopsOf(route, tokens);
-      if (route && !hops) this.#note(alias, route, OTHER_COMMAND);
-      return hops;
     };
     return {
       target: {
@@ -141,30 +145,47 @@ class Resolver {
         globalKnownHosts: paths('globalknownhostsfile') ?? this.#defaults.globalKnownHosts,
         revokedHostKeys: paths('revokedhostkeys')?.[0],
         hostKeyChecking: request.hostKeyChecking ?? 'strict',
+        openssh: { ...setup, address, use },
         connectTimeoutMs: request.connectTimeoutMs,
       },
       knownHosts: paths('userknownhostsfile'),
-      follow,
-      hops: () => follow(first.get('proxycommand') ?? first.get('proxyjump')) ?? [],
+      route: (option = first.get('proxycommand') ?? first.get('proxyjump')) =>
+        option ? routeOf(option, tokens) : { hops: [] },
     };
+  }
+
+  /** What wproxy cannot evaluate, such as `Match exec`, it leaves to ssh. */
+  async #options(
+    request: SshRequest,
+    hop: Hop,
+    defaultUser: string,
+    setup: Omit<OpenSshSetup, 'address'>,
+  ): Promise<HostOptions> {
+    const localUser = this.#local.u;
+    const config = await this.#config(request.config);
+    const own = config.lookUp({ ...hop, alias: setup.alias, defaultUser, localUser });
+    const open = [...own.undecided, ...[own.first.get('canonicalizehostname')].filter(isOn)];
+    if (open.length === 0 && request.client !== 'openssh') return own;
+    const { evaluate } = await import('./openssh/evaluate.js');
+    const answer = await evaluate(hostArguments(setup, hop));
+    // ssh does not say whether the local user is only its default.
+    if (answer) return answer.user === localUser ? { ...answer, user: own.user } : answer;
+    for (const { where } of open) {
+      getOrCreate(this.#hostsByWarning, `${where}: ${UNDECIDED}`, () => new Set()).add(setup.alias);
+    }
+    return own;
+  }
+
+  /** With `-F`, ssh does not read the system's file, so it is given only where it is needed. */
+  #configForOpenSsh({ config }: SshRequest): string | undefined {
+    if (config !== undefined) return config ?? 'none';
+    return this.#isAccountHome ? undefined : (this.#defaults.config ?? 'none');
   }
 
   #config(path = this.#defaults.config): Promise<SshConfig> {
     const load = async (): Promise<SshConfig> =>
       new SshConfig(path === null ? [] : await readConfigBlocks(path));
     return getOrCreate(this.#configs, path, load);
-  }
-
-  #noteIgnored(alias: string, { first, undecided }: HostOptions): void {
-    for (const match of undecided) this.#note(alias, match, UNDECIDED);
-    for (const [keyword, text] of NOT_HONOURED) {
-      const directive = first.get(keyword);
-      if (isOn(directive)) this.#note(alias, directive, text);
-    }
-  }
-
-  #note(alias: string, { where }: Directive, text: string): void {
-    getOrCreate(this.#hostsByWarning, `${where}: ${text}`, () => new Set()).add(alias);
   }
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir, hostname, userInfo } from 'node:os';
+import { homedir, hostname, userInfo, type UserInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { configError, type Directive } from './directives.js';
 
@@ -52,11 +52,20 @@ function homeOf(user: string): string | undefined {
   return listed ?? (user === localUser() ? homedir() : undefined);
 }
 
+/** The home folder that ssh uses, whatever HOME says. */
+export function accountHome(): string {
+  return account()?.homedir ?? homedir();
+}
+
 function localUser(): string {
+  return account()?.username ?? process.env.USER ?? process.env.USERNAME ?? '';
+}
+
+function account(): UserInfo<string> | undefined {
   try {
-    return userInfo().username;
+    return userInfo();
   } catch {
     // Containers often run under an id that has no account.
-    return process.env.USER ?? process.env.USERNAME ?? '';
+    return undefined;
   }
 }

@@ -1,5 +1,7 @@
+import type { Duplex } from 'node:stream';
 import type { Secret } from '../support/secret.js';
 import type { Directive } from './directives.js';
+import type { Tokens } from './tokens.js';
 
 export type HostKeyChecking = 'strict' | 'accept-new' | 'per-node';
 
@@ -15,10 +17,11 @@ export interface SshRequest {
   readonly hostKeyChecking?: HostKeyChecking;
   /** `[user@]host[:port]`, several separated by commas, or `none`. */
   readonly proxyJump?: string;
-  /** A ProxyJump or ProxyCommand from Ansible. It wins over `proxyJump`, if wproxy can follow it. */
+  /** A ProxyJump or ProxyCommand from Ansible. It wins over `proxyJump`, if it names a jump host. */
   readonly jumpOption?: Directive;
   /** Path of the OpenSSH client configuration; null to read none; absent for `~/.ssh/config`. */
   readonly config?: string | null;
+  readonly client?: 'auto' | 'openssh';
   readonly connectTimeoutMs: number;
 }
 
@@ -45,7 +48,28 @@ export interface SshTarget {
   readonly pin?: KeyPin;
   /** The last jump host on the way, which may have one of its own. */
   readonly jump?: SshTarget;
+  /** The program that carries the connection, if there is no `jump`. */
+  readonly proxyCommand?: ProxyCommand;
+  readonly openssh?: OpenSshSetup;
   readonly connectTimeoutMs: number;
+}
+
+export interface ProxyCommand {
+  readonly command: string;
+  /** Filled in when the host is dialled, since its address may change. */
+  readonly tokens: Tokens;
+}
+
+/** How the user's own ssh finds the host in its configuration. */
+export interface OpenSshSetup {
+  readonly alias: string;
+  /** The address that the configuration gives the alias. */
+  readonly address: string;
+  /** For `-F`. Absent to let ssh read its usual files. */
+  readonly config?: string;
+  readonly options?: readonly Directive[];
+  /** `always` by ssh.client, or `first` because the configuration shows the need. */
+  readonly use?: 'always' | 'first';
 }
 
 export interface KeyPrint {
@@ -58,6 +82,7 @@ export interface KeyPrint {
 /** The one key that a Node may present, at whichever address. */
 export interface KeyPin {
   readonly node: string;
+  readonly uid: string;
   /** What an admin runs to let the Node have another key. */
   readonly forgetCommand: string;
   known(): KeyPrint | undefined;
@@ -102,9 +127,21 @@ export interface SshSession {
   close(): void;
 }
 
+export type Role = 'node' | 'jump host';
+
+/** A session of either client, which may serve as a jump host. */
+export interface Link extends SshSession {
+  readonly isOpen: boolean;
+  /** Opens a stream to `next` from this host. */
+  forward(next: SshTarget): Promise<Duplex>;
+}
+
+/** Told when a login must wait for those of other hosts. `over` resolves when the wait ends. */
+export type OnQueued = (over: Promise<unknown>) => void;
+
 export interface SshDialer {
   /** Fails with `ssh-unreachable` if a later attempt may succeed, and with another code if not. */
-  connect(target: SshTarget, signal: AbortSignal): Promise<SshSession>;
+  connect(target: SshTarget, signal: AbortSignal, onQueued?: OnQueued): Promise<SshSession>;
   /** Ends shared connections to jump hosts. */
   close(): void;
 }

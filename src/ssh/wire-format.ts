@@ -18,6 +18,16 @@ export function takeString(bytes: Buffer): [string: Buffer, rest: Buffer] | unde
   return end > bytes.length ? undefined : [bytes.subarray(4, end), bytes.subarray(end)];
 }
 
+export function toWire(...strings: readonly (Buffer | string)[]): Buffer {
+  return Buffer.concat(
+    strings.flatMap((string) => {
+      const length = Buffer.alloc(4);
+      length.writeUInt32BE(Buffer.byteLength(string));
+      return [length, Buffer.from(string)];
+    }),
+  );
+}
+
 /** The type of a base64 public key, such as `ssh-ed25519`. Empty if the key is cut short. */
 export function keyType(key: string): string {
   const [name, ...numbers] = wireStrings(Buffer.from(key, 'base64')) ?? [];

@@ -16,6 +16,7 @@ type NodeWriter = Pick<Cluster, 'updateNode'>;
 /** One Node's key. Without a `writer`, a new key is remembered for this run only. */
 export class NodeKey implements KeyPin {
   readonly node: string;
+  readonly uid: string;
   readonly forgetCommand: string;
   #seen: ClusterNode;
   #unstored: KeyPrint | undefined;
@@ -25,6 +26,7 @@ export class NodeKey implements KeyPin {
     private readonly writer: NodeWriter | null,
   ) {
     this.node = node.name;
+    this.uid = node.uid;
     this.forgetCommand = forgetCommand(node);
     this.#seen = node;
   }

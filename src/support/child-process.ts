@@ -5,6 +5,17 @@ import { setImmediate, setTimeout } from 'node:timers/promises';
 
 const LAST_OUTPUT_MS = 200;
 
+/** For `spawn`: the program gets no terminal, and `killGroup` reaches all that it starts. */
+export const OWN_GROUP = { detached: process.platform !== 'win32', windowsHide: true };
+
+export function killGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(OWN_GROUP.detached ? -pid : pid, signal);
+  } catch {
+    // The processes have already exited.
+  }
+}
+
 /**
  * Waits for a program's exit and last output. Does not wait for its children, such as a browser,
  * which keep its pipes open. Throws if the program could not be started.

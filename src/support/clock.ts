@@ -31,7 +31,7 @@ export interface Deadline {
 
 /** Runs `work`. Rejects at the deadline or when the signal aborts, even if `work` goes on. */
 export async function withDeadline<T>(
-  clock: Clock,
+  clock: Pick<Clock, 'sleep'>,
   { ms, expired, signal }: Deadline,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {

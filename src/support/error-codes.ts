@@ -95,6 +95,7 @@ export const ERROR_CODES = [
   'source-invalid',
   'source-not-ready',
   'ssh-auth-failed',
+  'ssh-client-failed',
   'ssh-command-refused',
   'ssh-config-invalid',
   'ssh-host-key-changed',

@@ -1,5 +1,6 @@
 import { listedName } from '../ssh/known-hosts.js';
 import type { ExecResult, SshDialer, SshSession, SshTarget } from '../ssh/types.js';
+import { abortable } from '../support/abortable.js';
 import { withDeadline, type Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { hasCode, messageOf, toProblem, WproxyError } from '../support/errors.js';
@@ -96,9 +97,15 @@ export class Connection {
         `No SSH connection to ${name} (${target.address}, port ${target.port}) within ${formatDuration(ms)}`,
         'Check that the host is up, that sshd runs, and that no firewall is in the way.',
       );
+    let queue: Promise<unknown> | undefined;
+    // A host that had to queue behind other hosts' logins gets its time again afterwards.
+    const sleep: Clock['sleep'] = async (_, timer = new AbortController().signal) => {
+      await clock.sleep(ms, timer);
+      if (queue) await abortable(queue, timer).then(() => clock.sleep(ms, timer));
+    };
     return this.#timed('connect', () =>
-      withDeadline(clock, { ms, expired, signal }, async (abandoned) => {
-        const session = await dialer.connect(target, abandoned);
+      withDeadline({ sleep }, { ms, expired, signal }, async (abandoned) => {
+        const session = await dialer.connect(target, abandoned, (over) => (queue = over));
         if (abandoned.aborted || closings !== this.#closings) session.close();
         else this.#open.add(session);
         return session;

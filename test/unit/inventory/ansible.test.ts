@@ -225,15 +225,19 @@ describe('hosts from an Ansible inventory', () => {
       expect(target.knownHosts).not.to.include('/dev/null');
     });
 
-    for (const typed of ['-o ProxyCommand="nc -x gate %h %p"', '-J {{ groups.gate[0] }}']) {
-      it(`warns of ${typed}, until the entry sets proxyJump`, async () => {
-        const variable = `ansible_ssh_common_args=${typed}`;
-        const { via, warnings } = await dial(variable, { shared: 'proxyJump: u@all' });
-        expect(via).to.equal('u@all:22');
-        expect(warnings).to.match(/hosts:4: .*proxyJump/);
-        expect((await dial(variable, { entry: 'proxyJump: none' })).warnings).to.equal('');
-      });
-    }
+    it('takes a tunnel program, unless the inventory names a jump host', async () => {
+      const variable = 'ansible_ssh_common_args=-o ProxyCommand="nc -x gate %h %p"';
+      expect((await dial(variable)).target.proxyCommand?.command).to.equal('nc -x gate %h %p');
+      expect((await dial(variable, { shared: 'proxyJump: u@all' })).via).to.equal('u@all:22');
+    });
+
+    it('warns of a jump host that it cannot read, until the entry sets proxyJump', async () => {
+      const variable = 'ansible_ssh_common_args=-J {{ groups.gate[0] }}';
+      const { via, warnings } = await dial(variable, { shared: 'proxyJump: u@all' });
+      expect(via).to.equal('u@all:22');
+      expect(warnings).to.match(/hosts:4: .*proxyJump/);
+      expect((await dial(variable, { entry: 'proxyJump: none' })).warnings).to.equal('');
+    });
   });
 
   const oddities = {

@@ -1,9 +1,10 @@
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { createPublicKey, generateKeyPairSync, randomUUID, type KeyObject } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect } from 'chai';
 import sinon from 'sinon';
 import ssh2, { type AuthContext, type ParsedKey } from 'ssh2';
+import { loadKeyFile } from '../../../src/ssh/key-file.js';
 import { Secret } from '../../../src/support/secret.js';
 import { newKeyPair, type KeyPair } from '../../harness/fleet/files.js';
 import { presentsKey } from '../../harness/sim/ssh-server.js';
@@ -65,13 +66,31 @@ describe('SSH logins', () => {
     expect(parse.args.filter(([, passphrase]) => passphrase === secret)).to.have.length(1);
   });
 
-  const pkcs8 = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-  const skBody = Buffer.from('openssh-key-v1\0 sk-ssh-ed25519@openssh.com').toString('base64');
+  const pkcs8 = ({ privateKey }: { privateKey: KeyObject }, passphrase?: string) =>
+    privateKey.export({
+      type: 'pkcs8',
+      format: 'pem',
+      ...(passphrase && { cipher: 'aes-256-cbc', passphrase }),
+    });
+  const pairs = {
+    Ed25519: generateKeyPairSync('ed25519'),
+    ECDSA: generateKeyPairSync('ec', { namedCurve: 'P-384' }),
+    RSA: generateKeyPairSync('rsa', { modulusLength: 2048 }),
+  };
+  for (const [type, pair] of Object.entries(pairs)) {
+    it(`reads ${type} in PKCS #8, encrypted or not`, async () => {
+      for (const typed of [undefined, secret]) {
+        const path = box.write('key', pkcs8(pair, typed));
+        const { key } = await loadKeyFile(path, new Secret(secret));
+        expect(createPublicKey(key!.getPrivatePEM()).equals(pair.publicKey)).to.equal(true);
+      }
+    });
+  }
+
   const unusable: [string, string | Buffer, string?][] = [
-    ['PKCS#8', pkcs8],
+    ['no passphrase is set', pkcs8(pairs.ECDSA, secret)],
+    ['the passphrase is wrong', pkcs8(pairs.ECDSA, secret), `${secret}!`],
     ['PPK 3', 'PuTTY-User-Key-File-3: ssh-ed25519\nEncryption: none\n'],
-    ['a certificate', 'ssh-ed25519-cert-v01@openssh.com AAAA'],
-    ['hardware', CLIENT_KEY.private.replace(/\n[^-]+\n/, `\n${skBody}\n`)],
     ['a public key', CLIENT_KEY.public],
     ['damaged', CLIENT_KEY.private.slice(0, 200)],
     ['not a private key', 'some text'],
@@ -158,6 +177,43 @@ describe('SSH logins', () => {
       await box.logIn({ ...target, privateKeys }, await agentHolding(newKeyPair(), held));
       expect(seen.logins).to.deep.equal(['none', 'publickey', 'publickey']);
     });
+
+    it('offers a key once that is also on disk', async () => {
+      const { target, seen } = await box.server({ authenticate: takingHeld });
+      await box.logIn(target, await agentHolding(CLIENT_KEY, held));
+      expect(seen.logins).to.deep.equal(['publickey', 'publickey', 'publickey']);
+    });
+
+    for (const place of ['a file', 'the agent']) {
+      for (const steps of [
+        'publickey,password',
+        'password,publickey',
+        'publickey,keyboard-interactive',
+        'keyboard-interactive,publickey',
+      ]) {
+        it(`logs in by ${steps}, with the key in ${place}`, async () => {
+          const left = steps.split(',');
+          const authenticate = (request: AuthContext) => {
+            const done = (isRight: boolean) => {
+              if (isRight) left.shift();
+              if (left.length === 0) request.accept();
+              else request.reject([left[0] as 'password'], isRight);
+            };
+            if (request.method !== left[0]) done(false);
+            else if (request.method === 'password') done(request.password === secret);
+            else if (request.method === 'keyboard-interactive') {
+              request.prompt([{ prompt: 'Password:', echo: false }], ([it]) => done(it === secret));
+            } else if (request.method === 'publickey' && request.signature) done(true);
+            else request.accept();
+          };
+          const { target } = await box.server({ authenticate });
+          const privateKeys = place === 'a file' ? target.privateKeys : [];
+          const dialer = place === 'a file' ? box.dialer() : await agentHolding(held);
+          await box.logIn({ ...target, privateKeys, password: new Secret(secret) }, dialer);
+          expect(left).to.eql([]);
+        });
+      }
+    }
 
     it('offers no other key under IdentitiesOnly', async () => {
       const { target } = await box.server({ authenticate: takingHeld });

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { expect } from 'chai';
+import sinon from 'sinon';
 import { resolveTargets } from '../../../src/ssh/targets.js';
 import type { SshRequest, SshTarget } from '../../../src/ssh/types.js';
 import { Secret } from '../../../src/support/secret.js';
@@ -89,10 +89,10 @@ describe('resolveTargets', () => {
   }
 
   for (const command of ['nc -x gate %h %p', 'ssh -W other:22 gate', 'ssh -W %h:%p $(cat gate)']) {
-    it(`warns of ProxyCommand ${command}`, async () => {
+    it(`takes ProxyCommand ${command} for a program to run`, async () => {
       const { target, warnings } = await behind(command);
       expect(route(target)).to.equal('c@win-1:22');
-      expect(warnings.join()).to.match(/config:5: .*set ssh.proxyJump/);
+      expect([target.proxyCommand?.command, warnings]).to.eql([command, []]);
     });
   }
 
@@ -203,26 +203,13 @@ describe('resolveTargets', () => {
     });
   }
 
-  it('runs no command, and warns of what it cannot honour for this host', async () => {
+  it('warns of what only ssh can evaluate for this host, if there is no ssh', async () => {
+    sinon.stub(process.env, 'PATH').value(box.path('empty'));
     const { target, warnings } = await resolve(
-      [
-        `Match exec "echo > ${box.path('ran')}"`,
-        'Port 2',
-        'Match host other exec true',
-        'Port 3',
-        'Host win-1',
-        `ProxyCommand echo > ${box.path('ran')}`,
-        'ProxyJump a',
-        'CanonicalizeHostName yes',
-      ].join('\n'),
-    );
+      'Match exec true\nPort 2\nMatch host other exec true\nPort 3\nHost win-1\nCanonicalizeHostName yes',
+    ).finally(() => sinon.restore());
     expect(route(target)).to.equal('Administrator@win-1:22');
-    expect(existsSync(box.path('ran'))).to.equal(false);
-    expect(warnings.map((warning) => /config:(\d+)/.exec(warning)?.[1])).to.have.members([
-      '1',
-      '6',
-      '8',
-    ]);
+    expect(warnings.map((warning) => /config:(\d+)/.exec(warning)?.[1])).to.eql(['1', '6']);
   });
 
   it('keeps 10,000 hosts in order, and warns of each thing once', async () => {
@@ -233,8 +220,6 @@ describe('resolveTargets', () => {
       ports.map((n) => request({ address: `win-${n}`, config })),
     );
     expect(targets.map(({ port }) => port)).to.deep.equal(ports);
-    expect(warnings).to.have.length(2);
-    expect(warnings[0]).to.include('(win-1 and 9999 more)');
-    expect(warnings[1]).to.equal(`Cannot find the SSH key ${box.path('key')}`);
+    expect(warnings).to.eql([`Cannot find the SSH key ${box.path('key')}`]);
   });
 });
