@@ -80,6 +80,13 @@ const cluster = z.union(
 );
 
 const texts = list(z.string('Write text.'), 'Write a list, or one line of text.');
+const REGISTRY_FORM = 'Write one registry in each item, like old.example or *.old.example:5000.';
+const registries = list(
+  z
+    .string(REGISTRY_FORM)
+    .check(z.regex(/^(https?:\/\/)?[\w.*?-]+(:\d+)?(\/[^\s,]*)?$/, REGISTRY_FORM)),
+  REGISTRY_FORM,
+);
 const secretUrl = z.union([z.string(), secret()], `Write a URL, ${SECRET_FORMS}.`);
 
 const proxyKeys = {
@@ -102,6 +109,7 @@ const proxyKeys = {
     "Certificates for the nodes to trust: a PEM or DER file, or a ConfigMap's key.",
   ),
   checkUrls: optional(texts, 'URLs that a node must reach through the new proxy.'),
+  ignoreRegistries: optional(registries, 'Registries that a change may make unreachable.'),
   allowProxiedApiServer: withDefault(flag, false, "Lets the kubelet's API traffic be proxied."),
   winhttp: optional(flag, 'Also manages the WinHTTP proxy. Default: false.'),
   name: optional(objectName, 'The object that the source reads.'),

@@ -59,6 +59,7 @@ export async function readProxy(
       typeof trustedCA === 'string' ? { file: reader.path(trustedCA) } : trustedCA,
     ),
     checkUrls: items('checkUrls') ?? [],
+    ignoreRegistries: keys.ignoreRegistries?.filter((name) => name !== null),
     allowProxiedApiServer: keys.allowProxiedApiServer,
     winhttp: locate('winhttp', keys.winhttp),
     name: locate('name', keys.name),

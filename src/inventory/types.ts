@@ -55,6 +55,8 @@ export interface ProxySettings {
     | { readonly configMap: string; readonly namespace?: string; readonly key?: string }
   >;
   readonly checkUrls: readonly Located<string>[];
+  /** The preflight does not try these, so a change may cut them off. */
+  readonly ignoreRegistries?: readonly string[];
   /** Lets the kubelet reach the API server through the proxy. Default: false. */
   readonly allowProxiedApiServer: boolean;
   /** Also manages the WinHTTP proxy. Default: false. */

@@ -20,6 +20,7 @@ import {
 } from './document.js';
 import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
 import { pullLines } from './pulls.js';
+import { reachLines } from './reach.js';
 import { proofLines, serviceTable, serviceTroubles } from './services.js';
 
 type View = Pick<FleetResult, 'command' | 'dryRun' | 'halted'>;
@@ -80,6 +81,7 @@ function findings(host: HostResult, view: View): Line[] {
   return [
     ...host.changes.map(changeLine),
     ...(view.command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
+    ...reachLines(host.preflight),
     ...outcomeLines(host, view),
     ...pullLines(host),
     ...valuesBackLines(host),

@@ -87,8 +87,10 @@ export interface ServiceFetch extends Omit<UrlResult['verdicts'][number], 'clien
   readonly services: readonly string[];
   /** Masked. */
   readonly variables: Readonly<Record<string, string | null>>;
-  /** Absent if the fetch worked. */
+  /** Set if the fetch failed. */
   readonly error?: Problem;
+  /** Why the host cannot tell whether it works. */
+  readonly notTested?: string;
 }
 
 export interface InitResult extends BaseResult {

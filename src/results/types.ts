@@ -34,6 +34,14 @@ export interface HostSummary {
   readonly node: string | null;
 }
 
+/** What the preflight showed of each registry and check URL, with the new settings. */
+export interface Reach {
+  readonly proved: readonly string[];
+  readonly notTested: readonly { readonly url: string; readonly reason: string }[];
+  /** Those that stop the run. */
+  readonly failed: readonly string[];
+}
+
 export interface HostResult extends HostSummary {
   readonly status: Status;
   /** The changes made, if the status is `changed`. Otherwise the changes still needed. */
@@ -49,6 +57,8 @@ export interface HostResult extends HostSummary {
   /** Why a restart is still to come. Empty when none is. */
   readonly restartReasons: readonly string[];
   readonly blockers: readonly DrainBlocker[];
+  /** Set when the preflight ran on this host. */
+  readonly preflight?: Reach;
   /** Set when the previous values were put back after a failure. */
   readonly restored?: true;
   /**

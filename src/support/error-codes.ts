@@ -12,7 +12,6 @@ export const ERROR_CODES = [
   'before-node-failed',
   'boot-mismatch',
   'ca-invalid',
-  'ca-no-root',
   'ca-private-key',
   'called-off',
   'certificate-not-removed',

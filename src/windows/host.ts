@@ -13,6 +13,7 @@ const WRITE_MS = 120_000;
 const STEP_MS = 10_000;
 /** Three steps, plus two TLS handshakes. In each, Windows may spend 15 s looking for a root CA. */
 const ATTEMPT_MS = 3 * STEP_MS + 2 * 15_000;
+const ATTEMPTS_AT_ONCE = 64;
 
 export function createWindowsHost(options: HostOptions): WindowsHost {
   const connection = new Connection(options);
@@ -28,8 +29,9 @@ export function createWindowsHost(options: HostOptions): WindowsHost {
 
     async probe(request) {
       const { length } = request.attempts;
-      const limits = { ms: READ_MS + length * ATTEMPT_MS };
-      const reply = await connection.call('probe', { ...request, timeoutMs: STEP_MS }, limits);
+      const limits = { ms: READ_MS + Math.ceil(length / ATTEMPTS_AT_ONCE) * ATTEMPT_MS };
+      const paced = { ...request, timeoutMs: STEP_MS, atOnce: ATTEMPTS_AT_ONCE };
+      const reply = await connection.call('probe', paced, limits);
       if (reply.results.length !== length) throw badReply('probe', 'some results are missing');
       return reply;
     },

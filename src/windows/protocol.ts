@@ -52,6 +52,7 @@ const attemptResult = z.object({
   problem: errorText.nullable(),
   head: z.string(),
   chains: z.array(z.array(z.string())),
+  needsTls13: z.boolean().optional(),
 });
 
 const pull = z.object({
@@ -113,7 +114,7 @@ export interface Requests {
     /** The time is for each step: the index, the manifest and the config. */
     readonly pull?: { readonly images: readonly string[]; readonly timeoutMs: number };
   };
-  readonly probe: ProbeRequest & { readonly timeoutMs: number };
+  readonly probe: ProbeRequest & { readonly timeoutMs: number; readonly atOnce: number };
   readonly write: HostValues & {
     readonly expect: HostIdentity;
     readonly ledgerBefore: string;

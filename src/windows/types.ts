@@ -238,6 +238,8 @@ export interface Attempt {
   readonly host: string;
   readonly port: number;
   readonly tls: boolean;
+  /** With `tls`: nothing is sent unless the server shows this very certificate. */
+  readonly certificate?: string;
   readonly request: string;
   /** Sent over TLS once the proxy has accepted `request`, a CONNECT. */
   readonly tunnel: { readonly host: string; readonly request: string } | null;
@@ -253,6 +255,8 @@ export interface AttemptResult {
   readonly head: string;
   /** For each TLS handshake, what the server sent, its own certificate first. */
   readonly chains: readonly (readonly string[])[];
+  /** The server refused TLS 1.2, and this Windows has nothing newer. */
+  readonly needsTls13?: boolean;
 }
 
 /** Certificates are DER in base64, here and in the findings. */

@@ -76,7 +76,7 @@ describe('preflight', () => {
     });
     expect(code).to.equal('proxy-check-failed');
     expect(onHost?.message).to.include(`http://${site}/down`).and.include('HTTP 503');
-    expect(visits).to.have.members(['/up', '/down']);
+    expect([...new Set(visits)]).to.have.members(['/up', '/down']);
   });
 
   describe("when the kubelet's kubeconfig names the API server", () => {

@@ -99,7 +99,7 @@ describe('a node behind a proxy that inspects TLS', () => {
     expect(await host().rootCertificates()).not.to.include(ca.wrong.thumbprint);
   });
 
-  it('cannot pull once it has that CA, as without checkUrls it may', async () => {
+  it('cannot pull once it has that CA, as it may where nothing worked before', async () => {
     await editInventory(fleet(), { 'proxy.checkUrls': undefined });
     await run('sync', 0);
     await editInventory(fleet(), { 'proxy.checkUrls': [urlOf()] });

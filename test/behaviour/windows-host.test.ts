@@ -2,13 +2,12 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect } from 'chai';
-import { runTrials } from '../../src/proxy/probe/trials.js';
-import { preflightTrial } from '../../src/proxy/probes.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { waitFor } from '../harness/fleet/wait.js';
 import { LEDGER } from '../harness/sim/host/machine.js';
 import { PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
 import { failureOf } from '../harness/support/failures.js';
+import { trySettings } from '../harness/support/trials.js';
 import {
   ANTREA,
   EVERYTHING,
@@ -182,12 +181,11 @@ describe('a Windows host', () => {
     it('tells refused credentials from a dead proxy and from a failing URL', async () => {
       const at = addressOf(proxy);
       const proxyUrl = `http://svc:${PASSWORD}@${at}`;
-      const through = (HTTP_PROXY: string, ...checkUrls: string[]) =>
-        preflightTrial({
-          variables: { HTTP_PROXY, HTTPS_PROXY: null, NO_PROXY: null },
-          checkUrls,
-          certificates: [],
-        });
+      const through = (HTTP_PROXY: string, ...checkUrls: string[]) => ({
+        variables: { HTTP_PROXY, HTTPS_PROXY: null, NO_PROXY: null },
+        checkUrls,
+        certificates: [],
+      });
       const trials = [
         through(proxyUrl),
         through(`http://svc:WrongHeron7@${at}`),
@@ -195,8 +193,7 @@ describe('a Windows host', () => {
         through(proxyUrl, `http://${at}/204`, `http://${at}/302`),
         through(proxyUrl, `http://${at}/200`, `http://${at}/503`),
       ];
-      const judge = await runTrials(host(), trials);
-      const problems = trials.map((trial) => judge(trial).problem);
+      const problems = (await trySettings(host(), ...trials)).map(({ problem }) => problem);
 
       expect(problems.map((problem) => problem?.code)).to.eql([
         undefined,

@@ -194,7 +194,7 @@ describe('the removal of a CA that needs no restart', () => {
   it('says what it wrote beyond --max-restarts, and claims no proof from processes', async () => {
     const world = await trusting();
     const text = textOf(await world.run({ desired: WITH_OTHER_CA, maxRestarts: 1 }));
-    expect(text).to.include('no URL was tested with them');
+    expect(text).to.include('Not tested: https://registry.example/v2/');
     expect(text).to.include('were written to 3 hosts').and.not.include('Verified');
     expect(holders(world)).to.deep.equal([]);
   });

@@ -4,13 +4,12 @@ import https from 'node:https';
 import net from 'node:net';
 import { AuthorityInfoAccessExtension } from '@peculiar/x509';
 import { expect } from 'chai';
-import { runTrials } from '../../src/proxy/probe/trials.js';
-import { checkProxy, preflightTrial } from '../../src/proxy/probes.js';
 import type { HostReader } from '../../src/windows/types.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { labExtras } from '../harness/lab/extras.js';
 import { loopbackProbe } from '../harness/sim/proxy-probe.js';
 import { type Issued, newAuthority, newServer } from '../harness/support/pki.js';
+import { trySettings } from '../harness/support/trials.js';
 import { identityOf, useWindowsHost, writeOf } from '../harness/support/windows-host.js';
 
 /** Longer than the 10 s that a step may take. */
@@ -53,9 +52,10 @@ describe('probing proxies from a lab node', () => {
 
   /** Also holds the simulated host's probe to the same codes. */
   async function problemsOf(...settings: ReturnType<typeof through>[]) {
-    const trials = settings.map(preflightTrial);
-    const judges = await Promise.all([runTrials(host(), trials), runTrials(simulated, trials)]);
-    const both = judges.map((judge) => trials.map((trial) => judge(trial).problem));
+    const verdicts = await Promise.all(
+      [host(), simulated].map((it) => trySettings(it, ...settings)),
+    );
+    const both = verdicts.map((all) => all.map(({ problem }) => problem));
     const [codes, simulatedCodes] = both.map((all) => all.map((problem) => problem?.code ?? 'ok'));
     expect(simulatedCodes, both.join('\n')).to.eql(codes);
     return { codes, problems: both[0] };
@@ -113,6 +113,38 @@ describe('probing proxies from a lab node', () => {
     expect(problems[1]?.message).to.include('speaks plain HTTP');
   });
 
+  it('sends nothing to a server that shows another certificate than the one it is given', async () => {
+    const [shown, other] = [await newServer(['127.0.0.1']), await newServer(['127.0.0.1'])];
+    const port = Number((await serve(shown)).split(':')[1]);
+    const request = 'GET /204 HTTP/1.1\r\nHost: a\r\n\r\n';
+    const attempt = { host: '127.0.0.1', port, tls: true, request, tunnel: null };
+    const attempts = [other, shown].map(({ der }) => ({ ...attempt, certificate: der }));
+    const { results } = await host().probe({ attempts, certificates: [] });
+    expect(results.map(({ stage, status }) => `${stage} ${status}`)).to.eql([
+      'connect null',
+      'proxy 204',
+    ]);
+  });
+
+  it('does not test what speaks only TLS 1.3 from a Windows without it, and tells it from other alerts', async () => {
+    const { pem: cert, key } = await newServer(['127.0.0.1'], { by: root });
+    const modern = await listen(https.createServer({ cert, key, minVersion: 'TLSv1.3' }, site));
+    const ACCESS_DENIED = Buffer.from([21, 3, 3, 0, 2, 2, 49]);
+    const denies = await listen(
+      net.createServer((it) => it.once('data', () => it.end(ACCESS_DENIED))),
+    );
+    const [proxy, origin, denied] = await trySettings(
+      host(),
+      through(`https://${modern}`),
+      through(loggedIn(), `https://${modern}/200`),
+      through(loggedIn(), `https://${denies}/200`),
+    );
+    expect([proxy.problem, origin.problem]).to.eql([null, null]);
+    expect(proxy.warnings.join()).to.match(/^Not tested: .* needs TLS 1\.3/);
+    expect(origin.reach.notTested[0].reason).to.include('needs TLS 1.3');
+    expect(denied.problem?.code).to.equal('proxy-check-failed');
+  });
+
   it('does not blame the proxy for the time that Windows takes to build a chain', async () => {
     // Windows stalls at Windows Update. Wine stalls in the same call, at the issuer's address.
     let stalls = 0;
@@ -123,7 +155,7 @@ describe('probing proxies from a lab node', () => {
     );
     const extensions = [new AuthorityInfoAccessExtension({ caIssuers: `http://${slow}/ca.cer` })];
     const address = await serve(await newServer(['127.0.0.1'], { by: root, extensions }));
-    const { problem } = await checkProxy(host(), through(loggedIn(), `https://${address}/200`));
+    const [{ problem }] = await trySettings(host(), through(loggedIn(), `https://${address}/200`));
     expect(problem).to.equal(null);
     expect(stalls).to.be.above(0);
   });
@@ -133,12 +165,12 @@ describe('probing proxies from a lab node', () => {
     const lower = await newAuthority('Lower', { by: upper });
     const address = await serve(await newServer(['127.0.0.1'], { by: upper }));
     const settings = { ...through(loggedIn()), certificates: adding(lower) };
-    expect((await checkProxy(host(), settings)).problem?.code).to.equal('ca-no-root');
+    expect((await trySettings(host(), settings))[0].warnings.join()).to.include('intermediate');
 
     const stored = { certificates: adding(root), intermediates: adding(upper) };
     await host().write(writeOf(await identityOf(host()), stored));
     for (const checkUrls of [[], [`https://${address}/200`]]) {
-      const verdict = await checkProxy(host(), { ...settings, checkUrls });
+      const [verdict] = await trySettings(host(), { ...settings, checkUrls });
       expect(verdict.problem).to.equal(null);
       expect(verdict.warnings.join()).not.to.include('intermediate');
     }

@@ -46,7 +46,7 @@ describe('the scripts on a lab node', () => {
   });
 
   it('say why they cannot run', async () => {
-    const call = encodeCall('probe', { attempts: [], certificates: [], timeoutMs: 1 });
+    const call = encodeCall('probe', { attempts: [], certificates: [], timeoutMs: 1, atOnce: 1 });
     expect((await refusalOf(bootstrapCommand(), call.slice(0, -2))).message).to.match(/incomplete/);
 
     const old = `$PSVersionTable.PSVersion = [version] '5.0'\n${loadCompactScript('bootstrap')}`;

@@ -7,6 +7,7 @@ import { exclusion } from '../../fleet/node-annotations.js';
 import { inParallel } from '../../fleet/in-parallel.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import type { Member, ReadOnlyRun } from '../../rollout/context.js';
+import { findDestinations } from '../../rollout/preflight/destinations.js';
 import type { HostReader } from '../../windows/types.js';
 import { about, fail, pass, warn } from './checks.js';
 import { examine, type Examined, unexamined } from './host.js';
@@ -32,14 +33,20 @@ export interface Fleet {
 export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Promise<Check[]> {
   const { inventory, desired, nodes } = fleet;
   const matcher = nodes && new NodeMatcher(nodes);
+  const destinations = await findDestinations(
+    { inventory, cluster: (nodes && fleet.cluster) ?? null },
+    desired ?? null,
+    nodes,
+  );
   const attempts = await inParallel(pace, 'Checking hosts', members.hosts, (host) =>
-    examine(host, { inventory, desired, matcher }),
+    examine(host, { inventory, desired, matcher, destinations }),
   );
   const hosts = attempts.map((attempt) =>
     'value' in attempt ? attempt.value : unexamined(attempt.host, attempt.error, matcher),
   );
   return [
     ...hosts.flatMap(({ host, checks }) => about(host.name, checks)),
+    ...destinations.warnings.map((message) => warn('proxy', { message })),
     ...checkTwins(hosts),
     ...(matcher ? checkAllListed(nodes, matcher, members, hosts) : []),
     ...(desired ? checkApiServer(fleet, desired, hosts) : []),

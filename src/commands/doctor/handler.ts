@@ -23,11 +23,13 @@ export const doctorCommand: Handler = (context) => {
   });
 };
 
-/** Hosts are dialled only if `--limit` asks for them. */
+/** Hosts are dialled only if `--limit` asks for them. What they hold does not depend on the source. */
 async function explain(workspace: Workspace, typed: string): Promise<UrlResult> {
   const url = urlToExplain(typed);
-  const explained = explainUrl(url, (await workspace.desired()).proxy);
-  if (workspace.context.flags.limit === undefined) return explained;
+  const asksHosts = workspace.context.flags.limit !== undefined;
+  const desired = await (asksHosts ? workspace.desiredIfReadable() : workspace.desired());
+  const explained = explainUrl(url, desired?.proxy ?? null);
+  if (!asksHosts) return explained;
   const setup = setupOf(workspace);
   return {
     ...explained,

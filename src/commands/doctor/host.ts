@@ -12,6 +12,7 @@ import { serviceProblem } from '../../plan/service-problem.js';
 import type { NodeMatcher } from '../../fleet/match.js';
 import { observeRequest } from '../../plan/observe-request.js';
 import { enforce, type Member } from '../../rollout/context.js';
+import type { Destinations } from '../../rollout/preflight/destinations.js';
 import { toProblem } from '../../support/errors.js';
 import type { AntreaFacts, HostFacts, HostReader } from '../../windows/types.js';
 import { fail, pass, warn } from './checks.js';
@@ -30,6 +31,7 @@ export interface Standard {
   readonly inventory: Inventory;
   readonly desired: Desired | undefined;
   readonly matcher: NodeMatcher | undefined;
+  readonly destinations: Destinations;
 }
 
 /** The check that an error code belongs to. The first match wins. */
@@ -63,7 +65,7 @@ export async function examine(host: Host, standard: Standard): Promise<Examined>
     pass('administrator', `${host.user} is an administrator`),
     pass('PowerShell', `version ${facts.powerShellVersion}`),
     ...(match ? [match.check] : []),
-    ...(await checkProxies(host.windows, facts, desired)),
+    ...(await checkProxies(host.windows, facts, standard)),
     ...(desired ? checkServices(facts, desired, inventory) : []),
     checkAntrea(inventory.antrea, facts.antrea),
   ];

@@ -1,17 +1,16 @@
-import type { Desired } from '../../plan/desired.js';
 import { planHost } from '../../plan/plan.js';
-import { storeChanges } from '../../plan/settings/certificates.js';
 import { desiredTarget } from '../../plan/target.js';
-import { isProxyVariable } from '../../plan/values.js';
-import { checkFetch, planTrial, runTrials, type Trial } from '../../proxy/probe/trials.js';
-import type { ProxyVerdict } from '../../proxy/probe/verdicts.js';
-import { preflightTrial } from '../../proxy/probes.js';
+import type { TrialResult } from '../../proxy/probe/trials.js';
 import { type Check, PROXY_IN_USE } from '../../report/types.js';
-import { count } from '../../support/count.js';
+import type { Reach } from '../../results/types.js';
+import type { Comparison } from '../../rollout/preflight/compare.js';
+import { heldSettings } from '../../rollout/preflight/held.js';
+import { problemInUse, tryHeld } from '../../rollout/preflight/in-use.js';
+import { tryChange } from '../../rollout/preflight/try-change.js';
 import { toProblem } from '../../support/errors.js';
 import type { HostFacts, HostReader } from '../../windows/types.js';
 import { fail, pass, warn } from './checks.js';
-import { type Held, heldSettings } from './held.js';
+import type { Standard } from './host.js';
 
 const WANTED = 'proxy';
 const UNREAD = 'not tested, because verification: boot reads no running process';
@@ -22,87 +21,78 @@ const SYNC_HINT =
 export async function checkProxies(
   windows: HostReader,
   facts: HostFacts,
-  desired: Desired | undefined,
+  standard: Omit<Standard, 'matcher'>,
 ): Promise<Check[]> {
-  const wanted = desired && wantedTrial(desired, facts);
-  const urls = desired?.proxy.checkUrls ?? [];
-  const inUse = heldSettings(facts).map((held) => {
-    const fetches = urls.map((url) => checkFetch(url, held.variables));
-    return { held, trial: planTrial(held.variables, fetches) };
-  });
   try {
-    const judge = await runTrials(
-      windows,
-      [...inUse.map(({ trial }) => trial), wanted ?? []].flat(),
-    );
-    const wantedChecks = wanted ? describe(WANTED, wanted, judge(wanted)) : [];
-    const proven = wanted && judge(wanted).problem === null ? urlsOf(wanted) : [];
-    const overridden = desired ? stayOverridden(desired, facts) : [];
-    const syncHelps = ({ serviceNames }: Held, trial: Trial): boolean =>
-      proven.length > 0 &&
-      urlsOf(trial).every((url) => proven.includes(url)) &&
-      !overridden.some((name) => serviceNames.has(name));
+    const { comparison, inUse } = await tryAll(windows, facts, standard);
+    const { checkUrls } = standard.destinations;
+    const proved = comparison?.problem === null ? comparison.reach.proved : [];
     return [
-      ...inUse.flatMap(({ held, trial }) =>
-        checkHeld(held, trial, judge(trial), syncHelps(held, trial)),
+      ...inUse.flatMap(({ services, result, follows }) =>
+        checkHeld(result, facts, [...checkUrls, ...proved]).map((check) => ({
+          ...check,
+          message: `${services.join(', ')}: ${check.message}`,
+          ...(check.outcome !== 'pass' && follows && proved.length > 0 && { hint: SYNC_HINT }),
+        })),
       ),
       ...(isUnread(facts) ? [warn(PROXY_IN_USE, { message: UNREAD })] : []),
-      ...wantedChecks,
+      ...(comparison ? checkWanted(comparison) : []),
     ];
   } catch (error) {
     return [fail(WANTED, toProblem(error))];
   }
 }
 
+async function tryAll(
+  windows: HostReader,
+  facts: HostFacts,
+  { inventory, desired, destinations }: Omit<Standard, 'matcher'>,
+): Promise<{
+  comparison?: Comparison;
+  inUse: readonly { services: string[]; result: TrialResult; follows?: boolean }[];
+}> {
+  if (desired) {
+    const plan = planHost(desiredTarget(desired, facts), facts, inventory.rollout);
+    const proxyIsToGo = inventory.proxy.source.value === 'none';
+    return tryChange(windows, { plan, facts, proxyIsToGo }, destinations);
+  }
+  const held = heldSettings(facts);
+  const wayOuts = held.map(({ variables }) => variables);
+  const results = await tryHeld(windows, wayOuts, destinations);
+  return { inUse: results.map((result, at) => ({ services: held[at]?.services ?? [], result })) };
+}
+
 function isUnread({ services }: HostFacts): boolean {
   return services.some(({ processes }) => processes.some(({ writtenSince }) => writtenSince));
 }
 
-function wantedTrial(desired: Desired, facts: HostFacts): Trial {
-  const certificates = storeChanges(desiredTarget(desired, facts), facts, true);
-  return preflightTrial({ ...desired.proxy, certificates });
-}
-
-/** The services whose own proxy variables a sync leaves as they are. */
-function stayOverridden(desired: Desired, facts: HostFacts): string[] {
-  const { services } = planHost(desiredTarget(desired, facts), facts, { restartOnCaChange: false });
-  return services
-    .filter(({ differences }) =>
-      differences.some(({ variable, overriddenBy }) => overriddenBy && isProxyVariable(variable)),
-    )
-    .map(({ name }) => name);
-}
-
-function urlsOf({ exits }: Trial): string[] {
-  return exits.flatMap(({ urls }) => urls.map(({ url }) => url.href));
-}
-
-function checkHeld(
-  { services, variables }: Held,
-  trial: Trial,
-  { problem }: ProxyVerdict,
-  syncHelps: boolean,
-): Check[] {
-  // Warnings about the proxy itself are left to the check of the wanted settings.
-  const checks = describe(PROXY_IN_USE, trial, { problem, warnings: [...trial.untested] });
+function checkHeld(result: TrialResult, facts: HostFacts, needed: readonly string[]): Check[] {
+  const { proxies, urls } = result;
+  const problem = problemInUse(result, facts, needed);
   // A node that has yet to get its proxy has drifted, and drift is no failure.
-  const hasProxy = variables.HTTP_PROXY !== null || variables.HTTPS_PROXY !== null;
-  return checks.map((check) => ({
-    ...check,
-    message: `${services.join(', ')}: ${check.message}`,
-    ...(check.outcome === 'fail' && !hasProxy && { outcome: 'warn' }),
-    ...(check.outcome !== 'pass' && syncHelps && { hint: SYNC_HINT }),
-  }));
+  if (problem) return [(proxies.length > 0 ? fail : warn)(PROXY_IN_USE, problem)];
+  const untested = proxies.flatMap((each) =>
+    each.state === 'unknown' ? warn(PROXY_IN_USE, { message: `not tested: ${each.reason}` }) : [],
+  );
+  if (untested.length > 0 || proxies.length + urls.size === 0) return untested;
+  const fetched = [...urls].flatMap(([url, each]) =>
+    each.state === 'works' && !each.detour ? url : [],
+  );
+  const message = fetched.length > 0 ? `fetched ${fetched.join(', ')}` : 'no URL was tested';
+  return [pass(PROXY_IN_USE, message)];
 }
 
-function describe(name: string, trial: Trial, { problem, warnings }: ProxyVerdict): Check[] {
-  const findings = [
-    ...(problem ? [fail(name, problem)] : []),
-    ...warnings.map((message) => warn(name, { message })),
-  ];
-  if (findings.length > 0 || trial.exits.length === 0) return findings;
-  const fetched = urlsOf(trial).length;
+function checkWanted({ problem, reach, warnings }: Comparison): Check[] {
   return [
-    pass(name, fetched > 0 ? `fetched ${count(fetched, 'URL')}` : 'reachable; no URL was tested'),
+    problem ? fail(WANTED, problem) : pass(WANTED, describeReach(reach)),
+    ...warnings.map((message) => warn(WANTED, { message })),
   ];
+}
+
+function describeReach({ proved, notTested }: Reach): string {
+  const parts = [
+    ...(proved.length > 0 ? [`proved ${proved.join(', ')}`] : []),
+    ...notTested.map(({ reason }) => `not tested: ${reason}`),
+  ];
+  return parts.join('; ') || 'not tested: no registry was found, and there is no check URL';
 }

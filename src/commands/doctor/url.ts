@@ -1,16 +1,16 @@
 import type { Inventory } from '../../inventory/types.js';
 import { observeRequest } from '../../plan/observe-request.js';
 import { shown } from '../../plan/values.js';
-import { planTrial, runTrials } from '../../proxy/probe/trials.js';
+import { type Routed, runTrials } from '../../proxy/probe/trials.js';
 import { registryUrlOf } from '../../proxy/registry.js';
-import { goRoute, routeUrl } from '../../proxy/routing.js';
+import { goRoute, routeUrl, targetOf } from '../../proxy/routing.js';
 import { type DesiredProxy, PROXY_VARIABLES } from '../../proxy/types.js';
 import type { ServiceFetch, UrlResult } from '../../report/types.js';
 import { inParallel } from '../../fleet/in-parallel.js';
+import { heldSettings } from '../../rollout/preflight/held.js';
 import { toProblem, WproxyError } from '../../support/errors.js';
 import type { HostReader } from '../../windows/types.js';
 import type { Members, Pace } from './fleet.js';
-import { heldSettings } from './held.js';
 
 /** An image has a slash, or a tag or digest after a name without dots, as in `nginx:1.27`. */
 const LOOKS_LIKE_IMAGE = /\/|^(?!localhost:)[^.:@]+[:@]/;
@@ -22,8 +22,9 @@ export function urlToExplain(typed: string): string {
 }
 
 /** What each kind of program would do with this URL, once a node holds the desired variables. */
-export function explainUrl(url: string, { variables }: DesiredProxy): UrlResult {
-  const verdicts = routeUrl(url, variables);
+export function explainUrl(url: string, desired: DesiredProxy | null): UrlResult {
+  targetOf(url); // Refuses what is no URL.
+  const verdicts = desired ? routeUrl(url, desired.variables) : [];
   // Show only the origin: it decides the route, and the rest may hold a password or a token.
   const { origin } = new URL(url);
   return { command: 'doctor-url', result: 'in-sync', warnings: [], url: origin, verdicts };
@@ -54,9 +55,12 @@ async function fetchFrom(
 ): Promise<ServiceFetch[]> {
   const plans = heldSettings(await windows.observe(observeRequest(inventory))).map((held) => {
     const { proxied, entry, reason } = goRoute(url, held.variables);
-    const trial = planTrial(held.variables, [{ url, shown: new URL(url).origin, proxied }]);
-    const exits = trial.exits.filter(({ urls }) => urls.length > 0);
-    return { held, route: { proxied, entry, reason }, trial: { ...trial, exits } };
+    const fetches = [{ url, shown: new URL(url).origin, proxied }];
+    return {
+      held,
+      route: { proxied, entry, reason },
+      trial: { variables: held.variables, fetches },
+    };
   });
   if (plans.length === 0) {
     throw new WproxyError(
@@ -70,19 +74,23 @@ async function fetchFrom(
     plans.map(({ trial }) => trial),
   );
   return plans.map(({ held: { services, variables }, route, trial }) => {
-    const problem = trial.exits.length > 0 ? judge(trial).problem : malformed(trial.untested);
     return {
       services,
       variables: Object.fromEntries(
         PROXY_VARIABLES.map((name) => [name, shown(name, variables[name], false)]),
       ),
       ...route,
-      ...(problem && { error: toProblem(problem) }),
+      ...findingOf(judge(trial).urls.get(url)),
     };
   });
 }
 
-function malformed(causes: readonly string[]): WproxyError {
+function findingOf(outcome?: Routed): Pick<ServiceFetch, 'error' | 'notTested'> {
+  if (outcome?.state === 'fails') return { error: toProblem(outcome.problem) };
+  if (outcome?.state !== 'unknown') {
+    return outcome?.detour ? { notTested: `the answer is ${outcome.detour}` } : {};
+  }
+  if (!outcome.isMalformed) return { notTested: outcome.reason };
   const hint = 'Correct the value on the host, or run wproxy sync.';
-  return new WproxyError('proxy-url-invalid', causes.join(' '), hint);
+  return { error: { code: 'proxy-url-invalid', message: outcome.reason, hint } };
 }

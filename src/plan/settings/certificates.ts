@@ -3,7 +3,6 @@
  * `LocalMachine\Root`, and all others to `LocalMachine\CA`.
  */
 import { describeCertificate } from '../../proxy/certificates.js';
-import type { StoreChanges } from '../../proxy/probe/trust.js';
 import { isSelfSigned } from '../../proxy/self-signed.js';
 import { count } from '../../support/count.js';
 import type { HostFacts, HostValues, StoredCertificate } from '../../windows/types.js';
@@ -81,20 +80,6 @@ function certificatesIn(
       };
     },
   };
-}
-
-/**
- * The targets of both stores, for the preflight. Only a sync can add a certificate that is new to
- * the host.
- */
-export function storeChanges(target: Target, facts: HostFacts, isSync: boolean): StoreChanges {
-  return [...target.certificates, ...target.intermediates].map((each) => ({
-    ...each,
-    familiar:
-      !isSync ||
-      isIn('certificates', each.thumbprint, facts) ||
-      isIn('intermediates', each.thumbprint, facts),
-  }));
 }
 
 /**

@@ -8,11 +8,16 @@ export function loginAttempt(proxy: URL): Attempt {
   return { ...endpointOf(proxy), request: connect(proxy, basicLogin(proxy)), tunnel: null };
 }
 
+/** Gets an https:// proxy's certificates. Sends no login, since they are yet to be judged. */
+export function greetingAttempt(proxy: URL): Attempt {
+  return { ...endpointOf(proxy), request: connect(proxy, []), tunnel: null };
+}
+
 /**
  * Tests whether an https:// proxy speaks plain HTTP. Sends no login, which would be unencrypted.
  */
 export function plainAttempt(proxy: URL): Attempt {
-  return { ...endpointOf(proxy), tls: false, request: connect(proxy, []), tunnel: null };
+  return { ...greetingAttempt(proxy), tls: false };
 }
 
 /** Without a proxy, the host goes straight to the URL's server. */

@@ -1,109 +1,150 @@
-import { messageOf, WproxyError } from '../../support/errors.js';
-import type { Attempt, AttemptResult, HostReader } from '../../windows/types.js';
-import { isLoopback } from '../bypass.js';
+import { WproxyError } from '../../support/errors.js';
+import type { Attempt, HostReader } from '../../windows/types.js';
 import { readProxyUrl } from '../proxy-url.js';
-import { goRoute, proxyVariableFor, targetOf } from '../routing.js';
+import { proxyVariableFor } from '../routing.js';
 import { isSelfSigned } from '../self-signed.js';
 import type { DesiredProxy } from '../types.js';
+import { fetchAttempt, greetingAttempt, loginAttempt, plainAttempt } from './attempts.js';
 import { type StoreChanges, Trust } from './trust.js';
-import { attemptsFor, type Evidence, type Exit, judgeExit, type ProxyVerdict } from './verdicts.js';
+import {
+  type Evidence,
+  type Fetch,
+  judgeFetch,
+  judgeGreeting,
+  judgeProxy,
+  type Outcome,
+} from './verdicts.js';
 
-type Variables = DesiredProxy['variables'];
+/** The variables that decide how a Go program gets out. A host may hold anything in them. */
+export type WayOut = DesiredProxy['variables'] & { readonly GODEBUG?: string | null };
 
 /** One set of settings to try from a host. */
 export interface Trial {
-  readonly exits: readonly Exit[];
+  readonly variables: WayOut;
+  readonly fetches: readonly Fetch[];
   /** Certificates are verified as if these changes had been made on the host. */
-  readonly changes: StoreChanges;
-  /** One warning for each variable that cannot be tested. */
-  readonly untested: readonly string[];
+  readonly changes?: StoreChanges;
 }
 
-export interface Fetch {
-  readonly url: string;
-  /** How messages name it. */
-  readonly shown: string;
-  readonly proxied: boolean;
+export type Routed = Outcome & { readonly proxy: URL | null };
+
+export interface TrialResult {
+  /** Whether each proxy answers and takes the login. */
+  readonly proxies: readonly Routed[];
+  readonly urls: ReadonlyMap<string, Routed>;
+  readonly warnings: readonly string[];
+}
+
+/** One route out of a host, and the URLs that take it. */
+interface Exit {
+  /** Null for a direct connection, and for a variable that is no URL. */
+  readonly proxy: URL | null;
+  readonly fetches: readonly Fetch[];
+  /** Why nothing is sent this way. */
+  readonly barrier?: Outcome;
+  /** The certificate under which an https:// proxy was found trustworthy. */
+  readonly certificate?: string;
 }
 
 /**
- * A check URL is routed as Go would route it, except that a loopback URL goes through the proxy.
+ * Runs all the trials in one call to the host, after one more if a proxy is https://. Throws only if
+ * the host cannot be asked. Returns a function that gives each trial's result.
  */
-export function checkFetch(url: string, variables: Variables): Fetch {
-  const proxied = isLoopback(targetOf(url).host)
-    ? Boolean(variables[proxyVariableFor(url)])
-    : goRoute(url, variables).proxied;
-  return { url, shown: url, proxied };
-}
-
-/** The variables may be malformed, since a host holds whatever it was given. */
-export function planTrial(
-  variables: Variables,
-  fetches: readonly Fetch[],
-  changes: StoreChanges = [],
-): Trial {
-  const exits = new Map<string, Exit>();
-  const untested: string[] = [];
-  const add = (proxy: URL | null, taking: readonly Fetch[]): void => {
-    const key = proxy?.href ?? '';
-    const urls = taking.map(({ url, shown }) => ({ url: new URL(url), shown }));
-    exits.set(key, { proxy, urls: [...(exits.get(key)?.urls ?? []), ...urls] });
-  };
-  for (const name of ['HTTP_PROXY', 'HTTPS_PROXY'] as const) {
-    const taking = fetches.filter(({ url, proxied }) => proxied && proxyVariableFor(url) === name);
-    try {
-      const typed = { value: variables[name] ?? '', where: 'Not tested' };
-      const proxy = readProxyUrl(name, typed, () => undefined);
-      if (proxy !== null) add(new URL(proxy), taking);
-    } catch (error) {
-      const isKnown = error instanceof WproxyError;
-      untested.push(isKnown ? `${messageOf(error)}.` : `Not tested: ${name} is not a valid URL.`);
-    }
-  }
-  const direct = fetches.filter(({ proxied }) => !proxied);
-  if (direct.length > 0) add(null, direct);
-  return { exits: [...exits.values()], changes, untested };
-}
-
-/** Runs all the trials in at most one call to the host. Returns a function that judges each. */
 export async function runTrials(
   windows: HostReader,
   trials: readonly Trial[],
-): Promise<(trial: Trial) => ProxyVerdict> {
-  const planned = trials.flatMap(({ exits }) => exits.flatMap(attemptsFor));
-  const attempts = new Map(planned.map((attempt) => [JSON.stringify(attempt), attempt]));
-  const certificates = trials
-    .flatMap(({ changes }) => changes)
+): Promise<(trial: Trial) => TrialResult> {
+  const greetings = trials
+    .flatMap(exitsOf)
+    .flatMap(({ proxy }) => (isSecure(proxy) ? [greetingAttempt(proxy), plainAttempt(proxy)] : []));
+  const greeted = await ask(windows, greetings, []);
+  const checkedExits = (trial: Trial): Exit[] =>
+    exitsOf(trial).map((exit) => checkIdentity(exit, greeted(trial)));
+
+  const intermediates = trials
+    .flatMap(({ changes = [] }) => changes)
     .filter(({ der, present }) => present && !isSelfSigned(der))
     .map(({ der }) => der);
-  if (attempts.size + certificates.length === 0) {
-    return ({ untested }) => ({ problem: null, warnings: [...untested] });
-  }
-
-  const findings = await windows.probe({ attempts: [...attempts.values()], certificates });
-  const keys = [...attempts.keys()];
-  const resultOf = (attempt: Attempt): AttemptResult => {
-    const result = findings.results[keys.indexOf(JSON.stringify(attempt))];
-    if (!result) throw new Error(`No attempt was made at ${attempt.host}`);
-    return result;
-  };
-  return (trial) => judgeTrial(trial, { resultOf, trust: new Trust(findings, trial.changes) });
+  const answered = await ask(
+    windows,
+    trials.flatMap(checkedExits).flatMap(attemptsFor),
+    intermediates,
+  );
+  return (trial) => judgeTrial(checkedExits(trial), answered(trial));
 }
 
-function judgeTrial({ exits, untested }: Trial, evidence: Evidence): ProxyVerdict {
-  const verdicts = exits.map((exit) => judgeExit(exit, evidence));
-  const problem = verdicts.find((verdict) => verdict.problem)?.problem ?? null;
-  const warnings = [...untested, ...verdicts.flatMap((verdict) => verdict.warnings)];
+function exitsOf({ variables, fetches }: Trial): Exit[] {
+  const exits = new Map<string, Exit>();
+  for (const name of ['HTTP_PROXY', 'HTTPS_PROXY'] as const) {
+    const taking = fetches.filter(({ url, proxied }) => proxied && proxyVariableFor(url) === name);
+    try {
+      const typed = { value: variables[name] ?? '', where: 'On the host' };
+      const text = readProxyUrl(name, typed, () => undefined);
+      if (text === null) continue;
+      const proxy = new URL(text);
+      const shared = exits.get(proxy.href)?.fetches ?? [];
+      exits.set(proxy.href, { proxy, fetches: [...shared, ...taking] });
+    } catch (error) {
+      const reason = error instanceof WproxyError ? error.message : `${name} is not a valid URL`;
+      const barrier = { state: 'unknown', reason, isMalformed: true } as const;
+      exits.set(name, { proxy: null, fetches: taking, barrier });
+    }
+  }
+  return [...exits.values(), { proxy: null, fetches: fetches.filter(({ proxied }) => !proxied) }];
+}
 
-  // An intermediate without a root is fatal only if no other CA works and no HTTPS URL is tested.
-  const { faults, isAll } = evidence.trust.rootless();
-  const fetchesTls = exits.some(({ urls }) => urls.some(({ url }) => url.protocol === 'https:'));
-  const fatal = isAll && !fetchesTls && !problem ? faults.find(({ isNew }) => isNew) : undefined;
-  return {
-    problem: fatal ? new WproxyError('ca-no-root', fatal.message, fatal.hint) : problem,
-    warnings: [
-      ...warnings,
-      ...faults.filter((each) => each !== fatal).map(({ message, hint }) => `${message}. ${hint}`),
-    ],
-  };
+function isSecure(proxy: URL | null): proxy is URL & { protocol: 'https:' } {
+  return proxy?.protocol === 'https:';
+}
+
+function checkIdentity(exit: Exit, evidence: Evidence): Exit {
+  if (!isSecure(exit.proxy)) return exit;
+  const outcome = judgeGreeting(exit.proxy, evidence);
+  if (outcome.state !== 'works') return { ...exit, barrier: outcome };
+  return { ...exit, certificate: evidence.resultOf(greetingAttempt(exit.proxy)).chains[0]?.[0] };
+}
+
+function attemptsFor({ proxy, fetches, barrier, certificate }: Exit): Attempt[] {
+  if (barrier) return [];
+  return [
+    ...(proxy ? [loginAttempt(proxy)] : []),
+    ...fetches.map(({ url }) => fetchAttempt(new URL(url), proxy)),
+  ].map((attempt) => ({ ...attempt, certificate }));
+}
+
+/** Equal attempts are made once, so a route that does not change cannot differ by chance. */
+async function ask(
+  windows: HostReader,
+  wanted: readonly Attempt[],
+  certificates: readonly string[],
+): Promise<(trial: Trial) => Evidence> {
+  const keyOf = (attempt: Attempt): string => JSON.stringify({ ...attempt, certificate: null });
+  const attempts = new Map(wanted.map((attempt) => [keyOf(attempt), attempt]));
+  const findings =
+    attempts.size + certificates.length > 0
+      ? await windows.probe({ attempts: [...attempts.values()], certificates })
+      : { results: [], roots: [], intermediates: [], now: '' };
+  const results = new Map([...attempts.keys()].map((key, at) => [key, findings.results[at]]));
+  return ({ variables, changes = [] }) => ({
+    trust: new Trust(findings, changes, variables.GODEBUG),
+    resultOf(attempt) {
+      const result = results.get(keyOf(attempt));
+      if (!result) throw new Error(`No attempt was made at ${attempt.host}`);
+      return result;
+    },
+  });
+}
+
+function judgeTrial(exits: readonly Exit[], evidence: Evidence): TrialResult {
+  const proxies = exits.flatMap(({ proxy, fetches, barrier }) => {
+    const outcome = barrier ?? (proxy && judgeProxy(proxy, fetches, evidence));
+    return outcome ? { ...outcome, proxy } : [];
+  });
+  const urls = exits.flatMap(({ proxy, fetches, barrier }) =>
+    fetches.map((fetch) => {
+      const outcome = barrier ?? judgeFetch(fetch, proxy, evidence);
+      return [fetch.url, { ...outcome, proxy }] as const;
+    }),
+  );
+  return { proxies, urls: new Map(urls), warnings: evidence.trust.rootless() };
 }

@@ -1,17 +1,20 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import { rootCertificates } from 'node:tls';
 import type { Problem } from '../../support/errors.js';
 import type { HostValues, ProbeFindings } from '../../windows/types.js';
 import { isSelfSigned } from '../self-signed.js';
 
-export type StoreChanges = readonly (HostValues['certificates'][number] & {
-  /** True if the host has it already, or is being restored to it. It then never blocks a change. */
-  readonly familiar?: boolean;
-})[];
-type Fault = Omit<Problem, 'code'>;
+export type StoreChanges = HostValues['certificates'];
+
+export interface Fault extends Omit<Problem, 'code'> {
+  /** The missing root is one that Windows would download, if WinHTTP had a way out. */
+  readonly lacksPublicRoot?: boolean;
+}
 
 /** serverAuth, and anyExtendedKeyUsage. */
 const SERVER_USES = ['1.3.6.1.5.5.7.3.1', '2.5.29.37.0'];
+const NEGATIVE_SERIALS = 'x509negativeserial=1';
 
 /**
  * What a host will trust once its stores have changed. Go on Windows leaves that to Windows, which
@@ -19,7 +22,6 @@ const SERVER_USES = ['1.3.6.1.5.5.7.3.1', '2.5.29.37.0'];
  */
 export class Trust {
   readonly #added: readonly X509Certificate[];
-  readonly #familiar: ReadonlySet<string>;
   readonly #roots: readonly X509Certificate[];
   readonly #intermediates: readonly X509Certificate[];
   readonly #now: number;
@@ -27,12 +29,12 @@ export class Trust {
   constructor(
     { roots, intermediates, now }: Omit<ProbeFindings, 'results'>,
     changes: StoreChanges,
+    private readonly goDebug: string | null = null,
   ) {
     const removed = new Set(changes.filter(({ present }) => !present).map(({ der }) => der));
     const kept = (ders: readonly string[]): X509Certificate[] =>
       parseAll(ders.filter((der) => !removed.has(der)));
     this.#added = parseAll(changes.filter(({ present }) => present).map(({ der }) => der));
-    this.#familiar = new Set(changes.filter(({ familiar }) => familiar).map(({ der }) => der));
     const trusted = [...this.#added, ...kept(roots)];
     this.#roots = trusted.filter(isRoot);
     this.#intermediates = [...trusted, ...kept(intermediates)];
@@ -56,6 +58,13 @@ export class Trust {
         hint: "Renew that certificate, or correct the host's clock.",
       };
     }
+    const negative = [...chain, ...others].find(({ serialNumber }) => serialNumber.startsWith('-'));
+    if (negative && !this.goDebug?.split(',').includes(NEGATIVE_SERIALS)) {
+      return {
+        message: `the certificate ${nameOf(negative.subject)} has a negative serial number, which programs built with Go 1.23 or later refuse`,
+        hint: `Have it issued again, or set GODEBUG=${NEGATIVE_SERIALS} on the nodes, under env in the inventory.`,
+      };
+    }
     const covered = isIP(name) ? leaf.checkIP(name) : leaf.checkHost(name.replace(/\.$/, ''));
     if (covered !== undefined && chain.every(servesTls)) return null;
     return {
@@ -64,20 +73,14 @@ export class Trust {
     };
   }
 
-  /** The CAs to be added that lead to no root. `isAll` is true if none leads to one. */
-  rootless(): {
-    readonly faults: (Fault & { readonly isNew: boolean })[];
-    readonly isAll: boolean;
-  } {
-    const authorities = this.#added.filter((each) => each.ca || isRoot(each));
-    const faults = authorities
-      .filter((each) => this.#chainOf(each, []) === null)
-      .map(({ subject, issuer, raw }) => ({
-        isNew: !this.#familiar.has(raw.toString('base64')),
-        message: `The trusted CA ${nameOf(subject)} is an intermediate, issued by ${nameOf(issuer)}, and neither the bundle nor the host has its root`,
-        hint: 'Add the root to the trusted CAs. On Windows, the kubelet and containerd trust a chain only if it ends in a root.',
-      }));
-    return { faults, isAll: faults.length === authorities.length };
+  /** A warning for each CA to be added that leads to no root. */
+  rootless(): string[] {
+    return this.#added
+      .filter((each) => each.ca && this.#chainOf(each, []) === null)
+      .map(
+        ({ subject, issuer }) =>
+          `The trusted CA ${nameOf(subject)} is an intermediate, issued by ${nameOf(issuer)}, and neither the bundle nor the host has its root. Add the root to the trusted CAs. On Windows, the kubelet and containerd trust a chain only if it ends in a root.`,
+      );
   }
 
   /** Visits each certificate once, so the search ends even if two CAs sign each other. */
@@ -113,10 +116,23 @@ function unknownIssuer(leaf: X509Certificate, known: readonly X509Certificate[])
     if (issuer) chain.add(issuer);
   }
   const names = [...new Set([...chain].map(({ issuer }) => nameOf(issuer)))];
+  const lacksPublicRoot = names.some(isPublicRoot);
+  const winHttp = 'Windows downloads a missing public root over WinHTTP';
   return {
     message: `its certificate is issued by ${names.join(', under ')}, which leads to no trusted root`,
-    hint: `If you trust ${names.at(-1) ?? ''}, put its certificate, and its root's, in proxy.trustedCA. If a CA of that name is there, it has a different key: export it again.`,
+    hint: lacksPublicRoot
+      ? `${winHttp}. Set proxy.winhttp: true and allow ctldl.windowsupdate.com on the proxy, or put the root in proxy.trustedCA.`
+      : `If you trust ${names.at(-1) ?? ''}, put its certificate, and its root's, in proxy.trustedCA. If a CA of that name is there, it has a different key: export it again. ${winHttp}: see proxy.winhttp.`,
+    lacksPublicRoot,
   };
+}
+
+let publicRoots: ReadonlySet<string> | undefined;
+
+/** By the list that Node ships. The name is enough, since nothing is trusted on account of it. */
+function isPublicRoot(name: string): boolean {
+  publicRoots ??= new Set(rootCertificates.map((pem) => nameOf(new X509Certificate(pem).subject)));
+  return publicRoots.has(name);
 }
 
 function issued(issuer: X509Certificate, subject: X509Certificate): boolean {

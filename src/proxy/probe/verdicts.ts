@@ -1,18 +1,26 @@
 import { WproxyError } from '../../support/errors.js';
 import type { Attempt, AttemptResult } from '../../windows/types.js';
-import { authorityOf, fetchAttempt, loginAttempt, plainAttempt } from './attempts.js';
+import {
+  authorityOf,
+  fetchAttempt,
+  greetingAttempt,
+  loginAttempt,
+  plainAttempt,
+} from './attempts.js';
 import type { Trust } from './trust.js';
 
-export interface ProxyVerdict {
-  readonly problem: WproxyError | null;
-  readonly warnings: string[];
-}
+/** What a host found out about one proxy or one URL. */
+export type Outcome =
+  /** `detour` is set if the answer may as well be a proxy's block page. */
+  | { readonly state: 'works'; readonly detour?: string }
+  | { readonly state: 'fails'; readonly problem: WproxyError; readonly lacksPublicRoot?: boolean }
+  | { readonly state: 'unknown'; readonly reason: string; readonly isMalformed?: true };
 
-/** One route out of a host, and the URLs that take it. */
-export interface Exit {
-  /** Null for a direct connection. */
-  readonly proxy: URL | null;
-  readonly urls: readonly { readonly url: URL; readonly shown: string }[];
+export interface Fetch {
+  readonly url: string;
+  /** How messages name it. */
+  readonly shown: string;
+  readonly proxied: boolean;
 }
 
 export interface Evidence {
@@ -20,101 +28,110 @@ export interface Evidence {
   readonly trust: Trust;
 }
 
-type Target = Exit['urls'][number];
+const WORKS: Outcome = { state: 'works' };
 
-/** Every attempt whose result `judgeExit` may need. */
-export function attemptsFor({ proxy, urls }: Exit): Attempt[] {
-  return [
-    ...(proxy ? [loginAttempt(proxy)] : []),
-    ...(proxy?.protocol === 'https:' ? [plainAttempt(proxy)] : []),
-    ...urls.map(({ url }) => fetchAttempt(url, proxy)),
-  ];
-}
-
-/** If there are URLs, their results decide, since many proxies refuse a tunnel to themselves. */
-export function judgeExit({ proxy, urls }: Exit, evidence: Evidence): ProxyVerdict {
-  const problem =
-    (proxy && proxyProblem(proxy, evidence)) ??
-    urls.map((target) => fetchProblem(target, proxy, evidence)).find(Boolean) ??
-    null;
-  if (problem || proxy === null) return { problem, warnings: [] };
-  if (urls.length > 0) {
-    return {
-      problem,
-      warnings: urls.flatMap((target) => redirectWarning(target, proxy, evidence)),
-    };
-  }
-
-  const login = evidence.resultOf(loginAttempt(proxy));
-  if (wantsLogin(login)) return { problem: refusedLogin(proxy, login), warnings: [] };
-  if (login.status === null) return { problem: unreachable(proxy, login), warnings: [] };
-  const warning = `The proxy ${authorityOf(proxy)} is reachable; no URL was tested. It answered ${answerOf(login)} to a test request. Set proxy.checkUrls to test that the nodes can fetch a URL through it.`;
-  return { problem: null, warnings: login.status === 200 ? [] : [warning] };
-}
-
-/** A connection or TLS failure, which stops every request before the proxy reads it. */
-function proxyProblem(proxy: URL, { resultOf, trust }: Evidence): WproxyError | null {
-  const attempt = loginAttempt(proxy);
-  const login = resultOf(attempt);
-  if (login.stage !== 'connect') {
-    const what = `The proxy ${authorityOf(proxy)}`;
-    return attempt.tls ? untrusted(what, attempt.host, login.chains[0], trust) : null;
+/** Whether an https:// proxy is who it says, and so may be given the password. */
+export function judgeGreeting(proxy: URL, { resultOf, trust }: Evidence): Outcome {
+  const attempt = greetingAttempt(proxy);
+  const result = resultOf(attempt);
+  const what = `The proxy ${authorityOf(proxy)}`;
+  if (result.needsTls13) return needsTls13(what);
+  if (result.stage !== 'connect') {
+    return untrusted(what, attempt.host, result.chains[0], trust) ?? WORKS;
   }
   // 400 is how servers that do speak TLS answer plain HTTP.
-  const plainStatus = attempt.tls ? resultOf(plainAttempt(proxy)).status : null;
-  if (plainStatus === null || plainStatus === 400) return unreachable(proxy, login);
-  return new WproxyError(
-    'proxy-unreachable',
-    `${authorityOf(proxy)} speaks plain HTTP, but its URL starts with https://`,
-    "Start the proxy's URL with http://, also in HTTPS_PROXY. The scheme says how to talk to the proxy, not what it carries.",
+  const { status } = resultOf(plainAttempt(proxy));
+  if (status === null || status === 400) return fails(unreachable(proxy, result));
+  return fails(
+    new WproxyError(
+      'proxy-unreachable',
+      `${authorityOf(proxy)} speaks plain HTTP, but its URL starts with https://`,
+      "Start the proxy's URL with http://, also in HTTPS_PROXY. The scheme says how to talk to the proxy, not what it carries.",
+    ),
   );
 }
 
-function fetchProblem(
-  { url, shown }: Target,
-  proxy: URL | null,
-  { resultOf, trust }: Evidence,
-): WproxyError | null {
+/**
+ * Whether a proxy answers and takes the login. The fetches count too, since many proxies refuse a
+ * tunnel to themselves before they look at the login.
+ */
+export function judgeProxy(proxy: URL, fetches: readonly Fetch[], evidence: Evidence): Outcome {
+  const login = evidence.resultOf(loginAttempt(proxy));
+  const results = fetches.map(({ url }) => evidence.resultOf(fetchAttempt(new URL(url), proxy)));
+  const outcomes = fetches.map((fetch) => judgeFetch(fetch, proxy, evidence));
+  const letThrough =
+    login.status === 200 ||
+    results.some(({ stage }) => stage === 'origin') ||
+    outcomes.some(({ state }) => state === 'works');
+  if (letThrough) return WORKS;
+  if (wantsLogin(login)) return fails(refusedLogin(proxy, login));
+  const refusal = outcomes.find((each) => problemOf(each)?.code === 'proxy-credentials-refused');
+  const isSilent = [login, ...results].every(({ status }) => status === null);
+  return refusal ?? (isSilent ? noAnswer(proxy, login, evidence.trust) : WORKS);
+}
+
+export function judgeFetch(fetch: Fetch, proxy: URL | null, evidence: Evidence): Outcome {
+  const { resultOf, trust } = evidence;
+  const url = new URL(fetch.url);
   const attempt = fetchAttempt(url, proxy);
   const result = resultOf(attempt);
-  const what = proxy ? `${shown} through ${authorityOf(proxy)}` : `${shown} without a proxy`;
+  const what = `${fetch.shown} ${routeOf(proxy)}`;
+  if (result.needsTls13) return needsTls13(what);
+  if (proxy && result.stage === 'connect') return noAnswer(proxy, result, trust);
   const reachedServer = result.stage === (attempt.tunnel ? 'origin' : 'proxy');
 
   const chain = result.chains[attempt.tunnel && attempt.tls ? 1 : 0];
   if (url.protocol === 'https:' && reachedServer && (chain || result.status !== null)) {
-    const problem = untrusted(what, attempt.tunnel?.host ?? attempt.host, chain, trust);
-    if (problem) return problem;
+    const distrust = untrusted(what, attempt.tunnel?.host ?? attempt.host, chain, trust);
+    if (distrust) return distrust;
   }
   if (proxy && wantsLogin(result)) {
     // Some proxies answer a wrong password with 401, as a registry does for a missing login.
     const maybeProxy = !attempt.tunnel && wantsLogin(resultOf(loginAttempt(proxy)));
-    if (result.status === 407 || !reachedServer || maybeProxy) return refusedLogin(proxy, result);
+    if (result.status === 407 || !reachedServer || maybeProxy) {
+      return fails(refusedLogin(proxy, result));
+    }
   }
-  const { status } = result;
-  if (reachedServer && isServed(status)) return null;
-  return new WproxyError(
-    'proxy-check-failed',
-    `${what}: ${answerOf(result)}`,
-    fetchRemedy(proxy, status),
-  );
+  if (reachedServer && isServed(result.status)) {
+    return { state: 'works', detour: detourOf(url, result) };
+  }
+  const hint = fetchRemedy(proxy, result.status);
+  return fails(new WproxyError('proxy-check-failed', `${what}: ${answerOf(result)}`, hint));
+}
+
+export function problemOf(outcome: Outcome): WproxyError | null {
+  return outcome.state === 'fails' ? outcome.problem : null;
+}
+
+export function routeOf(proxy: URL | null): string {
+  return proxy ? `through ${authorityOf(proxy)}` : 'without a proxy';
 }
 
 /** Only the host is named, since the rest of a login page's address may hold a token. */
-function redirectWarning({ url, shown }: Target, proxy: URL, { resultOf }: Evidence): string[] {
-  const { status, head } = resultOf(fetchAttempt(url, proxy));
-  if (status === null || status < 300 || status >= 400) return [];
+function detourOf(url: URL, { status, head }: AttemptResult): string | undefined {
+  if (status === 200 && url.pathname === '/v2/' && /^content-type:\s*text\/html/im.test(head)) {
+    return 'a web page';
+  }
+  if (status === null || status < 300 || status >= 400) return undefined;
   const host = URL.parse(/^location:(.*)$/im.exec(head)?.[1] ?? '', url.href)?.hostname;
-  if (!host || host === url.hostname) return [];
-  return [
-    `${shown} through ${authorityOf(proxy)} is redirected to ${host}, which was not tested. If that is the proxy's login or block page, the proxy is blocking the nodes.`,
-  ];
+  return !host || `.${host}`.endsWith(`.${url.hostname}`) ? undefined : `a redirect to ${host}`;
 }
 
 function fetchRemedy(proxy: URL | null, status: number | null): string {
   if (status === 404) return "Name a URL that exists, such as a registry's /v2/.";
   return proxy
-    ? 'Allow that URL on the proxy, or remove it from the URLs to check.'
+    ? 'Allow that URL on the proxy.'
     : 'If that server can only be reached through the proxy, set the proxy and keep the server out of NO_PROXY.';
+}
+
+function fails(problem: WproxyError): Outcome {
+  return { state: 'fails', problem };
+}
+
+/** Go brings its own TLS, so the services are not held back by what Windows lacks. */
+function needsTls13(what: string): Outcome {
+  const reason = `${what} needs TLS 1.3, which wproxy can test only from Windows Server 2022 on`;
+  return { state: 'unknown', reason };
 }
 
 function untrusted(
@@ -122,9 +139,20 @@ function untrusted(
   name: string,
   chain: readonly string[] | undefined,
   trust: Trust,
-): WproxyError | null {
+): Outcome | null {
   const fault = trust.fault(name, chain ?? []);
-  return fault && new WproxyError('proxy-untrusted', `${what}: ${fault.message}`, fault.hint);
+  if (!fault) return null;
+  const problem = new WproxyError('proxy-untrusted', `${what}: ${fault.message}`, fault.hint);
+  return { state: 'fails', problem, lacksPublicRoot: fault.lacksPublicRoot };
+}
+
+/** After a handshake, the host itself hung up: this was not the certificate of the greeting. */
+function noAnswer(proxy: URL, result: AttemptResult, trust: Trust): Outcome {
+  const [chain] = result.chains;
+  if (result.stage !== 'connect' || !chain) return fails(unreachable(proxy, result));
+  const what = `The proxy ${authorityOf(proxy)}`;
+  const reason = `${what} shows several certificates, and wproxy logs in only under the first`;
+  return untrusted(what, loginAttempt(proxy).host, chain, trust) ?? { state: 'unknown', reason };
 }
 
 function unreachable(proxy: URL, result: AttemptResult): WproxyError {

@@ -1,25 +1,25 @@
-import type { Desired } from '../../plan/desired.js';
-import { storeChanges } from '../../plan/settings/certificates.js';
-import type { ProxyVerdict } from '../../proxy/probe/verdicts.js';
-import { checkProxy } from '../../proxy/probes.js';
-import { isCheckUrl } from '../../proxy/proxy-url.js';
-import { toProblem, WproxyError } from '../../support/errors.js';
 import { type Assessed, hasWork, willRestart } from '../../fleet/assess.js';
 import { inParallel } from '../../fleet/in-parallel.js';
-import type { Objective } from '../objective.js';
+import type { Desired } from '../../plan/desired.js';
 import type { HostResult } from '../../results/types.js';
+import { toProblem, WproxyError } from '../../support/errors.js';
 import type { ReadOnlyRun } from '../context.js';
+import type { Objective } from '../objective.js';
+import type { Comparison } from './compare.js';
 import { apiServerProblems } from './coverage.js';
-import { proxyVariablesOf } from './variables.js';
+import { type Destinations, findDestinations } from './destinations.js';
+import { tryChange } from './try-change.js';
 
-const CA_UNTESTED =
-  'The trusted CAs change, but no URL was tested with them. Put an https URL, such as your registry, into proxy.checkUrls.';
+const ROLLBACK_HINT =
+  "These are the settings from before the rollout, which come from the host's ledger and not from the inventory. If they no longer work, put working ones into the source and sync.";
+
+type Tested = Pick<HostResult, 'error' | 'preflight'>;
 
 export interface Preflight {
   /** Why the run must stop before any write. */
   readonly refusal: WproxyError | null;
   /** What each tested host adds to its entry in the report. One with an `error` must be skipped. */
-  readonly hosts: ReadonlyMap<string, Pick<HostResult, 'error'>>;
+  readonly hosts: ReadonlyMap<string, Tested>;
   readonly warnings: readonly string[];
 }
 
@@ -30,7 +30,7 @@ export async function preflight(
   desired: Desired | null,
   goal: Objective['goal'] = 'sync',
 ): Promise<Preflight> {
-  const tested = new Map<string, Pick<HostResult, 'error'>>();
+  const tested = new Map<string, Tested>();
   const warnings: string[] = [];
   const [problem] = apiServerProblems(run, hosts);
   let refusal = problem ? new WproxyError(problem.code, problem.message, problem.hint) : null;
@@ -41,9 +41,11 @@ export async function preflight(
       (hasWork(host) && host.plan.changes.some(({ kind }) => kind === 'certificate')),
   );
   if (refusal || atRisk.length === 0) return { refusal, hosts: tested, warnings };
+  const destinations = await findDestinations(run, desired);
+  warnings.push(...destinations.warnings);
   const members = atRisk.map((assessed) => ({ ...assessed.host, assessed }));
   const attempts = await inParallel(run, 'Testing the proxy', members, ({ assessed }) =>
-    tryProxy(run, assessed, desired, goal),
+    tryProxy(run, assessed, desired, goal, destinations),
   );
 
   for (const { host, ...attempt } of attempts) {
@@ -51,43 +53,39 @@ export async function preflight(
       tested.set(host.name, { error: { step: 'preflight', ...toProblem(attempt.error) } });
       continue;
     }
-    const found = attempt.value.problem;
+    const { problem: found, reach } = attempt.value;
     warnings.push(...attempt.value.warnings);
+    tested.set(host.name, {
+      preflight: reach,
+      ...(found && { error: { step: 'preflight', ...toProblem(found) } }),
+    });
     if (!found) continue;
-    tested.set(host.name, { error: { step: 'preflight', ...toProblem(found) } });
     refusal ??= new WproxyError(
       found.code,
-      `${host.name} cannot use the proxy, so no host was changed`,
+      `The new settings do not work from ${host.name}, so no host was changed`,
       found.hint,
     );
   }
   return { refusal, hosts: tested, warnings };
 }
 
-/** Tests the new proxies and certificates from the host itself. */
+/** Tests one host's change from the host itself. A change of CAs may have been written already. */
 export async function tryProxy(
-  { inventory }: ReadOnlyRun,
-  assessed: Assessed,
+  run: ReadOnlyRun,
+  { host, plan, facts }: Assessed,
   desired: Desired | null,
   goal: Objective['goal'],
-): Promise<ProxyVerdict> {
-  const { host, plan, facts } = assessed;
-  const variables = proxyVariablesOf(assessed);
-  if (variables === null) {
-    const warning =
-      'Proxy variables that Windows expands, as in %SITE%, were not tested before the change.';
-    return { problem: null, warnings: [warning] };
-  }
-  // A rollback may run without valid desired settings, so skip any check URL that is malformed.
-  const checkUrls =
-    desired?.proxy.checkUrls ??
-    inventory.proxy.checkUrls.map(({ value }) => value.trim()).filter(isCheckUrl);
-  const certificates = storeChanges(plan.target, facts, goal === 'sync');
-  const verdict = await checkProxy(host.windows, { variables, checkUrls, certificates });
-  // Only a fetch shows which CA the proxy signs with.
-  const isUntested =
-    variables.HTTPS_PROXY !== null &&
-    plan.changes.some(({ kind }) => kind === 'certificate') &&
-    !checkUrls.some((url) => /^https:/i.test(url));
-  return isUntested ? { ...verdict, warnings: [...verdict.warnings, CA_UNTESTED] } : verdict;
+  known?: Destinations,
+): Promise<Comparison> {
+  const destinations = known ?? (await findDestinations(run, desired));
+  const proxyIsToGo = goal === 'sync' && run.inventory.proxy.source.value === 'none';
+  const { comparison } = await tryChange(host.windows, { plan, facts, proxyIsToGo }, destinations);
+  const { problem } = comparison;
+  if (!problem || goal === 'sync') return comparison;
+  // The usual remedy for a refused login is to edit the URL, which a rollback does not read.
+  const hint =
+    problem.code === 'proxy-credentials-refused'
+      ? ROLLBACK_HINT
+      : `${ROLLBACK_HINT} ${problem.hint}`;
+  return { ...comparison, problem: new WproxyError(problem.code, problem.message, hint) };
 }

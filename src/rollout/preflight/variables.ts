@@ -2,11 +2,11 @@ import type { Assessed } from '../../fleet/assess.js';
 import { mayHaveExpanded } from '../../plan/services.js';
 import { storedIn } from '../../plan/settings/variables.js';
 import { sameName } from '../../plan/values.js';
-import type { DesiredProxy } from '../../proxy/types.js';
+import type { WayOut } from '../../proxy/probe/trials.js';
 import type { StoredValue } from '../../windows/types.js';
 
 /** What the host will hold. Null if only Windows can tell, because it expands a value at boot. */
-export function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['variables'] | null {
+export function proxyVariablesOf({ plan, facts }: Pick<Assessed, 'plan' | 'facts'>): WayOut | null {
   const after = (name: string): StoredValue | null => {
     const target = plan.target.variables.find((variable) => sameName(variable.name, name));
     const stored = target ? target.stored : storedIn(facts, name);
@@ -20,5 +20,6 @@ export function proxyVariablesOf({ plan, facts }: Assessed): DesiredProxy['varia
     HTTP_PROXY: http?.value ?? null,
     HTTPS_PROXY: https?.value ?? null,
     NO_PROXY: noProxy?.value ?? null,
+    GODEBUG: after('GODEBUG')?.value ?? null,
   };
 }

@@ -3,6 +3,7 @@ import http from 'node:http';
 import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
+import { createSecureContext, type TlsOptions } from 'node:tls';
 import { INSIDE, OUTSIDE } from '../fleet/names.js';
 import type { InspectingProxySettings } from '../fleet/types.js';
 
@@ -20,8 +21,14 @@ export class SimInspectingProxy {
     const { newServer } = await import('../support/pki.js');
     const { signer, serverCA } = settings;
     const { pem, key } = await newServer(NAMES, { by: signer });
-    const inspector = https.createServer({ cert: pem + signer.pem, key }, (request, response) =>
-      forward(request, response, serverCA),
+    // As Squid does, it signs for any name, so that the client gets to read the refusal.
+    const SNICallback: TlsOptions['SNICallback'] = (name, use) =>
+      void newServer([name], { by: signer }).then((own) =>
+        use(null, createSecureContext({ cert: own.pem + signer.pem, key: own.key })),
+      );
+    const inspector = https.createServer(
+      { cert: pem + signer.pem, key, SNICallback },
+      (request, response) => forward(request, response, serverCA),
     );
     const server = http.createServer().on('connect', (request, client) => {
       const refusal = refusalOf(request, settings);

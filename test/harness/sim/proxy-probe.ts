@@ -31,6 +31,9 @@ export async function loopbackProbe(attempt: Attempt, timeoutMs: number): Promis
   try {
     await once(socket.connect(attempt.port, addressOf(attempt.host)), 'connect', { signal });
     const first = attempt.tls ? await secure(socket, attempt.host) : socket;
+    if (attempt.certificate && attempt.certificate !== chains[0][0]) {
+      throw new Error('it showed another certificate than a moment ago');
+    }
     stage = 'proxy';
     let answer = await exchange(first, attempt.request, signal);
     if (attempt.tunnel && answer.status === 200) {

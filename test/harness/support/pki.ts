@@ -48,7 +48,7 @@ export function newServer(names: readonly string[], terms: Terms = {}): Promise<
 async function issue(name: string, terms: Terms, extensions: x509.Extension[]): Promise<Issued> {
   const { by, days = 365, keyOf } = terms;
   const key = keyOf?.key ?? (await newKey());
-  const subject = `CN=${name}`;
+  const subject = name.includes('=') ? name : `CN=${name}`;
   const certificate = await x509.X509CertificateGenerator.create({
     subject,
     issuer: by ? new x509.X509Certificate(by.pem).subjectName : subject,

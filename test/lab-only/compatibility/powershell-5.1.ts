@@ -43,7 +43,23 @@ export const OWN_TYPES: Record<string, Record<string, string>> = {
     FullyQualifiedErrorId: 'System.String',
     InvocationInfo: 'InvocationInfo',
   },
-  InvocationInfo: { Line: 'System.String' },
+  InitialSessionState: { '::CreateDefault2/0': 'InitialSessionState' },
+  InvocationInfo: { Line: 'System.String', MyCommand: 'ScriptInfo' },
+  PowerShell: {
+    '::Create/0': 'PowerShell',
+    'AddArgument/1': 'PowerShell',
+    'AddScript/1': 'PowerShell',
+    'BeginInvoke/0': 'System.IAsyncResult',
+    'EndInvoke/1': 'System.Object',
+    RunspacePool: 'RunspacePool',
+  },
+  RunspaceFactory: { '::CreateRunspacePool/1': 'RunspacePool' },
+  RunspacePool: {
+    'Close/0': 'System.Void',
+    'Open/0': 'System.Void',
+    'SetMaxRunspaces/1': 'System.Boolean',
+  },
+  ScriptInfo: { ScriptBlock: 'ScriptBlock' },
   ScriptBlock: { '::Create/1': 'ScriptBlock' },
   SessionState: { LanguageMode: 'System.Enum' },
 };
@@ -60,6 +76,7 @@ export const INTRINSIC_PROPERTIES = ['count', 'length'];
 export const AUTOMATIC_VARIABLES: Record<string, string> = {
   executioncontext: 'EngineIntrinsics',
   false: 'System.Boolean',
+  myinvocation: 'InvocationInfo',
   pid: 'System.Int32',
   psscriptroot: 'System.String',
   true: 'System.Boolean',

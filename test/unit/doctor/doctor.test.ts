@@ -6,6 +6,7 @@ import { revisionOf } from '../../../src/plan/revision.js';
 import { serialise } from '../../../src/state/notes.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import type { HostFacts, ProbeRequest } from '../../../src/windows/types.js';
+import { inventoryWith } from '../../faults/settings.js';
 import { LEASES, hold, PROXY } from '../../harness/support/cluster.js';
 import { useFolder } from '../inventory/support.js';
 import { World } from '../kubernetes/world.js';
@@ -207,7 +208,11 @@ describe('doctor', () => {
         });
         const wanted = desiredWith();
         const desired = { ...wanted, alignOverrides, proxy: { ...wanted.proxy, checkUrls: urls } };
-        const [inUse] = await checkProxies(windows, await windows.observe(), desired);
+        const [inUse] = await checkProxies(windows, await windows.observe(), {
+          inventory: inventoryWith(),
+          desired,
+          destinations: { checkUrls: urls, registries: [], warnings: [] },
+        });
         expect(inUse.outcome).to.equal('fail');
         expect(inUse.hint?.includes('Run wproxy sync')).to.equal(advised);
       }

@@ -1,10 +1,7 @@
 import { expect } from 'chai';
-import { storeChanges } from '../../../src/plan/settings/certificates.js';
-import { describeCertificate } from '../../../src/proxy/certificates.js';
-import { checkProxy, type ProxyTrial } from '../../../src/proxy/probes.js';
 import type { Attempt, AttemptResult, HostReader } from '../../../src/windows/types.js';
 import { type Issued, newAuthority, newServer } from '../../harness/support/pki.js';
-import { host as hostWith, plan } from '../plan/support.js';
+import { type NewSettings, trySettings } from '../../harness/support/trials.js';
 
 const PROXY = 'http://svc:Heron7@proxy.example';
 const [PLAIN, SECURE] = ['http://registry.example/v2/', 'https://registry.example/v2/'];
@@ -25,33 +22,40 @@ describe('the preflight of a proxy', () => {
   const adding = (...added: Issued[]) => added.map((each) => ({ ...each, present: true }));
 
   /** The host gives these answers in turn. */
-  function check(
+  async function check(
     answers: Answer[],
     {
       proxy = PROXY,
       noProxy = '',
       roots = [root],
       ...trial
-    }: Partial<ProxyTrial> & { proxy?: string | null; noProxy?: string; roots?: Issued[] } = {},
+    }: Partial<NewSettings> & { proxy?: string | null; noProxy?: string; roots?: Issued[] } = {},
   ) {
     asked = undefined;
     const probe: HostReader['probe'] = async ({ attempts }) => {
-      asked = [...attempts];
+      const earlier = asked?.length ?? 0;
+      asked = [...(asked ?? []), ...attempts];
       const silence = { stage: 'proxy', status: null, problem: 'no answer in time' } as const;
       return {
-        results: attempts.map((_, at) => ({ ...silence, head: '', chains: [], ...answers[at] })),
+        results: attempts.map((_, at) => ({
+          ...silence,
+          head: '',
+          chains: [],
+          ...answers[earlier + at],
+        })),
         roots: roots.map(({ der }) => der),
         intermediates: [],
         now: new Date().toISOString(),
       };
     };
     const variables = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: noProxy };
-    return checkProxy({ probe } as HostReader, {
+    const [verdict] = await trySettings({ probe } as HostReader, {
       variables,
       checkUrls: [],
       certificates: [],
       ...trial,
     });
+    return verdict;
   }
 
   before(async () => {
@@ -131,12 +135,9 @@ describe('the preflight of a proxy', () => {
   }
 
   for (const status of [403, 503]) {
-    it(`claims no more than that a proxy is reachable if all it has seen is ${status}`, async () => {
-      const { problem, warnings } = await check([proxySays(status)]);
-      expect(problem).to.equal(null);
-      expect(warnings.join())
-        .to.include('reachable; no URL was tested')
-        .and.include(`HTTP ${status}`);
+    it(`stops nothing and proves nothing if all it has seen is ${status}`, async () => {
+      const { problem, reach } = await check([proxySays(status)]);
+      expect([problem, reach.proved]).to.eql([null, []]);
     });
   }
 
@@ -161,7 +162,7 @@ describe('the preflight of a proxy', () => {
       const { problem } = await check([NO_CONNECTION, proxySays(407)], { proxy });
       expect(problem?.hint).to.include('with http://');
       expect(asked?.map(({ tls, request }) => [tls, request.includes('Basic')])).to.eql([
-        [true, true],
+        [true, false],
         [false, false],
       ]);
     });
@@ -171,12 +172,29 @@ describe('the preflight of a proxy', () => {
       expect(problem?.hint).to.include('firewalls');
     });
 
-    it("judges the proxy's own certificate too", async () => {
-      const answers = [{ ...proxySays(200), chains: [[server.der]] }];
-      expect((await check(answers, { proxy })).problem).to.equal(null);
-      expect((await check(answers, { proxy, roots: [] })).problem?.code).to.equal(
-        'proxy-untrusted',
-      );
+    const greeting = () => [{ ...proxySays(407), chains: [[server.der]] }, proxySays(400)];
+    const logins = () => asked?.filter(({ request }) => request.includes('Basic'));
+
+    it('sends the login only under the certificate that it has judged', async () => {
+      const answers = [...greeting(), proxySays(200), proxySays(200)];
+      expect((await check(answers, { proxy, checkUrls: [PLAIN] })).problem).to.equal(null);
+      expect(logins()?.map(({ certificate }) => certificate)).to.eql([server.der, server.der]);
+    });
+
+    it('sends no login under a certificate that the host will not trust', async () => {
+      const { problem } = await check(greeting(), { proxy, roots: [], checkUrls: [SECURE] });
+      expect([problem?.code, logins()]).to.eql(['proxy-untrusted', []]);
+    });
+
+    it('stops if the certificate changes to an untrusted one, but not for a trusted one', async () => {
+      for (const [by, code] of [
+        [root, undefined],
+        [undefined, 'proxy-untrusted'],
+      ] as const) {
+        const { der } = await newServer(['proxy.example'], { by });
+        const answers = [...greeting(), { ...NO_CONNECTION, chains: [[der]] }];
+        expect((await check(answers, { proxy })).problem?.code).to.equal(code);
+      }
     });
   });
 
@@ -200,7 +218,7 @@ describe('the preflight of a proxy', () => {
     it(`makes no call, and stops nothing, for the proxy ${JSON.stringify(proxy)}`, async () => {
       const { problem, warnings } = await check([], {
         proxy,
-        checkUrls: [SECURE],
+        checkUrls: proxy ? [SECURE] : [],
         certificates: adding(root),
       });
       expect([problem, asked]).to.eql([null, undefined]);
@@ -212,16 +230,17 @@ describe('the preflight of a proxy', () => {
     });
   }
 
-  it('warns of a redirect to another host, and names only that host', async () => {
+  it('takes a redirect to another host for a block page, and names only that host', async () => {
     const redirected = (to: string) =>
       check(
         [proxySays(200), { ...serverSays(302), head: `HTTP/1.1 302 Found\r\nLocation: ${to}\r\n` }],
         { checkUrls: [SECURE] },
       );
-    const { problem, warnings } = await redirected('https://u:Egret@login.example/?token=Egret');
-    expect(problem).to.equal(null);
-    expect(warnings.join()).to.include('to login.example,').and.not.include('Egret');
-    expect((await redirected('/v2/other')).warnings).to.eql([]);
+    const { problem } = await redirected('https://u:Egret@login.example/?token=Egret');
+    expect(problem?.message).to.include('to login.example,').and.not.include('Egret');
+    for (const to of ['/v2/other', '//eu.registry.example/v2/']) {
+      expect((await redirected(to)).reach.proved).to.eql([SECURE]);
+    }
   });
 
   describe('with an intermediate to add', () => {
@@ -231,44 +250,13 @@ describe('the preflight of a proxy', () => {
 
     it('passes if the bundle or the host has its root', async () => {
       for (const trial of [{ roots: [root] }, { certificates: adding(middle, root) }]) {
-        expect(await withMiddle(trial)).to.eql({ problem: null, warnings: [] });
+        expect(await withMiddle(trial)).to.deep.include({ problem: null, warnings: [] });
       }
     });
 
-    it('stops if that leaves the bundle without any use, also with no proxy', async () => {
+    it('warns if neither has it, also with no proxy', async () => {
       for (const proxy of [PROXY, null]) {
-        const { problem } = await withMiddle({ proxy });
-        expect(problem?.code).to.equal('ca-no-root');
-        expect(problem?.message).to.include(NAMED);
-      }
-    });
-
-    it('stops only a sync that brings it to the host', async () => {
-      const lone = [describeCertificate(middle.der)];
-      for (const [found, isSync, code] of [
-        [{}, true, 'ca-no-root'],
-        [{}, false, undefined],
-        [{ roots: lone }, true, undefined],
-        [{ intermediates: lone }, true, undefined],
-      ] as const) {
-        const facts = hostWith(found);
-        const certificates = storeChanges(plan({ roots: lone }, facts).target, facts, isSync);
-        const { problem, warnings } = await withMiddle({ certificates });
-        expect(problem?.code).to.equal(code);
-        expect(problem?.message ?? warnings.join()).to.include(NAMED);
-      }
-    });
-
-    it('only warns beside another root, or when a fetch works without it', async () => {
-      const other = await newAuthority('Other');
-      const { der } = await newServer(['registry.example'], { by: other });
-      for (const { problem, warnings } of [
-        await withMiddle({ certificates: adding(middle, other) }),
-        await withMiddle(
-          { roots: [other], checkUrls: [SECURE] },
-          { ...serverSays(200), chains: [[der]] },
-        ),
-      ]) {
+        const { problem, warnings } = await withMiddle({ proxy });
         expect(problem).to.equal(null);
         expect(warnings.join()).to.include(NAMED);
       }

@@ -16,7 +16,8 @@ async function handshake(node: NodeUnderTest, url: URL): Promise<number> {
     request: `HEAD /version HTTP/1.1\r\nHost: ${url.host}\r\nX-Check: ${node.planted}\r\nConnection: close\r\n\r\n`,
     tunnel: null,
   };
-  const { results } = await node.windows.probe({ attempts: [attempt], certificates: [] });
+  // Twice, since only several attempts run in runspaces.
+  const { results } = await node.windows.probe({ attempts: [attempt, attempt], certificates: [] });
   const [{ status, problem, chains }] = results;
   assert.ok(status !== null, `The server gave no answer: ${problem}.`);
   assert.ok(chains[0]?.length > 0, "The probe did not record the server's certificate.");
@@ -41,8 +42,7 @@ async function handshakeWithOwnServer(node: NodeUnderTest): Promise<void> {
 
 export const TLS_PROBE: Assumption = {
   id: 'tls-probe',
-  claim:
-    'The probe completes a TLS 1.2 handshake under an unknown root in time, and records the chain',
+  claim: 'The probe completes a TLS handshake under an unknown root in time, and records the chain',
   async check(node) {
     const { kubeletServer } = await node.facts();
     if (kubeletServer?.startsWith('https:')) await handshake(node, new URL(kubeletServer));
