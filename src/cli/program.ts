@@ -167,6 +167,9 @@ const COMMANDS: readonly CommandSpec[] = [
     description: 'return hosts to their values before the latest rollout, and halt it',
     options: [
       new Option('--dry-run', 'only show what would be put back'),
+      new Option('--preflight', 'a dry run that also tests those values from each node').implies({
+        dryRun: true,
+      }),
       yesOption(),
       reasonOption(),
       maxRestartsOption(),

@@ -91,9 +91,10 @@ export function describeUrl({ url, verdicts, hosts }: UrlResult): Document {
   };
 }
 
-function fetchLine({ services, variables, proxied, reason, error }: ServiceFetch): Line {
-  const text = `${services.join(', ')}: ${error?.message ?? 'fetched'}`;
-  return message(OUTCOMES[error ? 'fail' : 'pass'], text, [
+function fetchLine({ services, variables, proxied, reason, error, notTested }: ServiceFetch): Line {
+  const finding = error?.message ?? (notTested ? `not tested: ${notTested}` : 'fetched');
+  const outcome = error ? 'fail' : notTested ? 'warn' : 'pass';
+  return message(OUTCOMES[outcome], `${services.join(', ')}: ${finding}`, [
     ...(error ? remedy(error) : []),
     line(`${proxied ? 'Proxied' : 'Direct'}: ${reason}`),
     ...table(Object.entries(variables)),

@@ -145,8 +145,16 @@ describe('a node behind a proxy that inspects TLS', () => {
     // A rollback must work with a mistake in the inventory, and still try the URLs that are right.
     await editInventory(fleet(), { 'proxy.checkUrls': ['no URL', urlOf()] });
     const { error } = await run('rollback', 1);
+    const dryRun = await wproxyJson(fleet(), [
+      'rollback',
+      '--dry-run',
+      '--preflight',
+      ...ONLY_WIN_1,
+    ]);
     await editInventory(fleet(), { 'proxy.checkUrls': [urlOf()] });
     expect(error?.code).to.equal('proxy-untrusted');
+    expect(dryRun.json.error, 'rollback --dry-run').to.eql(error);
+    expect(error?.hint).to.include("from the host's ledger and not from the inventory");
     expect(await host().rootCertificates()).to.include(ca.nextRoot.thumbprint);
   });
 

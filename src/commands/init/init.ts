@@ -6,7 +6,6 @@ import type { InitResult } from '../../report/types.js';
 import type { Clock } from '../../support/clock.js';
 import { WproxyError } from '../../support/errors.js';
 import { findHosts, type HostSearch } from './find-hosts.js';
-import { findRegistries } from './find-registries.js';
 import { capiClusterOf, findSource, givenSource, type Search } from './find-source.js';
 import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
 import { createFile, refuseExisting } from './new-file.js';
@@ -40,11 +39,10 @@ export async function init(request: InitRequest): Promise<InitResult> {
   }
 
   const capi = capiClusterOf(nodes);
-  const [identity, source, hosts, registries] = await Promise.all([
+  const [identity, source, hosts] = await Promise.all([
     identityOf(cluster),
     given ?? findSource({ cluster, env, now: clock.date(), warn }, capi),
     findHosts({ ...request, cluster }, nodes),
-    findRegistries(cluster, nodes, warn),
   ]);
   const findings = {
     ...request,
@@ -54,7 +52,6 @@ export async function init(request: InitRequest): Promise<InitResult> {
     source,
     capi,
     hosts,
-    registries,
   };
   await createFile(path, inventoryText(findings));
   return {

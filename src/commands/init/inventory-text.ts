@@ -18,13 +18,12 @@ export interface Findings {
   readonly source: FoundSource | null;
   readonly capi: CapiCluster | null;
   readonly hosts: FoundHosts;
-  readonly registries: readonly string[];
 }
 
 export function inventoryText(findings: Findings): string {
   const sections = {
     cluster: clusterLines(findings),
-    proxy: [...sourceLines(findings.source), ...capiLines(findings), ...checkUrlLines(findings)],
+    proxy: [...sourceLines(findings.source), ...capiLines(findings)],
     ssh: sshLines(findings),
     hosts: hostLines(findings.hosts),
   };
@@ -76,15 +75,6 @@ function capiLines({ source, capi }: Findings): string[] {
     'source: capi',
     ...clusterName(capi),
     "context: management # the management cluster's context; kubeconfig names another file",
-  ].map((line) => `# ${line}`);
-}
-
-function checkUrlLines({ registries }: Findings): string[] {
-  if (registries.length === 0) return [];
-  return [
-    'The Windows pods pull from these registries. Uncomment to test them before each change.',
-    'checkUrls:',
-    ...registries.map((url) => `  - ${scalar(url)}`),
   ].map((line) => `# ${line}`);
 }
 

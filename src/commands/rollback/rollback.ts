@@ -4,6 +4,7 @@ import { count } from '../../support/count.js';
 import type { Notes } from '../../kubernetes/types.js';
 import { observeFleet } from '../../fleet/observe.js';
 import { planRollback } from './plan.js';
+import { preflight } from '../../rollout/phases/preflight.js';
 import { warnOfRestarts } from '../../rollout/phases/restart-warnings.js';
 import { rollOut } from '../../rollout/phases/roll-out.js';
 import { ResultBuilder } from '../../rollout/result-builder.js';
@@ -68,7 +69,11 @@ export function rollback(given: Run, desired: Desired | null): Promise<FleetResu
 }
 
 /** `rollback --dry-run`. */
-export function previewRollback(given: ReadOnlyRun, desired: Desired | null): Promise<FleetResult> {
+export function previewRollback(
+  given: ReadOnlyRun,
+  desired: Desired | null,
+  options: { readonly preflight?: boolean } = {},
+): Promise<FleetResult> {
   const run = withoutShutdownScript(given);
   const results = new ResultBuilder({ command: 'rollback', desired, dryRun: true }, run);
   return results.conclude(async () => {
@@ -76,6 +81,7 @@ export function previewRollback(given: ReadOnlyRun, desired: Desired | null): Pr
     const { notes } = await run.lock.read();
     const { hosts } = planRollback(run, fleet.hosts, notes, desired, results);
     await warnOfRestarts(run, { hosts, nodes: fleet.nodes, notes }, null, results);
+    if (options.preflight) await preflight(run, hosts, desired, results, 'rollback');
   });
 }
 

@@ -30,7 +30,7 @@ export const rollbackCommand: Handler = (context) =>
   Workspace.use(context, async (workspace) => {
     const desired = await workspace.desiredIfReadable();
     if (context.flags.dryRun) {
-      return withReadOnlyRun(workspace, (run) => previewRollback(run, desired));
+      return withReadOnlyRun(workspace, (run) => previewRollback(run, desired, context.flags));
     }
     // A rollback runs no hooks itself, but it may first have to finish a turn that a sync began.
     const rollBack = async (run: Run): Promise<FleetResult> =>

@@ -102,30 +102,6 @@ describe('init', () => {
     });
   }
 
-  it("suggests the registries of the Windows pods' images as checkUrls, in comments", async () => {
-    const pod = (name: string, nodeName: string, image: string) =>
-      world.admin('POST', '/api/v1/namespaces/default/pods', {
-        metadata: { name },
-        spec: { nodeName, containers: [{ name, image }] },
-      });
-    pod('mirrored', 'win-2', 'mirror.example:5000/shop/web:2');
-    pod('odd', 'win-2', 'x\nhosts: []/y');
-    pod('linux', 'linux-1', 'linux.example/db:1');
-    await run();
-    expect(written().proxy).to.eql({ source: 'openshift' });
-    writeFileSync(path, text().replace(/# (checkUrls:| {2}- https)/g, '$1'));
-    expect(written().proxy.checkUrls).to.eql([
-      'https://mirror.example:5000/v2/',
-      'https://registry.example/v2/',
-    ]);
-  });
-
-  it('does without that suggestion if it may not list pods', async () => {
-    world.sim.authorize = ({ resource }) => resource !== 'pods';
-    expect((await run()).warnings.join()).to.include('No checkUrls are suggested');
-    expect(text()).not.to.include('checkUrls');
-  });
-
   it('names wproxy trust, with its inventory, as the next step', async () => {
     expect((await run()).next[0])
       .to.include('wproxy trust -i ')
