@@ -10,6 +10,11 @@ import type { ApiReply } from './types.js';
 const MAX_CAUSE_LENGTH = 400;
 const CHECK_SERVER =
   'Check that the API server is up and that this machine can reach it, for example with `kubectl version`. wproxy uses a proxy for it only if the kubeconfig has a proxy-url.';
+const THROTTLED = 'the server is throttling requests';
+const CHECK_LOAD =
+  "Try again when the API server is less busy, or give wproxy's user a FlowSchema of its own.";
+/** Rancher takes a token that has expired for no login at all, and then answers 403. */
+const NOBODY = /User "system:(unauthenticated|anonymous)"/;
 const CHECK_GATEWAY =
   "Check the server's address in the kubeconfig, and any gateway in front of it. If the gateway asks for a login, log in again.";
 
@@ -25,6 +30,9 @@ export class ApiRefusal extends WproxyError {
   }
 }
 
+/** A login that worked earlier in the run could not be renewed. */
+export class LoginLapse extends WproxyError {}
+
 /** The error never quotes a gateway's page. */
 export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal {
   const status = ownStatus(call, reply);
@@ -36,7 +44,7 @@ export function refusal(server: string, call: Call, reply: ApiReply): ApiRefusal
     : 'the answer is not from a Kubernetes API server';
   const message = cannot(server, call, said === '' ? http : `${said} (${http})`);
   const [code, hint] = status
-    ? classify(call, isLostRace(status) ? 409 : reply.status)
+    ? classify(call, meantBy(status) ?? reply.status)
     : (['api-unavailable', CHECK_GATEWAY] as const);
   return new ApiRefusal({ code, message, hint }, status, retryAfterMs);
 }
@@ -51,17 +59,26 @@ export function unavailable(server: string, call: Call, cause: string): WproxyEr
   return new WproxyError('api-unavailable', message, CHECK_SERVER);
 }
 
+export function endless(what: string, limit: string): WproxyError {
+  return new WproxyError('api-error', `${what} did not end within ${limit}`, CHECK_GATEWAY);
+}
+
 function ownStatus(call: Call, { status: httpStatus, body }: ApiReply): Status | undefined {
   if (httpStatus < 400) return undefined;
   const status = asStatus(parseJson(body));
+  // The API server's own throttling answers in plain text.
+  if (httpStatus === 429) return status ?? { kind: 'Status', message: THROTTLED };
   if (httpStatus !== 404) return status;
   if (saysNotInstalled(call, body)) return { kind: 'Status' };
   return status && isAbout(call, status) ? status : undefined;
 }
 
-/** Of two that create one object by name, the second is told that it lacks a resourceVersion. */
-function isLostRace({ details }: Status): boolean {
-  return details?.causes?.some(({ field }) => field === 'metadata.resourceVersion') ?? false;
+/** The HTTP status that says what happened, where the server sends a misleading one. */
+function meantBy({ message = '', details }: Status): number | undefined {
+  if (NOBODY.test(message)) return 401;
+  // Of two that create one object by name, the second is told that it lacks a resourceVersion.
+  const lostRace = details?.causes?.some(({ field }) => field === 'metadata.resourceVersion');
+  return lostRace ? 409 : undefined;
 }
 
 function cannot(server: string, call: Call, cause: string): string {
@@ -69,10 +86,13 @@ function cannot(server: string, call: Call, cause: string): string {
 }
 
 function classify(call: Call, status: number): [code: ErrorCode, hint: string] {
-  if (status >= 500 || status === 429 || status === 408) return ['api-unavailable', CHECK_SERVER];
+  if (status >= 500 || status === 408) return ['api-unavailable', CHECK_SERVER];
   switch (status) {
     case 401:
-      return ['api-unauthorized', "Log in again, or renew the kubeconfig's credentials."];
+      return [
+        'api-unauthorized',
+        "The server does not accept the kubeconfig's token or certificate, which may have expired. Log in again, or renew it.",
+      ];
     case 403:
       return [
         'api-forbidden',
@@ -85,6 +105,8 @@ function classify(call: Call, status: number): [code: ErrorCode, hint: string] {
       ];
     case 409:
       return ['api-conflict', 'Something else keeps changing this object. Run wproxy again.'];
+    case 429:
+      return ['api-unavailable', CHECK_LOAD];
     default:
       return ['api-error', 'Check the names and selectors that the inventory gives.'];
   }

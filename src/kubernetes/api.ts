@@ -4,27 +4,26 @@ import { formatDuration } from '../support/duration.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { parseJson } from '../support/json.js';
 import { isAnswerTo } from './answers.js';
-import { refusal, retryAfterMs, unavailable } from './api-errors.js';
+import { endless, refusal, unavailable } from './api-errors.js';
 import { toRequest, type Call, type Collection } from './calls.js';
+import { Patience, type RetryOptions } from './patience.js';
 import type { ApiReply, ApiTransport } from './types.js';
 
 /** An admission webhook that hangs can hold a write until the server's own timeout of 34 s. */
 export const WRITE_TIMEOUT_MS = 35_000;
-const GET_TIMEOUT_MS = 10_000;
-const PAGE_TIMEOUT_MS = 30_000;
+/** A busy server queues a request for up to 15 s. */
+const GET_TIMEOUT_MS = 20_000;
 const PAGE_SIZE = 500;
-const RETRY_PAUSES_MS = [250, 500, 1000, 2000];
-/**
- * After this long, no third attempt starts. Slow failures thus get fewer retries than quick ones.
- */
-const RETRY_WINDOW_MS = 25_000;
-/** A server that sends Retry-After gets more time, and as many retries as kubectl makes. */
-const THROTTLED_WINDOW_MS = 120_000;
-const THROTTLED_RETRIES = 10;
+/** 200,000 objects. Kubernetes supports 150,000 pods. */
+const MAX_PAGES = 400;
+const LIST_TIMEOUT_MS = 300_000;
+const MAX_REFUSAL_LENGTH = 65_536;
 
 export interface ApiOptions {
   readonly transport: ApiTransport;
   readonly clock: Clock;
+  /** Waits also for a server that has never answered, which usually means a wrong address. */
+  readonly awaitsFirstAnswer?: boolean;
   /** Told of each request. `outcome` is the HTTP status, or why there was none. */
   readonly onCall?: (call: string, ms: number, outcome: string) => void;
 }
@@ -38,13 +37,15 @@ interface Page<T> {
 export class Api {
   readonly server: string;
   readonly clock: Clock;
+  readonly patience: Patience;
   readonly #transport: ApiTransport;
   readonly #onCall: ApiOptions['onCall'];
   readonly #closed = new AbortController();
 
-  constructor({ transport, clock, onCall }: ApiOptions) {
+  constructor({ transport, clock, awaitsFirstAnswer = false, onCall }: ApiOptions) {
     this.server = transport.server;
     this.clock = clock;
+    this.patience = new Patience(clock, awaitsFirstAnswer);
     this.#transport = transport;
     this.#onCall = onCall;
     setMaxListeners(0, this.#closed.signal);
@@ -54,9 +55,9 @@ export class Api {
     return this.#closed.signal.aborted;
   }
 
-  /** Retries after temporary failures, so a write must carry a precondition. */
+  /** For a request that is safe to repeat as it is. */
   call<T>(call: Call): Promise<T> {
-    return this.retrying(() => this.once<T>(call), call.signal);
+    return this.retrying(() => this.once<T>(call), call);
   }
 
   /** As `call`, with null for an object that does not exist. */
@@ -84,21 +85,34 @@ export class Api {
   }
 
   async *pages<T>(collection: Collection): AsyncIterable<Page<T>> {
+    const deadline = this.clock.now() + LIST_TIMEOUT_MS;
     let next: string | undefined;
-    do {
+    for (let pages = 1; ; pages++) {
       const query = { ...collection.query, limit: String(PAGE_SIZE), continue: next };
-      const call: Call = { ...collection, verb: 'list', query, timeoutMs: PAGE_TIMEOUT_MS };
+      const call: Call = { ...collection, verb: 'list', query };
       const page = await this.call<Page<T>>(call);
       yield page;
       next = page.metadata.continue;
-    } while (next);
+      if (!next) return;
+      if (pages === MAX_PAGES || this.clock.now() > deadline) {
+        const limits = `${MAX_PAGES} pages or ${formatDuration(LIST_TIMEOUT_MS)}`;
+        throw endless(`The list of ${call.resource} from ${this.server}`, limits);
+      }
+    }
   }
 
   async once<T>(call: Call): Promise<T> {
-    const reply = await this.#attempt(call, (signal) =>
-      this.#transport.send(toRequest(call), signal),
-    );
-    return this.#parse(call, reply) as T;
+    try {
+      const reply = await this.#attempt(call, (signal) =>
+        this.#transport.send(toRequest(call), signal),
+      );
+      const answer = this.#parse(call, reply) as T;
+      this.patience.succeeded();
+      return answer;
+    } catch (error) {
+      if (!call.signal?.aborted) this.patience.failed(error);
+      throw error;
+    }
   }
 
   /** Hands over each event of a watch, and returns when the server ends it. */
@@ -109,25 +123,18 @@ export class Api {
       let body = '';
       for await (const line of lines) {
         signal.throwIfAborted();
-        if (status !== 200) body += line;
+        if (status !== 200) body += `${line}\n`;
         else if (line !== '') onEvent(this.#parse(call, { status, body: line }) as never);
+        if (body.length > MAX_REFUSAL_LENGTH) break;
       }
       if (status !== 200) throw refusal(this.server, call, { ...head, body });
       return head;
     });
   }
 
-  async retrying<T>(work: () => Promise<T>, signal = this.#closed.signal): Promise<T> {
-    const started = this.clock.now();
-    for (let retries = 0; ; retries++) {
-      try {
-        return await work();
-      } catch (error) {
-        const pause = pauseAfter(error, retries, this.clock.now() - started);
-        if (pause === undefined) throw error;
-        await this.clock.sleep(pause, signal);
-      }
-    }
+  retrying<T>(work: () => Promise<T>, options: RetryOptions = {}): Promise<T> {
+    const { signal = this.#closed.signal, until } = options;
+    return this.patience.retrying(work, { signal, until });
   }
 
   close(): void {
@@ -168,15 +175,4 @@ export class Api {
     if (reply.status < 300 && isAnswerTo(call, answer)) return answer;
     throw refusal(this.server, call, reply);
   }
-}
-
-/** Undefined when it is time to give up. */
-function pauseAfter(error: unknown, retries: number, elapsedMs: number): number | undefined {
-  if (!hasCode(error, 'api-unavailable')) return undefined;
-  const asked = retryAfterMs(error);
-  if (asked > 0) {
-    const patient = retries < THROTTLED_RETRIES && elapsedMs + asked <= THROTTLED_WINDOW_MS;
-    return patient ? asked : undefined;
-  }
-  return retries === 0 || elapsedMs <= RETRY_WINDOW_MS ? RETRY_PAUSES_MS[retries] : undefined;
 }

@@ -53,6 +53,11 @@ export function toRequest(call: Call): ApiRequest {
   };
 }
 
+export function contentTypeOf({ method, body }: ApiRequest): string {
+  if (method !== 'PATCH') return 'application/json';
+  return Array.isArray(body) ? 'application/json-patch+json' : 'application/merge-patch+json';
+}
+
 /** `patch nodes "win-1"`, `list leases.coordination.k8s.io in namespace kube-system`. */
 export function describeCall(call: Call): string {
   const group = call.apiVersion.includes('/') ? `.${call.apiVersion.replace(/\/.*/, '')}` : '';

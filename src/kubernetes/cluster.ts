@@ -1,6 +1,6 @@
 import { isAllowed } from './access.js';
 import { Api, type ApiOptions } from './api.js';
-import { findDrainBlockers } from './drain/blockers.js';
+import { findDrainBlockers, waitForBudgets } from './drain/blockers.js';
 import { budgetsOn } from './drain/budgets.js';
 import type { ObjectMeta } from './calls.js';
 import { drainNode } from './drain/drain.js';
@@ -23,9 +23,11 @@ export function createCluster(options: ApiOptions): Cluster {
       api.call({ verb: 'get', apiVersion, resource, namespace, name }),
     windowsNodes: (selector) => listWindowsNodes(api, selector),
     watchedNodes: (signal) => view.nodes(signal),
+    freshNodes: (signal) => view.fresh(signal),
     node: async (name) => view.saw(await readNode(api, name)),
     budgetsOn: (node) => budgetsOn(api, node),
     drainBlockers: (nodes, policy) => findDrainBlockers(api, nodes, policy),
+    waitForBudgets: (node, waitOptions) => waitForBudgets(api, node, waitOptions),
     daemonPods: (node) => listDaemonPods(api, node),
     hasDaemonSet: (daemonSet) => hasDaemonSet(api, daemonSet),
     podImages: (node) => listImages(api, node),

@@ -1,5 +1,9 @@
 import http from 'node:http';
 import https from 'node:https';
+import { endless } from './api-errors.js';
+
+/** For a reply, or one line of a watch. A page of 500 large Nodes takes about 25. */
+const MAX_REPLY_MIB = 64;
 
 /** Resolves once the head of the answer has arrived. */
 export function httpRequest(
@@ -30,12 +34,28 @@ export function retryAfterOf({ headers }: http.IncomingMessage, now: Date): numb
   return ms > 0 ? ms : undefined;
 }
 
+export async function textOf(response: http.IncomingMessage): Promise<string> {
+  let text = '';
+  for await (const chunk of chunksOf(response)) text = bounded(text + chunk);
+  return text;
+}
+
 export async function* linesOf(response: http.IncomingMessage): AsyncIterable<string> {
   let rest = '';
-  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
-    const lines = (rest + chunk).split('\n');
+  for await (const chunk of chunksOf(response)) {
+    const [first = '', ...others] = chunk.split('\n');
+    const lines = [bounded(rest + first), ...others];
     rest = lines.pop() ?? '';
     yield* lines;
   }
   if (rest !== '') yield rest;
+}
+
+function chunksOf(response: http.IncomingMessage): AsyncIterable<string> {
+  return response.setEncoding('utf8');
+}
+
+function bounded(text: string): string {
+  if (text.length <= MAX_REPLY_MIB * 2 ** 20) return text;
+  throw endless("The server's reply", `${MAX_REPLY_MIB} MiB`);
 }

@@ -9,6 +9,7 @@ import { Watch } from './watch.js';
  */
 export class NodeView {
   #watch: Watch<ClusterNode> | null = null;
+  #stopWatch = (): void => undefined;
   /** Nodes that our own calls returned, which may be newer than those from the watch. */
   readonly #ahead = new Map<string, ClusterNode>();
 
@@ -24,6 +25,12 @@ export class NodeView {
     });
   }
 
+  /** As `nodes`, but lists them again unless the watch proves that it has missed nothing. */
+  async fresh(signal: AbortSignal): Promise<ClusterNode[]> {
+    if (this.#watch && !(await this.#watch.isCurrent())) this.#stopWatch();
+    return this.nodes(signal);
+  }
+
   saw<Node extends ClusterNode | null>(node: Node): Node {
     if (node && this.#watch) this.#ahead.set(node.name, node);
     return node;
@@ -32,17 +39,20 @@ export class NodeView {
   async #start(signal: AbortSignal): Promise<Watch<ClusterNode>> {
     const broken = new AbortController();
     const ignore = (): void => undefined;
+    const stop = (): void => {
+      if (this.#watch === watch) this.#watch = null;
+      broken.abort();
+    };
     const watch: Watch<ClusterNode> = new Watch(this.api, windowsNodeCollection(), {
       signal: AbortSignal.any([signal, broken.signal]),
       keep: toNode,
       onChange: ignore,
       onError: ignore,
-      onGap: () => {
-        if (this.#watch === watch) this.#watch = null;
-        broken.abort();
-      },
+      onGap: stop,
     });
     await watch.catchUp();
+    this.#stopWatch();
+    this.#stopWatch = stop;
     this.#watch = watch;
     void watch.run();
     return watch;

@@ -1,4 +1,3 @@
-import { hasCode } from '../support/errors.js';
 import type { Api } from './api.js';
 import type { Collection, ObjectMeta } from './calls.js';
 import { type NodeImage, onePerRegistry } from './images.js';
@@ -13,8 +12,6 @@ const REMOVAL_TAINTS = [
   'karpenter.sh/disrupted',
   'ToBeDeletedByClusterAutoscaler',
 ];
-const MAX_CONFLICTS = 10;
-const CONFLICT_PAUSE_MS = 50;
 
 interface NodeObject {
   readonly metadata: ObjectMeta & { readonly deletionTimestamp?: string };
@@ -53,19 +50,12 @@ export function internalAddresses({ addresses }: ClusterNode): string[] {
   return addresses.filter(({ type }) => type === 'InternalIP').map(({ address }) => address);
 }
 
-export async function updateNode(
+export function updateNode(
   api: Api,
   name: string,
   decide: (node: ClusterNode) => NodePatch | null,
 ): Promise<ClusterNode> {
-  for (let conflicts = 1; ; conflicts++) {
-    try {
-      return await api.retrying(() => readAndPatch(api, name, decide));
-    } catch (error) {
-      if (conflicts === MAX_CONFLICTS || !hasCode(error, 'api-conflict')) throw error;
-    }
-    await api.clock.sleep(conflicts * CONFLICT_PAUSE_MS);
-  }
+  return api.retrying(() => readAndPatch(api, name, decide));
 }
 
 async function readAndPatch(

@@ -37,6 +37,7 @@ export function requiredPermissions(lockNamespace: string): RequiredPermission[]
     required('patch', nodes, 'cordon and uncordon'),
     required('create', { ...pods, subresource: 'eviction' }, 'drain'),
     required('update', lock, 'hold the lock'),
+    optional('patch', lock, 'store a halt while a busy run keeps writing the lock'),
     optional('update', archive, 'store the older part of the history'),
     required('create', lock, "create the lock's Lease, which does not exist yet"),
     required('create', archive, "create the history's Lease, which does not exist yet"),

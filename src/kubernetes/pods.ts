@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Api } from './api.js';
 import type { ObjectMeta } from './calls.js';
-import type { DaemonPod } from './types.js';
+import type { DaemonPod, Workload } from './types.js';
 
 const PODS = { apiVersion: 'v1', resource: 'pods' };
 const CONCURRENT_LISTINGS = 16;
@@ -25,8 +25,7 @@ export interface Pod {
   readonly deletionDue: number;
   readonly mirror: boolean;
   readonly usesEmptyDir: boolean;
-  /** The UID of its controller. */
-  readonly owner: string | null;
+  readonly owner: Workload | null;
   /** Whether it can be placed on a cordoned node. */
   readonly ignoresCordon: boolean;
   /** The name of the DaemonSet that controls it. */
@@ -65,6 +64,13 @@ interface PodObject {
 export async function listPods(api: Api, node: string, signal?: AbortSignal): Promise<Pod[]> {
   const query = { fieldSelector: `spec.nodeName=${node}` };
   return (await api.list({ ...PODS, query, signal }, toPod)).items;
+}
+
+/** Null once it is gone. A list by name reads one object, and needs no right beyond `list`. */
+export async function readAgain(api: Api, pod: Pod, signal: AbortSignal): Promise<Pod | null> {
+  const query = { fieldSelector: `metadata.name=${pod.name}` };
+  const { items } = await api.list({ ...PODS, namespace: pod.namespace, query, signal }, toPod);
+  return items.find(({ uid }) => uid === pod.uid) ?? null;
 }
 
 export async function listDaemonPods(api: Api, node: string): Promise<DaemonPod[]> {
@@ -140,7 +146,15 @@ function toPod({ metadata, spec, status }: PodObject): Pod {
     deletionDue: Date.parse(metadata.deletionTimestamp ?? '') || Infinity,
     mirror: metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined,
     usesEmptyDir: spec.volumes?.some(({ emptyDir }) => emptyDir !== undefined) ?? false,
-    owner: owner?.uid ?? null,
+    owner: owner
+      ? {
+          apiVersion: owner.apiVersion,
+          kind: owner.kind,
+          namespace: metadata.namespace,
+          name: owner.name,
+          uid: owner.uid,
+        }
+      : null,
     // A vendor's own kind of DaemonSet may set nodeName itself, and then needs no toleration.
     ignoresCordon:
       /DaemonSet/.test(owner?.kind ?? '') || (spec.tolerations ?? []).some(toleratesCordon),

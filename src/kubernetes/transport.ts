@@ -2,14 +2,15 @@ import { setMaxListeners } from 'node:events';
 import type { Agent, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
-import { text } from 'node:stream/consumers';
 import { checkServerIdentity } from 'node:tls';
 import { systemClock, type Clock } from '../support/clock.js';
 import { bareHost } from '../support/endpoint.js';
-import { messageOf, WproxyError } from '../support/errors.js';
+import { messageOf, toProblem, WproxyError } from '../support/errors.js';
 import { directAgent, proxyAgent } from './agent.js';
+import { LoginLapse } from './api-errors.js';
 import { loadCredentials, type Credential, type Credentials } from './auth/credentials.js';
-import { httpRequest, linesOf, retryAfterOf } from './http.js';
+import { contentTypeOf } from './calls.js';
+import { httpRequest, linesOf, retryAfterOf, textOf } from './http.js';
 import {
   loadKubeContext,
   serverAddress,
@@ -65,7 +66,7 @@ class HttpTransport implements ApiTransport {
 
   async send(request: ApiRequest, signal: AbortSignal): Promise<ApiReply> {
     const response = await this.#authenticated(request, signal);
-    return { ...this.#headOf(response), body: await text(response) };
+    return { ...this.#headOf(response), body: await textOf(response) };
   }
 
   async stream(path: string, signal: AbortSignal): ReturnType<ApiTransport['stream']> {
@@ -85,12 +86,18 @@ class HttpTransport implements ApiTransport {
 
   /** A 401 had no effect, so the request can be repeated with a login's next credential. */
   async #authenticated(request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
-    const { credentials } = this.connection;
-    const credential = await credentials.current();
+    const credential = await this.#credential();
     const response = await this.#following(request, credential, signal);
     if (response.statusCode !== 401 || !credential.discard()) return response;
-    await text(response);
-    return this.#following(request, await credentials.current(), signal);
+    await textOf(response);
+    return this.#following(request, await this.#credential(), signal);
+  }
+
+  #credential(): Promise<Credential> {
+    return this.connection.credentials.current().catch((error: unknown) => {
+      const { code, message, hint } = toProblem(error);
+      throw new LoginLapse(code, message, hint);
+    });
   }
 
   async #following(
@@ -112,13 +119,13 @@ class HttpTransport implements ApiTransport {
     for (let redirects = 0; redirects < MAX_REDIRECTS; redirects++) {
       const next = redirectTarget(url, request, response);
       if (!next) break;
-      await text(response);
+      await textOf(response);
       response = await send((url = next));
     }
     return response;
   }
 
-  #options(url: URL, { method }: ApiRequest, { headers, tls }: Credential): RequestOptions {
+  #options(url: URL, request: ApiRequest, { headers, tls }: Credential): RequestOptions {
     const { cluster, agent } = this.connection;
     const insecure = cluster['insecure-skip-tls-verify'] === true;
     const name = cluster['tls-server-name'] || bareHost(url);
@@ -127,14 +134,14 @@ class HttpTransport implements ApiTransport {
     return {
       ...tls,
       agent,
-      method,
+      method: request.method,
       rejectUnauthorized: !insecure,
       servername: isIP(name) ? '' : name,
       // Proxy agents drop the host, so a server known by its address would be checked as localhost.
       checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
       headers: {
         Accept: 'application/json',
-        'Content-Type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+        'Content-Type': contentTypeOf(request),
         'User-Agent': 'wproxy',
         ...(trusted && headers),
       },

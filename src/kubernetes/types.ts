@@ -2,7 +2,7 @@ export interface ApiRequest {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH';
   /** With its query string. */
   readonly path: string;
-  /** Sent as JSON; with PATCH, as a merge patch. */
+  /** Sent as JSON; with PATCH, as a merge patch, or as a JSON Patch if it is an array. */
   readonly body?: unknown;
 }
 
@@ -83,6 +83,8 @@ export interface DrainBlocker {
   readonly pod: string;
   readonly cause:
     'empty-dir' | 'unmanaged' | 'orphaned-daemonset' | 'budget' | 'several-budgets' | 'terminating';
+  /** `namespace/name` of the budget, if the cause is `budget`. */
+  readonly budget?: string;
   /** Names the budget where there is one. */
   readonly message: string;
   readonly hint: string;
@@ -105,6 +107,20 @@ export interface DrainOptions extends DrainPolicy {
   readonly signal: AbortSignal;
   /** What the drain is waiting for, whenever that changes. */
   readonly onProgress: (detail: string) => void;
+}
+
+export interface BudgetWait extends Omit<DrainOptions, 'nodeReady'> {
+  /** The budgets that this run has waited for in vain, which the wait adds to. */
+  readonly exhausted: Set<string>;
+}
+
+/** The controller of a pod, such as a ReplicaSet, a StatefulSet or a Job. */
+export interface Workload {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
 }
 
 export interface LockHolder {
@@ -178,7 +194,7 @@ export interface Permission {
 }
 
 /**
- * The read-only calls. Each has a deadline and retries temporary failures a few times. Codes:
+ * The read-only calls. Each has a deadline and follows the retry policy of `Patience`. Codes:
  * `api-not-found`, `api-forbidden`, `api-unauthorized`, `api-conflict`, `api-unavailable`,
  * `api-error`.
  */
@@ -195,6 +211,8 @@ export interface ClusterReader {
    * which answers later calls until the signal aborts.
    */
   watchedNodes(signal: AbortSignal): Promise<ClusterNode[]>;
+  /** As `watchedNodes`, and proved to be current. Call this before each cordon. */
+  freshNodes(signal: AbortSignal): Promise<ClusterNode[]>;
   /** Null when there is no such Node. */
   node(name: string): Promise<ClusterNode | null>;
   /** What would stop a drain of each of these nodes now. */
@@ -202,6 +220,11 @@ export interface ClusterReader {
     nodes: readonly string[],
     policy: DrainPolicy,
   ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>>;
+  /**
+   * The blockers of one node, once its budgets have room or the time is up. A budget that still has
+   * none is then a lasting blocker. With `waitForBudgets` it does not wait, as the drain will.
+   */
+  waitForBudgets(node: string, options: BudgetWait): Promise<readonly DrainBlocker[]>;
   budgetsOn(node: string): Promise<BudgetUse[]>;
   daemonPods(node: string): Promise<DaemonPod[]>;
   /** Takes `namespace/name`. */
@@ -228,8 +251,11 @@ export interface Cluster extends ClusterReader {
    * result of its own patch. Whatever `decide` throws is passed on.
    */
   updateNode(name: string, decide: (node: ClusterNode) => NodePatch | null): Promise<ClusterNode>;
-  /** Evicts until a fresh listing shows nothing left to evict. Expects the Node to be cordoned. */
-  drain(node: string, options: DrainOptions): Promise<void>;
+  /**
+   * Evicts until a fresh listing shows nothing left to evict. Expects the Node to be cordoned.
+   * Returns the workloads that lost a pod which had not finished.
+   */
+  drain(node: string, options: DrainOptions): Promise<Workload[]>;
   /** One attempt, with a short deadline. */
   recordEvent(
     node: Pick<ClusterNode, 'name' | 'uid'>,

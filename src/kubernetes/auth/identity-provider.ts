@@ -1,13 +1,12 @@
 // The two requests with which kubectl refreshes an OIDC login.
 import type { RequestOptions } from 'node:https';
-import { text } from 'node:stream/consumers';
 import * as z from 'zod';
 import { withDeadline } from '../../support/clock.js';
 import { formatDuration } from '../../support/duration.js';
 import { messageOf, WproxyError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
 import { maskPasswordsIn } from '../../support/secret.js';
-import { basicAuthorization, httpRequest } from '../http.js';
+import { basicAuthorization, httpRequest, textOf } from '../http.js';
 import type { AuthProvider } from './kubeconfig-file.js';
 import type { LoginOptions } from './login.js';
 import { readPem, trusting } from '../trust.js';
@@ -89,7 +88,7 @@ async function ask(url: string, options: RequestOptions, body?: string): Promise
   try {
     const response = await httpRequest(new URL(url), options, body);
     const status = response.statusCode ?? 0;
-    const answer = answerSchema.parse(parseJson(await text(response)));
+    const answer = answerSchema.parse(parseJson(await textOf(response)));
     if (status >= 500 || status === 429) throw new Error(`HTTP ${status}`);
     return { ...answer, status };
   } catch (error) {

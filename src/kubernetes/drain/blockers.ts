@@ -1,8 +1,9 @@
 import type { Api } from '../api.js';
-import { budgetBlocker, listBudgets } from './budgets.js';
+import { budgetBlocker, listBudgets, nameOf } from './budgets.js';
 import { readNode } from '../nodes.js';
 import { DaemonSets, listPodsOnNodes } from '../pods.js';
-import type { DrainBlocker, DrainPolicy } from '../types.js';
+import type { BudgetWait, DrainBlocker, DrainPolicy } from '../types.js';
+import { EVICTION_PAUSES, pauses } from './pauses.js';
 import { judgePod, stuckBlocker } from './verdicts.js';
 
 export async function findDrainBlockers(
@@ -36,4 +37,37 @@ export async function findDrainBlockers(
     }
   }
   return blockers;
+}
+
+export async function waitForBudgets(
+  api: Api,
+  node: string,
+  options: BudgetWait,
+): Promise<readonly DrainBlocker[]> {
+  const { exhausted, signal } = options;
+  const deadline = api.clock.now() + options.timeoutMs;
+  const find = async (): Promise<readonly DrainBlocker[]> =>
+    (await findDrainBlockers(api, [node], options)).get(node) ?? [];
+  const isHopeless = ({ temporary, budget = '' }: DrainBlocker): boolean =>
+    !temporary || exhausted.has(budget);
+  let blockers = await find();
+  if (options.waitForBudgets) return blockers;
+  const pause = pauses(EVICTION_PAUSES);
+  let versions = '';
+  for (;;) {
+    const awaited = blockers.flatMap(({ budget }) => budget ?? []);
+    const first = blockers.find(({ budget }) => budget);
+    if (api.clock.now() >= deadline) for (const name of awaited) exhausted.add(name);
+    if (!first || blockers.some(isHopeless)) break;
+    options.onProgress(first.message);
+    await api.clock.sleep(Math.min(pause(), deadline - api.clock.now()), signal);
+    // Pods are costly to list, and a change that matters shows in the budget too.
+    const budgets = (await listBudgets(api, signal)).filter((each) =>
+      awaited.includes(nameOf(each)),
+    );
+    const latest = `at ${budgets.map(({ metadata }) => metadata.resourceVersion).join()}`;
+    if (latest !== versions) blockers = await find();
+    versions = latest;
+  }
+  return blockers.map((blocker) => ({ ...blocker, temporary: !isHopeless(blocker) }));
 }

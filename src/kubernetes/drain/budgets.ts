@@ -15,6 +15,7 @@ export interface Budget {
     readonly name: string;
     readonly namespace: string;
     readonly generation: number;
+    readonly resourceVersion: string;
   };
   readonly spec: {
     readonly selector?: {
@@ -29,6 +30,7 @@ export interface Budget {
     readonly currentHealthy: number;
     readonly desiredHealthy: number;
     readonly expectedPods: number;
+    readonly conditions?: readonly { readonly reason: string; readonly message: string }[];
   };
 }
 
@@ -60,13 +62,18 @@ export function budgetBlocker(
   budgets: readonly Budget[],
   waitForBudgets = false,
 ): DrainBlocker | null {
-  if (pod.pending || pod.finished || pod.terminating) return null;
-  const covering = budgets.filter((budget) => covers(budget, pod));
+  const covering = budgetsOver(pod, budgets);
   if (covering.length > 1) return severalBudgets(pod, covering);
   const [budget] = covering;
   return budget === undefined || allows(budget, pod)
     ? null
     : exhausted(pod, budget, waitForBudgets);
+}
+
+/** The budgets that the server would consult before it evicts this pod. */
+export function budgetsOver(pod: Pod, budgets: readonly Budget[]): Budget[] {
+  if (pod.pending || pod.finished || pod.terminating) return [];
+  return budgets.filter((budget) => covers(budget, pod));
 }
 
 function covers({ metadata, spec: { selector } }: Budget, pod: Pod): boolean {
@@ -102,10 +109,19 @@ function exhausted(pod: Pod, budget: Budget, waitForBudgets: boolean): DrainBloc
   const blocker = (reason: string, hint: string, temporary: boolean): DrainBlocker => ({
     pod: pod.id,
     cause: 'budget',
+    budget: nameOf(budget),
     message: `Pod ${pod.id} is protected by PodDisruptionBudget ${nameOf(budget)}, which ${reason}`,
     hint,
     temporary,
   });
+  const failure = budget.status.conditions?.find(({ reason }) => reason === 'SyncFailed');
+  if (failure) {
+    return blocker(
+      `the cluster cannot evaluate (SyncFailed): ${failure.message}`,
+      'Correct the budget. If its pods have no controller that can be scaled, it needs a whole number as minAvailable.',
+      false,
+    );
+  }
   if (!isCurrent(budget)) {
     return blocker('the cluster has not processed yet', 'Try again in a moment.', true);
   }
@@ -135,6 +151,6 @@ function severalBudgets(pod: Pod, budgets: readonly Budget[]): DrainBlocker {
   };
 }
 
-function nameOf({ metadata }: Budget): string {
+export function nameOf({ metadata }: Budget): string {
   return `${metadata.namespace}/${metadata.name}`;
 }

@@ -3,24 +3,21 @@ import pLimit from 'p-limit';
 import { withDeadline } from '../../support/clock.js';
 import { formatDuration } from '../../support/duration.js';
 import type { ErrorCode } from '../../support/error-codes.js';
-import { hasCode, toProblem, WproxyError } from '../../support/errors.js';
-import { retryAfterMs } from '../api-errors.js';
+import { toProblem, WproxyError } from '../../support/errors.js';
 import type { Api } from '../api.js';
+import { DaemonSets, listPods, readAgain, type Pod } from '../pods.js';
+import type { DrainOptions, Workload } from '../types.js';
+import { budgetsOver, listBudgets } from './budgets.js';
 import { evict, type Eviction, type Obstacle } from './eviction.js';
-import { DaemonSets, listPods, type Pod } from '../pods.js';
+import { DELETION_PAUSES, EVICTION_PAUSES, pauses } from './pauses.js';
 import { Replacements } from './replacements.js';
-import type { DrainOptions } from '../types.js';
-import { judgePod, PASS_OVER_STUCK_PODS } from './verdicts.js';
+import { judgePod, PASS_OVER_STUCK_PODS, type Verdict } from './verdicts.js';
 
-/**
- * The pause between listings starts short, for pods that stop quickly, and doubles to `POLL_MS`.
- */
-const FIRST_POLL_MS = 125;
-const POLL_MS = 500;
-const EVICTION_RETRY_MS = 2000;
 const CONCURRENT_EVICTIONS = 16;
 
-export function drainNode(api: Api, node: string, options: DrainOptions): Promise<void> {
+type Refused = Exclude<Eviction, { outcome: 'accepted' }>;
+
+export function drainNode(api: Api, node: string, options: DrainOptions): Promise<Workload[]> {
   const drain = new Drain(api, node, options);
   const expired = (): Error => drain.timedOut();
   return withDeadline(api.clock, { ms: options.timeoutMs, expired, signal: options.signal }, (s) =>
@@ -29,17 +26,16 @@ export function drainNode(api: Api, node: string, options: DrainOptions): Promis
 }
 
 /**
- * Works in rounds: list the node's pods, judge them all, then evict those that are due. One listing
- * serves every pod, shows those that arrive late, and is the proof that the drain is complete.
+ * Lists the node's pods, judges them all, and removes first those that a budget may refuse, so that
+ * a drain which fails has disturbed no other. A last listing proves that the node is empty.
  */
 class Drain {
   readonly #daemonSets: DaemonSets;
   readonly #replacements = new Replacements();
-  /** By pod UID, since a StatefulSet reuses names. */
-  readonly #attempts = new Map<string, { retryAt: number; eviction: Eviction }>();
-  #remaining: readonly Pod[] = [];
-  #outage: Obstacle | null = null;
-  #pause = FIRST_POLL_MS / 2;
+  /** Pod UIDs, since a StatefulSet reuses names. */
+  readonly #evicted = new Set<string>();
+  readonly #workloads = new Map<string, Workload>();
+  #obstacles: readonly Obstacle[] = [];
   #progress = '';
 
   constructor(
@@ -50,48 +46,38 @@ class Drain {
     this.#daemonSets = new DaemonSets(api);
   }
 
-  async run(signal: AbortSignal): Promise<void> {
+  async run(signal: AbortSignal): Promise<Workload[]> {
     setMaxListeners(0, signal);
-    while (!(await this.#round(signal))) await this.api.clock.sleep(this.#pause, signal);
+    for (;;) {
+      const pods = await this.#survey(signal);
+      if (pods.length === 0) return [...this.#workloads.values()];
+      const budgets = await listBudgets(this.api, signal);
+      const guarded = pods.filter((pod) => budgetsOver(pod, budgets).length > 0);
+      for (const group of [guarded, pods.filter((pod) => !guarded.includes(pod))]) {
+        await this.#evictAll(group, signal);
+        if (this.options.nodeReady) await this.#waitUntilGone(group, signal);
+      }
+    }
   }
 
   timedOut(): WproxyError {
-    const obstacles = this.#remaining.map((pod) => this.#obstacle(pod));
-    if (this.#outage) obstacles.push(this.#outage);
+    const { fault } = this.api.patience;
+    const obstacles = [...this.#obstacles];
     if (obstacles.length === 0) {
       obstacles.push({
-        message: 'Its pods could not be listed in that time',
+        message: 'Its pods could not be listed and evicted in that time',
         hint: 'Raise rollout.drainTimeout.',
       });
     }
+    if (fault) obstacles.push(toProblem(fault));
     const summary = `Node ${this.node} was not drained within ${formatDuration(this.options.timeoutMs)}`;
     return failure('drain-timeout', summary, obstacles);
-  }
-
-  /** Whether nothing was left to evict. */
-  async #round(signal: AbortSignal): Promise<boolean> {
-    try {
-      this.#remaining = await this.#survey(signal);
-      this.#outage = null;
-      this.#pause = Math.min(this.#pause * 2, POLL_MS);
-      if (this.#remaining.length === 0) return true;
-      await this.#evictDue(signal);
-      this.#reportProgress();
-    } catch (error) {
-      if (!hasCode(error, 'api-unavailable')) throw error;
-      this.#outage = toProblem(error);
-      this.#pause = Math.max(POLL_MS, retryAfterMs(error));
-    }
-    return false;
   }
 
   async #survey(signal: AbortSignal): Promise<Pod[]> {
     const pods = this.#replacements.leaveOut(await listPods(this.api, this.node, signal));
     await this.#daemonSets.lookUp(pods, signal);
-    const now = this.api.clock.date();
-    const verdicts = pods.map((pod) =>
-      judgePod(pod, this.options, { daemonSetExists: this.#daemonSets.owns(pod), now }),
-    );
+    const verdicts = pods.map((pod) => this.#judge(pod));
     const blockers = verdicts.filter((verdict) => typeof verdict === 'object');
     if (blockers.length > 0) {
       throw failure('drain-blocked', `Node ${this.node} cannot be drained`, blockers);
@@ -102,52 +88,84 @@ class Drain {
     );
   }
 
-  async #evictDue(signal: AbortSignal): Promise<void> {
-    const { clock } = this.api;
-    const due = this.#remaining.filter((pod) => {
-      const retryAt = this.#attempts.get(pod.uid)?.retryAt ?? -Infinity;
-      return !this.#isLeaving(pod) && clock.now() >= retryAt;
-    });
-    const evictions = await pLimit(CONCURRENT_EVICTIONS).map(due, async (pod) => {
-      // `signal` aborts a few microtasks after the caller's signal, so check the caller's too.
-      this.options.signal.throwIfAborted();
-      const eviction = await evict(this.api, pod, signal);
-      const asked = eviction.outcome === 'accepted' ? 0 : (eviction.retryAfterMs ?? 0);
-      const retryAt = clock.now() + Math.max(EVICTION_RETRY_MS, asked);
-      this.#attempts.set(pod.uid, { retryAt, eviction });
-      return eviction;
-    });
-    const failed = evictions.flatMap((each) => (each.outcome === 'failed' ? [each] : []));
-    if (failed.length > 0) {
-      throw failure('drain-failed', `Node ${this.node} could not be drained`, failed);
+  async #evictAll(pods: readonly Pod[], signal: AbortSignal): Promise<void> {
+    const refusals = new Map<Pod, Refused>();
+    const pause = pauses(EVICTION_PAUSES);
+    for (let due = pods.filter((pod) => !this.#isLeaving(pod)); ; due = [...refusals.keys()]) {
+      const answers = await pLimit(CONCURRENT_EVICTIONS).map(
+        due,
+        async (pod) => [pod, await this.#evict(pod, refusals.get(pod), signal)] as const,
+      );
+      refusals.clear();
+      for (const [pod, refusal] of answers) if (refusal) refusals.set(pod, refusal);
+      const refused = [...refusals.values()];
+      const failed = refused.filter(({ outcome }) => outcome === 'failed');
+      if (failed.length > 0) {
+        throw failure('drain-failed', `Node ${this.node} could not be drained`, failed);
+      }
+      this.#waitingFor(refused);
+      if (refused.length === 0) return;
+      const asked = refused.map(({ retryAfterMs = 0 }) => retryAfterMs);
+      await this.api.clock.sleep(Math.max(pause(), ...asked), signal);
     }
+  }
+
+  /** Null once the pod is leaving. */
+  async #evict(pod: Pod, last: Refused | undefined, signal: AbortSignal): Promise<Refused | null> {
+    if (last?.outcome === 'delayed') {
+      const now = await readAgain(this.api, pod, signal);
+      if (!now || now.terminating) return this.#noteLeaving(pod);
+    }
+    // `signal` aborts a few microtasks after the caller's signal, so check the caller's too.
+    this.options.signal.throwIfAborted();
+    const eviction = await evict(this.api, pod, signal);
+    return eviction.outcome === 'accepted' ? this.#noteLeaving(pod) : eviction;
+  }
+
+  #noteLeaving({ uid, owner, finished }: Pod): null {
+    this.#evicted.add(uid);
+    if (owner && !finished) this.#workloads.set(owner.uid, owner);
+    return null;
+  }
+
+  /** All have to go, so one read after each pause is enough. The pods take turns. */
+  async #waitUntilGone(pods: readonly Pod[], signal: AbortSignal): Promise<void> {
+    const queue = [...pods];
+    const pause = pauses(DELETION_PAUSES);
+    for (let pod = queue.shift(); pod; pod = queue.shift()) {
+      const now = await readAgain(this.api, pod, signal);
+      if (!now || this.#judge(now) === 'stay') continue;
+      queue.push(pod);
+      this.#waitingFor(pods.filter((each) => queue.includes(each)).map(stillTerminating));
+      await this.api.clock.sleep(pause(), signal);
+    }
+    this.#waitingFor([]);
+  }
+
+  #judge(pod: Pod): Verdict {
+    const facts = { daemonSetExists: this.#daemonSets.owns(pod), now: this.api.clock.date() };
+    return judgePod(pod, this.options, facts);
   }
 
   #isLeaving(pod: Pod): boolean {
-    return pod.terminating || this.#attempts.get(pod.uid)?.eviction.outcome === 'accepted';
+    return pod.terminating || this.#evicted.has(pod.uid);
   }
 
-  #obstacle(pod: Pod): Obstacle {
-    if (this.#isLeaving(pod)) {
-      return {
-        message: `Pod ${pod.id} is still terminating`,
-        hint: `Check the pod's grace period and finalizers, or raise rollout.drainTimeout. ${PASS_OVER_STUCK_PODS}`,
-      };
-    }
-    const eviction = this.#attempts.get(pod.uid)?.eviction;
-    return eviction && eviction.outcome !== 'accepted'
-      ? eviction
-      : { message: `Pod ${pod.id} is not evicted yet`, hint: 'Raise rollout.drainTimeout.' };
-  }
-
-  #reportProgress(): void {
-    const pod = this.#remaining.find((each) => !this.#isLeaving(each)) ?? this.#remaining[0];
-    if (!pod) return;
-    const others = this.#remaining.length - 1;
-    const progress = this.#obstacle(pod).message + (others > 0 ? ` (and ${others} more)` : '');
+  #waitingFor(obstacles: readonly Obstacle[]): void {
+    this.#obstacles = obstacles;
+    const [first, ...others] = obstacles;
+    if (!first) return;
+    const progress = first.message + (others.length > 0 ? ` (and ${others.length} more)` : '');
     if (progress !== this.#progress) this.options.onProgress(progress);
     this.#progress = progress;
   }
+}
+
+function stillTerminating({ id }: Pod): Obstacle {
+  return {
+    message: `Pod ${id} is still terminating`,
+    hint: `Check the pod's grace period and finalizers, or raise rollout.drainTimeout. ${PASS_OVER_STUCK_PODS}`,
+  };
 }
 
 function failure(code: ErrorCode, summary: string, obstacles: readonly Obstacle[]): WproxyError {

@@ -13,7 +13,11 @@ export interface Obstacle {
 
 export type Eviction =
   | { readonly outcome: 'accepted' }
-  | ({ readonly outcome: 'delayed' | 'failed'; readonly retryAfterMs?: number } & Obstacle);
+  // Only `over-budget` shows that the pod still exists.
+  | ({
+      readonly outcome: 'over-budget' | 'delayed' | 'failed';
+      readonly retryAfterMs?: number;
+    } & Obstacle);
 
 /** One attempt, with the pod's own grace period. The UID protects a new pod of the same name. */
 export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Eviction> {
@@ -36,30 +40,35 @@ export async function evict(api: Api, pod: Pod, signal: AbortSignal): Promise<Ev
       const blocker = budgetBlocker(pod, await listBudgets(api, signal));
       return { outcome: 'failed', ...(blocker ?? severalBudgets(pod)) };
     }
-    return interpret(pod, error, status);
+    return interpret(api, pod, error, status);
   }
 }
 
-function interpret(pod: Pod, error: unknown, status?: Status): Eviction {
+function interpret(api: Api, pod: Pod, error: unknown, status?: Status): Eviction {
   const causes = status?.details?.causes ?? [];
   const budget = causes.find(({ reason }) => reason === 'DisruptionBudget')?.message;
   if (budget !== undefined) {
     return {
-      outcome: 'delayed',
+      outcome: 'over-budget',
       message: `Pod ${pod.id} cannot be evicted: ${budget.replace(/^The/, 'the').replace(/\.$/, '')}`,
       hint: "Bring the workload's other pods back to health, scale it up, or relax the budget.",
     };
   }
-  // After 404 or 409 the pod is usually gone or replaced, which the next listing shows.
-  const passing =
-    hasCode(error, 'api-unavailable', 'api-not-found', 'api-conflict') ||
-    causes.some(({ reason }) => reason === 'NamespaceTerminating');
   const { message, hint } = toProblem(error);
+  // Operators deny an eviction, with any status, while they move the pod themselves.
+  const webhook = /admission webhook "([^"]+)"/.exec(status?.message ?? '')?.[1];
+  const passing =
+    webhook !== undefined ||
+    api.patience.mayPass(error) ||
+    hasCode(error, 'api-not-found') ||
+    causes.some(({ reason }) => reason === 'NamespaceTerminating');
   return {
     outcome: passing ? 'delayed' : 'failed',
     retryAfterMs: retryAfterMs(error),
     message: `Pod ${pod.id} was not evicted. ${message}`,
-    hint,
+    hint: webhook
+      ? `Ask the owner of the admission webhook ${webhook} why it holds the pod, or raise rollout.drainTimeout.`
+      : hint,
   };
 }
 

@@ -2,7 +2,6 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { formatDuration } from '../../support/duration.js';
 import { hasCode, messageOf, WproxyError } from '../../support/errors.js';
-import { retryAfterMs } from '../api-errors.js';
 import { WRITE_TIMEOUT_MS, type Api } from '../api.js';
 import {
   holderOf,
@@ -16,12 +15,10 @@ import {
 } from './lease-record.js';
 import type { HeldLock, NoteChanges, Notes, ObjectRef } from '../types.js';
 
-/** Fractions of the lease duration. The last third is a margin before another run may take over. */
-const RENEW_EVERY = 1 / 6;
-const TRUSTED_FOR = 2 / 3;
-
-const RETRY_PAUSE_MS = 200;
-const RELEASE_ATTEMPTS = 3;
+/** Others wait for a renewal to see that the holder lives, and the holder learns of a halt by it. */
+const LONGEST_RENEWAL_PAUSE_MS = 5000;
+/** The holder gives the lock up this long before another run may take it over. */
+const LONGEST_MARGIN_MS = 15_000;
 
 type Change = (record: LeaseRecord) => LeaseRecord;
 
@@ -37,6 +34,9 @@ export class HeldLease implements HeldLock {
   /** When the last successful write was sent. No other run can have seen it earlier. */
   #renewedAt: number;
   #lastFault = '';
+  /** Writes are numbered as they are sent. */
+  #lastSent = 0;
+  #lastStored = 0;
 
   constructor(
     private readonly api: Api,
@@ -53,7 +53,7 @@ export class HeldLease implements HeldLock {
 
   /** Short enough to try again before the lock is given up. */
   static callTimeoutMs({ durationMs }: Claim): number {
-    return Math.min(Math.max(durationMs * RENEW_EVERY, 1000), WRITE_TIMEOUT_MS);
+    return Math.min(Math.max(durationMs / 6, 1000), WRITE_TIMEOUT_MS);
   }
 
   get lost(): AbortSignal {
@@ -61,7 +61,12 @@ export class HeldLease implements HeldLock {
   }
 
   confirm(): Promise<void> {
-    return this.#inTurn(() => this.#renew());
+    // Any write that is sent from now on will do, so the turns of a wave share one.
+    const sentBefore = this.#lastSent;
+    return this.#inTurn(async () => {
+      if (this.#lastStored > sentBefore) this.#timeLeft();
+      else await this.#renew();
+    });
   }
 
   notes(): Notes {
@@ -78,22 +83,19 @@ export class HeldLease implements HeldLock {
 
   release(): Promise<void> {
     this.#ended.abort(this.#lossError('it was released'));
-    return this.#inTurn(async () => {
-      for (let attempt = 1; attempt <= RELEASE_ATTEMPTS; attempt++) {
-        try {
-          if (await this.#refresh()) await this.#put(released(this.#record));
-          return;
-        } catch (error) {
-          if (!hasCode(error, 'api-conflict', 'api-unavailable')) return;
-        }
-      }
-    });
+    const free = async (): Promise<void> => {
+      if (await this.#refresh()) await this.#put(released(this.#record));
+    };
+    const until = this.#renewedAt + this.claim.durationMs;
+    return this.#inTurn(() => this.api.retrying(free, { until }).catch(() => undefined));
   }
 
   async #keepRenewing(): Promise<never> {
     for (;;) {
-      await this.api.clock.sleep(this.claim.durationMs * RENEW_EVERY, this.#ended.signal);
-      await this.confirm();
+      const pause = Math.min(this.claim.durationMs / 6, LONGEST_RENEWAL_PAUSE_MS);
+      await this.api.clock.sleep(pause, this.#ended.signal);
+      // A refusal may pass too, and `#watchExpiry` sees to one that does not.
+      await this.confirm().catch(() => undefined);
     }
   }
 
@@ -104,28 +106,34 @@ export class HeldLease implements HeldLock {
     for (;;) await this.api.clock.sleep(this.#timeLeft(), this.#ended.signal);
   }
 
-  /** Retries until the write succeeds or the lock is lost. */
+  /** Tries until the write succeeds, the server refuses it, or the lock is lost. */
   async #renew(change?: Change): Promise<void> {
+    const { signal } = this.#ended;
+    try {
+      await this.api.retrying(() => this.#renewOnce(change), { signal, until: Infinity });
+    } catch (error) {
+      signal.throwIfAborted();
+      if (this.api.closed) throw this.#lose('the connection was closed');
+      throw hasCode(error, 'api-not-found') ? this.#lose('the Lease was deleted') : error;
+    }
+  }
+
+  async #renewOnce(change?: Change): Promise<void> {
     const { clock } = this.api;
     const { signal } = this.#ended;
-    for (;;) {
+    try {
       this.#timeLeft();
-      try {
-        if (!(await this.#refresh(signal))) throw this.#lose(this.#successor());
-        const sentAt = clock.now();
-        await this.#put(renewed(change?.(this.#record) ?? this.#record, clock.date()), signal);
-        this.#renewedAt = sentAt;
-        this.#lastFault = '';
-        this.#timeLeft();
-        return;
-      } catch (error) {
-        signal.throwIfAborted();
-        if (this.api.closed) throw this.#lose('the connection was closed');
-        if (change && hasCode(error, 'api-error', 'damaged-state', 'newer-format')) throw error;
-        if (hasCode(error, 'api-not-found')) throw this.#lose('the Lease was deleted');
-        this.#lastFault = `. ${messageOf(error)}`;
-        await clock.sleep(Math.max(RETRY_PAUSE_MS, retryAfterMs(error)), signal);
-      }
+      if (!(await this.#refresh(signal))) throw this.#lose(this.#successor());
+      const sentAt = clock.now();
+      this.#lastSent++;
+      await this.#put(renewed(change?.(this.#record) ?? this.#record, clock.date()), signal);
+      this.#lastStored = this.#lastSent;
+      this.#renewedAt = sentAt;
+      this.#lastFault = '';
+      this.#timeLeft();
+    } catch (error) {
+      this.#lastFault = `. ${messageOf(error)}`;
+      throw error;
     }
   }
 
@@ -149,7 +157,8 @@ export class HeldLease implements HeldLock {
   /** Throws `lock-lost` when no time is left. */
   #timeLeft(): number {
     this.#ended.signal.throwIfAborted();
-    const trustedMs = this.claim.durationMs * TRUSTED_FOR;
+    const { durationMs } = this.claim;
+    const trustedMs = durationMs - Math.min(durationMs / 3, LONGEST_MARGIN_MS);
     const left = this.#renewedAt + trustedMs - this.api.clock.now();
     if (left > 0) return Math.ceil(left);
     throw this.#lose(`it was not renewed for ${formatDuration(trustedMs)}${this.#lastFault}`);

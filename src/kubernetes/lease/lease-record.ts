@@ -76,6 +76,20 @@ export function withNotes(record: LeaseRecord, change: (notes: Notes) => NoteCha
   );
 }
 
+/** A JSON Patch that fails only if one of the annotations that it changes has changed meanwhile. */
+export function annotationPatch(from: LeaseRecord, to: LeaseRecord): object[] {
+  const [before = {}, after = {}] = [from, to].map(({ metadata }) => metadata.annotations);
+  return Object.keys({ ...before, ...after })
+    .filter((key) => before[key] !== after[key])
+    .flatMap((key) => {
+      const path = `/metadata/annotations/${key.replaceAll('/', '~1')}`;
+      return [
+        { op: 'test', path, value: before[key] ?? null },
+        { op: key in after ? 'add' : 'remove', path, value: after[key] },
+      ];
+    });
+}
+
 export function renewalOf({ spec }: LeaseRecord, now: Date): Renewal | undefined {
   if (!spec?.holderIdentity || spec.renewTime === undefined) return undefined;
   const silentMs = now.getTime() - Date.parse(spec.renewTime);

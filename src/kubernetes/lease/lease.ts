@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { hasCode } from '../../support/errors.js';
-import { retryAfterMs } from '../api-errors.js';
 import type { Api } from '../api.js';
 import { HeldLease } from './held-lease.js';
 import {
+  annotationPatch,
   checkFormat,
   claimed,
   holderOf,
@@ -26,7 +26,6 @@ import type {
 } from '../types.js';
 
 const POLL_MS = 500;
-const MAX_ATTEMPTS = 8;
 
 type AcquireOptions = Parameters<Lock['acquire']>[1];
 type Acquisition = { held: HeldLock } | { heldBy: LockHolder };
@@ -45,99 +44,99 @@ export class LeaseLock implements Lock {
   }
 
   async read(): Promise<LockState> {
-    const record = await this.#get();
+    const record = await this.api.retrying(() => this.#get());
     if (!record) return { holder: null, notes: {} };
     const renewal = renewalOf(record, this.api.clock.date());
     return { holder: holderOf(record), ...(renewal && { renewal }), notes: notesOf(record) };
   }
 
-  async updateNotes(change: (notes: Notes) => NoteChanges): Promise<void> {
-    for (let attempt = 1; ; attempt++) {
+  updateNotes(change: (notes: Notes) => NoteChanges): Promise<void> {
+    return this.api.retrying(async () => {
       const current = await this.#get();
+      const wanted = withNotes(current ?? this.#blank(), change);
       try {
-        await this.#store(current, (record) => withNotes(record, change));
-        return;
+        await this.#store(current, wanted);
       } catch (error) {
-        if (!hasCode(error, 'api-conflict', 'api-unavailable') || attempt === MAX_ATTEMPTS) {
+        if (!current || !hasCode(error, 'api-conflict')) throw error;
+        // A busy holder writes between every read and write of ours. This gets past it, unless the
+        // role lacks `patch` or the same notes have changed.
+        const body = annotationPatch(current, wanted);
+        await this.api.once({ ...this.#ref, verb: 'patch', body }).catch(() => {
           throw error;
-        }
-        if (!hasCode(error, 'api-conflict')) await this.api.clock.sleep(POLL_MS);
+        });
       }
-    }
+    });
   }
 
   async acquire(identity: string, options: AcquireOptions): Promise<Acquisition> {
     const claim = { id: randomUUID(), identity, durationMs: this.#durationMs };
+    const { signal } = options;
     let deadPulse: string | null = null;
-    for (let attempt = 1; ; attempt++) {
-      let record = await this.#get(options.signal);
-      if (record && !isHeldBy(record, claim) && pulseOf(record) !== deadPulse) {
-        const watched = await this.#watch(record, options);
-        if ('heldBy' in watched) return watched;
-        record = watched.free;
-        deadPulse = record && pulseOf(record);
-      }
-      options.signal.throwIfAborted();
-      try {
-        return { held: await this.#take(record, claim) };
-      } catch (error) {
-        // Another run may have won, or our write succeeded but its answer was lost. Read again.
-        const passing = hasCode(error, 'api-conflict', 'api-unavailable');
-        if (!passing || attempt === MAX_ATTEMPTS) throw error;
-        const pause = Math.min(Math.max(POLL_MS, retryAfterMs(error)), this.#durationMs);
-        if (!hasCode(error, 'api-conflict')) await this.api.clock.sleep(pause, options.signal);
-      }
+    for (;;) {
+      // After a failed write, another run may have won, or only the answer was lost.
+      const found = await this.api.retrying(
+        async () => {
+          const record = await this.#get(signal);
+          const taken = record && holderOf(record) && !isHeldBy(record, claim);
+          if (taken && pulseOf(record) !== deadPulse) return { taken: record };
+          signal.throwIfAborted();
+          return { held: await this.#take(record, claim) };
+        },
+        { signal },
+      );
+      if (found.held) return { held: found.held };
+      const heldBy = await this.#livingHolder(found.taken, options);
+      if (heldBy) return { heldBy };
+      deadPulse = pulseOf(found.taken);
     }
   }
 
   /** Waits until the holder renews the Lease, releases it, or is silent for its lease duration. */
-  async #watch(
+  async #livingHolder(
     first: LeaseRecord,
     { signal, onWait }: AcquireOptions,
-  ): Promise<{ heldBy: LockHolder } | { free: LeaseRecord | null }> {
-    const firstHolder = holderOf(first);
-    if (!firstHolder) return { free: first };
-    onWait(firstHolder);
+  ): Promise<LockHolder | null> {
     const { clock } = this.api;
     const storedMs = (first.spec?.leaseDurationSeconds ?? 0) * 1000;
     const expiry = clock.now() + (storedMs || this.#durationMs);
-    let record: LeaseRecord | null = first;
-    while (clock.now() < expiry) {
+    let holder = holderOf(first);
+    if (holder) onWait(holder);
+    while (holder && clock.now() < expiry) {
       await clock.sleep(Math.min(POLL_MS, expiry - clock.now()), signal);
-      record = await this.#get(signal);
-      const holder = record && holderOf(record);
-      if (!record || !holder) break;
-      if (pulseOf(record) !== pulseOf(first)) return { heldBy: holder };
+      const record = await this.api.retrying(() => this.#get(signal), { signal });
+      holder = record && holderOf(record);
+      if (record && pulseOf(record) !== pulseOf(first)) return holder;
     }
-    return { free: record };
+    return null;
   }
 
   async #take(current: LeaseRecord | null, claim: Claim): Promise<HeldLock> {
     const { clock } = this.api;
     const sentAt = clock.now();
-    const take = (base: LeaseRecord): LeaseRecord => claimed(base, claim, clock.date());
-    const record = await this.#store(current, take, HeldLease.callTimeoutMs(claim));
+    const wanted = claimed(current ?? this.#blank(), claim, clock.date());
+    const record = await this.#store(current, wanted, HeldLease.callTimeoutMs(claim));
     return new HeldLease(this.api, this.#ref, claim, { record, sentAt });
   }
 
-  /** One attempt, which fails if the Lease is no longer `current`. */
-  #store(
-    current: LeaseRecord | null,
-    change: (record: LeaseRecord) => LeaseRecord,
-    timeoutMs?: number,
-  ): Promise<LeaseRecord> {
+  #blank(): LeaseRecord {
     const { apiVersion, namespace, name } = this.#ref;
-    return this.api.once<LeaseRecord>({
-      ...this.#ref,
-      verb: current ? 'update' : 'create',
-      body: change(current ?? { apiVersion, kind: 'Lease', metadata: { name, namespace } }),
-      timeoutMs,
-    });
+    return { apiVersion, kind: 'Lease', metadata: { name, namespace } };
   }
 
+  /** One attempt, which fails if the Lease is no longer `current`. */
+  #store(current: LeaseRecord | null, body: LeaseRecord, timeoutMs?: number): Promise<LeaseRecord> {
+    return this.api.once({ ...this.#ref, verb: current ? 'update' : 'create', body, timeoutMs });
+  }
+
+  /** One attempt. */
   async #get(signal?: AbortSignal): Promise<LeaseRecord | null> {
-    const record = await this.api.find<LeaseRecord>({ ...this.#ref, verb: 'get', signal });
-    if (record) checkFormat(record);
-    return record;
+    try {
+      const record = await this.api.once<LeaseRecord>({ ...this.#ref, verb: 'get', signal });
+      checkFormat(record);
+      return record;
+    } catch (error) {
+      if (hasCode(error, 'api-not-found')) return null;
+      throw error;
+    }
   }
 }

@@ -13,14 +13,15 @@ describe('API calls', () => {
 
   for (const fault of [500, 503, 429, 'hang', 'lost'] as const) {
     it(`gets past a passing ${fault}`, async () => {
+      await world.run(world.cluster.identity());
       world.failNext('GET', fault, fault);
       expect(await world.run(world.cluster.node('win-1'))).to.include({ name: 'win-1' });
     });
   }
 
   for (const [fault, attempts, cause] of [
-    [500, 5, 'HTTP 500'],
-    ['hang', 3, 'no answer within 10s'],
+    [500, 34, 'HTTP 500'],
+    ['hang', 2, 'no answer within 20s'],
   ] as const) {
     it(`gives up on a lasting ${fault}`, async () => {
       world.intercept = () => fault;
@@ -47,7 +48,7 @@ describe('API calls', () => {
 
   const throttled = (retryAfterMs: number) => ({ status: 429, body: 'Slow down', retryAfterMs });
 
-  it('waits as long as Retry-After says, beyond the usual number of tries', async () => {
+  it('waits as long as Retry-After says', async () => {
     const inStatus = { kind: 'Status', details: { retryAfterSeconds: 4 } };
     const faults = [
       ...Array(7).fill(throttled(8000)),
@@ -60,7 +61,7 @@ describe('API calls', () => {
   });
 
   for (const [ms, attempts, shown] of [
-    [1000, 11, '1s'],
+    [1000, 121, '1s'],
     [50_000, 3, '50s'],
     [3_600_000, 1, '1h'],
   ] as const) {
@@ -108,7 +109,7 @@ describe('API calls', () => {
     world.failNext('GET', 'hang');
     await world.run(world.cluster.node('win-1'));
     expect(calls).to.deep.equal([
-      ['GET /api/v1/nodes/win-1', 10_000, 'no answer within 10s'],
+      ['GET /api/v1/nodes/win-1', 20_000, 'no answer within 20s'],
       ['GET /api/v1/nodes/win-1', 0, '200'],
     ]);
   });
@@ -161,6 +162,9 @@ describe('API calls', () => {
     const archive = cluster.lease({ namespace: 'kube-system', name: ARCHIVE_NAME, durationMs: 0 });
     for (const history of ['made', 'changed'])
       await world.run(archive.updateNotes(() => ({ history })));
+    world.failNext('PUT', 409);
+    const lock = cluster.lease({ namespace: 'kube-system', name: 'wproxy', durationMs: 0 });
+    await world.run(lock.updateNotes(() => ({ halts: 'stop' })));
     await world.run(Promise.all([held.release(), watch.stop()]));
     expect([...used]).to.have.members(wanted);
   });

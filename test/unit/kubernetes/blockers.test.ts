@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import type { DrainPolicy } from '../../../src/kubernetes/types.js';
+import { drainOptions } from '../../harness/support/cluster.js';
 import * as pods from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
@@ -68,6 +69,57 @@ describe('drain blockers', () => {
     const [other] = world.admin('GET', `${PODS}?labelSelector=app=web`).items.slice(-1);
     world.admin('PATCH', `${PODS}/${other.metadata.name}/status`, podStatus('Running'));
     expect(await causes()).to.deep.equal(['budget for now']);
+  });
+
+  it("takes a budget that its controller cannot evaluate as lasting, in the controller's words", async () => {
+    const list = world.admin('GET', BUDGETS);
+    const conditions = [{ reason: 'SyncFailed', message: 'found no controllers for pod "web-1"' }];
+    Object.assign(list.items[0].status, {
+      observedGeneration: 0,
+      disruptionsAllowed: 0,
+      conditions,
+    });
+    world.intercept = ({ path }) =>
+      path.includes('budgets') ? { status: 200, body: JSON.stringify(list) } : undefined;
+    const found = await world.run(world.cluster.drainBlockers(['win-1'], STRICT));
+    expect(found.get('win-1')?.[0].message).to.include(conditions[0].message);
+    expect(await causes({ ...STRICT, waitForBudgets: true })).to.deep.equal(['budget']);
+  });
+
+  describe('that are waited for before the cordon', () => {
+    let ailing: string;
+    beforeEach(() => {
+      const { name } = world.admin('GET', `${PODS}?labelSelector=app=web`).items.at(-1).metadata;
+      ailing = `${PODS}/${name}/status`;
+      world.admin('PATCH', ailing, podStatus('Running'));
+    });
+    const wait = (node: string, exhausted = new Set<string>(), waitForBudgets = false) =>
+      world.run(
+        world.cluster.waitForBudgets(node, { ...drainOptions({ waitForBudgets }), exhausted }),
+      );
+
+    it('are gone once the budget has room', async () => {
+      void world.clock
+        .sleep(20_000)
+        .then(() => world.admin('PATCH', ailing, podStatus('Running', true)));
+      expect(await wait('win-1')).to.deep.equal([]);
+      expect(world.clock.now()).to.be.within(20_000, 25_000);
+    });
+
+    it('last once the time is up, at once for the next node too', async () => {
+      const exhausted = new Set<string>();
+      for (const node of ['win-1', 'win-2']) {
+        const [blocker] = await wait(node, exhausted);
+        expect(blocker).to.include({ budget: 'default/web', temporary: false });
+        expect(world.clock.now()).to.equal(60_000);
+      }
+      expect(world.count('GET', /nodeName/)).to.equal(3);
+    });
+
+    it('are left to the drain with waitForBudgets', async () => {
+      expect((await wait('win-1', new Set(), true))[0]).to.include({ temporary: true });
+      expect(world.clock.now()).to.equal(0);
+    });
   });
 
   it('lets pending and terminating pods past a budget', async () => {

@@ -9,6 +9,7 @@ import {
   ownedBy,
   podObject,
   PODS,
+  podStatus,
 } from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
@@ -64,21 +65,74 @@ describe('drain', () => {
     await world.run(drained);
     const held =
       'Pod default/a cannot be evicted: the disruption budget a needs 1 healthy pods and has 1 currently';
-    expect(progress).to.deep.equal([
-      `${held} (and 1 more)`,
-      held,
-      'Pod default/a is still terminating',
-    ]);
+    expect(progress).to.deep.equal([held, 'Pod default/a is still terminating (and 1 more)']);
+  });
+
+  it('leaves the other pods alone until those under a budget have gone', async () => {
+    await world.start(podObject('a'), podObject('guarded'));
+    world.admin('POST', BUDGETS, budgetFor('guarded'));
+    await world.refusal(drain(), 'drain-timeout');
+    expect(left()).to.deep.equal(['a', 'guarded', 'node-agent']);
+    world.admin('PATCH', `${BUDGETS}/guarded`, { spec: { minAvailable: 0 } });
+    let leftThen: string[] = [];
+    world.intercept = ({ path }) => void (path.endsWith('/a/eviction') && (leftThen = left()));
+    await world.run(drain());
+    expect(leftThen).to.deep.equal(['a', 'node-agent']);
+  });
+
+  it('lists the pods once while it waits, with no right but `list`', async () => {
+    const stuck = { ...ownedBy(), finalizers: ['tests.example/hold'] };
+    await world.start(podObject('a', stuck), podObject('b', stuck), podObject('c', stuck));
+    world.admin('POST', BUDGETS, budgetFor('a'));
+    world.sim.authorize = ({ verb, resource }) => resource !== 'pods' || /list|create/.test(verb);
+    for (const [waitingFor, most] of [
+      ['budget a', 20],
+      ['default/a is still terminating', 45],
+    ] as const) {
+      world.sent.length = 0;
+      expect((await world.refusal(drain(), 'drain-timeout')).message).to.include(waitingFor);
+      expect(world.count('GET', /nodeName/)).to.equal(1);
+      expect(world.sent.length).to.be.at.most(most);
+      world.sim.authorize = () => true;
+      world.admin('PATCH', `${BUDGETS}/a`, { spec: { minAvailable: 0 } });
+      world.sim.authorize = ({ verb, resource }) => resource !== 'pods' || /list|create/.test(verb);
+    }
+  });
+
+  for (const status of [400, 403, 500]) {
+    it(`tries a webhook's ${status} until the pod is gone, or names the webhook`, async () => {
+      await world.start(podObject('a'));
+      const message = 'admission webhook "mover.oak.example" denied the request: not yet';
+      const denial = { status, body: JSON.stringify({ kind: 'Status', message }) };
+      world.intercept = ({ path }) => (path.endsWith('/a/eviction') ? denial : undefined);
+      const { hint } = await world.refusal(drain(), 'drain-timeout');
+      expect(hint)
+        .to.include('webhook mover.oak.example')
+        .and.not.match(/inventory|role/);
+      void world.clock.sleep(3000).then(() => world.admin('DELETE', `${PODS}/a`));
+      await world.run(drain());
+      expect(left()).to.deep.equal(['node-agent']);
+    });
+  }
+
+  it('says which workloads lost a pod that had not finished', async () => {
+    const job = { ownerReferences: [{ ...ownedBy('Job').ownerReferences[0], uid: 'job' }] };
+    await world.start(podObject('a'), podObject('b'), podObject('done', job));
+    world.admin('PATCH', `${PODS}/done/status`, podStatus('Succeeded'));
+    const [web, widget, ...others] = await world.run(drain());
+    expect(web).to.include({ namespace: 'default', apiVersion: 'apps/v1' });
+    const { apiVersion, kind, name, uid } = ownedBy().ownerReferences[0];
+    expect(widget).to.deep.equal({ apiVersion, kind, namespace: 'default', name, uid });
+    expect(others).to.deep.equal([]);
   });
 
   it('names every pod and budget at the one deadline', async () => {
-    const stuck = podObject('stuck', { ...ownedBy(), finalizers: ['tests.example/hold'] });
-    await world.start(podObject('a'), podObject('b'), stuck);
+    await world.start(podObject('a'), podObject('b'));
     world.admin('POST', BUDGETS, budgetFor('a', undefined, 'guard-a'));
     world.admin('POST', BUDGETS, budgetFor('b', undefined, 'guard-b'));
     const started = world.clock.now();
     const { message } = await world.refusal(drain(), 'drain-timeout');
-    expect(message).to.match(/default\/a .*guard-a.*default\/b .*guard-b.*stuck is still termin/);
+    expect(message).to.match(/default\/a .*guard-a.*default\/b .*guard-b/);
     expect(world.clock.now() - started).to.equal(60_000);
   });
 
@@ -118,7 +172,7 @@ describe('drain', () => {
   it('evicts a pod that arrives meanwhile, even under the name of one that left', async () => {
     await world.start(podObject('a'));
     const drained = drain();
-    await world.clock.advance(110);
+    while (left().includes('a')) await world.clock.advance(10);
     world.admin('POST', PODS, podObject('a'));
     await world.run(drained);
     expect(left()).to.deep.equal(['node-agent']);

@@ -34,7 +34,7 @@ describe('a gateway in front of the API server', () => {
       const { message } = await world.refusal(world.cluster.node('win-1'), 'api-unavailable');
       expect(message).to.include(`not from a Kubernetes API server (HTTP ${answer.status})`);
       expect(message).not.to.include('planted');
-      await world.refusal(world.cluster.drain('win-1', drainOptions()), 'drain-timeout');
+      await world.refusal(world.cluster.drain('win-1', drainOptions()), 'api-unavailable');
     });
 
     it(`that answers the first try of each call with ${what} changes no result`, async () => {

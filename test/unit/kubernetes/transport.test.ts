@@ -7,9 +7,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect } from 'chai';
+import { createCluster } from '../../../src/kubernetes/cluster.js';
 import { openTransport } from '../../../src/kubernetes/transport.js';
 import type { ApiTransport } from '../../../src/kubernetes/types.js';
-import type { Clock } from '../../../src/support/clock.js';
+import { systemClock, type Clock } from '../../../src/support/clock.js';
 import { waitFor } from '../../harness/fleet/wait.js';
 import { startProxyServer } from '../../harness/sim/proxy-server.js';
 import { startSocksProxy } from '../../harness/sim/socks-proxy.js';
@@ -169,6 +170,17 @@ describe('the HTTP transport', () => {
     await allClosed();
   });
 
+  it('gives up a reply, or a line of a watch, that never ends', async () => {
+    const chunk = Buffer.alloc(2 ** 20, 'x');
+    answer = (_, response) => response.on('drain', () => response.write(chunk)).write(chunk);
+    await open({});
+    const { lines } = await transport.stream('/', NEVER);
+    for (const read of [get, () => lines[Symbol.asyncIterator]().next()]) {
+      expect((await refusal(read(), 'api-error')).message).to.include('within 64 MiB');
+    }
+    await allClosed();
+  });
+
   it('joins lines that arrive in pieces, even inside a character', async () => {
     const bytes = Buffer.from('één\ntwee\n');
     answer = (_, response) =>
@@ -238,6 +250,19 @@ describe('the HTTP transport', () => {
       expect(await get()).to.include({ authorization: 'Bearer ExecCredential1' });
       await clock.advance(15 * 60_000);
       expect(await get()).to.include({ authorization: 'Bearer ExecCredential2' });
+    });
+
+    it('tries it again when it fails once in the middle of a run', async () => {
+      await open(
+        plugin(`fs.appendFileSync(process.env.FILE, 'x');
+        if (fs.readFileSync(process.env.FILE).length === 2) process.exit(1);
+        console.log('{"status":{"token":"abc","expirationTimestamp":"2001-01-01T00:00:00Z"}}')`),
+      );
+      const metadata = { name: 'kube-system', uid: 'u' };
+      answer = (_, response) =>
+        response.end(JSON.stringify({ apiVersion: 'v1', kind: 'Namespace', metadata }));
+      expect(await createCluster({ transport, clock: systemClock }).identity()).to.equal('u');
+      expect(await readFile(join(dir, 'plugin'), 'utf8')).to.equal('xxx');
     });
 
     it('does not run it beside a token', async () => {

@@ -88,12 +88,14 @@ describe('watch', () => {
     expect(seen.changes).to.equal(2);
   });
 
-  it('does not spin on a server that ends each watch at once', async () => {
+  it('misses nothing and does not spin when a gateway ends each watch at once', async () => {
     world.intercept = ({ path }) =>
       path.includes('watch=') ? { status: 200, body: '' } : undefined;
-    await start();
+    const seen = await start();
+    edit();
     await world.clock.advance(60_000);
-    expect(world.sent.length).to.be.below(30);
+    expect(seen.changes).to.equal(2);
+    expect(world.sent.length).to.be.below(60);
   });
 
   it('says so when it may list but not watch', async () => {

@@ -16,7 +16,6 @@ export type { ClusterHost };
 
 const NAMESPACES = ['default', 'kube-system', 'kube-node-lease', 'openshift-config'];
 const KUBE_SYSTEM_UID = '3b1f6c1e-52a4-4d0b-8f57-9a0c2e7d41b6';
-const MERGE_PATCH = 'application/merge-patch+json';
 
 export interface SimClusterOptions {
   readonly clock: Clock;
@@ -129,7 +128,7 @@ export class SimCluster {
 
   /** The reply shares objects with the store. */
   #serve(method: string, path: string, body?: unknown, contentType?: string): Reply {
-    const type = contentType ?? (method === 'PATCH' ? MERGE_PATCH : 'application/json');
+    const type = contentType ?? (method === 'PATCH' ? patchType(body) : 'application/json');
     const reply = answer(() => this.#dispatch(this.#admit(method, path), copy(body), type));
     this.#controllers.settle();
     return reply;
@@ -153,7 +152,7 @@ export class SimCluster {
   #dispatch(route: Route, body: Json, contentType: string): Reply {
     const store = this.#store;
     const { verb, resource, subresource } = route;
-    const expected = verb === 'patch' ? MERGE_PATCH : 'application/json';
+    const expected = verb === 'patch' ? patchType(body) : 'application/json';
     if (body !== undefined && contentType.split(';')[0] !== expected) {
       throw new Refusal(415, 'UnsupportedMediaType', `the body must be ${expected}`);
     }
@@ -213,6 +212,10 @@ export class SimCluster {
       log('ready');
     }
   }
+}
+
+function patchType(body: unknown): string {
+  return `application/${Array.isArray(body) ? 'json' : 'merge'}-patch+json`;
 }
 
 function answer(handler: () => Reply): Reply {

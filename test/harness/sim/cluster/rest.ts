@@ -77,7 +77,8 @@ export function update(store: Store, route: Route, body: Json): Json {
 }
 
 export function patch(store: Store, route: Route, body: Json): Json {
-  return replace(store, route, complete(route, mergePatch(get(store, route), body)));
+  const apply = Array.isArray(body) ? jsonPatch : mergePatch;
+  return replace(store, route, complete(route, apply(get(store, route), body)));
 }
 
 export function remove(store: Store, resource: string, object: Json, graceSeconds?: number): void {
@@ -131,6 +132,22 @@ function complete({ apiVersion, resource, namespace }: Route, body: Json): Json 
     if (!object.spec.unschedulable) delete object.spec.unschedulable;
   }
   return object;
+}
+
+/** RFC 6902's `test`, `add` and `remove` on maps. As on the real server, null tests for absence. */
+function jsonPatch(target: Json, operations: Json[]): Json {
+  const patched = structuredClone(target);
+  for (const { op, path, value } of operations) {
+    const keys = path.split('/').map((key: string) => key.replaceAll('~1', '/'));
+    const key = keys.pop();
+    const parent = keys.slice(1).reduce((map: Json, each: string) => map?.[each], patched);
+    if (!parent || (op === 'test' && (parent[key] ?? null) !== value)) {
+      throw new Refusal(422, 'Invalid', 'the server rejected our request');
+    }
+    if (op === 'add') parent[key] = value;
+    if (op === 'remove') delete parent[key];
+  }
+  return patched;
 }
 
 /** RFC 7386. */
