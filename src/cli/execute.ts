@@ -2,7 +2,7 @@ import { STATUSES } from '../report/document.js';
 import type { InventoryRun } from '../report/overview.js';
 import type { CommandResult } from '../report/types.js';
 import type { Status } from '../results/types.js';
-import { Deferral } from '../rollout/context.js';
+import { Deferral } from '../support/verdicts.js';
 import { systemClock } from '../support/clock.js';
 import { toProblem } from '../support/errors.js';
 import type { Context, Handler } from './context.js';

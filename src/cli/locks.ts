@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { ARCHIVE_NAME, LEASE_NAME } from '../kubernetes/permissions.js';
 import type { Lock } from '../kubernetes/types.js';
 import type { Archive } from '../state/history.js';
+import { stateFolder } from './revision-key.js';
 import type { Workspace } from './workspace.js';
 
 /** The cluster's Lease or, outside Kubernetes, a lock on this machine for this inventory. */
@@ -32,9 +32,4 @@ async function open(
   const path = await realpath(inventory.path).catch(() => inventory.path);
   const name = createHash('sha256').update(path).digest('hex').slice(0, 16);
   return new LocalLock(join(stateFolder(context.env), name, subfolder), durationMs, context.clock);
-}
-
-/** Not XDG_STATE_HOME: a login shell has it and cron does not, and both must find the same lock. */
-function stateFolder({ WPROXY_STATE_DIR }: NodeJS.ProcessEnv): string {
-  return WPROXY_STATE_DIR?.length ? WPROXY_STATE_DIR : join(homedir(), '.local', 'state', 'wproxy');
 }

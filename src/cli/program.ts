@@ -146,7 +146,7 @@ const COMMANDS: readonly CommandSpec[] = [
     description: 'let the run finish the nodes in progress, and start no other until wproxy resume',
     options: [reasonOption(), new Option('--wait', 'return only once that run has ended')],
     examples: ['wproxy halt --reason "image pulls fail"', 'wproxy halt --wait && wproxy rollback'],
-    load: async () => (await import('../commands/status/handler.js')).haltCommand,
+    load: async () => (await import('../commands/halt/handler.js')).haltCommand,
   },
   {
     name: 'resume',
@@ -160,7 +160,7 @@ const COMMANDS: readonly CommandSpec[] = [
       reasonOption(),
     ],
     examples: ['wproxy resume', 'wproxy resume --abandon win-2'],
-    load: async () => (await import('../commands/status/handler.js')).resumeCommand,
+    load: async () => (await import('../commands/resume/handler.js')).resumeCommand,
   },
   {
     name: 'rollback',
@@ -181,7 +181,7 @@ const COMMANDS: readonly CommandSpec[] = [
       'wproxy rollback',
       'wproxy rollback --limit win-1 --yes',
     ],
-    load: async () => (await import('../commands/sync/handler.js')).rollbackCommand,
+    load: async () => (await import('../commands/rollback/handler.js')).rollbackCommand,
   },
   {
     name: 'uninstall',
@@ -194,6 +194,7 @@ const COMMANDS: readonly CommandSpec[] = [
 
 const URGENT = ['status', 'history', 'halt', 'resume', 'rollback'];
 
+const WHOLE_INVENTORY = ['status', 'history', 'halt', 'resume'];
 const FOR_ONE_INVENTORY = ['init', 'watch'];
 
 const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];
@@ -227,6 +228,9 @@ export function createProgram(choose: (invocation: Invocation) => void): Command
       const inventories = given.inventory ?? [DEFAULT_FLAGS.inventory];
       if (inventories.length > 1 && FOR_ONE_INVENTORY.includes(name)) {
         command.error(`${name} takes one inventory: run it once for each`);
+      }
+      if (given.limit !== undefined && WHOLE_INVENTORY.includes(name)) {
+        command.error(`${name} covers the whole inventory, so it takes no --limit`);
       }
       const flags = { ...given, inventory: inventories[0] ?? '', isUrgent: URGENT.includes(name) };
       choose({ flags, inventories, stopsAtFailure: name === 'sync' && !flags.dryRun, load });

@@ -16,7 +16,6 @@ export async function withRunner<T>(
   const cluster = await workspace.clusters.own();
   const notifier = await notifierOf(workspace, clusterLabel(workspace.inventory, cluster?.server));
   // Containers often share a user, a host name and a process id, so the run needs its own id.
-  // `wproxy halt` reads the id's length to tell whether a run is new enough to obey a halt.
   const runId = randomBytes(6).toString('hex');
   const user = env.USER ?? env.LOGNAME ?? env.USERNAME ?? 'wproxy';
   try {

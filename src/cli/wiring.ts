@@ -1,3 +1,4 @@
+import type { Desired } from '../plan/desired.js';
 import type { Member, ReadOnlyRun, Run } from '../rollout/context.js';
 import { createDialer } from '../ssh/dialer.js';
 import { createWindowsHost } from '../windows/host.js';
@@ -71,6 +72,18 @@ export async function withHosts<T>(
   }
 }
 
+export async function withHooks(
+  { inventory, context }: Workspace,
+  run: Run,
+  desired: Desired | null,
+): Promise<Run> {
+  if (!inventory.hooks) return run;
+  const { localHooks } = await import('../hooks/hooks.js');
+  const { path: inventoryPath, secrets } = inventory;
+  const options = { ...context, inventoryPath, secrets, desired, runId: run.runId };
+  return { ...run, hooks: localHooks(inventory.hooks, options) };
+}
+
 async function common(
   workspace: Workspace,
 ): Promise<Pick<Run, Exclude<keyof ReadOnlyRun, Members>>> {
@@ -79,6 +92,7 @@ async function common(
     inventory: workspace.inventory,
     cluster: await workspace.clusters.own(),
     lock: await lockOf(workspace),
+    revisionKey: workspace.revisionKey,
     approvedRevision: flags.revision,
     parallel: flags.parallel,
     clock,

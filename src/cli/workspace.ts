@@ -3,6 +3,7 @@ import { readLimit } from '../inventory/limit.js';
 import { loadInventory } from '../inventory/load.js';
 import type { LoadedInventory } from '../inventory/types.js';
 import { combineDesired, type Desired, showCertificates } from '../plan/desired.js';
+import { type Revision, revisionOf } from '../plan/revision.js';
 import { resolveDesiredProxy } from '../proxy/desired.js';
 import { SOURCE_NAMES } from '../proxy/sources/table.js';
 import { selectByLabel } from '../fleet/by-label.js';
@@ -12,6 +13,7 @@ import type { SshTarget } from '../ssh/types.js';
 import { messageOf } from '../support/errors.js';
 import { Clusters } from './clusters.js';
 import type { Context } from './context.js';
+import { revisionKeyOf } from './revision-key.js';
 
 export interface ResolvedHost {
   readonly summary: HostSummary;
@@ -67,6 +69,14 @@ export class Workspace {
       this.warn([`The desired settings cannot be read: ${messageOf(error)}`]);
       return null;
     });
+  }
+
+  readonly revisionKey = async (): Promise<string> =>
+    revisionKeyOf(await this.clusters.own(), this.context.env);
+
+  async revisionIfReadable(): Promise<Revision | null> {
+    const desired = await this.desiredIfReadable();
+    return desired && revisionOf(desired, this.revisionKey);
   }
 
   async hosts(): Promise<ResolvedHost[]> {

@@ -1,14 +1,18 @@
 import type { Inventory, Share } from '../inventory/types.js';
-import { showCertificates, showDesired } from '../plan/desired.js';
+import { type Desired, showCertificates, showDesired } from '../plan/desired.js';
 import { revisionOf } from '../plan/revision.js';
 import type { ConfigResult } from '../report/types.js';
 import { describeWindow } from '../rollout/gates/window.js';
 import { headingOf } from '../results/heading.js';
 import type { SshTarget } from '../ssh/types.js';
+import { withDeadline } from '../support/clock.js';
+import { messageOf } from '../support/errors.js';
 import { formatDuration } from '../support/duration.js';
 import { formatEndpoint } from '../support/endpoint.js';
 import type { Handler } from '../cli/context.js';
 import { Workspace } from '../cli/workspace.js';
+
+const KEY_TIMEOUT_MS = 3000;
 
 export const configCommand: Handler = (context) =>
   Workspace.use(context, async (workspace): Promise<ConfigResult> => {
@@ -20,7 +24,7 @@ export const configCommand: Handler = (context) =>
       result: 'in-sync',
       ...headingOf(inventory, {
         server: await serverOf(workspace),
-        revision: revisionOf(desired),
+        revision: await revisionName(workspace, desired),
         now: context.clock.date(),
       }),
       warnings: [],
@@ -37,6 +41,21 @@ export const configCommand: Handler = (context) =>
         })),
     };
   });
+
+/** The name of a revision with a secret needs the cluster. Without it, the rest is still shown. */
+async function revisionName(workspace: Workspace, desired: Desired): Promise<string | null> {
+  const deadline = { ms: KEY_TIMEOUT_MS, expired: () => new Error('the cluster does not answer') };
+  try {
+    const key = (): Promise<string> =>
+      withDeadline(workspace.context.clock, deadline, workspace.revisionKey);
+    return (await revisionOf(desired, key)).name;
+  } catch (error) {
+    workspace.warn([
+      `The revision is not shown, because it needs the cluster's identity: ${messageOf(error)}`,
+    ]);
+    return null;
+  }
+}
 
 /** Reads only the kubeconfig, so that `wproxy config` works when the cluster is unreachable. */
 async function serverOf({ inventory, context }: Workspace): Promise<string | undefined> {

@@ -13,7 +13,8 @@ import { getOrCreate } from '../support/maps.js';
 import { someOf } from '../support/count.js';
 import type { HostFacts, HostReader } from '../windows/types.js';
 import { leftAlone } from './node-annotations.js';
-import type { HostProblem, HostResult } from '../results/types.js';
+import type { HostOutcome } from '../results/outcomes.js';
+import type { HostProblem } from '../results/types.js';
 import type { Member } from '../rollout/context.js';
 
 export interface Observed<Windows extends HostReader = HostReader> {
@@ -61,7 +62,7 @@ export function willRestart(host: Assessed): boolean {
 }
 
 /** The host as `diff` and `verify` report it. */
-export function asFound(host: Assessed): Partial<HostResult> {
+export function asFound(host: Assessed): HostOutcome {
   const { plan, script, node } = host;
   const stopped = plan.services.filter(({ state }) => state === 'not-running');
   const problem = host.refusal ?? serviceProblem(stopped);
@@ -78,7 +79,7 @@ export function asFound(host: Assessed): Partial<HostResult> {
 }
 
 /** The host as `sync` and `rollback` report it before its turn. */
-export function asQueued(host: Assessed): Partial<HostResult> {
+export function asQueued(host: Assessed): HostOutcome {
   const found = asFound(host);
   if (hasWork(host)) return { ...found, status: 'drift', error: undefined };
   if (found.status !== 'drift') return found;
@@ -90,14 +91,14 @@ export function asQueued(host: Assessed): Partial<HostResult> {
 export function verdictOn(
   services: readonly ServiceVerdict[],
   success: 'in-sync' | 'changed',
-): Partial<HostResult> {
+): HostOutcome {
   const problem = serviceProblem(services);
   const error: HostProblem | undefined = problem ? { step: 'verify', ...problem } : undefined;
   return { status: error ? 'failed' : success, services, restartReasons: [], error };
 }
 
 /** The variables read from the host, once a rollback has nothing left to change there. */
-export function valuesBack(plan: HostPlan, facts: HostFacts): Partial<HostResult> {
+export function valuesBack(plan: HostPlan, facts: HostFacts): HostOutcome {
   if (plan.changes.length > 0 || needsRestart(plan)) return {};
   const read = plan.target.variables.map(
     (each) => [each.name, shownFor(each, storedIn(facts, each.name)?.value ?? null)] as const,

@@ -2,7 +2,8 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { abortable } from '../support/abortable.js';
 import type { HostReader } from '../windows/types.js';
-import { type Member, type ReadOnlyRun, throwIfStopped } from '../rollout/context.js';
+import { throwIfStopped } from '../support/verdicts.js';
+import type { Member, ReadOnlyRun } from '../rollout/context.js';
 
 /**
  * A host that takes longer to connect frees its `--parallel` slot, and queues again once connected.

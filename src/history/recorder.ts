@@ -1,13 +1,14 @@
 import type { NoteWriter } from '../kubernetes/types.js';
 import type { Change } from '../plan/types.js';
-import { shorten } from '../support/shorten.js';
 import type { ProgressEvent, Subject } from '../results/events.js';
-import type { ResultBuilder } from '../rollout/result-builder.js';
+import type { HostRecord, RunRecord } from '../results/history.js';
+import type { HostOutcome } from '../results/outcomes.js';
 import type { FleetResult, RunSummary } from '../results/types.js';
 import type { Run } from '../rollout/context.js';
 import { HistoryWriter } from '../state/history.js';
+import { getOrCreate } from '../support/maps.js';
+import { shorten } from '../support/shorten.js';
 import { detailOf, notRecorded } from './summary.js';
-import type { HostRecord, RunRecord } from './types.js';
 
 const MAX_CHANGES = 30;
 const MAX_VALUE_LENGTH = 500;
@@ -15,15 +16,17 @@ const MAX_ENTRIES = 50;
 
 /**
  * Writes a run into the history as it goes, so that a killed one leaves a record too. It writes in the
- * background: no rollout waits for, or fails on, its history.
+ * background, twice for a restart: no rollout waits for, or fails on, its history.
  */
 export class Recorder {
   readonly #writer: HistoryWriter;
   readonly #hosts = new Map<string, HostRecord>();
-  readonly #unsaved = new Set<HostRecord['name']>();
-  /** Hosts whose last change needed no turn. No event says how their verification ended. */
-  readonly #inPlace = new Set<HostRecord['name']>();
+  readonly #unsaved = new Set<string>();
+  readonly #endedBoots = new Map<string, Set<string>>();
   readonly #changes = new Map<string, Change>();
+  #planned: { revision?: string | null; hosts: ReadonlyMap<string, HostOutcome> } = {
+    hosts: new Map(),
+  };
   #record: (RunSummary & Pick<RunRecord, 'detail' | 'ignoredWindow'>) | null = null;
   #saved: Promise<void> = Promise.resolve();
   #isQueued = false;
@@ -31,35 +34,48 @@ export class Recorder {
 
   constructor(
     private readonly run: Run,
-    private readonly results: ResultBuilder,
-    private readonly lock: () => Promise<NoteWriter>,
+    private readonly lock: NoteWriter,
   ) {
     this.#writer = new HistoryWriter(run.archive);
   }
 
   hear(event: ProgressEvent): void {
-    if (event.type === 'run-started') {
-      this.#record = { ...event.run, ...(this.run.ignoreWindow && { ignoredWindow: true }) };
-      this.#save();
-    } else if (event.type === 'run-ended') {
-      this.#end(event.run, event.result);
-    } else if (event.type === 'step' && event.subject) {
-      const isNew = this.#begin(event.subject);
-      const hasGrown = event.step === 'write' && this.#noteChanges(event.subject, () => true);
-      if (isNew || hasGrown) this.#save();
-    } else if (event.type === 'turn-ended' && this.#isOpen(event.turn.host)) {
-      this.#inPlace.delete(event.turn.host);
-      this.#update(event.turn.host, { endedAt: this.#now(), ...this.#outcomeOf(event.turn.host) });
-      this.#save();
-    } else if (event.type === 'changing-in-place') {
-      this.#inPlace.add(event.subject.host);
-      this.#begin(event.subject);
-      this.#save();
-    } else if (event.type === 'changed-in-place') {
-      const isScript = event.change !== 'values';
-      this.#noteChanges(event.subject, ({ kind }) => isScript === (kind === 'shutdown-script'));
-      const outcome = isScript ? 'script-changed' : 'changed';
-      this.#update(event.subject.host, { endedAt: this.#now(), outcome });
+    switch (event.type) {
+      case 'planned':
+        this.#planned.revision = event.revision ?? this.#planned.revision;
+        break;
+      case 'hosts-observed':
+        this.#planned.hosts = event.hosts;
+        break;
+      case 'run-started':
+        this.#record = { ...event.run, ...(this.run.ignoreWindow && { ignoredWindow: true }) };
+        this.#save();
+        break;
+      case 'step':
+        if (!event.subject) break;
+        if (this.#hosts.get(event.turn.host)?.endedAt !== null) this.#begin(event.turn.host);
+        if (event.step !== 'write' || event.turn.inPlace) break;
+        this.#noteChanges(event.subject, ({ kind }) => kind !== 'shutdown-script');
+        this.#save();
+        break;
+      case 'restart-requested':
+        getOrCreate(this.#endedBoots, event.turn.host, () => new Set()).add(event.boot);
+        break;
+      case 'wrote-in-place': {
+        const isScript = event.change !== 'values';
+        this.#noteChanges(event.subject, ({ kind }) => isScript === (kind === 'shutdown-script'));
+        this.#update(event.turn.host, { outcome: isScript ? 'script-changed' : 'changed' });
+        break;
+      }
+      case 'turn-ended':
+        if (this.#hosts.get(event.turn.host)?.endedAt !== null) break;
+        this.#finish(event.turn.host, event.outcome);
+        if (!event.turn.inPlace || event.outcome.status) this.#save();
+        break;
+      case 'run-ended':
+        this.#end(event.run, event.result);
+        break;
+      default:
     }
   }
 
@@ -69,20 +85,18 @@ export class Recorder {
     return this.#failure === null ? this.#writer.warnings : [this.#failure];
   }
 
-  #end(summary: RunSummary, { error, deferred }: FleetResult): void {
-    for (const name of this.#inPlace) {
-      if (this.#isOpen(name) || this.results.of(name)?.error) {
-        this.#update(name, this.#outcomeOf(name));
-      }
+  #end(summary: RunSummary, { error, deferred, hosts }: FleetResult): void {
+    // `wproxy status` tells from these rows which hosts have failed, also before their turn.
+    for (const host of hosts.filter(({ status }) => status === 'failed')) {
+      if (!this.#hosts.has(host.name)) this.#begin(host.name);
+      if (this.#hosts.get(host.name)?.code === null) this.#finish(host.name, host);
     }
     this.#record = { ...this.#record, ...summary, ...detailOf((error ?? deferred)?.message) };
     this.#save();
   }
 
-  /** Opens a record for the host. Returns false if one is open already. */
-  #begin({ host: name }: Subject): boolean {
-    if (this.#isOpen(name)) return false;
-    const startedAt = this.#now();
+  #begin(name: string): void {
+    const startedAt = this.run.clock.date().toISOString();
     this.#hosts.set(name, {
       name,
       startedAt,
@@ -92,11 +106,24 @@ export class Recorder {
       code: null,
     });
     this.#unsaved.add(name);
-    return true;
   }
 
-  #isOpen(name: string): boolean {
-    return this.#hosts.get(name)?.endedAt === null;
+  #finish(name: string, { status, restored, error, deferred }: HostOutcome): void {
+    const isScriptOnly = this.#hosts.get(name)?.outcome === 'script-changed';
+    const isTold =
+      status === 'failed' || status === 'deferred' || (status === 'changed' && !isScriptOnly);
+    this.#update(name, {
+      endedAt: this.run.clock.date().toISOString(),
+      outcome: restored
+        ? 'put-back'
+        : isTold
+          ? status
+          : isScriptOnly
+            ? 'script-changed'
+            : 'unchanged',
+      restarts: this.#endedBoots.get(name)?.size ?? 0,
+      code: (error ?? deferred)?.code ?? null,
+    });
   }
 
   #update(name: string, news: Partial<HostRecord>): void {
@@ -106,27 +133,17 @@ export class Recorder {
     this.#unsaved.add(name);
   }
 
-  #outcomeOf(name: string): Pick<HostRecord, 'outcome' | 'restarts' | 'code'> {
-    const { status, restored, error, deferred } = this.results.of(name) ?? {};
-    const isTold = status === 'changed' || status === 'failed' || status === 'deferred';
-    return {
-      outcome: restored ? 'put-back' : isTold ? status : 'unchanged',
-      restarts: this.results.restartsOf(name),
-      code: (error ?? deferred)?.code ?? null,
-    };
-  }
-
-  /**
-   * Returns whether a change was added. Skips a turn that was left open for another revision,
-   * because it does not make the planned changes.
-   */
-  #noteChanges({ host, goal, revision }: Subject, picks: (change: Change) => boolean): boolean {
-    if (goal !== this.#record?.command || revision !== this.results.revision) return false;
-    const known = this.#changes.size;
-    for (const change of this.results.of(host)?.changes.filter(picks) ?? []) {
+  /** Skips a turn that was left open for another revision, because it does not make the planned changes. */
+  #noteChanges(subject: Subject | undefined, picks: (change: Change) => boolean): void {
+    if (
+      !subject ||
+      subject.goal !== this.#record?.command ||
+      subject.revision !== this.#planned.revision
+    )
+      return;
+    for (const change of this.#planned.hosts.get(subject.host)?.changes?.filter(picks) ?? []) {
       this.#changes.set(JSON.stringify(change), change);
     }
-    return this.#changes.size > known && known < MAX_CHANGES;
   }
 
   /** Queues at most one write. It includes every update made before it starts. */
@@ -150,16 +167,12 @@ export class Recorder {
       hostCount: this.#hosts.size,
     };
     try {
-      await this.#writer.store(await this.lock(), record);
+      await this.#writer.store(this.lock, record);
       this.#failure = null;
     } catch (error) {
       for (const name of names) this.#unsaved.add(name);
       this.#failure = notRecorded(error);
     }
-  }
-
-  #now(): string {
-    return this.run.clock.date().toISOString();
   }
 }
 

@@ -11,14 +11,8 @@ export function refuseDuplicates(hosts: readonly ListedHost[], mistakes: Mistake
   for (const host of withNames(hosts)) {
     const keys = identitiesOf(host);
     const first = keys.map((key) => seen.get(key)).find((other) => other !== undefined);
-    // Only a host that a selector found has aliases.
-    if (first?.aliases && host.aliases && first.node !== host.node) {
-      mistakes.add(
-        host.where,
-        `the Nodes ${first.node} and ${host.node} both have the address ${host.address}`,
-        'Delete the Node whose machine is gone. Until then, wproxy could drain the wrong one.',
-      );
-    } else if (first) {
+    // Only a host that a selector found has aliases. Two Nodes with one address fail when observed.
+    if (first && !(first.aliases && host.aliases && first.node !== host.node)) {
       mistakes.add(
         host.where,
         `${host.name} is listed twice: ${first.where} has the same name, address or Node`,

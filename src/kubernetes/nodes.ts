@@ -67,7 +67,11 @@ async function readAndPatch(
   const patch = decide(node);
   if (patch === null) return node;
   const body = {
-    metadata: { resourceVersion: node.resourceVersion, annotations: patch.annotations },
+    metadata: {
+      resourceVersion: node.resourceVersion,
+      annotations: patch.annotations,
+      labels: patch.labels,
+    },
     spec: { unschedulable: patch.unschedulable },
   };
   return toNode(await api.once({ ...NODES, verb: 'patch', name, body }));

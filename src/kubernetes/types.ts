@@ -67,6 +67,7 @@ export interface NodePatch {
   readonly unschedulable?: boolean;
   /** Null removes one. */
   readonly annotations?: Readonly<Record<string, string | null>>;
+  readonly labels?: Readonly<Record<string, string | null>>;
 }
 
 export interface DrainPolicy {
@@ -158,12 +159,10 @@ export interface NoteWriter {
 export interface HeldLock extends NoteWriter {
   /** Aborts, with a `lock-lost` error, once the lock may belong to someone else. */
   readonly lost: AbortSignal;
-  /** Renews now, or throws `lock-lost`. Called right before each disruptive step. */
+  /** Asks the server, and throws `lock-lost` unless the lock is ours. Called right before each disruptive step. */
   confirm(): Promise<void>;
   /** As of the last renewal. */
   notes(): Notes;
-  /** Stores a note, or removes it with null. */
-  setNote(key: string, value: string | null): Promise<void>;
   /** Never throws: a lock that cannot be released expires. Notes stay. */
   release(): Promise<void>;
 }

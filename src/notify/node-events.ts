@@ -36,7 +36,7 @@ export class NodeEvents {
 
   hear(event: ProgressEvent): void {
     const { cluster, identity, ignoreWindow, reason: why } = this.run;
-    const entry = entryFor(event);
+    const entry = 'turn' in event && event.turn.inPlace ? inPlaceEntryFor(event) : entryFor(event);
     if (!cluster || !entry || !('subject' in event) || !event.subject?.node) return;
     const { node, goal, revision } = event.subject;
     const [reason, text, type = 'Normal'] = entry;
@@ -62,12 +62,16 @@ export class NodeEvents {
   }
 }
 
+/** A turn with no restart is short, so only what it wrote and a failure get an Event. */
+function inPlaceEntryFor(event: ProgressEvent): Entry | undefined {
+  if (event.type === 'wrote-in-place') return IN_PLACE[event.change];
+  return event.type === 'turn-ended' && !event.ok ? entryFor(event) : undefined;
+}
+
 function entryFor(event: ProgressEvent): Entry | undefined {
   switch (event.type) {
     case 'step':
       return STEPS[event.step];
-    case 'changed-in-place':
-      return IN_PLACE[event.change];
     case 'halted':
       return ['ProxyHalted', `Halted the rollout: ${event.halt.cause}`, 'Warning'];
     case 'turn-abandoned':

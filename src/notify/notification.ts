@@ -1,8 +1,7 @@
 import { escapeMarkup, printable } from '../report/printable.js';
 import type { ProgressEvent } from '../results/events.js';
-import { haltHint } from '../rollout/halt-rules.js';
+import { describeHalt, haltHint } from '../results/halts.js';
 import type { FleetResult, Halt, RunSummary } from '../results/types.js';
-import { describeHalt } from '../state/halts.js';
 import { count, someOf } from '../support/count.js';
 import { maskPasswordsIn } from '../support/secret.js';
 

@@ -1,4 +1,5 @@
 import type {
+  Applied,
   HostFacts,
   HostValues,
   Ledger,
@@ -8,15 +9,20 @@ import type {
 } from '../windows/types.js';
 import { bootRecord } from './boot-record.js';
 import { awaitsRestart, type HostPlan, needsRestart } from './plan.js';
+import type { Revision } from './revision.js';
 import { byKind, byOwnedKind, NO_VALUES, OWNED_SETTINGS, SETTINGS } from './settings/table.js';
 import { variablesAtBoot } from './settings/variables.js';
 import { ownedOn } from './target.js';
 
 const RECENT_RESTARTS = 3;
+const MAX_HALTED = 20;
 
 export interface ChangeStamp {
-  readonly revision: string;
+  readonly revision: Revision;
+  /** The id that the hosts of one rollout share. */
   readonly rollout: string;
+  /** The name of the revision that the host holds until now. */
+  readonly previousRevision: string | undefined;
   /** Restarts are counted for as long as this stays the same. */
   readonly restartKey: string;
   /** Identifies the inventory, in case several write to this host. */
@@ -26,16 +32,19 @@ export interface ChangeStamp {
 
 /** The write that carries out `plan`, with the ledger that allows it to be undone. */
 export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeStamp): WriteRequest {
-  const unfinished = unfinishedChange(facts, stamp.revision);
+  const { ledger } = facts;
+  const { previousRevision } = stamp;
+  const applied = { revision: stamp.revision.hash, name: stamp.revision.name, undone: false };
+  const unfinished = unfinishedChange(facts, applied.revision);
   const replacing = (previous: HostValues): Replaced =>
-    following(unfinished, { previous, previouslyOwned: ownedOn(facts) });
+    following(unfinished, { previous, previouslyOwned: ownedOn(facts), previousRevision });
   // A restore prefers the values that the services booted with, which are known to work. A rollback
   // prefers the registry's, so that it reverses the diff that was shown.
   const booted = { ...NO_VALUES, variables: variablesAtBoot(plan.target, facts) };
   const replaced = replacing(mergeValues(booted, plan.previous));
   const rollout =
-    facts.ledger?.rollout.id === stamp.rollout
-      ? following(facts.ledger.rollout, replaced)
+    ledger?.rollout.revision === applied.revision && !ledger.rollout.undone
+      ? following(ledger.rollout, replaced)
       : replacing(mergeValues(plan.previous, booted));
   const restarts = restartsFor(facts, stamp.restartKey);
   const isCounted = restarts > 0 && awaitsRestart(facts);
@@ -44,42 +53,64 @@ export function changeRequest(plan: HostPlan, facts: HostFacts, stamp: ChangeSta
   return request(plan, facts, {
     owned: plan.target.owned,
     change: {
-      revision: stamp.revision,
+      ...applied,
       at: stamp.at.toISOString(),
       boot: facts.boot,
       needsRestart: needsRestart(plan),
-      undone: false,
       ...replaced,
+      earlierRollout: unfinished ? unfinished.earlierRollout : ledger?.rollout,
     },
-    rollout: { id: stamp.rollout, ...rollout },
+    rollout: { id: stamp.rollout, ...applied, ...rollout },
+    halted: (ledger?.halted ?? []).filter(({ revision }) => revision !== applied.revision),
     restarts: {
       key: stamp.restartKey,
       count: restarts + Number(adds),
-      recent: [...(facts.ledger?.restarts.recent ?? []), ...latest].slice(-RECENT_RESTARTS),
+      recent: [...(ledger?.restarts.recent ?? []), ...latest].slice(-RECENT_RESTARTS),
     },
   });
 }
 
+export interface Undo {
+  /** A restore undoes the last change. A rollback undoes every change of the rollout. */
+  readonly scope: 'change' | 'rollout';
+  /** Set if the revision is halted. */
+  readonly halt?: Omit<Ledger['halted'][number], 'revision'>;
+}
+
 /** The write that puts the previous values back; `plan` leads to them. */
-export function undoRequest(plan: HostPlan, facts: HostFacts, ledger: Ledger): WriteRequest {
+export function undoRequest(
+  plan: HostPlan,
+  facts: HostFacts,
+  ledger: Ledger,
+  { scope, halt }: Undo,
+): WriteRequest {
+  const { change, rollout } = ledger;
+  const { revision } = ledger[scope];
   // If the host never booted with the change, undoing it needs no restart, and none is counted.
-  const neverActive = awaitsRestart(facts) && !ledger.change.undone;
-  const isResumed = ledger.change.undone && ledger.change.boot === facts.boot;
+  const neverActive = awaitsRestart(facts) && !change.undone;
+  const isRepeated = change.undone && change.boot === facts.boot && change.revision === revision;
+  const others = ledger.halted.filter((halted) => halted.revision !== revision);
   return request(plan, facts, {
-    ...ledger,
     owned: plan.target.owned,
     change: {
-      ...ledger.change,
+      ...change,
       boot: facts.boot,
-      needsRestart: isResumed ? ledger.change.needsRestart : needsRestart(plan) && !neverActive,
+      needsRestart: isRepeated ? change.needsRestart : needsRestart(plan) && !neverActive,
       undone: true,
+      ...(scope === 'rollout' && { earlierRollout: undefined }),
     },
+    rollout: (scope === 'change' && change.earlierRollout) || { ...rollout, undone: true },
+    halted: halt ? [...others, { revision, ...halt }].slice(-MAX_HALTED) : ledger.halted,
     restarts: {
       ...ledger.restarts,
       count: Math.max(0, ledger.restarts.count - Number(neverActive)),
       ...(neverActive && { recent: ledger.restarts.recent?.slice(0, -1) }),
     },
   });
+}
+
+export function revisionIn({ revision, name = revision }: Applied): Revision {
+  return { hash: revision, name };
 }
 
 export function restartsFor({ ledger }: HostFacts, key: string): number {
@@ -110,7 +141,11 @@ function unfinishedChange(facts: HostFacts, revision: string): Ledger['change'] 
 function following(first: Replaced | null, second: Replaced): Replaced {
   if (first === null) return second;
   const previous = mergeValues(first.previous, second.previous);
-  return { previous, previouslyOwned: first.previouslyOwned };
+  return {
+    previous,
+    previouslyOwned: first.previouslyOwned,
+    previousRevision: first.previousRevision,
+  };
 }
 
 function mergeValues(first: HostValues, second: HostValues): HostValues {

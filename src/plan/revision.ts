@@ -1,22 +1,51 @@
-import { scryptSync } from 'node:crypto';
+import { createHmac, scryptSync } from 'node:crypto';
 import { repaired } from '../proxy/no-proxy.js';
 import type { Desired } from './desired.js';
-import { canonicalValue } from './values.js';
+import { canonicalValue, shown } from './values.js';
 
 const REVISION_BYTES = 6;
 const known = new WeakMap<Desired, string>();
 
-/**
- * A short name for the desired settings: equal whenever they would leave hosts the same. Halts and
- * ledgers store it, so how it is computed must not change.
- */
-export function revisionOf(desired: Desired): string {
-  // Whoever can read Nodes sees the revision. A slow hash keeps them from guessing passwords with it.
-  const revision =
+/** Identifies the desired settings: equal whenever they would leave hosts the same. */
+export interface Revision {
+  /** Only for the ledgers and the lock, since it lets its reader test guesses at a password. */
+  readonly hash: string;
+  /** What people see and approve. It is the hash itself, unless the settings hold a secret. */
+  readonly name: string;
+}
+
+/** `key` is asked only for settings that hold a secret. */
+export async function revisionOf(desired: Desired, key: () => Promise<string>): Promise<Revision> {
+  const hash = hashOf(desired);
+  if (desired.variables.every(({ name, value, secret }) => shown(name, value, secret) === value)) {
+    return { hash, name: hash };
+  }
+  const keyed = createHmac('sha256', await key()).update(hash);
+  return { hash, name: keyed.digest().toString('hex', 0, REVISION_BYTES) };
+}
+
+/** Approvals, and what earlier releases stored, may give a revision by its hash. */
+export function isNamed({ name, hash }: Revision, text: string | null | undefined): boolean {
+  return text === name || text === hash;
+}
+
+/** Either may be known only by its name, which then stands for its hash too. */
+export function sameRevision(a: Revision, b: Revision): boolean {
+  return isNamed(a, b.name) || isNamed(a, b.hash);
+}
+
+/** The first of `known` that has this name, or else a revision of which only the name is known. */
+export function revisionNamed(name: string, ...known: (Revision | null | undefined)[]): Revision {
+  return known.find((each) => each && isNamed(each, name)) ?? { name, hash: name };
+}
+
+/** Halts and ledgers store it, so how it is computed must not change. */
+export function hashOf(desired: Desired): string {
+  const hash =
     known.get(desired) ??
     scryptSync(canonical(desired), 'wproxy revision', REVISION_BYTES).toString('hex');
-  known.set(desired, revision);
-  return revision;
+  known.set(desired, hash);
+  return hash;
 }
 
 export function sameSettings(a: Desired, b: Desired): boolean {

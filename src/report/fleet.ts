@@ -27,13 +27,21 @@ type View = Pick<FleetResult, 'command' | 'dryRun' | 'halted'>;
 type Hosts = readonly [HostResult, ...HostResult[]];
 
 const TITLE_LENGTH = 72;
+const UNTOUCHED = span('not reached by that rollout', 'dim');
 
 export function describeFleet(result: FleetResult): Document {
   const { command } = result;
   const hosts = STATUSES.flatMap((status) => result.hosts.filter((host) => host.status === status));
   const groups = groupBy(hosts, (host) => {
     const problem = host.error ?? host.deferred;
-    return [host.status, findings(host, result), host.error?.step, problem?.code, problem?.hint];
+    return [
+      host.status,
+      host.untouched,
+      findings(host, result),
+      host.error?.step,
+      problem?.code,
+      problem?.hint,
+    ];
   });
   return {
     sections: [
@@ -61,11 +69,14 @@ function foundCertificates({ certificates = [], hosts }: FleetResult): Section[]
 }
 
 function hostSection(hosts: Hosts, view: View): Section {
-  const [{ status }] = hosts;
+  const [{ status, untouched }] = hosts;
   const lines = [...findings(hosts[0], view), ...problemLines(hosts)];
   const items = hostItems(hosts);
   const names = items.join(', ');
-  const title = (subject: string): Span[] => [span(`${subject}: `, 'strong'), STATUS[status]];
+  const title = (subject: string): Span[] => [
+    span(`${subject}: `, 'strong'),
+    untouched ? UNTOUCHED : STATUS[status],
+  ];
   if (hosts.length === 1 || (hosts.length <= SHORT_LIST && names.length <= TITLE_LENGTH)) {
     return { title: title(names), lines };
   }
@@ -89,9 +100,10 @@ function findings(host: HostResult, view: View): Line[] {
   ];
 }
 
-function valuesBackLines({ valuesBack }: HostResult): Line[] {
-  if (!valuesBack) return [];
-  const text = 'The values from before the rollout are back, as read from the host.';
+function valuesBackLines({ valuesBack, backTo }: HostResult): Line[] {
+  if (!valuesBack) return backTo ? [line(`Goes back to revision ${backTo}.`, 'dim')] : [];
+  const what = backTo ? `of revision ${backTo}` : 'from before the rollout';
+  const text = `The values ${what} are back, as read from the host.`;
   return [marked(span('✓', 'good'), text, table(Object.entries(valuesBack)))];
 }
 
@@ -177,9 +189,13 @@ function summaryOf(view: FleetResult): Span | null {
   if (hosts.length === 0) return (error ?? deferred) ? null : span('There are no hosts.');
   const total = (test: (host: HostResult) => boolean): number => hosts.filter(test).length;
   const statuses = STATUSES.toReversed().flatMap((status) => {
-    const amount = total((host) => host.status === status);
-    return amount === 0 ? [] : `${amount} ${status === 'drift' ? 'drifted' : STATUS[status].text}`;
+    const amount = total((host) => host.status === status && !host.untouched);
+    const isBack = status === 'in-sync' && view.command === 'rollback';
+    const text = isBack ? 'already back' : status === 'drift' ? 'drifted' : STATUS[status].text;
+    return amount === 0 ? [] : `${amount} ${text}`;
   });
+  const untouched = total((host) => host.untouched === true);
+  if (untouched > 0) statuses.push(`${untouched} not reached`);
   const coming = total((host) => willRestart(host, view));
   const done = total(({ restarted }) => restarted);
   const restarts = hosts.reduce((sum, host) => sum + host.restarts, 0);

@@ -1,4 +1,4 @@
-import type { HistoryResult, HostRecord, RunRecord } from '../history/types.js';
+import type { HistoryResult, HostRecord, RunRecord } from '../results/history.js';
 import { count } from '../support/count.js';
 import { changeLine } from './changes.js';
 import { type Document, line, type Section, span, type Span, STATUS, table } from './document.js';

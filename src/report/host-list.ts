@@ -9,7 +9,7 @@ export function hostLabel({ name, node }: Pick<HostSummary, 'name' | 'node'>): s
 }
 
 /** In a long list, hosts numbered without a gap become one item: `win-1 to win-40`. */
-export function hostItems(hosts: readonly HostSummary[]): string[] {
+export function hostItems(hosts: readonly Pick<HostSummary, 'name' | 'node'>[]): string[] {
   return abridged(hosts.map(hostLabel));
 }
 

@@ -83,6 +83,8 @@ function narrator(display: Display, clock: Clock): Reporter {
   };
 
   return (event) => {
+    // Turns with no restart are many and short, so an activity counts them.
+    if ('turn' in event && event.turn.inPlace) return;
     switch (event.type) {
       case 'activity': {
         const tally = event.total === undefined ? undefined : `${event.done ?? 0}/${event.total}`;
@@ -113,14 +115,6 @@ function narrator(display: Display, clock: Clock): Reporter {
         ]);
         break;
       }
-      case 'restart-requested':
-      case 'changing-in-place':
-      case 'changed-in-place':
-      case 'run-started':
-      case 'run-ended':
-      case 'turn-abandoned':
-      case 'halted':
-        break;
       case 'notice':
         display.print([span(event.text, 'warn')]);
         break;
@@ -129,6 +123,7 @@ function narrator(display: Display, clock: Clock): Reporter {
         display.print([span(`${target} ${call}: ${outcome} (${formatDuration(ms)})`, 'dim')]);
         break;
       }
+      default:
     }
   };
 }

@@ -1,19 +1,15 @@
 import type {
   Halt,
   HaltResult,
+  HostProgress,
   ResumeResult,
   StatusResult,
   TurnSummary,
 } from '../results/types.js';
-import {
-  appliesTo,
-  FINISH_ROLLBACK_HINT,
-  haltHint,
-  ignoresHalts,
-  leadingHalt,
-} from '../rollout/halt-rules.js';
+import { appliesTo, FINISH_ROLLBACK_HINT, haltHint, leadingHalt } from '../results/halts.js';
 import { count } from '../support/count.js';
 import {
+  groupBy,
   line,
   message,
   remedy,
@@ -23,12 +19,18 @@ import {
   type Line,
   type Span,
 } from './document.js';
-import { hostLabel } from './host-list.js';
+import { hostItems, hostLabel } from './host-list.js';
 
 const GOALS: Readonly<Record<TurnSummary['goal'], string>> = {
   sync: 'a sync',
   restore: 'putting the previous values back',
   rollback: 'a rollback',
+};
+
+const STATES: Readonly<Record<HostProgress['state'], Span>> = {
+  failed: span('Failed', 'bad'),
+  'to-do': span('To do', 'warn'),
+  done: span('Done', 'good'),
 };
 
 export function describeStatus(result: StatusResult): Document {
@@ -55,10 +57,7 @@ export function describeStatus(result: StatusResult): Document {
 
 export function describeHalt({ halt, lock }: HaltResult): Document {
   const running = lock ? ` The run of ${lock.identity} first finishes the nodes in progress.` : '';
-  const effect =
-    lock && ignoresHalts(lock.identity)
-      ? 'The run under way is not stopped.'
-      : `No further node starts until wproxy resume.${running}`;
+  const effect = `No further node starts until wproxy resume.${running}`;
   return {
     sections: section('Halted', [haltLine(halt)]),
     summary: span(effect, 'warn'),
@@ -80,23 +79,42 @@ export function describeResume({ lifted, abandoned, error, deferred }: ResumeRes
   };
 }
 
-function progressLines({ progress, revision: today }: StatusResult): Line[] {
+function progressLines({ progress, revision: today, hosts }: StatusResult): Line[] {
   if (!progress) return [];
   const { goal, revision, done, toDo, failed } = progress;
   const counts = `${done} done, ${toDo} to do, ${failed} failed`;
   if (goal === 'rollback') {
     return [
       line(`Rollback of revision ${revision}: ${counts}`),
+      ...hostLines(hosts),
       ...(toDo + failed > 0 ? remedy({ hint: FINISH_ROLLBACK_HINT }) : []),
     ];
   }
   const outdated = today !== null && today !== revision;
   return [
     line(`Rollout of revision ${revision}: ${counts}`),
+    ...hostLines(hosts),
     ...(outdated
       ? [line(`Today's settings are revision ${today}. wproxy diff shows who has them.`, 'dim')]
       : []),
   ];
+}
+
+/** The hosts in each state, with the revision that they hold. */
+function hostLines(hosts: readonly HostProgress[]): Line[] {
+  return Object.entries(STATES).flatMap(([state, label]) =>
+    groupBy(
+      hosts.filter((host) => host.state === state),
+      ({ revision }) => revision,
+    ).map((group) => {
+      const [{ revision }] = group;
+      const held = revision === null ? 'no revision' : `revision ${revision}`;
+      return {
+        spans: [label, span(`, holding ${held}: ${hostItems(group).join(', ')}`)],
+        flows: true,
+      };
+    }),
+  );
 }
 
 function describeLock({ lock }: StatusResult): string {

@@ -1,5 +1,5 @@
 import type { ShownCertificate } from '../proxy/types.js';
-import type { HistoryResult } from '../history/types.js';
+import type { HistoryResult } from '../results/history.js';
 import type {
   BaseResult,
   FleetResult,

@@ -1,4 +1,5 @@
 import type { ClusterNode } from '../kubernetes/types.js';
+import type { HostOutcome } from './outcomes.js';
 import type { FleetResult, Halt, RunSummary, Step, TurnSummary } from './types.js';
 
 /** Which node's turn this is. */
@@ -9,6 +10,8 @@ export interface TurnPosition {
   readonly total: number;
   /** True while the previous values are being put back. */
   readonly restoring: boolean;
+  /** Set for a turn with no drain and no restart. */
+  readonly inPlace?: true;
 }
 
 /** The Node that an event is about, and what is being done to it. */
@@ -26,7 +29,16 @@ export type TurnNews =
   /** What the current step is waiting for, or has just seen. */
   | { readonly type: 'step-detail'; readonly detail: string }
   | { readonly type: 'restart-requested'; readonly boot: string }
-  | { readonly type: 'turn-ended'; readonly ok: boolean; readonly text: string };
+  | {
+      readonly type: 'wrote-in-place';
+      readonly change: 'values' | 'script-registered' | 'script-removed';
+    }
+  | {
+      readonly type: 'turn-ended';
+      readonly ok: boolean;
+      readonly text: string;
+      readonly outcome: HostOutcome;
+    };
 
 /** The one stream that the terminal, the Kubernetes Events, the history and the result all listen to. */
 export type ProgressEvent =
@@ -39,12 +51,14 @@ export type ProgressEvent =
     }
   /** There is no `subject` while the host is still being admitted. */
   | (TurnNews & { readonly turn: TurnPosition; readonly subject?: Subject })
-  | { readonly type: 'changing-in-place'; readonly subject: Subject }
-  | {
-      readonly type: 'changed-in-place';
-      readonly subject: Subject;
-      readonly change: 'values' | 'script-registered' | 'script-removed';
-    }
+  /** What hosts were found to hold and need, by name. It replaces what was known of them. */
+  | { readonly type: 'hosts-observed'; readonly hosts: ReadonlyMap<string, HostOutcome> }
+  /** What a further check, such as the preflight, adds to that. */
+  | { readonly type: 'hosts-checked'; readonly hosts: ReadonlyMap<string, HostOutcome> }
+  /** What has become known of the run as a whole. */
+  | ({ readonly type: 'planned' } & Pick<FleetResult, 'revision' | 'halted' | 'forecast'>)
+  | { readonly type: 'warned'; readonly warnings: readonly string[] }
+  | { readonly type: 'rollback-begun' }
   | { readonly type: 'turn-abandoned'; readonly subject: Subject }
   /** There is no `subject` for `wproxy halt`. */
   | { readonly type: 'halted'; readonly subject?: Subject; readonly halt: Halt }
@@ -64,14 +78,24 @@ export type ProgressEvent =
       readonly outcome: string;
     };
 
-const CHANGING_STEPS: readonly Step[] = ['cordon', 'write', 'restart', 'uncordon'];
+const CHANGING_STEPS: readonly Step[] = [
+  'shutdown-script',
+  'cordon',
+  'write',
+  'restart',
+  'uncordon',
+];
 
 /**
  * Whether the event reports a change. Observing a stuck node, as each run does, is not a change.
  */
 export function isChange(event: ProgressEvent): event is ProgressEvent & { subject?: Subject } {
   if (event.type === 'step') return CHANGING_STEPS.includes(event.step);
-  return event.type === 'changing-in-place' || event.type === 'halted';
+  return event.type === 'rollback-begun' || event.type === 'halted';
 }
 
 export type Reporter = (event: ProgressEvent) => void;
+
+export function warn(run: { readonly report: Reporter }, ...warnings: readonly string[]): void {
+  if (warnings.length > 0) run.report({ type: 'warned', warnings });
+}

@@ -66,6 +66,10 @@ export interface HostResult extends HostSummary {
    * back.
    */
   readonly valuesBack?: Readonly<Record<string, string | null>>;
+  /** In a rollback: the revision that the host goes back to, if its earlier values were one. */
+  readonly backTo?: string;
+  /** In a rollback: set if the host does not hold the revision that is undone. */
+  readonly untouched?: true;
   /** Why wproxy leaves this host alone for now. */
   readonly deferred?: Problem;
   readonly error?: HostProblem;
@@ -164,6 +168,14 @@ export interface Progress {
   readonly failed: number;
 }
 
+export interface HostProgress {
+  readonly name: string;
+  readonly node: string | null;
+  /** The revision that wproxy last verified there. */
+  readonly revision: string | null;
+  readonly state: 'done' | 'to-do' | 'failed';
+}
+
 export interface TurnSummary {
   readonly host: string;
   readonly node: string | null;
@@ -185,6 +197,7 @@ export interface StatusResult extends BaseResult {
   readonly halts: readonly Halt[];
   readonly turns: readonly TurnSummary[];
   readonly progress: Progress | null;
+  readonly hosts: readonly HostProgress[];
 }
 
 export interface HaltResult extends BaseResult {

@@ -1,7 +1,16 @@
 import type { Inventory } from '../inventory/types.js';
-import type { Cluster, ClusterReader, Lock, LockReader } from '../kubernetes/types.js';
+import type {
+  Cluster,
+  ClusterNode,
+  ClusterReader,
+  HeldLock,
+  Lock,
+  LockReader,
+} from '../kubernetes/types.js';
+import type { Desired } from '../plan/desired.js';
+import type { Revision } from '../plan/revision.js';
+import type { State } from '../state/notes.js';
 import type { Clock } from '../support/clock.js';
-import { WproxyError } from '../support/errors.js';
 import type { HostReader, WindowsHost } from '../windows/types.js';
 import type { Reporter } from '../results/events.js';
 import type { Hooks } from './gates/hooks.js';
@@ -24,6 +33,8 @@ export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
   readonly named?: readonly string[];
   readonly cluster: ClusterReader | null;
   readonly lock: LockReader;
+  /** Keys the name of a revision that holds a secret. */
+  readonly revisionKey: () => Promise<string>;
   /** From `--revision`. */
   readonly approvedRevision?: string;
   readonly parallel: number;
@@ -55,34 +66,31 @@ export interface Run extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock'>,
   readonly confirm?: (question: string, preview: FleetResult) => Promise<boolean>;
 }
 
-/** Nothing is wrong, but the work has to wait for a later run. */
-export class Deferral extends WproxyError {}
-
-/** What a gate says: null to go ahead, a Deferral to wait, and any other error to refuse. */
-export type Verdict = WproxyError | null;
-
-export function enforce(verdict: Verdict): void {
-  if (verdict) throw verdict;
+/** The desired settings, with their revision. */
+export interface Wanted {
+  readonly desired: Desired;
+  readonly revision: Revision;
 }
 
-/** Picks the reason to report: the first failure, or else the first deferral. */
-export function weightiest(verdicts: readonly Verdict[]): Verdict {
-  const reasons = verdicts.filter((verdict) => verdict !== null);
-  return reasons.find((reason) => !(reason instanceof Deferral)) ?? reasons[0] ?? null;
+/** A `sync` or a `rollback` that is under way. */
+export interface RolloutRun extends Run {
+  readonly command: 'sync' | 'rollback';
+  /** Null when a rollback cannot read the source. */
+  readonly wanted: Wanted | null;
+  /** Reads the source again, so that outdated settings stop being rolled out. */
+  readonly readDesired?: () => Promise<Desired>;
+  /** The lock's notes when the run began. */
+  readonly stateAtStart: State;
+  /** Shows the plan and asks, where the run can prompt. Throws unless the answer is yes. */
+  ask(question: string): Promise<void>;
+  /** Inside another such call, it keeps the lock that is held. */
+  withLock<T>(work: (run: LockedRun) => Promise<T>): Promise<T>;
 }
 
-export function interrupted(): Deferral {
-  return new Deferral(
-    'interrupted',
-    'Stopped on request, with no node left cordoned by this run',
-    'Run wproxy again to continue.',
-  );
-}
-
-export function declined(): Deferral {
-  return new Deferral('declined', 'Not confirmed', 'Answer y, or pass --yes, to go ahead.');
-}
-
-export function throwIfStopped({ stop }: { readonly stop?: AbortSignal }): void {
-  if (stop?.aborted) throw interrupted();
+export interface LockedRun extends RolloutRun {
+  readonly held: HeldLock;
+  /** The lock's notes as of its last renewal. */
+  state(): State;
+  /** The Windows Nodes as they are now. */
+  nodes(): Promise<ClusterNode[]>;
 }

@@ -1,97 +1,201 @@
 /** Finishing the turns that earlier runs left open. */
 import pLimit from 'p-limit';
-import type { ClusterNode, Notes } from '../kubernetes/types.js';
-import { asWproxyError, WproxyError } from '../support/errors.js';
-import { budgetOf } from './gates/node.js';
-import type { HostResult } from '../results/types.js';
-import type { Rollout } from './rollout.js';
-import { enforce, weightiest } from './context.js';
-import { noteRestarts, restartsIn } from '../state/restarting.js';
+import { isAt } from '../fleet/holdings.js';
+import type { Placed } from '../fleet/observe.js';
+import type { ClusterNode } from '../kubernetes/types.js';
+import { observeRequest } from '../plan/observe-request.js';
+import { revisionNamed } from '../plan/revision.js';
+import { addHalt } from '../state/halts.js';
+import { dropRemnant } from '../state/migrations.js';
+import { updateState } from '../state/notes.js';
 import {
   abandonHint,
+  currentBoot,
   describeTurn,
   type OpenTurn,
   openTurns,
   type TurnRecord,
 } from '../state/turn-record.js';
 import { turnStore } from '../state/turn-store.js';
-import { takeTurn, type TurnEnd, type TurnStart } from './take-turn.js';
+import { asWproxyError, WproxyError } from '../support/errors.js';
+import { enforce, mostSevere, type Verdict } from '../support/verdicts.js';
+import { withRetries } from '../windows/retries.js';
+import type { WindowsHost } from '../windows/types.js';
+import type { LockedRun, RolloutRun } from './context.js';
+import { budgetOf } from './gates/node.js';
+import { runGates } from './gates/table.js';
+import { announce, type Fleet, observe, type Plan } from './plan.js';
+import { runTurn } from './turn/run-turn.js';
+import type { TurnEnd } from './turn/summary.js';
 
-export interface Recovery {
-  /** The hosts whose turns were open. */
-  readonly interrupted: readonly string[];
-  /** The hosts whose turns are still open. Each counts against `rollout.maxUnavailable`. */
-  readonly stuck: ReadonlyMap<string, HostResult>;
-}
+type Host = Placed<WindowsHost>;
 
 /** Turns that end without a restart go first, and those that have yet to restart their node last. */
 const ORDER: readonly TurnRecord['phase'][] = ['draining', 'restarting', 'stuck', 'writing'];
 
-/** Null if there was nothing to do. Throws if a turn that stays open leaves no room for another. */
-export async function finishOpenTurns(
-  rollout: Rollout,
-  nodes: readonly ClusterNode[],
-  notes: Notes,
-): Promise<Recovery | null> {
-  const { run, results } = rollout;
-  const seen = openTurns(nodes, notes);
-  if (seen.length === 0 && restartsIn(notes) === null) return null;
-  for (const { record, node } of seen) {
-    const host = run.hosts.find(({ name }) => name === record.host);
-    // A host is expected to be down during its turn, so this is not yet a failure.
-    if (host) results.amend(host, { node: node?.name ?? null, status: 'drift', error: undefined });
-  }
-  if (seen.length > 0) {
-    await rollout.confirm(`${seen.map(describeTurn).join('. ')}. Finish it first?`);
-  }
+/**
+ * Plans, finishes the open turns if there are any, and then plans again. Planning first means that every
+ * host is reported even if a turn cannot be finished.
+ */
+export async function planAfterRecovery<P extends Plan<WindowsHost>>(
+  run: RolloutRun,
+  planFor: (fleet: Fleet<WindowsHost>) => P,
+): Promise<P & { readonly recovered: readonly TurnEnd[] }> {
+  const first = announce(run, planFor(await observe(run)));
+  const recovered = await recoverOpenTurns(run, first.fleet);
+  if (!recovered) return { ...first, recovered: [] };
 
-  const lock = await rollout.lock();
-  const nodesNow = (await run.cluster?.windowsNodes()) ?? [];
-  await haltForLostNodes(rollout, nodesNow);
-  const rank = ({ record }: OpenTurn): number => ORDER.indexOf(record.phase);
-  const turns = openTurns(nodesNow, lock.notes()).toSorted((a, b) => rank(a) - rank(b));
-  for (const { node } of turns) if (node) rollout.openNodes.add(node.name);
-  await noteRestarts(lock, rollout.openNodes);
-
-  const budget = budgetOf(run.inventory.rollout.maxUnavailable, nodesNow);
-  const stuck = new Map<string, HostResult>();
-  const ends = await pLimit(budget).map(turns, async (turn, index) => {
-    const end = await finish(rollout, turn, { index: index + 1, total: turns.length });
-    const result = results.of(turn.record.host);
-    if (end.isStuck && result) stuck.set(result.name, result);
-    return end;
+  const plan = planFor(await observe(run));
+  const stuck = new Set(recovered.filter(isStuck).map(({ record }) => record.host));
+  return announce(run, {
+    ...plan,
+    hosts: plan.hosts.filter(({ host }) => !stuck.has(host.name)),
+    findings: new Map([...plan.findings].filter(([name]) => !stuck.has(name))),
+    recovered,
   });
-  const inTheWay = ends.filter(({ isStuck }) => !isStuck || stuck.size >= budget);
-  enforce(weightiest(inTheWay.map(({ stop }) => stop)));
-  return { interrupted: turns.map(({ record }) => record.host), stuck };
+}
+
+/** Null if there was nothing to do. Throws if a turn that stays open leaves no room for another. */
+async function recoverOpenTurns(
+  run: RolloutRun,
+  { nodes, state, places }: Fleet<WindowsHost>,
+): Promise<TurnEnd[] | null> {
+  const seen = openTurns(nodes, state);
+  const trial = places.find(({ host }) => host.name === state.remnants.trial?.host);
+  if (seen.length === 0 && state.restarting.length === 0 && !trial) return null;
+
+  // A host is expected to be down during its turn, so this is not yet a failure.
+  const awaited = seen.flatMap((turn) => {
+    const host = hostOf(turn, places)?.host;
+    const outcome = { node: turn.node?.name ?? null, status: 'drift', error: undefined } as const;
+    return host && run.hosts.includes(host) ? [[host.name, outcome] as const] : [];
+  });
+  run.report({ type: 'hosts-checked', hosts: new Map(awaited) });
+  if (seen.some(({ record }) => record.goal === 'sync' && record.phase !== 'draining'))
+    await run.hooks?.check();
+  const open = [
+    ...seen.map(describeTurn),
+    ...(trial ? [`The removal of a CA from ${trial.host.name} was cut short`] : []),
+  ];
+  if (open.length > 0) await run.ask(`${open.join('. ')}. Finish it first?`);
+
+  return run.withLock(async (locked) => {
+    if (trial) await openTurnForTrial(locked, trial);
+    const nodesNow = (await run.cluster?.windowsNodes()) ?? [];
+    await haltForLostNodes(locked, nodesNow);
+    return finishAll(locked, nodesNow, places);
+  });
+}
+
+async function finishAll(
+  run: LockedRun,
+  nodes: readonly ClusterNode[],
+  places: readonly Host[],
+): Promise<TurnEnd[]> {
+  const rank = ({ record }: OpenTurn): number => ORDER.indexOf(record.phase);
+  const turns = openTurns(nodes, run.state()).toSorted((a, b) => rank(a) - rank(b));
+  const budget = budgetOf(run.inventory.rollout.maxUnavailable, nodes);
+  const ends: TurnEnd[] = [];
+  const foreign = await pLimit(budget).map(turns, async (turn, index) => {
+    const host = hostOf(turn, places)?.host;
+    if (!host) return closeForeignTurn(run, turn);
+    const record = { ...turn.record, host: host.name };
+    const place = { index: index + 1, total: turns.length };
+    const restarted = ends.filter((end) => end.restarted).length;
+    ends.push(
+      await runTurn(run, { host, node: turn.node, record, admitted: null, place, restarted }),
+    );
+    return null;
+  });
+  const isFull = ends.filter(isStuck).length >= budget;
+  const stops = ends.filter((end) => isFull || !isStuck(end)).map(({ stop }) => stop);
+  enforce(mostSevere([...stops, ...foreign]));
+  // Observing again would only replace the report of a host that was put back.
+  if (ends.some(({ ending }) => ending === 'restored')) {
+    await runGates('planned', { run, state: run.state(), nodes, restarted: 0 });
+  }
+  return ends;
+}
+
+/** Such a node has been given up on for now. It stays cordoned, and counts against the budget. */
+function isStuck({ ending, record }: TurnEnd): boolean {
+  return ending === 'stuck' && record.phase === 'stuck';
+}
+
+function hostOf({ record, node }: OpenTurn, places: readonly Host[]): Host | undefined {
+  const where = { host: record.host, node: node?.name };
+  return (
+    places.find(({ facts }) => facts?.machine === record.machine) ??
+    places.find((place) => place.node && isAt(where, place)) ??
+    places.find((place) => isAt(where, place))
+  );
+}
+
+/** Another inventory's turn can be closed only while its host is untouched. */
+async function closeForeignTurn(run: LockedRun, turn: OpenTurn): Promise<Verdict> {
+  if (turn.record.phase === 'draining') {
+    return turnStore(run.cluster, turn, run.held)
+      .release(turn.record)
+      .then(() => null, asWproxyError);
+  }
+  return new WproxyError(
+    'unfinished-turn',
+    `${describeTurn(turn)}, and that host is not in this inventory`,
+    `Run wproxy with an inventory that has it. ${abandonHint(turn.node?.name ?? turn.record.host)}`,
+  );
 }
 
 /** Whatever deleted one Node during its restart would delete the next one too. */
-async function haltForLostNodes(rollout: Rollout, nodes: readonly ClusterNode[]): Promise<void> {
-  for (const { host, node, uid, revision } of restartsIn(await rollout.notes()) ?? []) {
+async function haltForLostNodes(run: LockedRun, nodes: readonly ClusterNode[]): Promise<void> {
+  const listed = run.state().restarting;
+  for (const { host, node, uid, revision: name } of listed) {
     if (nodes.some((each) => each.uid === uid)) continue;
-    const subject = { host, node: { name: node, uid }, goal: 'sync', revision } as const;
-    await rollout.halt(subject, `The Node ${node} was deleted or replaced during its restart`);
+    const revision = revisionNamed(name, run.wanted?.revision);
+    const cause = `The Node ${node} was deleted or replaced during its restart`;
+    const { halt, isNew } = await addHalt(run.held, [revision], {
+      host,
+      node,
+      cause,
+      since: run.clock.date().toISOString(),
+    });
+    const subject = {
+      host,
+      node: { name: node, uid },
+      goal: 'sync',
+      revision: revision.name,
+    } as const;
+    if (isNew) run.report({ type: 'halted', subject, halt });
   }
+  const open = new Set(openTurns(nodes, run.state()).map(({ node }) => node?.uid));
+  if (listed.every(({ uid }) => open.has(uid))) return;
+  await updateState(run.held, ({ restarting }) => ({
+    restarting: restarting.filter(({ uid }) => open.has(uid)),
+  }));
 }
 
-async function finish(
-  rollout: Rollout,
-  open: OpenTurn,
-  place: TurnStart['place'],
-): Promise<TurnEnd> {
-  const { record, node } = open;
-  const host = rollout.run.allHosts.find(({ name }) => name === record.host);
-  if (host) return takeTurn(rollout, { host, node, record, facts: null, place });
-  if (record.phase !== 'draining') {
-    const stop = new WproxyError(
-      'unfinished-turn',
-      `${describeTurn(open)}, and that host is not in this inventory`,
-      `Run wproxy with an inventory that has it. ${abandonHint(record.host)}`,
-    );
-    return { stop };
-  }
-  // The host is untouched, so another inventory's turn can be closed without dialling it.
-  const store = turnStore(rollout.run.cluster, node, await rollout.lock(), rollout.openNodes);
-  return { stop: await store.release(record.owner).then(() => null, asWproxyError) };
+/** 41f1955 noted the canary of a CA's removal on the lock. It becomes an open turn like any other. */
+async function openTurnForTrial(run: LockedRun, place: Host): Promise<void> {
+  const { trial } = run.state().remnants;
+  if (trial?.host !== place.host.name) return;
+  const facts = await withRetries(run.clock, () =>
+    place.host.windows.observe(observeRequest(run.inventory)),
+  );
+  await turnStore(run.cluster, place, run.held).open({
+    ...{
+      host: trial.host,
+      revision: trial.revision,
+      goal: 'sync',
+      phase: 'writing',
+      inPlace: 'trust',
+    },
+    ...{ owner: run.identity, since: facts.ledger?.change.at ?? '', machine: facts.machine },
+    ...currentBoot(facts, place.node),
+    ...{
+      services: facts.services.map(({ name }) => name),
+      stoppedServices: [],
+      wasReady: true,
+      cordoned: false,
+    },
+  });
+  await dropRemnant(run.held, 'trial');
 }

@@ -1,79 +1,87 @@
-import type { BudgetUse } from '../kubernetes/types.js';
-import { asWproxyError, type WproxyError } from '../support/errors.js';
-import type { WindowsHost } from '../windows/types.js';
-import { admit, askHook } from './admission.js';
 import type { Assessed } from '../fleet/assess.js';
-import { hookApplies } from './gates/hooks.js';
-import { availabilityGate, budgetGate, budgetOf } from './gates/node.js';
+import type { BudgetUse } from '../kubernetes/types.js';
+import { needsRestart } from '../plan/plan.js';
+import { warn } from '../results/events.js';
+import { TURN_ANNOTATION } from '../state/turn-record.js';
+import { asWproxyError, type WproxyError } from '../support/errors.js';
+import { enforce, mostSevere } from '../support/verdicts.js';
+import type { WindowsHost } from '../windows/types.js';
+import { admit } from './admission.js';
+import type { LockedRun } from './context.js';
+import { haltGate, windowGate } from './gates/fleet.js';
+import { beforeNodeGate, hookApplies } from './gates/hooks.js';
+import { budgetOf } from './gates/node.js';
+import { runGates, type Scene, shutGate } from './gates/table.js';
 import { isExempt } from './gates/window.js';
+import { changeInPlace } from './in-place.js';
 import type { Objective } from './objective.js';
-import type { Rollout } from './rollout.js';
-import { enforce, type Verdict, weightiest } from './context.js';
-import type { TurnRecord } from '../state/turn-record.js';
-import { takeTurn, type TurnStart } from './take-turn.js';
-import { inOrder, zoneOf } from './waves.js';
+import type { TurnStart } from './turn/context.js';
+import { runTurn } from './turn/run-turn.js';
+import type { TurnEnd } from './turn/summary.js';
+import { inOrder } from './waves.js';
 
 type Host = Assessed<WindowsHost>;
 
 export interface Queue {
   readonly objective: Objective;
   readonly hosts: readonly Host[];
-  /** Names of the hosts whose turns an earlier run had begun. */
-  readonly interrupted: readonly string[];
+  /** The turns of earlier runs that this run has taken over. */
+  readonly recovered: readonly TurnEnd[];
 }
 
-/** What may end a run between two hosts. */
-export interface RunGates {
-  halted(): Promise<Verdict>;
-  /** Also reads the source again. */
-  mayGoOn(): Promise<Verdict>;
-}
-
-interface InHand {
+interface RunningTurn {
   readonly queued: Host;
   /** The disruption budgets that cover its pods. Empty once the node is drained. */
   budgets: readonly BudgetUse[];
 }
 
-/**
- * Gives each host its turn. Hosts pass the gates one at a time, so two cannot take the same free
- * place. Their turns then run in parallel, up to `rollout.maxUnavailable`. Throws the error that
- * ended the run early, if any.
- */
-export function restartNodes(rollout: Rollout, queue: Queue, gates: RunGates): Promise<void> {
-  return new Scheduler(rollout, queue, gates).run();
+/** Gives each host its turns, and returns how they ended. Throws what ended the run early, if anything. */
+export async function schedule(run: LockedRun, queue: Queue): Promise<TurnEnd[]> {
+  if (run.ignoreWindow && windowGate({ ...run, ignoreWindow: false })) {
+    warn(run, 'This run went ahead outside the maintenance window, with --ignore-window.');
+  }
+  const inPlace = await changeInPlace(run, queue);
+  const failed = new Set(
+    inPlace.filter(({ outcome }) => outcome.error).map(({ record }) => record.host),
+  );
+  const hosts = queue.hosts.filter(
+    ({ host, plan }) => needsRestart(plan) && !failed.has(host.name),
+  );
+  return [...inPlace, ...(await new Scheduler(run, { ...queue, hosts }).restartAll())];
 }
 
+/**
+ * Hosts pass the gates one at a time, so two cannot take the same free place. Their turns then run side
+ * by side, up to `rollout.maxUnavailable`.
+ */
 class Scheduler {
-  readonly #inHand = new Set<InHand>();
+  readonly #running = new Set<RunningTurn>();
+  readonly #ends: TurnEnd[] = [];
   readonly #stops: WproxyError[] = [];
-  readonly #passed: TurnRecord[] = [];
   #announce = (): void => undefined;
 
   constructor(
-    private readonly rollout: Rollout,
+    private readonly run: LockedRun,
     private readonly queue: Queue,
-    private readonly gates: RunGates,
   ) {}
 
-  async run(): Promise<void> {
-    try {
-      await this.#admitAll();
-    } catch (error) {
-      this.#stops.push(asWproxyError(error));
-    }
-    while (this.#inHand.size > 0) await this.#listen();
-    enforce(weightiest(this.#stops));
+  async restartAll(): Promise<TurnEnd[]> {
+    await this.#admitAll().catch((error: unknown) => this.#stops.push(asWproxyError(error)));
+    while (this.#running.size > 0) await this.#listen();
+    const wasPutBack = this.#ends.some(({ ending }) => ending === 'restored');
+    enforce(mostSevere([...this.#stops, wasPutBack ? haltGate(this.run, this.run.state()) : null]));
+    return this.#ends;
   }
 
   async #admitAll(): Promise<void> {
-    const { rollout, gates } = this;
-    const { hosts, interrupted } = this.queue;
+    const { run } = this;
+    const { hosts, recovered } = this.queue;
     if (hosts.length === 0) return;
-    const { maxUnavailable, window } = rollout.run.inventory.rollout;
-    const budget = budgetOf(maxUnavailable, await rollout.nodes());
+    const { maxUnavailable, window } = run.inventory.rollout;
+    const budget = budgetOf(maxUnavailable, await run.nodes());
     // The first host that has to wait for the window ends the run.
     const waits = ({ node }: Host): number => Number(!isExempt(window, node));
+    const interrupted = recovered.map(({ record }) => record.host);
     const ordered = inOrder(hosts, interrupted, budget).toSorted((a, b) => waits(a) - waits(b));
 
     for (const [index, queued] of ordered.entries()) {
@@ -81,80 +89,100 @@ class Scheduler {
       if (budgets === null) return;
       const start = await this.#admit(queued, { index: index + 1, total: hosts.length });
       if (!start) continue;
-      // Another turn may have failed while this host was passing the gates.
-      enforce(await gates.halted());
+      // A halt may have come while this host was passing the gates.
+      await run.held.confirm();
+      await runGates('cordon', await this.#scene());
       if (this.#stops.length > 0) return;
       void this.#take(start, { queued, budgets });
     }
   }
 
   async #admit(queued: Host, place: TurnStart['place']): Promise<TurnStart | null> {
-    const { rollout, gates } = this;
+    const { run } = this;
     const { objective } = this.queue;
-    const { hooks } = rollout.run;
     const passGates = async (): Promise<TurnStart | null> => {
-      enforce(await gates.mayGoOn());
-      return admit(rollout, objective, queued, place);
+      await run.held.confirm();
+      await runGates('next-host', await this.#scene());
+      return admit(run, { queued, objective, place, mayRestart: true, scene: () => this.#scene() });
     };
     const start = await passGates();
-    if (!start || !hookApplies(hooks, 'beforeNode', objective)) return start;
-    await askHook(rollout, hooks, start);
-    // A hook may take minutes, so check the gates again.
+    if (!start || start.record.inPlace || !hookApplies(run.hooks, 'beforeNode', objective))
+      return start;
+
+    const { host, node, record } = start;
+    const turn = { ...place, host: host.name, restoring: false };
+    run.report({ type: 'step-detail', turn, detail: 'running the beforeNode hook' });
+    // The connection might not outlive a slow hook.
+    host.windows.close();
+    const signals = { stop: run.stop, lost: run.held.lost };
+    enforce(await beforeNodeGate(run.hooks, { ...record, node: node?.name ?? null }, signals));
+    // A hook may take minutes, so ask the gates again.
     return passGates();
   }
 
   /** Returns the disruption budgets that cover the host's pods, or null if the run is ending. */
   async #waitForRoom(queued: Host, budget: number): Promise<BudgetUse[] | null> {
-    const { cluster } = this.rollout.run;
+    const { cluster } = this.run;
     while (this.#stops.length === 0) {
       const news = this.#listen();
-      if (this.#inHand.size === 0 || (await this.#hasRoom(queued, budget))) {
+      if (
+        this.#running.size === 0 ||
+        (this.#running.size < budget && (await this.#hasRoom(queued)))
+      ) {
         const budgets =
           budget > 1 && queued.node && cluster ? await cluster.budgetsOn(queued.node.name) : [];
-        if (![...this.#inHand].some((turn) => compete(turn.budgets, budgets))) return budgets;
+        if (![...this.#running].some((turn) => compete(turn.budgets, budgets))) return budgets;
       }
       await news;
     }
     return null;
   }
 
-  /** Whether this host may start while other turns run. When none runs, `admit` alone decides. */
-  async #hasRoom({ node: known }: Host, budget: number): Promise<boolean> {
-    const { run, results, openNodes } = this.rollout;
-    const { canary, minAvailable, maxUnavailable } = run.inventory.rollout;
-    const turns = [...this.#inHand].map(({ queued }) => queued);
-    const restarts =
-      results.restarted + turns.filter(({ host }) => !results.hasRestarted(host)).length;
-    // A node that was NotReady ran no pods, so it is no canary for a Ready node.
-    const canaries = this.#passed.filter(({ wasReady }) => wasReady || !known?.ready);
-    if (canaries.length < canary || restarts >= run.maxRestarts) return false;
-    if (Math.max(turns.length, openNodes.size) >= budget) return false;
-    if (turns.some(({ node }) => zoneOf(node) !== zoneOf(known))) return false;
-
-    const nodes = await this.rollout.nodes();
-    const node = nodes.find(({ name }) => name === known?.name);
-    return (
-      !node ||
-      !(availabilityGate(node, nodes, minAvailable) ?? budgetGate(node, nodes, maxUnavailable))
-    );
+  async #hasRoom({ host, node: known }: Host): Promise<boolean> {
+    const scene = await this.#scene();
+    const node = scene.nodes.find(({ name }) => name === known?.name) ?? known;
+    return (await shutGate('beside-others', { ...scene, next: { host, node } })) === null;
   }
 
-  async #take(start: TurnStart, turn: InHand): Promise<void> {
-    this.#inHand.add(turn);
+  async #scene(): Promise<Scene> {
+    const { run } = this;
+    const seen = await run.nodes();
+    const running = [...this.#running].map(({ queued }) => queued);
+    const begun = new Set(running.map(({ node }) => node?.name));
+    const nodes = seen.map((node) =>
+      begun.has(node.name) ? { ...node, unschedulable: true } : node,
+    );
+    const restarted = [...this.queue.recovered, ...this.#ends].filter((end) => end.restarted);
+    const names = [
+      ...restarted.map(({ record }) => record.host),
+      ...running.map(({ host }) => host.name),
+    ];
+    const wave = {
+      open: nodes.filter(
+        ({ name, annotations }) => begun.has(name) || TURN_ANNOTATION in annotations,
+      ),
+      passed: this.#ends
+        .filter(({ outcome, record }) => outcome.status === 'changed' && !record.inPlace)
+        .map(({ record }) => record),
+    };
+    return { run, state: run.state(), nodes, restarted: new Set(names).size, wave };
+  }
+
+  async #take(start: TurnStart, turn: RunningTurn): Promise<void> {
+    this.#running.add(turn);
     const onDrained = (): void => {
       if (turn.budgets.length === 0) return;
       turn.budgets = [];
       this.#announce();
     };
-    const stop = await takeTurn(this.rollout, { ...start, onDrained }).then(
-      (end) => end.stop,
-      asWproxyError,
-    );
-    if (stop) this.#stops.push(stop);
-    if (this.rollout.results.of(start.host.name)?.status === 'changed') {
-      this.#passed.push(start.record);
+    try {
+      const end = await runTurn(this.run, { ...start, onDrained });
+      this.#ends.push(end);
+      if (end.stop) this.#stops.push(end.stop);
+    } catch (error) {
+      this.#stops.push(asWproxyError(error));
     }
-    this.#inHand.delete(turn);
+    this.#running.delete(turn);
     this.#announce();
   }
 

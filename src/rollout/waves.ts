@@ -4,11 +4,8 @@ import type { ClusterNode } from '../kubernetes/types.js';
 import { getOrCreate } from '../support/maps.js';
 import type { Assessed } from '../fleet/assess.js';
 import { budgetOf, isAvailable } from './gates/node.js';
+import { zoneOf } from './gates/waves.js';
 import type { Forecast } from '../results/types.js';
-
-export function zoneOf(node: ClusterNode | null): string {
-  return node?.labels['topology.kubernetes.io/zone'] ?? '';
-}
 
 /**
  * Interrupted turns first, then nodes that are already unavailable. Waves keep each zone together.
@@ -25,14 +22,13 @@ export function inOrder<Host extends Assessed>(
   return hosts.toSorted((a, b) => rank(a) - rank(b) || zone(a) - zone(b));
 }
 
-/** Null when no host is to restart. `turnsMs` are the times of past turns. */
+/** `turnsMs` are the times of past turns. */
 export function forecastOf(
   restarting: readonly Assessed[],
   nodes: readonly ClusterNode[],
   { maxUnavailable, canary }: RolloutSettings,
   turnsMs: readonly number[],
-): Forecast | null {
-  if (restarting.length === 0) return null;
+): Forecast {
   const atOnce = budgetOf(maxUnavailable, nodes);
   const byZone = new Map<string, Assessed[]>();
   for (const host of inOrder(restarting, [], atOnce).slice(canary)) {

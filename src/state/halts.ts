@@ -1,75 +1,75 @@
-/**
- * Halts are stored twice. An older wproxy reads only the note `halts`, drops the fields that it does
- * not know, and deletes from it the halts of other revisions. The note `halted` is safe from that.
- */
-import * as z from 'zod/mini';
-import type { HeldLock, NoteChanges, Notes, NoteWriter } from '../kubernetes/types.js';
-import { WproxyError } from '../support/errors.js';
-import { shorten } from '../support/shorten.js';
-import { haltHint, leadingHalt } from '../rollout/halt-rules.js';
+import type { NoteWriter } from '../kubernetes/types.js';
+import type { Revision } from '../plan/revision.js';
+import { leadingHalt } from '../results/halts.js';
 import type { Halt } from '../results/types.js';
-import { readNote, serialise } from './notes.js';
-import { lastResume } from './resumes.js';
+import { shorten } from '../support/shorten.js';
+import { type State, type StoredHalt, updateState } from './notes.js';
 
-const NOTE = 'halted';
-const MIRROR_NOTE = 'halts';
 const MAX_HALTS = 20;
 const MAX_CAUSE_LENGTH = 500;
 
 /** The `host` of a halt that `wproxy halt` made. */
 export const EVERY_HOST = '*';
 
-const halts = z.array(
-  z.object({
-    revisions: z.array(z.string()),
-    host: z.string(),
-    node: z.optional(z.string()),
-    cause: z.string(),
-    since: z.string(),
-    by: z.optional(z.enum(['halt', 'rollback'])),
-  }),
-);
-const mirrorSchema = z.object({ halts });
-const schema = z.object({ halts, resumed: z.string() });
-
-/** Oldest first. */
-export function haltsIn(notes: Notes): Halt[] {
-  const mirrored = mirroredIn(notes);
-  const own = readNote(notes, NOTE, schema);
-  if (own === null) return mirrored;
-  // An older wproxy deletes mirrored halts in both sync and resume. Only resume changes the time
-  // stamp, and only resume really lifts them.
-  const resumedSince = own.resumed !== lastResume(notes);
-  const kept = own.halts.filter((halt) => !resumedSince || isAmong(mirrored, halt));
-  return [...kept, ...mirrored.filter((halt) => !isAmong(kept, halt))];
+/** The halts as they are shown, oldest first. Those that list `desired` do so by its name. */
+export function haltsIn(
+  { halted }: Pick<State, 'halted'>,
+  desired: Revision | null = null,
+): Halt[] {
+  return halted.map(({ hashes, revisions, cause, ...halt }) => ({
+    revisions: revisions.map((name, index) =>
+      desired && (hashes?.[index] ?? name) === desired.hash ? desired.name : name,
+    ),
+    ...halt,
+    cause: shorten(cause, MAX_CAUSE_LENGTH),
+  }));
 }
 
-export function haltOf(notes: Notes, revision: string): Halt | undefined {
-  return leadingHalt(haltsIn(notes), revision);
+/** The halt that keeps a sync from rolling this revision out. */
+export function haltOf(state: State, revision: Revision): Halt | undefined {
+  return leadingHalt(haltsIn(state, revision), revision.name);
 }
 
-/** The halt that a failure of this revision on this host has caused. */
-export function haltAt(notes: Notes, at: { host: string; revision: string }): Halt | undefined {
-  return haltsIn(notes).find(
-    ({ by, host, revisions }) => !by && host === at.host && revisions.includes(at.revision),
+/** The halt that a node's failure with this revision has caused. */
+export function failureOf(state: Pick<State, 'halted'>, revision: Revision): Halt | undefined {
+  return haltsIn(state, revision).find(
+    ({ by, revisions }) => !by && revisions.includes(revision.name),
   );
 }
 
-export function hasFailed(notes: Notes, revision: string): boolean {
-  return haltsIn(notes).some(({ by, revisions }) => !by && revisions.includes(revision));
+export function revisionsOf({ revisions, hashes }: StoredHalt): Revision[] {
+  return revisions.map((name, index) => ({ name, hash: hashes?.[index] ?? name }));
 }
 
-/** Replaces an earlier halt of the same kind for the same thing. Returns the halt as stored. */
-export async function addHalt(writer: NoteWriter, given: Halt): Promise<Halt> {
-  const halt = { ...given, cause: shorten(given.cause, MAX_CAUSE_LENGTH) };
-  const isReplaced = ({ by, host, revisions }: Halt): boolean =>
-    by === halt.by &&
-    (by === 'halt' ||
-      (host === halt.host && revisions.every((revision) => halt.revisions.includes(revision))));
-  await writer.updateNotes((notes) =>
-    storing(notes, [...haltsIn(notes).filter((each) => !isReplaced(each)), halt]),
-  );
-  return halt;
+/**
+ * A revision has one halt for failures: the first. A command's halt replaces its earlier one. Returns
+ * the halt that stands, and whether it is the given one.
+ */
+export async function addHalt(
+  writer: NoteWriter,
+  revisions: readonly Revision[],
+  given: Omit<Halt, 'revisions'>,
+): Promise<{ halt: Halt; isNew: boolean }> {
+  const names = revisions.map(({ name }) => name);
+  const halt = { revisions: names, ...given, cause: shorten(given.cause, MAX_CAUSE_LENGTH) };
+  const isReplaced = (earlier: StoredHalt): boolean =>
+    earlier.by === halt.by &&
+    (halt.by === 'halt' ||
+      ((earlier.node ?? earlier.host) === (halt.node ?? halt.host) &&
+        earlier.revisions.every((name) => names.includes(name))));
+  let first: Halt | undefined;
+  await updateState(writer, (state) => {
+    first = halt.by ? undefined : revisions[0] && failureOf(state, revisions[0]);
+    if (first) return {};
+    const hashes = revisions.map(({ hash }) => hash);
+    const all = [...state.halted.filter((each) => !isReplaced(each)), { ...halt, hashes }];
+    return {
+      halted: all.filter(({ by }, index) => by === 'halt' || index >= all.length - MAX_HALTS),
+    };
+  });
+  // A write whose answer was lost is tried again, and then finds its own halt.
+  const isNew = !first || (first.host === halt.host && first.since === halt.since);
+  return { halt: first ?? halt, isNew };
 }
 
 /** Returns the halts that `picks` chose and those that remain. */
@@ -78,55 +78,11 @@ export async function liftHalts(
   picks: (halt: Halt) => boolean,
 ): Promise<{ lifted: Halt[]; kept: Halt[] }> {
   const lifted = new Map<string, Halt>();
-  let kept: Halt[] = [];
-  await writer.updateNotes((notes) => {
-    for (const halt of haltsIn(notes).filter(picks)) lifted.set(keyOf(halt), halt);
-    kept = haltsIn(notes).filter((halt) => !picks(halt));
-    return storing(notes, kept);
+  let kept: StoredHalt[] = [];
+  await updateState(writer, (state) => {
+    for (const halt of haltsIn(state).filter(picks)) lifted.set(JSON.stringify(halt), halt);
+    kept = state.halted.filter((halt) => !picks(halt));
+    return { halted: kept };
   });
-  return { lifted: [...lifted.values()], kept };
-}
-
-/** Restores the halts that an older wproxy's sync has deleted from the mirror. */
-export async function mendMirror(lock: HeldLock): Promise<void> {
-  const mirrored = mirroredIn(lock.notes());
-  if (haltsIn(lock.notes()).every((halt) => isAmong(mirrored, halt))) return;
-  await lock.updateNotes((notes) => storing(notes, haltsIn(notes)));
-}
-
-export function describeHalt({ host, cause, since, by }: Halt): string {
-  return `The rollout was halted ${by ? '' : `at ${host} `}on ${since}: ${cause}`;
-}
-
-export function haltError(halt: Halt, more = ''): WproxyError {
-  return new WproxyError('halted', describeHalt(halt) + more, haltHint(halt));
-}
-
-function storing(notes: Notes, all: readonly Halt[]): NoteChanges {
-  const kept = all.filter((halt, index) => halt.by === 'halt' || index >= all.length - MAX_HALTS);
-  if (kept.length === 0) return { [NOTE]: null, [MIRROR_NOTE]: null };
-  const mirrored = kept.map(({ revisions, host, cause, since }) => ({
-    revisions,
-    host,
-    cause,
-    since,
-  }));
-  return {
-    [NOTE]: serialise({ halts: kept, resumed: lastResume(notes) }),
-    [MIRROR_NOTE]: serialise({ halts: mirrored }),
-  };
-}
-
-/** An older wproxy stores a cause of any length. */
-function mirroredIn(notes: Notes): Halt[] {
-  const stored = readNote(notes, MIRROR_NOTE, mirrorSchema)?.halts ?? [];
-  return stored.map((halt) => ({ ...halt, cause: shorten(halt.cause, MAX_CAUSE_LENGTH) }));
-}
-
-function isAmong(others: readonly Halt[], halt: Halt): boolean {
-  return others.some((other) => keyOf(other) === keyOf(halt));
-}
-
-function keyOf({ revisions, host, since }: Halt): string {
-  return JSON.stringify([revisions, host, since]);
+  return { lifted: [...lifted.values()], kept: haltsIn({ halted: kept }) };
 }

@@ -4,9 +4,9 @@ import * as z from 'zod/mini';
 import type { Notes } from '../kubernetes/types.js';
 import type { Change } from '../plan/types.js';
 import { parseJson } from '../support/json.js';
-import { HOST_OUTCOMES, type HostRecord, type RunRecord } from '../history/types.js';
+import { HOST_OUTCOMES, type HostRecord, type RunRecord } from '../results/history.js';
 import { RUN_RESULTS } from '../results/types.js';
-import { readNote, serialise } from './notes.js';
+import { readNote, serialise } from './format.js';
 
 export const HISTORY_NOTE = 'history';
 
@@ -58,6 +58,15 @@ export function historyIn(notes: Notes): HistoryNote {
     archived,
     runs: runs.map((run) => ({ ...run, hosts: run.hosts.map((host) => fromRow(host, run)) })),
   };
+}
+
+/** For estimates and hints, which a damaged history must not turn into an error. */
+export function recentRuns(notes: Notes): readonly RunRecord[] {
+  try {
+    return historyIn(notes).runs;
+  } catch {
+    return [];
+  }
 }
 
 export function historyNote({ runs, archived }: HistoryNote): string {

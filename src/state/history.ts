@@ -12,7 +12,7 @@ import type {
   NoteWriter,
 } from '../kubernetes/types.js';
 import { hasCode, messageOf } from '../support/errors.js';
-import type { RunRecord } from '../history/types.js';
+import type { RunRecord } from '../results/history.js';
 import { HISTORY_NOTE, historyIn, historyNote } from './history-note.js';
 
 const MAX_RUNS = 200;

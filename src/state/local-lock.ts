@@ -13,8 +13,9 @@ import type {
 import type { Clock } from '../support/clock.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import { readText, writeAtomically } from '../support/files.js';
-import { deserialise, serialise } from './notes.js';
+import { deserialise, serialise } from './format.js';
 
+const VERSION = 2;
 const POLL_MS = 250;
 const RENEW_MS = 1000;
 const WRITE_LOCK = { stale: 2000, retries: { retries: 100, factor: 1, minTimeout: 50 } };
@@ -129,7 +130,6 @@ export class LocalLock implements Lock {
       confirm: async () => void ({ notes } = ours(await this.#load())),
       notes: () => notes,
       updateNotes,
-      setNote: (key, value) => updateNotes(() => ({ [key]: value })),
       release: () =>
         this.#update((state) => ({ ...ours(state), holder: null }))
           .then(() => unlock())
@@ -142,7 +142,7 @@ export class LocalLock implements Lock {
     const unlock = await this.#lockFile({ lockfilePath: `${this.#file}.write`, ...WRITE_LOCK });
     try {
       const state = change(await this.#load());
-      await writeAtomically(this.#file, serialise(state));
+      await writeAtomically(this.#file, serialise(state, VERSION));
       return state;
     } finally {
       await unlock();
@@ -165,7 +165,7 @@ export class LocalLock implements Lock {
 
   async #load(): Promise<Stored> {
     try {
-      return deserialise(await readText(this.#file, 'the lock'), schema, this.#file);
+      return deserialise(await readText(this.#file, 'the lock'), schema, this.#file, VERSION);
     } catch (error) {
       if (hasCode(error, 'file-missing')) return { holder: null, notes: {} };
       throw error;

@@ -1,8 +1,12 @@
 import type { HeldLock } from '../kubernetes/types.js';
-import { Deferral, type LockingRun, throwIfStopped } from '../rollout/context.js';
+import type { LockingRun } from '../rollout/context.js';
+import { Deferral, throwIfStopped } from '../support/verdicts.js';
 
-/** Takes the lock. Waits for a dead holder's lock to expire, and defers if the holder is alive. */
-export async function takeLock(run: LockingRun): Promise<HeldLock> {
+/** Runs `work` under the lock. Waits for a dead holder's lock to expire, and defers if it is alive. */
+export async function withLock<T>(
+  run: LockingRun,
+  work: (lock: HeldLock) => Promise<T>,
+): Promise<T> {
   const outcome = await run.lock
     .acquire(run.identity, {
       signal: run.stop,
@@ -13,11 +17,17 @@ export async function takeLock(run: LockingRun): Promise<HeldLock> {
       throwIfStopped(run);
       throw error;
     });
-  if ('held' in outcome) return outcome.held;
-  const { identity, since } = outcome.heldBy;
-  throw new Deferral(
-    'lock-held',
-    `Another run holds the lock: ${identity}, since ${since}`,
-    'Let it finish. wproxy status shows how far it is.',
-  );
+  if ('heldBy' in outcome) {
+    const { identity, since } = outcome.heldBy;
+    throw new Deferral(
+      'lock-held',
+      `Another run holds the lock: ${identity}, since ${since}`,
+      'Let it finish. wproxy status shows how far it is.',
+    );
+  }
+  try {
+    return await work(outcome.held);
+  } finally {
+    await outcome.held.release();
+  }
 }

@@ -1,5 +1,4 @@
 /** The host keys that `hostKeyChecking: per-node` keeps on the Nodes. */
-import pLimit from 'p-limit';
 import type { Cluster, ClusterNode } from '../kubernetes/types.js';
 import type { KeyPin, KeyPrint } from '../ssh/types.js';
 import { WproxyError } from '../support/errors.js';
@@ -8,8 +7,6 @@ import { WproxyError } from '../support/errors.js';
  * `UID TYPE FINGERPRINT`. The UID makes a copy on another Node invalid, such as one from a backup.
  */
 export const HOST_KEY_ANNOTATION = 'wproxy/host-key';
-
-const PATCHES_AT_ONCE = 8;
 
 type NodeWriter = Pick<Cluster, 'updateNode'>;
 
@@ -52,17 +49,6 @@ export class NodeKey implements KeyPin {
       );
     });
   }
-}
-
-export async function forgetNodeKeys(
-  cluster: NodeWriter,
-  nodes: readonly ClusterNode[],
-): Promise<void> {
-  await pLimit(PATCHES_AT_ONCE).map(
-    nodes.filter(({ annotations }) => HOST_KEY_ANNOTATION in annotations),
-    ({ name }) =>
-      cluster.updateNode(name, () => ({ annotations: { [HOST_KEY_ANNOTATION]: null } })),
-  );
 }
 
 function keyOn(node: ClusterNode): KeyPrint | undefined {

@@ -1,49 +1,84 @@
+/** The notes on the lock: what belongs to no node. The history has its own format. */
 import * as z from 'zod/mini';
-import type { Notes } from '../kubernetes/types.js';
-import { WproxyError } from '../support/errors.js';
-import { parseJson } from '../support/json.js';
+import type { RunRecord } from '../results/history.js';
+import type { Notes, NoteWriter } from '../kubernetes/types.js';
+import { readNote, serialise } from './format.js';
+import { recentRuns } from './history-note.js';
+import { hostGroups } from './host-groups.js';
+import { migrations, type Remnants, remnantsIn } from './migrations.js';
+import { turnSchema } from './turn-record.js';
 
-const FORMAT_VERSION = 1;
-const versioned = z.object({ version: z.number() });
+const halt = z.object({
+  revisions: z.array(z.string()),
+  /** The hashes of `revisions`, where known. They still match if the key of the names changes. */
+  hashes: z.optional(z.array(z.string())),
+  host: z.string(),
+  node: z.optional(z.string()),
+  cause: z.string(),
+  since: z.string(),
+  by: z.optional(z.enum(['halt', 'rollback'])),
+});
 
-export function serialise(state: object, version = FORMAT_VERSION): string {
-  return JSON.stringify({ version, ...state });
+/** Each note is a list, stored as `{ version, [field]: list }`. An empty one is removed. */
+const NOTES = {
+  /** Oldest first. */
+  halted: { version: 2, field: 'halts', item: halt },
+  /** A turn's record is deleted with its Node. This is how the next run can tell. */
+  restarting: {
+    version: 2,
+    field: 'restarts',
+    item: z.object({ host: z.string(), revision: z.string(), node: z.string(), uid: z.string() }),
+  },
+  /** When `wproxy resume` last ran for each host. */
+  resumes: { version: 1, field: 'groups', item: hostGroups },
+  /** Outside Kubernetes, these two stand in for the Nodes' annotation and labels. */
+  turns: { version: 1, field: 'turns', item: turnSchema },
+  marks: {
+    version: 1,
+    field: 'marks',
+    item: z.object({ id: z.string(), revision: z.nullable(z.string()), changedAt: z.number() }),
+  },
+} as const;
+
+type Lists = { readonly [K in keyof typeof NOTES]: readonly z.infer<(typeof NOTES)[K]['item']>[] };
+
+export type StoredHalt = Lists['halted'][number];
+
+export interface State extends Lists {
+  /** When `wproxy resume --all` last ran, or the empty string. */
+  readonly resumed: string;
+  readonly remnants: Remnants;
+  /** The runs that the lock's part of the history holds. None if that is damaged. */
+  recentRuns(): readonly RunRecord[];
 }
 
-/** Parses stored state. Throws if it is damaged or too new, and never treats that as empty. */
-export function deserialise<T>(
-  text: string,
-  schema: z.ZodMiniType<T>,
-  what: string,
-  newest = FORMAT_VERSION,
-): T {
-  const json = parseJson(text);
-  const version = versioned.safeParse(json).data?.version;
-  if (version !== undefined && version > newest) {
-    throw new WproxyError(
-      'newer-format',
-      `${what} has format version ${version}, and this wproxy reads up to ${newest}`,
-      'Upgrade wproxy.',
-    );
-  }
-  const parsed = schema.safeParse(json);
-  if (version !== undefined && version >= FORMAT_VERSION && parsed.success) return parsed.data;
-  throw new WproxyError(
-    'damaged-state',
-    `${what} is damaged`,
-    'Check that wproxy has left no node cordoned or down, then remove the damaged record.',
-  );
+/** Throws if any note is damaged or too new, so that a run fails before its first write. */
+export function stateIn(stored: Notes): State {
+  const notes = { ...stored, ...migrations(stored) };
+  const lists = Object.entries(NOTES).map(([key, { version, field, item }]) => {
+    const schema = z.object({ [field]: z.array(item) });
+    return [key, readNote(notes, key, schema, version)?.[field] ?? []];
+  });
+  const resumed = stored.resumed ?? '';
+  return {
+    ...(Object.fromEntries(lists) as Lists),
+    resumed,
+    remnants: remnantsIn(stored),
+    recentRuns: () => recentRuns(stored),
+  };
 }
 
-/** Null when the lock has no such note. */
-export function readNote<T>(
-  notes: Notes,
-  key: string,
-  schema: z.ZodMiniType<T>,
-  newest = FORMAT_VERSION,
-): T | null {
-  const note = notes[key];
-  return note === undefined
-    ? null
-    : deserialise(note, schema, `The note wproxy/${key} on the lock`, newest);
+/** `change` may be called again, if another run has written meanwhile. */
+export function updateState(
+  writer: NoteWriter,
+  change: (state: State) => Partial<Lists & Pick<State, 'resumed'>>,
+): Promise<void> {
+  return writer.updateNotes((notes) => {
+    const { resumed, ...lists } = change(stateIn(notes));
+    const changes = Object.entries(lists).map(([key, list]) => {
+      const { version, field } = NOTES[key as keyof Lists];
+      return [key, list.length > 0 ? serialise({ [field]: list }, version) : null] as const;
+    });
+    return { ...migrations(notes), ...Object.fromEntries(changes), ...(resumed && { resumed }) };
+  });
 }

@@ -1,25 +1,41 @@
-/** When `wproxy resume` last ran for each host. A resume resets the host's restart count. */
-import type { Notes, NoteWriter } from '../kubernetes/types.js';
-import { HostNotes } from './host-notes.js';
+/** When `wproxy resume` last ran for a host. That resets its count of restarts, and lifts its ledger's halts. */
+import type { NoteWriter } from '../kubernetes/types.js';
+import { textsIn, withText } from './host-groups.js';
+import { idOf, type Place } from './marks.js';
+import { type State, updateState } from './notes.js';
 
-const resumes = new HostNotes('resumes');
-
-/** When a resume last covered the whole cluster. An older wproxy stores only this time. */
-export function lastResume(notes: Notes): string {
-  return notes.resumed ?? '';
+export interface Resumes {
+  /** The time of the latest resume that covered the host, or the empty string. */
+  latest(place: Place): string;
+  /** A host counts its restarts for as long as this stays the same. */
+  restartKey(place: Place, hash: string): string;
 }
 
-/** A host counts its restarts for as long as this stays the same. */
-export function restartKey(notes: Notes, host: string, revision: string): string {
-  return `${revision}/${lastResume(notes)}${resumes.read(notes, [host]).get(host) ?? ''}`;
+export function resumesIn({ resumes, resumed }: State): Resumes {
+  const textOf = textsIn(resumes);
+  // `resume` dials no host, so it may have known this one only by its address.
+  const own = (place: Place): string =>
+    latestOf([textOf(idOf(place)), textOf(idOf({ ...place, node: null }))]);
+  return {
+    latest: (place) => latestOf([resumed, own(place).slice(1)]),
+    restartKey: (place, hash) => `${hash}/${resumed}${own(place)}`,
+  };
 }
 
 export function markResumed(
   writer: NoteWriter,
-  hosts: readonly string[] | 'all',
-  at: Date,
+  places: readonly Place[] | 'all',
+  now: Date,
 ): Promise<void> {
-  if (hosts === 'all') return writer.updateNotes(() => ({ resumed: at.toISOString() }));
-  const stamps = new Map(hosts.map((host) => [host, `+${at.toISOString()}`]));
-  return writer.updateNotes((notes) => resumes.storing(notes, stamps));
+  return updateState(writer, ({ resumes, resumed }) => {
+    // Later than every earlier resume, even if that came from a machine whose clock is ahead.
+    const previous = Date.parse(latestOf([resumed, ...resumes.map(({ text }) => text.slice(1))]));
+    const at = new Date(Math.max(now.getTime(), (previous || 0) + 1)).toISOString();
+    if (places === 'all') return { resumed: at };
+    return { resumes: withText(resumes, places.map(idOf), `+${at}`) };
+  });
+}
+
+function latestOf(times: readonly (string | undefined)[]): string {
+  return times.reduce<string>((latest, time = '') => (time > latest ? time : latest), '');
 }

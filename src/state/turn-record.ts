@@ -1,14 +1,15 @@
 import * as z from 'zod/mini';
-import type { ClusterNode, Notes } from '../kubernetes/types.js';
+import type { ClusterNode } from '../kubernetes/types.js';
 import { type HostFacts, PULL_STAGES } from '../windows/types.js';
 import type { TurnSummary } from '../results/types.js';
-import { deserialise } from './notes.js';
+import { deserialise, serialise } from './format.js';
+import type { State } from './notes.js';
 
 export const TURN_ANNOTATION = 'wproxy/turn';
-/** Outside Kubernetes there is no Node, so the record goes on the lock. */
-export const TURN_NOTE = 'turn';
+export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
+const VERSION = 2;
 
-const schema = z.object({
+export const turnSchema = z.object({
   host: z.string(),
   goal: z.enum(['sync', 'restore', 'rollback']),
   /**
@@ -18,7 +19,13 @@ const schema = z.object({
   phase: z.enum(['draining', 'writing', 'restarting', 'stuck']),
   owner: z.string(),
   since: z.string(),
+  /** By its name, since anyone who can read Nodes sees this. */
   revision: z.string(),
+  /**
+   * Set for a turn with no drain and no restart. It changes only the shutdown script, or values too,
+   * or takes a CA away. Only the last can harm the node, so only its record is stored.
+   */
+  inPlace: z.optional(z.enum(['script', 'values', 'trust'])),
   machine: z.string(),
   /** The host's boot before the restart. */
   boot: z.string(),
@@ -29,11 +36,8 @@ const schema = z.object({
   /** A node or service that was already down before the turn does not fail the turn. */
   wasReady: z.boolean(),
   stoppedServices: z.array(z.string()),
-  /** What wproxy added to the Node, and so takes away again. */
+  /** Whether the cordon is wproxy's, and so is to be lifted again. */
   cordoned: z.boolean(),
-  holdsAutoscaler: z.boolean(),
-
-  // An older wproxy stores none of the following, and drops them from a turn that it takes over.
   /** The annotations that wproxy set for the turn, each with the value that it replaced. */
   replaced: z.optional(z.record(z.string(), z.nullable(z.string()))),
   hadNetwork: z.optional(z.boolean()),
@@ -50,7 +54,15 @@ const schema = z.object({
 });
 
 /** A turn in progress, with all that another run on another machine needs to finish it. */
-export type TurnRecord = Readonly<z.infer<typeof schema>>;
+export type TurnRecord = Readonly<z.infer<typeof turnSchema>>;
+
+/** 2fdd91d had a flag in place of `replaced`. */
+const onNode = z.pipe(
+  z.extend(turnSchema, { holdsAutoscaler: z.optional(z.boolean()) }),
+  z.transform(({ holdsAutoscaler, ...record }): TurnRecord => {
+    return holdsAutoscaler ? { replaced: { [AUTOSCALER_HOLD]: null }, ...record } : record;
+  }),
+);
 
 export interface OpenTurn {
   readonly record: TurnRecord;
@@ -60,14 +72,15 @@ export interface OpenTurn {
 export function turnOn({ name, annotations }: ClusterNode): TurnRecord | null {
   const text = annotations[TURN_ANNOTATION];
   if (text === undefined) return null;
-  return deserialise(text, schema, `The annotation ${TURN_ANNOTATION} on Node ${name}`);
+  return deserialise(text, onNode, `The annotation ${TURN_ANNOTATION} on Node ${name}`, VERSION);
 }
 
-export function openTurns(nodes: readonly ClusterNode[], notes: Notes): OpenTurn[] {
-  const note = notes[TURN_NOTE];
-  if (note !== undefined) {
-    return [{ record: deserialise(note, schema, 'The turn noted on the lock'), node: null }];
-  }
+export function annotationFor(record: TurnRecord): Record<string, string> {
+  return { [TURN_ANNOTATION]: serialise(record, VERSION) };
+}
+
+export function openTurns(nodes: readonly ClusterNode[], { turns }: State): OpenTurn[] {
+  if (turns.length > 0) return turns.map((record) => ({ record, node: null }));
   return nodes.flatMap((node) => {
     const record = turnOn(node);
     return record ? { record, node } : [];

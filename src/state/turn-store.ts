@@ -6,11 +6,16 @@ import type {
   NodePatch,
 } from '../kubernetes/types.js';
 import { hasCode, WproxyError } from '../support/errors.js';
-import { serialise } from './notes.js';
-import { noteRestarts, restartsIn } from './restarting.js';
-import { TURN_ANNOTATION, TURN_NOTE, turnOn, type TurnRecord } from './turn-record.js';
+import { idOf, labelsFor, type Mark, type Place } from './marks.js';
+import { type State, stateIn, updateState } from './notes.js';
+import {
+  annotationFor,
+  AUTOSCALER_HOLD,
+  TURN_ANNOTATION,
+  turnOn,
+  type TurnRecord,
+} from './turn-record.js';
 
-const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
 const KARPENTER_HOLD = 'karpenter.sh/do-not-disrupt';
 const KARPENTER_LABELS = [
   'karpenter.sh/nodepool',
@@ -20,34 +25,48 @@ const KARPENTER_LABELS = [
 
 type Drain = Omit<DrainOptions, 'nodeReady'>;
 
+interface Release {
+  /** What the host holds now. Absent if the turn has not changed that. */
+  readonly mark?: Mark;
+  readonly keepCordon?: boolean;
+}
+
 /** Keeps a turn's record, and with it the cordon and the holds that the record accounts for. */
 export interface TurnStore {
   /** The Node's name. Null outside Kubernetes, where there is nothing to cordon or drain. */
   readonly name: string | null;
-  /** Cordons and stores the record in one step. */
-  cordon(record: TurnRecord): Promise<void>;
+  /** Stores the record. If the turn is to restart the Node, the same step cordons it. */
+  open(record: TurnRecord): Promise<void>;
   /** Replaces the record, provided that nobody else has taken it from `owner`. */
   save(owner: string, record: TurnRecord): Promise<void>;
   /** Removes the record, and the cordon and annotations that wproxy added. */
-  release(owner: string, options?: { keepCordon: boolean }): Promise<void>;
+  release(record: TurnRecord, options?: Release): Promise<void>;
   drain(options: Drain): Promise<void>;
   node(): Promise<ClusterNode | null>;
   isCordoned(): Promise<boolean>;
 }
 
-/** `open` names the Nodes whose turns are open. `release` removes this Node from it. */
 export function turnStore(
   cluster: Cluster | null,
-  node: ClusterNode | null,
+  { host, node }: Partial<Place>,
   lock: HeldLock,
-  open: Set<string>,
 ): TurnStore {
-  if (cluster && node) return new NodeStore(cluster, node, lock, open);
+  if (cluster && node) return new NodeStore(cluster, node, lock);
+  const others = ({ turns }: State, { machine }: TurnRecord): TurnRecord[] =>
+    turns.filter((turn) => turn.machine !== machine);
+  const save = (record: TurnRecord): Promise<void> =>
+    updateState(lock, (state) => ({ turns: [...others(state, record), record] }));
+  const id = host && idOf({ host, node: null });
   return {
     name: null,
-    cordon: (record) => lock.setNote(TURN_NOTE, serialise(record)),
-    save: (_owner, record) => lock.setNote(TURN_NOTE, serialise(record)),
-    release: () => lock.setNote(TURN_NOTE, null),
+    open: save,
+    save: (_owner, record) => save(record),
+    release: (record, { mark } = {}) =>
+      updateState(lock, (state) => ({
+        turns: others(state, record),
+        ...(mark &&
+          id && { marks: [...state.marks.filter((each) => each.id !== id), { id, ...mark }] }),
+      })),
     drain: () => Promise.resolve(),
     node: () => Promise.resolve(null),
     isCordoned: () => Promise.resolve(true),
@@ -61,59 +80,48 @@ class NodeStore implements TurnStore {
     private readonly cluster: Cluster,
     private known: ClusterNode,
     private readonly lock: HeldLock,
-    private readonly open: Set<string>,
   ) {
     this.name = known.name;
   }
 
-  async cordon(record: TurnRecord): Promise<void> {
-    await noteRestarts(this.lock, this.open);
+  async open(record: TurnRecord): Promise<void> {
     await this.#update((node) => {
       const earlier = this.#record(node, [record.owner]);
+      if (record.inPlace) return { annotations: annotationFor(record) };
       const missing = holdsFor(node).filter((hold) => node.annotations[hold] !== 'true');
       const replaced = {
         ...Object.fromEntries(missing.map((hold) => [hold, node.annotations[hold] ?? null])),
-        ...(earlier && replacedBy(earlier)),
+        ...earlier?.replaced,
       };
       const cordoned = !!earlier?.cordoned || !node.unschedulable;
-      const stored = {
-        ...record,
-        cordoned,
-        holdsAutoscaler: AUTOSCALER_HOLD in replaced,
-        replaced,
-      };
       const holds = Object.fromEntries(missing.map((hold) => [hold, 'true']));
       return {
         unschedulable: true,
-        annotations: { ...holds, [TURN_ANNOTATION]: serialise(stored) },
+        annotations: { ...holds, ...annotationFor({ ...record, cordoned, replaced }) },
       };
     });
   }
 
   async save(owner: string, record: TurnRecord): Promise<void> {
-    const { host, revision, phase } = record;
-    const restart = { host, revision, node: this.name, uid: this.known.uid };
-    await noteRestarts(this.lock, this.open, phase === 'restarting' ? restart : undefined);
+    if (record.phase === 'restarting') await this.#noteRestart(record);
     await this.#update((node) => {
       const earlier = this.#record(node, [owner, record.owner]);
       if (earlier === null) throw turnTaken(node);
-      const { holdsAutoscaler, replaced } = earlier;
       // Once someone has lifted our cordon, a later one is theirs.
       const cordoned = earlier.cordoned && node.unschedulable;
-      const stored = { ...record, cordoned, holdsAutoscaler, replaced };
-      return { annotations: { [TURN_ANNOTATION]: serialise(stored) } };
+      return { annotations: annotationFor({ ...record, cordoned, replaced: earlier.replaced }) };
     });
   }
 
-  async release(owner: string, { keepCordon } = { keepCordon: false }): Promise<void> {
-    this.open.delete(this.name);
-    if (restartsIn(this.lock.notes())) await noteRestarts(this.lock, this.open);
+  async release({ owner }: TurnRecord, { mark, keepCordon }: Release = {}): Promise<void> {
+    await this.#noteRestart(null);
     await this.#update((node) => {
       const record = this.#record(node, [owner]);
-      if (record === null) return null;
+      if (record === null) return mark ? { labels: labelsFor(mark) } : null;
       return {
         ...(record.cordoned && !keepCordon && { unschedulable: false }),
-        annotations: { ...replacedBy(record), [TURN_ANNOTATION]: null },
+        ...(mark && { labels: labelsFor(mark) }),
+        annotations: { ...record.replaced, [TURN_ANNOTATION]: null },
       };
     }).catch((error: unknown) => {
       if (!hasCode(error, 'node-gone')) throw error;
@@ -131,6 +139,17 @@ class NodeStore implements TurnStore {
 
   async isCordoned(): Promise<boolean> {
     return (await this.node()).unschedulable;
+  }
+
+  /** Null takes the Node off the list. */
+  async #noteRestart(record: TurnRecord | null): Promise<void> {
+    const { name: node, uid } = this.known;
+    const listed = stateIn(this.lock.notes()).restarting.find((each) => each.uid === uid);
+    if (listed?.revision === record?.revision) return;
+    const entry = record ? [{ host: record.host, revision: record.revision, node, uid }] : [];
+    await updateState(this.lock, ({ restarting }) => ({
+      restarting: [...restarting.filter((each) => each.uid !== uid), ...entry],
+    }));
   }
 
   async #update(decide: (node: ClusterNode) => NodePatch | null): Promise<void> {
@@ -153,10 +172,6 @@ class NodeStore implements TurnStore {
 function holdsFor({ labels }: ClusterNode): string[] {
   const byKarpenter = KARPENTER_LABELS.some((label) => label in labels);
   return byKarpenter ? [AUTOSCALER_HOLD, KARPENTER_HOLD] : [AUTOSCALER_HOLD];
-}
-
-function replacedBy({ replaced, holdsAutoscaler }: TurnRecord): Record<string, string | null> {
-  return replaced ?? (holdsAutoscaler ? { [AUTOSCALER_HOLD]: null } : {});
 }
 
 export function sameNode(known: ClusterNode, found: ClusterNode | null | undefined): ClusterNode {

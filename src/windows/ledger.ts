@@ -5,7 +5,7 @@ import { parseJson } from '../support/json.js';
 import { shortText } from './host-text.js';
 import { OVERRIDE_LAYERS, type Ledger } from './types.js';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const LOCATION = '%SystemRoot%\\wproxy\\ledger.json';
 
 const stored = z.object({ value: z.string(), kind: z.string() }).nullable();
@@ -38,18 +38,28 @@ const values = z.object({
   ),
 });
 
+const applied = z.object({
+  revision: shortText,
+  name: shortText.optional(),
+  undone: z.boolean(),
+  previous: values,
+  previouslyOwned: ownership,
+  previousRevision: shortText.optional(),
+});
+const rollout = applied.extend({ id: shortText });
+
 const ledger: z.ZodType<Ledger> = z.object({
   owned: ownership,
-  change: z.object({
-    revision: shortText,
+  change: applied.extend({
     at: shortText,
     boot: shortText,
     needsRestart: z.boolean(),
-    undone: z.boolean(),
-    previous: values,
-    previouslyOwned: ownership,
+    earlierRollout: rollout.optional(),
   }),
-  rollout: z.object({ id: shortText, previous: values, previouslyOwned: ownership }),
+  rollout,
+  halted: z
+    .array(z.object({ revision: shortText, since: shortText, resumed: shortText }))
+    .default([]),
   restarts: z.object({
     key: z.string(),
     count: z.number(),
@@ -59,6 +69,18 @@ const ledger: z.ZodType<Ledger> = z.object({
     .object({ booted: values.shape.variables, written: values.shape.variables })
     .optional(),
 });
+
+/** In version 1, the rollout was always that of the last change. */
+const firstVersion = z
+  .looseObject({
+    change: z.looseObject({ revision: shortText, undone: z.boolean() }),
+    rollout: z.looseObject({}),
+  })
+  .transform((old): unknown => {
+    const { revision, undone } = old.change;
+    return { ...old, rollout: { ...old.rollout, revision, undone } };
+  })
+  .pipe(ledger);
 
 const versioned = z.object({ formatVersion: z.int().min(1) });
 
@@ -80,7 +102,7 @@ export function decodeLedger(base64: string): Ledger {
       'Upgrade wproxy: a newer one has managed this host.',
     );
   }
-  const parsed = ledger.safeParse(json);
+  const parsed = (version === 1 ? firstVersion : ledger).safeParse(json);
   if (parsed.success) return parsed.data;
   throw damaged(`${parsed.error.issues[0]?.path.join('.') ?? ''} is missing or wrong`);
 }

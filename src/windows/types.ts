@@ -182,24 +182,42 @@ export interface Ownership {
 export interface Replaced {
   readonly previous: HostValues;
   readonly previouslyOwned: Ownership;
+  /** The name of the revision that those values were, if they were one. */
+  readonly previousRevision?: string;
+}
+
+/** A write of one revision, or several in a row. */
+export interface Applied extends Replaced {
+  /** Its hash. */
+  readonly revision: string;
+  /** Its name. Absent where an earlier release wrote this, and showed the hash. */
+  readonly name?: string;
+  /** Whether `previous` has been put back since. */
+  readonly undone: boolean;
 }
 
 /** Kept on the host, for administrators only. Stored with a format version. */
 export interface Ledger {
   readonly owned: Ownership;
   /** The last change. */
-  readonly change: Replaced & {
-    readonly revision: string;
+  readonly change: Applied & {
     /** By the clock of whoever ran wproxy. */
     readonly at: string;
     /** The boot during which it was written. */
     readonly boot: string;
     readonly needsRestart: boolean;
-    /** Whether `previous` has been put back since. */
-    readonly undone: boolean;
+    /** What `rollout` was before, and is again if this change is put back. */
+    readonly earlierRollout?: Ledger['rollout'];
   };
-  /** The rollout that it was part of, which may have repaired this host several times. */
-  readonly rollout: Replaced & { readonly id: string };
+  /** The rollout that gave the host its values. It may have repaired the host several times. */
+  readonly rollout: Applied & { readonly id: string };
+  /** The halted revisions that were undone here. They stay halted even if the lock is lost. */
+  readonly halted: readonly {
+    readonly revision: string;
+    readonly since: string;
+    /** When `wproxy resume` had last run for this host. A later one lifts the halt. */
+    readonly resumed: string;
+  }[];
   /** How often one revision has restarted this host, to stop a fight with policy. */
   readonly restarts: {
     readonly key: string;

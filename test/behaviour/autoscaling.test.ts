@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import type { HistoryResult } from '../../src/history/types.js';
+import type { HistoryResult } from '../../src/results/history.js';
 import { forgetNodeKeys } from '../../src/state/node-keys.js';
 import { fingerprintOf, hostAddress, newKeyPair } from '../harness/fleet/files.js';
 import { useFleet } from '../harness/fleet/mocha.js';

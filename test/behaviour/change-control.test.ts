@@ -2,7 +2,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { ConfigResult } from '../../src/report/types.js';
-import type { HistoryResult } from '../../src/history/types.js';
+import type { HistoryResult } from '../../src/results/history.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { EXPIRED_CA, PROXY_CA, SECOND_CA } from '../harness/support/certificates.js';
 import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import type { UninstallResult } from '../../src/report/types.js';
-import type { HistoryResult } from '../../src/history/types.js';
+import type { HistoryResult } from '../../src/results/history.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { applyManifests, deleteManifests, useAccount } from '../harness/lab/accounts.js';
 import { PROXY_CA } from '../harness/support/certificates.js';

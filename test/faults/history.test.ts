@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect } from 'chai';
 import { revisionOf } from '../../src/plan/revision.js';
-import type { RunRecord } from '../../src/history/types.js';
+import type { RunRecord } from '../../src/results/history.js';
 import { abandon } from '../../src/commands/resume/resume.js';
 import { eraseHistory, HistoryWriter } from '../../src/state/history.js';
 import { takeLock } from '../../src/state/locking.js';

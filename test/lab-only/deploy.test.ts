@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import type { HistoryResult } from '../../src/history/types.js';
+import type { HistoryResult } from '../../src/results/history.js';
 import { historyNote } from '../../src/state/history-note.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import {

@@ -1,12 +1,11 @@
 import type { ClusterSettings } from '../../inventory/types.js';
 import { identityOf } from '../../kubernetes/identity.js';
 import type { ClusterNode, ClusterReader, LockState } from '../../kubernetes/types.js';
-import type { Desired } from '../../plan/desired.js';
-import { revisionOf } from '../../plan/revision.js';
+import type { Revision } from '../../plan/revision.js';
 import type { Check } from '../../report/types.js';
-import { checkNotes } from '../../state/check-notes.js';
-import { appliesTo } from '../../rollout/halt-rules.js';
-import { haltError, haltsIn } from '../../state/halts.js';
+import { appliesTo, describeHalt, haltError } from '../../results/halts.js';
+import { haltsIn } from '../../state/halts.js';
+import { stateIn } from '../../state/notes.js';
 import { describeTurn, type OpenTurn, openTurns } from '../../state/turn-record.js';
 import { fail, pass, warn } from './checks.js';
 
@@ -25,14 +24,18 @@ export async function checkCluster(
 export function checkRolloutState(
   { holder, notes }: LockState,
   nodes: readonly ClusterNode[],
-  desired: Desired | undefined,
+  desired: Revision | null,
 ): { checks: Check[]; halted: boolean } {
-  checkNotes(notes);
-  const halts = haltsIn(notes);
-  const binding = halts.filter((halt) => appliesTo(halt, desired ? revisionOf(desired) : null));
+  const state = stateIn(notes);
+  const halts = haltsIn(state, desired);
+  const binding = halts.filter((halt) => appliesTo(halt, desired?.name ?? null));
   const checks = [
-    ...halts.map((halt) => (binding.includes(halt) ? fail : warn)('rollout', haltError(halt))),
-    ...openTurns(nodes, notes).map(checkTurn),
+    ...halts.map((halt) =>
+      binding.includes(halt)
+        ? fail('rollout', haltError(halt))
+        : pass('rollout', `other settings stay halted. ${describeHalt(halt)}`),
+    ),
+    ...openTurns(nodes, state).map(checkTurn),
   ];
   if (holder) {
     const message = `${holder.identity} has held the lock since ${holder.since}`;

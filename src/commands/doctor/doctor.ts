@@ -1,6 +1,7 @@
 import type { Inventory } from '../../inventory/types.js';
 import type { ClusterNode, ClusterReader, LockReader } from '../../kubernetes/types.js';
 import { type Desired, showDesired } from '../../plan/desired.js';
+import { revisionOf } from '../../plan/revision.js';
 import type { Check, DoctorResult } from '../../report/types.js';
 import { Checklist, pass } from './checks.js';
 import { checkCluster, checkRolloutState } from './cluster.js';
@@ -13,6 +14,7 @@ export interface Setup extends Pace {
   cluster(): Promise<ClusterReader | null>;
   lock(): Promise<LockReader>;
   desired(): Promise<Desired>;
+  readonly revisionKey: () => Promise<string>;
   /** The Kubernetes objects that the source and the hosts are read from. */
   namedObjects(): Promise<readonly NamedObject[]>;
   withHosts<T>(work: (members: Members) => Promise<T>): Promise<T>;
@@ -44,7 +46,8 @@ export async function doctor(setup: Setup): Promise<DoctorResult> {
   let halted: boolean | undefined;
   if (cluster === null || nodes) {
     halted = await list.attempt('rollout', async () => {
-      const state = checkRolloutState(await (await setup.lock()).read(), nodes ?? [], desired);
+      const revision = desired ? await revisionOf(desired, setup.revisionKey) : null;
+      const state = checkRolloutState(await (await setup.lock()).read(), nodes ?? [], revision);
       list.add(...state.checks);
       return state.halted;
     });

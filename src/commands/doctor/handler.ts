@@ -47,6 +47,7 @@ function setupOf(workspace: Workspace): Setup {
     cluster: () => clusters.own(),
     lock: () => lockOf(workspace),
     desired: () => workspace.desired(),
+    revisionKey: workspace.revisionKey,
     withHosts: (work) => withHosts(workspace, 'read', work),
     async namedObjects() {
       const objects: NamedObject[] = [];

@@ -1,6 +1,6 @@
 import type { LockingRun } from '../../rollout/context.js';
 import { readHistory } from '../../state/history.js';
-import type { HistoryResult, RunRecord } from '../../history/types.js';
+import type { HistoryResult, RunRecord } from '../../results/history.js';
 
 /** `wproxy history`. A run that recorded no end and no longer holds the lock shows as cut short. */
 export async function history({

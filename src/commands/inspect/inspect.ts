@@ -1,78 +1,97 @@
-import type { ClusterNode, LockState } from '../../kubernetes/types.js';
+import { asFound, assess, warningsOf } from '../../fleet/assess.js';
+import { haltInLedgers, isAt } from '../../fleet/holdings.js';
+import { observeFleet, type ObservedFleet } from '../../fleet/observe.js';
+import type { LockState } from '../../kubernetes/types.js';
 import { type Desired, showCertificates } from '../../plan/desired.js';
 import { revisionOf } from '../../plan/revision.js';
 import { desiredTarget } from '../../plan/target.js';
-import { asFound, assess, warningsOf } from '../../fleet/assess.js';
-import { approvalGate } from '../../rollout/gates/approval.js';
-import { observeFleet } from '../../fleet/observe.js';
-import { preflight } from '../../rollout/phases/preflight.js';
-import { apiServerProblems } from '../../rollout/preflight/coverage.js';
-import { warnOfRestarts } from '../../rollout/phases/restart-warnings.js';
-import { ResultBuilder } from '../../rollout/result-builder.js';
+import { warn } from '../../results/events.js';
+import { folded } from '../../results/fold.js';
+import { describeHalt, haltHint } from '../../results/halts.js';
+import { type HostOutcome, stoppedBy } from '../../results/outcomes.js';
 import type { FleetResult } from '../../results/types.js';
-import { Deferral, type ReadOnlyRun } from '../../rollout/context.js';
-import { haltHint } from '../../rollout/halt-rules.js';
-import { describeHalt, haltOf } from '../../state/halts.js';
+import type { ReadOnlyRun } from '../../rollout/context.js';
+import { forecast } from '../../rollout/forecast.js';
+import { approvalGate } from '../../rollout/gates/approval.js';
+import { passPreflight } from '../../rollout/plan.js';
+import { apiServerProblems } from '../../rollout/preflight/coverage.js';
+import { haltOf } from '../../state/halts.js';
+import { stateIn } from '../../state/notes.js';
 import { describeTurn, openTurns } from '../../state/turn-record.js';
+import { Deferral } from '../../support/verdicts.js';
 
 /** `diff` and `verify`. Only `diff` also says what a sync would run into. */
 export function inspect(
   command: 'diff' | 'verify',
-  run: ReadOnlyRun,
+  given: ReadOnlyRun,
   desired: Desired,
   options: { readonly preflight?: boolean } = {},
 ): Promise<FleetResult> {
   const proof = command === 'verify' && { certificates: showCertificates(desired) };
-  const results = new ResultBuilder({ command, desired, ...proof }, run);
-  return results.conclude(async () => {
-    const fleet = await observeFleet(run, results);
-    const hosts = fleet.hosts.map((host) =>
+  return folded(given, { command, desired, ...proof }, async (run) => {
+    const revision = await revisionOf(desired, run.revisionKey);
+    run.report({ type: 'planned', revision: revision.name });
+    const observed = await observeFleet(run);
+    const hosts = observed.hosts.map((host) =>
       assess(host, desiredTarget(desired, host.facts), run.inventory),
     );
-    for (const host of hosts) results.observed(host.host, asFound(host));
-    results.warn(...warningsOf(hosts));
-    const failed = run.hosts.some(({ name }) => results.of(name)?.status === 'failed');
-    if (command === 'verify' && !failed) return;
+    const findings = new Map([
+      ...observed.failures,
+      ...hosts.map((each) => [each.host.name, asFound(each)] as const),
+    ]);
+    run.report({ type: 'hosts-observed', hosts: findings });
+    warn(run, ...warningsOf(hosts));
+    const failed = [...findings.keys()].filter((name) => findings.get(name)?.status === 'failed');
+    if (command === 'verify' && failed.length === 0) return;
 
     const lock = await run.lock.read();
-    if (failed) await excuseRestarting(run, lock, fleet.nodes, results);
+    run.report({ type: 'hosts-checked', hosts: await restarting(run, lock, observed, failed) });
     if (command === 'verify') return;
 
-    const halt = haltOf(lock.notes, revisionOf(desired));
-    results.halted = halt !== undefined;
-    await warnOfRestarts(run, { hosts, nodes: fleet.nodes, notes: lock.notes }, desired, results);
-    results.warn(
-      ...openTurns(fleet.nodes, lock.notes).map(describeTurn),
-      ...(halt ? [`${describeHalt(halt)}. ${haltHint(halt)}`] : []),
-    );
-    if (options.preflight) await preflight(run, hosts, desired, results);
-    const unapproved = approvalGate(run, revisionOf(desired)) ?? [];
-    for (const { message, hint } of [unapproved, apiServerProblems(run, hosts)].flat()) {
-      results.warn(`A sync would be refused. ${message}. ${hint}`);
+    const fleet = { ...observed, state: stateIn(lock.notes) };
+    const halt =
+      haltOf(fleet.state, revision) ?? haltInLedgers(fleet.places, fleet.state, revision);
+    run.report({ type: 'planned', halted: halt !== undefined });
+    await forecast(run, { hosts, fleet }, desired);
+    warn(run, ...openTurns(fleet.nodes, fleet.state).map(describeTurn));
+    if (halt) warn(run, `${describeHalt(halt)}. ${haltHint(halt)}`);
+    if (options.preflight) await passPreflight(run, hosts, desired, 'sync');
+    for (const { message, hint } of [
+      approvalGate(run, revision) ?? [],
+      apiServerProblems(run, hosts),
+    ].flat()) {
+      warn(run, `A sync would be refused. ${message}. ${hint}`);
     }
   });
 }
 
-/** Reports a host that another run is restarting as deferred, not as failed. */
-async function excuseRestarting(
+/** Of the hosts that failed, those that another run is restarting. They are only deferred. */
+async function restarting(
   run: ReadOnlyRun,
   { holder, renewal, notes }: LockState,
-  earlier: readonly ClusterNode[],
-  results: ResultBuilder,
-): Promise<void> {
-  if (!holder || renewal?.lapsed) return;
-  const nodes = [...earlier, ...((await run.cluster?.windowsNodes()) ?? [])];
-  for (const { record, node } of openTurns(nodes, notes)) {
-    const host = results.of(record.host);
-    if (host?.status !== 'failed' || record.owner !== holder.identity || record.phase === 'stuck') {
+  fleet: ObservedFleet,
+  failed: readonly string[],
+): Promise<Map<string, HostOutcome>> {
+  const excused = new Map<string, HostOutcome>();
+  if (failed.length === 0 || !holder || renewal?.lapsed) return excused;
+  const nodes = [...fleet.nodes, ...((await run.cluster?.windowsNodes()) ?? [])];
+  for (const { record, node } of openTurns(nodes, stateIn(notes))) {
+    const name = fleet.places.find((place) => isAt({ host: record.host, node: node?.name }, place))
+      ?.host.name;
+    if (
+      !name ||
+      !failed.includes(name) ||
+      record.owner !== holder.identity ||
+      record.phase === 'stuck'
+    )
       continue;
-    }
     const message = `Restarting, in a turn that ${record.owner} began on ${record.since}`;
-    results.amend(host, { node: node?.name ?? null });
-    results.fail(
-      host,
-      'observe',
-      new Deferral('restarting', message, 'wproxy status shows how far that run is.'),
+    const deferral = new Deferral(
+      'restarting',
+      message,
+      'wproxy status shows how far that run is.',
     );
+    excused.set(name, { node: node?.name ?? null, ...stoppedBy('observe', deferral) });
   }
+  return excused;
 }

@@ -1,11 +1,3 @@
-import type { Notes } from '../../kubernetes/types.js';
-import type { Desired } from '../../plan/desired.js';
-import { describeDestination } from '../../plan/plan.js';
-import { revisionOf } from '../../plan/revision.js';
-import { someOf } from '../../support/count.js';
-import { WproxyError } from '../../support/errors.js';
-import { getOrCreate } from '../../support/maps.js';
-import type { HostReader } from '../../windows/types.js';
 import {
   asQueued,
   assess,
@@ -14,90 +6,150 @@ import {
   type Observed,
   valuesBack,
 } from '../../fleet/assess.js';
-import { backward, type Objective } from '../../rollout/objective.js';
-import type { ResultBuilder } from '../../rollout/result-builder.js';
-import { Deferral, type ReadOnlyRun } from '../../rollout/context.js';
-import { latestRollout, marksOf, type RolloutEntry } from '../../state/rollouts.js';
+import { holds, latestRollout } from '../../fleet/holdings.js';
+import { revisionIn } from '../../plan/ledger.js';
+import { describeDestination, planHost } from '../../plan/plan.js';
+import { isNamed, type Revision, sameRevision } from '../../plan/revision.js';
+import { desiredTarget } from '../../plan/target.js';
+import { type HostOutcome, stoppedBy } from '../../results/outcomes.js';
+import type { ReadOnlyRun, Wanted } from '../../rollout/context.js';
+import type { Correction } from '../../rollout/marks.js';
+import { backward, noPreviousValues } from '../../rollout/objective.js';
+import type { Fleet, Plan } from '../../rollout/plan.js';
+import { markOf } from '../../state/marks.js';
+import { someOf } from '../../support/count.js';
+import { WproxyError } from '../../support/errors.js';
+import { getOrCreate } from '../../support/maps.js';
+import { Deferral } from '../../support/verdicts.js';
+import type { HostReader } from '../../windows/types.js';
 
-export interface RollbackPlan<Windows extends HostReader> {
-  readonly rollout: RolloutEntry;
-  readonly objective: Objective;
-  readonly hosts: readonly Assessed<Windows>[];
+export interface RollbackPlan<Windows extends HostReader> extends Plan<Windows> {
+  /** Every host of the inventory that holds the revision, whether or not it can go back in this run. */
+  readonly holders: readonly string[];
+  readonly corrections: readonly Correction[];
 }
 
-/** Plans each host's rollback, and adds the plans to the result. */
+/** Plans the way back for every host that holds the revision of the latest rollout. */
 export function planRollback<Windows extends HostReader>(
   run: ReadOnlyRun,
-  observed: readonly Observed<Windows>[],
-  notes: Notes,
-  desired: Desired | null,
-  results: ResultBuilder,
+  fleet: Fleet<Windows>,
+  wanted: Wanted | null,
 ): RollbackPlan<Windows> {
-  const rollout = latestRollout(notes, marksOf(run.allHosts, observed));
-  if (!rollout) {
-    throw new WproxyError(
-      'no-previous-values',
-      'The lock has no record of a rollout to these hosts',
-      'Put the values that they should have into the inventory, and sync.',
+  const latest = latestRollout(fleet.places, fleet.state, wanted?.revision ?? null);
+  if (!latest) throw noRollout(fleet);
+  const { revision } = latest;
+  const objective = backward('rollback', revision);
+  const findings = new Map(fleet.failures);
+  const reached: Assessed<Windows>[] = [];
+  const unobserved = fleet.places.filter(
+    (place) => !place.facts && holds(place, fleet.state, revision),
+  );
+  const holders = unobserved.map(({ host }) => host.name);
+  const corrections: Correction[] = [];
+
+  for (const observed of fleet.hosts) {
+    const { host, node, facts } = observed;
+    const rollout = facts.ledger?.rollout;
+    let isHolder: boolean;
+    let outcome: HostOutcome;
+    if (rollout && sameRevision(revisionIn(rollout), revision)) {
+      const assessed = assess(observed, objective.targetFor(facts), run.inventory);
+      reached.push(assessed);
+      const back = valuesBack(assessed.plan, facts);
+      isHolder = !back.valuesBack;
+      outcome = { ...asQueued(assessed), ...back, backTo: rollout.previousRevision };
+    } else {
+      // Its ledger, if it has one, would undo another rollout.
+      isHolder = holdsUnrecorded(run, observed, fleet, revision, wanted);
+      outcome = isHolder
+        ? stoppedBy('observe', noPreviousValues(revision))
+        : { status: 'in-sync', untouched: true };
+    }
+    findings.set(host.name, { node: node?.name ?? null, ...outcome });
+    if (isHolder) holders.push(host.name);
+    const mark = markOf(observed, fleet.state);
+    if (isHolder || isNamed(revision, mark?.revision)) {
+      const held = isHolder ? revision.name : (outcome.backTo ?? null);
+      corrections.push({
+        host,
+        node,
+        mark: { revision: held, changedAt: isHolder ? (mark?.changedAt ?? 0) : 0 },
+      });
+    }
+  }
+
+  const { odd, warnings } = oddOnes(run, reached, latest.id);
+  for (const [name, deferral] of odd)
+    findings.set(name, { ...findings.get(name), ...stoppedBy('gate', deferral) });
+  if (holders.length === 0)
+    warnings.push(`There is no change to roll back: no host holds revision ${revision.name}.`);
+  else if (wanted && !sameRevision(wanted.revision, revision)) {
+    warnings.push(
+      `This undoes the rollout of revision ${revision.name}, which had other settings.`,
     );
   }
-  results.revision = rollout.revision;
-  const objective = backward('rollback', rollout.revision);
-  const reached = observed.flatMap((each) => {
-    const { host, node, facts } = each;
-    // This rollout never reached the host. Its ledger would undo an older rollout, so skip it.
-    if (facts.ledger?.rollout.id !== rollout.id) {
-      results.observed(host, { node: node?.name ?? null, status: 'in-sync' });
-      return [];
-    }
-    const assessed = assess(each, objective.targetFor(facts), run.inventory);
-    results.observed(host, { ...asQueued(assessed), ...valuesBack(assessed.plan, facts) });
-    return assessed;
-  });
+  const hosts = reached.filter((each) => hasWork(each) && !odd.has(each.host.name));
+  return { fleet, objective, hosts, findings, warnings, holders, corrections };
+}
 
-  const hosts = withoutOddOnes(run, reached, results);
-  if (!reached.some(hasWork)) results.warn('There is no change to roll back.');
-  else if (desired && revisionOf(desired) !== rollout.revision) {
-    results.warn(`This undoes the rollout of ${rollout.id}, which had other settings.`);
-  }
-  return { rollout, objective, hosts };
+/** Compares the values themselves where the revision's are known, and else goes by the host's mark. */
+function holdsUnrecorded(
+  { inventory }: ReadOnlyRun,
+  observed: Observed,
+  { state }: Fleet,
+  revision: Revision,
+  wanted: Wanted | null,
+): boolean {
+  if (!wanted || !sameRevision(wanted.revision, revision)) return holds(observed, state, revision);
+  const { facts } = observed;
+  return (
+    planHost(desiredTarget(wanted.desired, facts), facts, inventory.rollout).changes.length === 0
+  );
 }
 
 /**
- * Skips hosts whose previous settings differ from those of most hosts, as after re-imaging. The
- * admin rarely wants those settings back.
+ * Holds back hosts whose previous settings differ from those that most hosts of the latest rollout had,
+ * as after re-imaging. The admin rarely wants those settings back.
  */
-function withoutOddOnes<Windows extends HostReader>(
+function oddOnes(
   { named = [] }: ReadOnlyRun,
-  reached: readonly Assessed<Windows>[],
-  results: ResultBuilder,
-): Assessed<Windows>[] {
-  const groups = new Map<string, { shown: string; hosts: Assessed<Windows>[] }>();
+  reached: readonly Assessed[],
+  rolloutId: string | undefined,
+): { odd: Map<string, Deferral>; warnings: string[] } {
+  const groups = new Map<string, { shown: string; hosts: Assessed[] }>();
   for (const host of reached) {
     const { key, shown } = describeDestination(host.plan.target, host.facts);
     getOrCreate(groups, key, () => ({ shown, hosts: [] })).hosts.push(host);
   }
-  const largest = Math.max(...[...groups.values()].map(({ hosts }) => hosts.length));
-  const odd = new Set<Assessed>();
+  const votesOf = (hosts: readonly Assessed[]): number =>
+    hosts.filter(({ facts }) => !rolloutId || facts.ledger?.rollout.id === rolloutId).length;
+  const most = Math.max(...[...groups.values()].map(({ hosts }) => votesOf(hosts)));
+  const odd = new Map<string, Deferral>();
+  const warnings: string[] = [];
 
   for (const { shown, hosts } of groups.size > 1 ? groups.values() : []) {
-    const [going, staying] = [[] as string[], [] as string[]];
-    for (const assessed of hosts.filter(hasWork)) {
-      const { host } = assessed;
-      const goes = hosts.length === largest || named.includes(host.name);
-      (goes ? going : staying).push(host.name);
-      if (goes) continue;
-      odd.add(assessed);
-      const hint = 'To roll this host back anyway, name it with --limit.';
-      const message = `Its previous settings differ from those of most hosts: ${shown}`;
-      results.fail(host, 'gate', new Deferral('other-previous-values', message, hint));
-    }
-    if (going.length > 0) results.warn(`Going back to ${shown}: ${someOf(going)}.`);
+    const names = hosts.filter(hasWork).map(({ host }) => host.name);
+    const staying = votesOf(hosts) === most ? [] : names.filter((name) => !named.includes(name));
+    const going = names.filter((name) => !staying.includes(name));
+    const message = `Its previous settings differ from those of most hosts: ${shown}`;
+    const hint = 'To roll this host back anyway, name it with --limit.';
+    for (const name of staying) odd.set(name, new Deferral('other-previous-values', message, hint));
+    if (going.length > 0) warnings.push(`Going back to ${shown}: ${someOf(going)}.`);
     if (staying.length > 0) {
-      results.warn(
+      warnings.push(
         `Skipped, because they would go back to ${shown}: ${staying.join(', ')}. To roll them back anyway, name them with --limit.`,
       );
     }
   }
-  return reached.filter((host) => hasWork(host) && !odd.has(host));
+  return { odd, warnings };
+}
+
+function noRollout({ failures }: Fleet): WproxyError {
+  const unread =
+    failures.size > 0 ? `. These could not be read: ${someOf([...failures.keys()])}` : '';
+  return new WproxyError(
+    'no-previous-values',
+    `No host has a record of a rollout${unread}`,
+    'Put the values that they should have into the inventory, and sync.',
+  );
 }

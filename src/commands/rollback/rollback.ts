@@ -1,70 +1,47 @@
+import { whereOf } from '../../fleet/holdings.js';
 import type { Desired } from '../../plan/desired.js';
-import { revisionOf } from '../../plan/revision.js';
-import { count } from '../../support/count.js';
-import type { Notes } from '../../kubernetes/types.js';
-import { observeFleet } from '../../fleet/observe.js';
-import { planRollback } from './plan.js';
-import { preflight } from '../../rollout/phases/preflight.js';
-import { warnOfRestarts } from '../../rollout/phases/restart-warnings.js';
-import { rollOut } from '../../rollout/phases/roll-out.js';
-import { ResultBuilder } from '../../rollout/result-builder.js';
-import type { FleetResult, Halt } from '../../results/types.js';
-import { Deferral, type ReadOnlyRun, type Run } from '../../rollout/context.js';
-import { addHalt, EVERY_HOST, haltError, haltsIn } from '../../state/halts.js';
-import { progressOf } from '../../state/progress.js';
-import type { RolloutEntry } from '../../state/rollouts.js';
+import { revisionOf, sameRevision } from '../../plan/revision.js';
+import { warn } from '../../results/events.js';
+import { folded } from '../../results/fold.js';
+import type { FleetResult } from '../../results/types.js';
+import type { LockedRun, ReadOnlyRun, RolloutRun, Run } from '../../rollout/context.js';
+import { forecast } from '../../rollout/forecast.js';
+import { runGates } from '../../rollout/gates/table.js';
+import { correctMarks, dropOldMarks } from '../../rollout/marks.js';
+import { announce, observe, passPreflight, questionFor } from '../../rollout/plan.js';
+import { planAfterRecovery } from '../../rollout/recover.js';
+import { type Queue, schedule } from '../../rollout/scheduler.js';
+import { addHalt, EVERY_HOST } from '../../state/halts.js';
+import { count, someOf } from '../../support/count.js';
+import { Deferral } from '../../support/verdicts.js';
+import type { WindowsHost } from '../../windows/types.js';
+import { recorded } from '../recorded.js';
+import { planRollback, type RollbackPlan } from './plan.js';
+
+type Prepared = RollbackPlan<WindowsHost> & Queue;
 
 /** Undoes the latest rollout. Works even if the source cannot be read: `desired` is then null. */
 export function rollback(given: Run, desired: Desired | null): Promise<FleetResult> {
-  const run = withoutShutdownScript(given);
-  return rollOut('rollback', run, desired, (rollout, notesAtStart) => {
-    let undone: RolloutEntry | undefined;
-    const haltBefore = commandHalt(notesAtStart);
+  return recorded(withoutShutdownScript(given), { command: 'rollback', desired }, async (run) => {
+    const shown = await prepare(run, null);
+    await run.ask(questionFor(run, shown.hosts, await forecast(run, shown, null)));
+    await run.withLock(async (locked) => {
+      // Another run may have reached more hosts meanwhile.
+      const plan = await prepare(locked, shown);
+      run.report({ type: 'rollback-begun' });
+      await haltSync(locked, plan, `Rollback begun by ${run.identity}`);
+      warn(run, 'sync is halted for these settings until wproxy resume.');
+      await correctMarks(run, plan.fleet, plan.corrections);
+      const ends = await schedule(locked, plan);
 
-    // The desired revision is halted too, so that no scheduled sync undoes the rollback.
-    const halt = async (cause: string): Promise<void> => {
-      const revisions = [undone?.revision, desired && revisionOf(desired)].filter(
-        (each) => typeof each === 'string',
+      const back = new Set(
+        ends.filter(({ outcome }) => outcome.status === 'changed').map(({ record }) => record.host),
       );
-      const since = run.clock.date().toISOString();
-      await addHalt(await rollout.lock(), {
-        revisions: [...new Set(revisions)],
-        // Naming one of its hosts lets this inventory's `wproxy resume` lift the halt.
-        host: run.allHosts[0]?.name ?? EVERY_HOST,
-        cause,
-        since,
-        by: 'rollback',
-      });
-    };
-
-    return {
-      plan(fleet, notes) {
-        const plan = planRollback(run, fleet.hosts, notes, desired, rollout.results);
-        if (undone && undone.id !== plan.rollout.id) throw superseded();
-        undone = plan.rollout;
-        return plan;
-      },
-
-      // No halt keeps a rollback from starting, but `wproxy halt` stops one that is under way.
-      haltGate(notes) {
-        const latest = commandHalt(notes);
-        return latest && latest.since !== haltBefore?.since ? haltError(latest) : null;
-      },
-
-      async begin() {
-        rollout.start();
-        await halt(`Rollback begun by ${run.identity}`);
-        rollout.results.warn('sync is halted for these settings until wproxy resume.');
-      },
-
-      async end() {
-        await rollout.noteProgress();
-        const progress = progressOf(await rollout.notes(), rollout.marks.hosts);
-        const left = progress ? progress.toDo.length + progress.failed.length : 0;
-        if (left === 0) await halt(`Rolled back by ${run.identity}`);
-        else rollout.results.warn(`The rollback has ${count(left, 'host')} left.`);
-      },
-    };
+      const left = plan.holders.filter((name) => !back.has(name));
+      if (left.length === 0) await haltSync(locked, plan, `Rolled back by ${run.identity}`);
+      else warn(run, `The rollback has ${count(left.length, 'host')} left: ${someOf(left)}.`);
+    });
+    await dropOldMarks(run, shown.fleet);
   });
 }
 
@@ -74,14 +51,59 @@ export function previewRollback(
   desired: Desired | null,
   options: { readonly preflight?: boolean } = {},
 ): Promise<FleetResult> {
-  const run = withoutShutdownScript(given);
-  const results = new ResultBuilder({ command: 'rollback', desired, dryRun: true }, run);
-  return results.conclude(async () => {
-    const fleet = await observeFleet(run, results);
-    const { notes } = await run.lock.read();
-    const { hosts } = planRollback(run, fleet.hosts, notes, desired, results);
-    await warnOfRestarts(run, { hosts, nodes: fleet.nodes, notes }, null, results);
-    if (options.preflight) await preflight(run, hosts, desired, results, 'rollback');
+  return folded(
+    withoutShutdownScript(given),
+    { command: 'rollback', desired, dryRun: true },
+    async (run) => {
+      const wanted = desired && { desired, revision: await revisionOf(desired, run.revisionKey) };
+      const plan = announce(run, planRollback(run, await observe(run), wanted));
+      await forecast(run, plan, null);
+      if (options.preflight) await passPreflight(run, plan.hosts, desired, 'rollback');
+    },
+  );
+}
+
+/** Hosts that passed the preflight for the `earlier` plan are not tested again. */
+async function prepare(run: RolloutRun, earlier: Prepared | null): Promise<Prepared> {
+  const plan = await planAfterRecovery(run, (fleet) => {
+    const planned = planRollback(run, fleet, run.wanted);
+    if (earlier && !sameRevision(earlier.objective.revision, planned.objective.revision))
+      throw superseded();
+    return planned;
+  });
+  await runGates('planned', { run, ...plan.fleet, restarted: 0 });
+  const tested = new Set(earlier?.hosts.map(({ host }) => host));
+  const untested = plan.hosts.filter(({ host }) => !tested.has(host));
+  for (const { host } of await passPreflight(
+    run,
+    untested,
+    run.wanted?.desired ?? null,
+    'rollback',
+  ))
+    tested.add(host);
+  const hosts = plan.hosts.filter(({ host }) => tested.has(host));
+  return { ...plan, hosts, recovered: [...(earlier?.recovered ?? []), ...plan.recovered] };
+}
+
+/** The desired revision is halted too, so that no scheduled sync undoes the rollback. */
+async function haltSync(
+  run: LockedRun,
+  { objective, fleet }: Prepared,
+  cause: string,
+): Promise<void> {
+  const desired = run.wanted?.revision;
+  const revisions = [
+    objective.revision,
+    ...(desired && !sameRevision(desired, objective.revision) ? [desired] : []),
+  ];
+  // Naming one of its hosts lets this inventory's `wproxy resume` lift the halt.
+  const place = fleet.places.find(({ node }) => node) ?? fleet.places[0];
+  const where = place ? whereOf(place) : { host: EVERY_HOST };
+  await addHalt(run.held, revisions, {
+    ...where,
+    cause,
+    since: run.clock.date().toISOString(),
+    by: 'rollback',
   });
 }
 
@@ -89,10 +111,6 @@ export function previewRollback(
 function withoutShutdownScript<R extends ReadOnlyRun>(run: R): R {
   const antrea = { ...run.inventory.antrea, cleanup: 'off' } as const;
   return { ...run, inventory: { ...run.inventory, antrea } };
-}
-
-function commandHalt(notes: Notes): Halt | null {
-  return haltsIn(notes).find(({ by }) => by === 'halt') ?? null;
 }
 
 function superseded(): Deferral {

@@ -1,54 +1,105 @@
-import type { Progress, StatusResult } from '../../results/types.js';
+import { holds, isAt, latestRollout } from '../../fleet/holdings.js';
+import { NodeMatcher } from '../../fleet/match.js';
+import { isNamed, type Revision, revisionNamed } from '../../plan/revision.js';
+import { appliesTo } from '../../results/halts.js';
+import type { HostProgress, HostSummary, Progress, StatusResult } from '../../results/types.js';
 import type { ReadOnlyRun } from '../../rollout/context.js';
-import { checkNotes } from '../../state/check-notes.js';
-import { appliesTo } from '../../rollout/halt-rules.js';
-import { haltAt, haltsIn } from '../../state/halts.js';
-import { progressOf } from '../../state/progress.js';
-import { openTurns, summariseTurn } from '../../state/turn-record.js';
-import type { Notes } from '../../kubernetes/types.js';
+import { failureOf, haltsIn } from '../../state/halts.js';
+import { markOf, type Place } from '../../state/marks.js';
+import { type State, stateIn } from '../../state/notes.js';
+import { type OpenTurn, openTurns, summariseTurn } from '../../state/turn-record.js';
 
-/**
- * `revision` is the desired revision, or null if the source cannot be read. Connects to no host.
- */
+interface Aim {
+  readonly goal: Progress['goal'];
+  readonly revision: Revision;
+}
+
+/** `desired` is null if the source cannot be read. Connects to no host. */
 export async function status(
-  run: Pick<ReadOnlyRun, 'cluster' | 'lock'>,
-  revision: string | null,
-  hosts: readonly string[],
+  run: Pick<ReadOnlyRun, 'cluster' | 'lock' | 'inventory'>,
+  desired: Revision | null,
+  members: readonly HostSummary[],
 ): Promise<StatusResult> {
   const [{ holder, renewal, notes }, nodes] = await Promise.all([
     run.lock.read(),
     run.cluster?.windowsNodes() ?? [],
   ]);
-  checkNotes(notes);
-  const halts = haltsIn(notes);
-  const halted = halts.some((halt) => appliesTo(halt, revision));
-  const turns = openTurns(nodes, notes).map(summariseTurn);
-  const stuck = turns.some(({ phase }) => phase === 'stuck');
-  const busy = (holder !== null && !renewal?.lapsed) || turns.length > 0;
+  const state = stateIn(notes);
+  const matcher = new NodeMatcher(nodes);
+  const places = members.map((host) => ({ host, node: matcher.guess(host) }));
+  const open = openTurns(nodes, state);
+  const aim = aimOf(places, state, desired);
+  const hasFailed = failuresOf(aim, state, open, run.inventory.name);
+  const hosts = places.map((place): HostProgress => {
+    const held = markOf(place, state)?.revision ?? null;
+    const isDone = aim && isNamed(aim.revision, held) === (aim.goal === 'sync');
+    return {
+      name: place.host.name,
+      node: place.node?.name ?? null,
+      revision: held && revisionNamed(held, desired).name,
+      state: isDone ? 'done' : hasFailed(place) ? 'failed' : 'to-do',
+    };
+  });
+
+  const halts = haltsIn(state, desired);
+  const halted = halts.some((halt) => appliesTo(halt, desired?.name ?? null));
+  const stuck = open.some(({ record }) => record.phase === 'stuck');
+  const busy = (holder !== null && !renewal?.lapsed) || open.length > 0;
+  const total = (wanted: HostProgress['state']): number =>
+    hosts.filter((host) => host.state === wanted).length;
   return {
     command: 'status',
     result: halted || stuck ? 'failed' : busy ? 'deferred' : 'in-sync',
     warnings: [],
     lock: holder && { ...holder, ...renewal },
-    revision,
+    revision: desired?.name ?? null,
     halted,
     halts,
-    turns,
-    progress: countProgress(notes, hosts),
+    turns: open.map(summariseTurn),
+    progress: aim && {
+      goal: aim.goal,
+      revision: aim.revision.name,
+      done: total('done'),
+      toDo: total('to-do'),
+      failed: total('failed'),
+    },
+    hosts,
   };
 }
 
-function countProgress(notes: Notes, hosts: readonly string[]): Progress | null {
-  const progress = progressOf(notes, hosts);
-  if (!progress) return null;
-  const { goal, revision, done, toDo, failed, counted } = progress;
-  // A run that is killed after its halt has had no time to note the failure.
-  const halted = toDo.filter((host) => goal === 'sync' && haltAt(notes, { host, revision })).length;
-  return {
-    goal,
-    revision,
-    done: done.length + counted,
-    toDo: toDo.length - counted - halted,
-    failed: failed.length + halted,
-  };
+/** The latest rollout or its rollback. Once the hosts hold the desired settings instead, those. */
+function aimOf(places: readonly Place[], state: State, desired: Revision | null): Aim | null {
+  const latest = latestRollout(places, state, desired);
+  const isHeld = (revision: Revision): boolean =>
+    places.some((place) => holds(place, state, revision));
+  if (latest?.isRolledBack) return { goal: 'rollback', revision: latest.revision };
+  const revision =
+    desired && isHeld(desired) && !(latest && isHeld(latest.revision)) ? desired : latest?.revision;
+  return revision ? { goal: 'sync', revision } : null;
+}
+
+/** A host has failed if it is stuck, caused the halt, or failed in the last run that tried it. */
+function failuresOf(
+  aim: Aim | null,
+  state: State,
+  open: readonly OpenTurn[],
+  inventory: string | undefined,
+): (place: Place) => boolean {
+  if (!aim) return () => false;
+  const halt = aim.goal === 'sync' ? failureOf(state, aim.revision) : undefined;
+  const stuck = open
+    .filter(({ record }) => record.phase === 'stuck')
+    .map(({ record, node }) => ({ host: record.host, node: node?.name }));
+  const runs = state
+    .recentRuns()
+    .filter(
+      ({ command, revision, name }) =>
+        command === aim.goal && isNamed(aim.revision, revision) && name === inventory,
+    );
+  const outcomes = new Map(
+    runs.flatMap(({ hosts }) => hosts).map(({ name, outcome }) => [name, outcome]),
+  );
+  return (place) =>
+    [...stuck, ...(halt ? [halt] : [])].some((where) => isAt(where, place)) ||
+    ['failed', 'put-back'].includes(outcomes.get(place.host.name) ?? '');
 }

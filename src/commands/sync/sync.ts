@@ -1,79 +1,141 @@
-import type { Notes } from '../../kubernetes/types.js';
+import {
+  asQueued,
+  assess,
+  type Assessed,
+  hasWork,
+  warningsOf,
+  willRestart,
+} from '../../fleet/assess.js';
+import { haltInLedgers, holds, latestRollout } from '../../fleet/holdings.js';
 import type { Desired } from '../../plan/desired.js';
-import { sameSettings } from '../../plan/revision.js';
+import { needsRestart } from '../../plan/plan.js';
+import { isNamed, type Revision } from '../../plan/revision.js';
+import { describeHalt, FINISH_ROLLBACK_HINT } from '../../results/halts.js';
+import { stoppedBy } from '../../results/outcomes.js';
+import type { FleetResult } from '../../results/types.js';
+import type { RolloutRun, Run, Wanted } from '../../rollout/context.js';
+import { forecast } from '../../rollout/forecast.js';
+import { runGates } from '../../rollout/gates/table.js';
+import { isExempt } from '../../rollout/gates/window.js';
+import { mayChangeInPlace } from '../../rollout/in-place.js';
+import { type Correction, correctMarks, dropOldMarks } from '../../rollout/marks.js';
+import { forward } from '../../rollout/objective.js';
+import { type Fleet, passPreflight, type Plan, questionFor } from '../../rollout/plan.js';
+import { planAfterRecovery } from '../../rollout/recover.js';
+import { schedule } from '../../rollout/scheduler.js';
+import type { TurnEnd } from '../../rollout/turn/summary.js';
+import { addHalt, haltOf } from '../../state/halts.js';
+import { markOf } from '../../state/marks.js';
+import { stateIn } from '../../state/notes.js';
 import { count } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
-import { asQueued, assess, hasWork, warningsOf } from '../../fleet/assess.js';
-import { approvalGate } from '../../rollout/gates/approval.js';
-import { FINISH_ROLLBACK_HINT } from '../../rollout/halt-rules.js';
-import { forward } from '../../rollout/objective.js';
-import { rollOut } from '../../rollout/phases/roll-out.js';
-import type { FleetResult, Halt } from '../../results/types.js';
-import type { Rollout } from '../../rollout/rollout.js';
-import { Deferral, type Run } from '../../rollout/context.js';
-import { describeHalt, haltError, haltOf } from '../../state/halts.js';
-import { progressOf } from '../../state/progress.js';
+import { Deferral } from '../../support/verdicts.js';
+import type { WindowsHost } from '../../windows/types.js';
+import { recorded } from '../recorded.js';
+
+interface SyncPlan extends Plan<WindowsHost> {
+  readonly corrections: readonly Correction[];
+}
 
 /** Calls `readDesired` again before each host, so that outdated settings stop being rolled out. */
 export function sync(
-  run: Run,
+  given: Run,
   desired: Desired,
   readDesired: () => Promise<Desired>,
 ): Promise<FleetResult> {
-  return rollOut('sync', run, desired, (rollout) => {
-    const { results } = rollout;
-    const objective = forward(rollout, desired);
-    return {
-      plan(fleet) {
-        const hosts = fleet.hosts.map((host) =>
-          assess(host, objective.targetFor(host.facts), run.inventory),
-        );
-        for (const host of hosts) results.observed(host.host, asQueued(host));
-        results.warn(...warningsOf(hosts));
-        return { objective, hosts: hosts.filter(hasWork) };
-      },
-
-      haltGate(notes) {
-        const halt = haltOf(notes, objective.revision);
-        results.halted = halt !== undefined;
-        const unapproved = approvalGate(run, objective.revision);
-        if (unapproved || !halt) return unapproved;
-        return unfinishedRollback(rollout, halt, notes) ?? haltError(halt);
-      },
-
-      async sourceGate() {
-        if (sameSettings(desired, await readDesired())) return null;
-        return new Deferral(
-          'superseded',
-          'The desired settings changed during the rollout',
-          'The next run rolls out the new ones.',
-        );
-      },
-    };
+  return recorded(given, { command: 'sync', desired, readDesired }, async (run) => {
+    const plan = await planAfterRecovery(run, (fleet) => planSync(run, fleet));
+    await refuseIfHalted(run, plan);
+    const expected = await forecast(run, plan, desired);
+    await deferIfNoneMayStart(run, plan);
+    if (plan.hosts.some(willRestart)) await run.hooks?.check();
+    const hosts = await passPreflight(run, plan.hosts, desired, 'sync');
+    if (hosts.length > 0) await run.ask(questionFor(run, hosts, expected));
+    await correctMarks(run, plan.fleet, plan.corrections);
+    if (hosts.length > 0) await run.withLock((locked) => schedule(locked, { ...plan, hosts }));
+    await dropOldMarks(run, plan.fleet);
   });
 }
 
-/**
- * A host that still awaits its rollback matches the source, but must not be reported as in sync.
- */
-function unfinishedRollback(
-  { run, results, marks }: Rollout,
-  halt: Halt,
-  notes: Notes,
-): WproxyError | null {
-  const progress = progressOf(notes, marks.hosts);
-  const left = new Set(progress?.goal === 'rollback' ? [...progress.toDo, ...progress.failed] : []);
-  if (left.size === 0) return null;
-  const hint = FINISH_ROLLBACK_HINT;
-  const pending = new Deferral('rollback-pending', 'This host has not been rolled back yet', hint);
-  for (const host of run.hosts) {
-    if (left.has(host.name) && results.of(host.name)?.status === 'in-sync') {
-      results.fail(host, 'gate', pending);
-    }
-  }
-  return new WproxyError(
-    'halted',
-    `${describeHalt(halt)}. The rollback has ${count(left.size, 'host')} left`,
-    hint,
+function planSync(run: RolloutRun, fleet: Fleet<WindowsHost>): SyncPlan {
+  const wanted = run.wanted as Wanted;
+  const objective = forward(run, wanted, latestRollout(fleet.places, fleet.state, wanted.revision));
+  const all = fleet.hosts.map((host) =>
+    assess(host, objective.targetFor(host.facts), run.inventory),
   );
+  return {
+    fleet,
+    objective,
+    hosts: all.filter(hasWork),
+    findings: new Map([
+      ...fleet.failures,
+      ...all.map((each) => [each.host.name, asQueued(each)] as const),
+    ]),
+    warnings: warningsOf(all),
+    corrections: all.flatMap((host) => correctionFor(host, fleet, wanted.revision) ?? []),
+  };
+}
+
+/** A host that is in sync is marked with the revision, and one that has drifted from it loses that mark. */
+function correctionFor(
+  assessed: Assessed,
+  { state }: Fleet,
+  revision: Revision,
+): Correction | null {
+  const { host, node, plan, facts, leftAlone } = assessed;
+  if (leftAlone) return null;
+  if (plan.changes.length > 0 || needsRestart(plan)) {
+    const isMarked = isNamed(revision, markOf(assessed, state)?.revision);
+    return isMarked ? { host, node, mark: { revision: null, changedAt: 0 } } : null;
+  }
+  if (plan.services.some(({ state: each }) => each !== 'current')) return null;
+  const change = facts.ledger?.change;
+  const changedAt =
+    change?.revision === revision.hash && !change.undone ? Date.parse(change.at) : 0;
+  return { host, node, mark: { revision: revision.name, changedAt } };
+}
+
+async function refuseIfHalted(run: RolloutRun, plan: SyncPlan): Promise<void> {
+  const { revision } = plan.objective;
+  const { places, nodes } = plan.fleet;
+  let { state } = plan.fleet;
+  const lost = !haltOf(state, revision) && haltInLedgers(places, state, revision);
+  if (lost) {
+    await addHalt(run.lock, [revision], lost);
+    state = stateIn((await run.lock.read()).notes);
+  }
+  const halt = haltOf(state, revision);
+  run.report({ type: 'planned', halted: halt !== undefined });
+
+  const isRolledBack = halt && latestRollout(places, state, revision)?.isRolledBack;
+  const left = isRolledBack ? places.filter((place) => holds(place, state, revision)) : [];
+  if (halt && left.length > 0) {
+    // A host that still awaits its rollback matches the source, but must not be reported as in sync.
+    const pending = new Deferral(
+      'rollback-pending',
+      'This host has not been rolled back yet',
+      FINISH_ROLLBACK_HINT,
+    );
+    const names = left
+      .map(({ host }) => host.name)
+      .filter((name) => plan.findings.get(name)?.status === 'in-sync');
+    run.report({
+      type: 'hosts-checked',
+      hosts: new Map(names.map((name) => [name, stoppedBy('gate', pending)])),
+    });
+    const message = `${describeHalt(halt)}. The rollback has ${count(left.length, 'host')} left`;
+    throw new WproxyError('halted', message, FINISH_ROLLBACK_HINT);
+  }
+  await runGates('planned', { run, state, nodes, restarted: 0 });
+}
+
+/** Cron runs outside the window end here, with no write and no lock. */
+async function deferIfNoneMayStart(
+  run: RolloutRun,
+  { hosts, fleet, recovered }: SyncPlan & { readonly recovered: readonly TurnEnd[] },
+): Promise<void> {
+  if (hosts.length === 0 || hosts.some((host) => mayChangeInPlace(run, host))) return;
+  const next = hosts.find(({ node }) => isExempt(run.inventory.rollout.window, node));
+  const restarted = recovered.filter((end) => end.restarted).length;
+  await runGates('queued', { run, state: fleet.state, nodes: fleet.nodes, restarted, next });
 }

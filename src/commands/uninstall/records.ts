@@ -1,50 +1,85 @@
-/** What wproxy has stored in the cluster. All inventories of a cluster share it. */
+/** What wproxy has stored in the cluster. All inventories of a cluster share the lock's notes. */
+import pLimit from 'p-limit';
+import { haltsOf } from '../../fleet/holdings.js';
+import { NodeMatcher } from '../../fleet/match.js';
 import { ARCHIVE_NAME, LEASE_NAME } from '../../kubernetes/permissions.js';
 import type { ClusterNode, HeldLock, Notes } from '../../kubernetes/types.js';
-import type { LockingRun } from '../../rollout/context.js';
+import type { Halt } from '../../results/types.js';
+import type { LockingRun, Run } from '../../rollout/context.js';
+import { haltsIn, liftHalts } from '../../state/halts.js';
 import { eraseHistory } from '../../state/history.js';
-import { forgetNodeKeys, HOST_KEY_ANNOTATION } from '../../state/node-keys.js';
-import { trialIn } from '../../state/trial.js';
+import { labelsFor, markOn } from '../../state/marks.js';
+import { HOST_KEY_ANNOTATION } from '../../state/node-keys.js';
+import { stateIn } from '../../state/notes.js';
 import { describeTurn, openTurns } from '../../state/turn-record.js';
 import { WproxyError } from '../../support/errors.js';
 
+const PATCHES_AT_ONCE = 8;
+
 export interface Records {
+  readonly matcher: NodeMatcher;
+  /** The Nodes whose labels and host keys go. */
   readonly nodes: readonly ClusterNode[];
-  /** The names of wproxy's annotations. */
+  /** The Nodes that another inventory keeps. While there are any, the shared notes stay. */
+  readonly kept: readonly string[];
+  readonly isOwnHalt: (halt: Halt) => boolean;
+  /** The names of the annotations and labels that go, or lose this inventory's part. */
   readonly names: readonly string[];
 }
 
 /** Throws while a turn is open, because finishing it needs its record and the host's ledger. */
-export async function findRecords({ cluster }: LockingRun, notes: Notes): Promise<Records> {
-  const nodes = (await cluster?.windowsNodes()) ?? [];
-  const [turn] = openTurns(nodes, notes);
-  if (turn) {
+export async function findRecords(
+  { cluster, allHosts }: LockingRun & Pick<Run, 'allHosts'>,
+  notes: Notes,
+): Promise<Records> {
+  const all = (await cluster?.windowsNodes()) ?? [];
+  const state = stateIn(notes);
+  const [turn] = openTurns(all, state);
+  const { trial } = state.remnants;
+  if (turn ?? trial) {
     throw new WproxyError(
       'unfinished-turn',
-      describeTurn(turn),
-      `Let wproxy sync finish it, or give it up with wproxy resume --abandon ${turn.record.host}.`,
+      turn ? describeTurn(turn) : `The removal of a CA from ${trial?.host ?? ''} was cut short`,
+      `Let wproxy sync finish it${turn ? `, or give it up with wproxy resume --abandon ${turn.record.host}` : ''}.`,
     );
   }
-  const trial = trialIn(notes);
-  if (trial) {
-    throw new WproxyError(
-      'unfinished-turn',
-      `The removal of a CA from ${trial.host} was cut short`,
-      'Let wproxy sync finish it.',
-    );
-  }
-  const hasKeys = nodes.some(({ annotations }) => HOST_KEY_ANNOTATION in annotations);
-  const noted = Object.keys(notes).map((key) => `wproxy/${key}`);
-  return { nodes, names: [...noted, ...(hasKeys ? [HOST_KEY_ANNOTATION] : [])].sort() };
+
+  const matcher = new NodeMatcher(all);
+  const places = allHosts.map((host) => ({ host, node: matcher.guess(host) }));
+  const ours = new Set(places.map(({ node }) => node));
+  const isOwnHalt = haltsOf(places, matcher);
+  const halts = haltsIn(state);
+  const known = new Set([
+    ...halts.filter((halt) => !isOwnHalt(halt)).map(({ host, node }) => node ?? host),
+    ...state.recentRuns().flatMap(({ hosts }) => hosts.map(({ name }) => name)),
+  ]);
+  const kept = all.filter((node) => !ours.has(node) && (markOn(node) ?? known.has(node.name)));
+  const isLast = kept.length === 0;
+  const nodes = all.filter(
+    (node) =>
+      (isLast || ours.has(node)) && (markOn(node) ?? HOST_KEY_ANNOTATION in node.annotations),
+  );
+  const ownHalt = (halt: Halt): boolean => halt.by !== 'halt' && isOwnHalt(halt);
+  const noted = isLast ? Object.keys(notes) : halts.some(ownHalt) ? ['halted'] : [];
+  const onNodes = [HOST_KEY_ANNOTATION, ...Object.keys(labelsFor(null))].filter((key) =>
+    nodes.some(({ labels, annotations }) => key in labels || key in annotations),
+  );
+  const names = [...noted.map((key) => `wproxy/${key}`), ...onNodes].sort();
+  return { matcher, nodes, kept: kept.map(({ name }) => name), isOwnHalt: ownHalt, names };
 }
 
-/** The Leases stay, empty: wproxy's role may not delete them, and may be unable to make them again. */
+/** The Leases stay, empty: wproxy's role may not delete them. */
 export async function eraseRecords(
   { cluster, archive }: LockingRun,
   lock: HeldLock,
-  { nodes }: Records,
+  { nodes, kept, isOwnHalt }: Records,
 ): Promise<void> {
-  if (cluster) await forgetNodeKeys(cluster, nodes);
+  const patch = { labels: labelsFor(null), annotations: { [HOST_KEY_ANNOTATION]: null } };
+  await pLimit(PATCHES_AT_ONCE).map(nodes, ({ name }) => cluster?.updateNode(name, () => patch));
+  if (kept.length > 0) {
+    await liftHalts(lock, isOwnHalt);
+    return;
+  }
   await eraseHistory(lock, archive);
   await lock.updateNotes((notes) =>
     Object.fromEntries(Object.keys(notes).map((key) => [key, null])),

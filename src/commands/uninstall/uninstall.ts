@@ -4,16 +4,10 @@ import { inParallel } from '../../fleet/in-parallel.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import { newSummary, recordCommand } from '../../history/summary.js';
 import type { RunSummary } from '../../results/types.js';
-import { withRetries } from '../../rollout/retries.js';
-import {
-  declined,
-  Deferral,
-  type LockingRun,
-  type Member,
-  type Run,
-  throwIfStopped,
-} from '../../rollout/context.js';
-import { takeLock } from '../../state/locking.js';
+import { withRetries } from '../../windows/retries.js';
+import { declined, Deferral, throwIfStopped } from '../../support/verdicts.js';
+import type { LockingRun, Member, Run } from '../../rollout/context.js';
+import { withLock } from '../../state/locking.js';
 import { someOf } from '../../support/count.js';
 import { messageOf, toProblem } from '../../support/errors.js';
 import type { Installation } from '../../windows/types.js';
@@ -33,8 +27,11 @@ class Uninstall {
   readonly #hosts = new Map<Member, UninstalledHost>();
   readonly #warnings = new Set<string>();
   readonly #summary: RunSummary;
-  #records: Records = { nodes: [], names: [] };
-  #matcher = new NodeMatcher([]);
+  #records: Pick<Records, 'names' | 'kept' | 'matcher'> = {
+    names: [],
+    kept: [],
+    matcher: new NodeMatcher([]),
+  };
   #erased = false;
   /** Set once the plan that is shown says that the records stay. */
   #keepsRecords = false;
@@ -45,7 +42,7 @@ class Uninstall {
 
   async conclude(): Promise<UninstallResult> {
     try {
-      if (await this.#plan()) await this.#carryOut();
+      if (await this.#plan()) await withLock(this.run, (lock) => this.#carryOut(lock));
       return this.#result();
     } catch (error) {
       const problem = toProblem(error);
@@ -57,17 +54,15 @@ class Uninstall {
   async #plan(): Promise<boolean> {
     const { run } = this;
     this.#records = await findRecords(run, (await run.lock.read()).notes);
-    this.#matcher = new NodeMatcher(this.#records.nodes);
     await this.#onEachHost(run, 'Observing hosts', (host) => this.#look(host));
     this.#keepsRecords = !this.#mayErase();
     const erases = this.#mayErase() && this.#records.names.length > 0;
     if (!erases && this.#hostsThatAre('drift').length === 0) return false;
 
-    const ours = new Set(run.allHosts.map((host) => this.#matcher.guess(host)));
-    const others = this.#records.nodes.filter((node) => !ours.has(node)).map(({ name }) => name);
-    if (erases && others.length > 0) {
+    const { kept } = this.#records;
+    if (kept.length > 0) {
       this.#warnings.add(
-        `These Windows Nodes are not in this inventory: ${someOf(others)}. If another inventory has them, it loses its halts, its rollback and its history too.`,
+        `wproxy also keeps Nodes that are not in this inventory: ${someOf(kept)}. Their records and the history stay.`,
       );
     }
     if (await run.confirm('Uninstall wproxy?', this.#result())) return true;
@@ -75,12 +70,11 @@ class Uninstall {
     throw declined();
   }
 
-  async #carryOut(): Promise<void> {
+  async #carryOut(lock: HeldLock): Promise<void> {
     const { run } = this;
-    const lock = await takeLock(run);
     try {
       // Another run may have written since the plan, so all is read again.
-      this.#records = await findRecords(run, lock.notes());
+      const records = (this.#records = await findRecords(run, lock.notes()));
       // A request to stop starts no further removal, but waits for those that are under way.
       const unstoppable = { ...run, stop: undefined };
       await this.#onEachHost(unstoppable, "Removing wproxy's files", (host) =>
@@ -88,23 +82,23 @@ class Uninstall {
       );
       throwIfStopped(run);
       if (!this.#mayErase()) return;
-      await eraseRecords(run, lock, this.#records);
+      await eraseRecords(run, lock, records);
       this.#erased = true;
     } finally {
       const cleared = this.#hostsThatAre('changed');
-      if (!this.#erased && cleared.length > 0) {
+      const hasHistory = !this.#erased || this.#records.kept.length > 0;
+      if (hasHistory && cleared.length > 0) {
         const detail = `Removed wproxy's files from ${someOf(cleared)}`;
         const warnings = await recordCommand(run, 'uninstall', { detail }, lock);
         for (const warning of warnings) this.#warnings.add(warning);
       }
-      await lock.release();
     }
   }
 
   async #look(host: Member): Promise<Installation> {
     const found = await withRetries(this.run.clock, () => host.windows.installation());
     // With the wrong kubeconfig, one cluster's hosts and another's records would go.
-    if (this.run.cluster) this.#matcher.match(host, found.computerName);
+    if (this.run.cluster) this.#records.matcher.match(host, found.computerName);
     const { parts } = found;
     this.#note(host, { status: parts.length > 0 ? 'drift' : 'in-sync', parts, error: undefined });
     return found;
@@ -129,7 +123,7 @@ class Uninstall {
   /** Uninstall erases the history, so an Event records who ran it and why. */
   async #recordEvent(host: Member): Promise<void> {
     const { cluster, identity, reason } = this.run;
-    const node = this.#matcher.guess(host);
+    const node = this.#records.matcher.guess(host);
     if (!cluster || !node) return;
     const message = `Removed wproxy's files (by ${identity}${reason ? `, reason: ${reason}` : ''})`;
     await cluster
@@ -166,14 +160,14 @@ class Uninstall {
 
   #note(host: Member, news: Pick<UninstalledHost, 'status'> & Partial<UninstalledHost>): void {
     const { name, address, port, user } = host;
-    const node = this.#matcher.guess(host)?.name ?? null;
+    const node = this.#records.matcher.guess(host)?.name ?? null;
     const earlier = this.#hosts.get(host) ?? { name, address, port, user, node, parts: [] };
     this.#hosts.set(host, { ...earlier, ...news });
   }
 
   #result(ending: Pick<UninstallResult, 'error' | 'deferred'> = {}): UninstallResult {
     const { hosts, inventory, clock } = this.run;
-    const { names } = this.#records;
+    const { names, kept } = this.#records;
     const result = this.#status(ending);
     return {
       command: 'uninstall',
@@ -184,7 +178,10 @@ class Uninstall {
       records: {
         names,
         status: this.#erased ? 'removed' : this.#mayErase() ? 'to-remove' : 'kept',
-        deleteLeases: inventory.cluster && deleteLeasesCommand(inventory.cluster.lockNamespace),
+        deleteLeases:
+          inventory.cluster && kept.length === 0
+            ? deleteLeasesCommand(inventory.cluster.lockNamespace)
+            : null,
       },
       run: { ...this.#summary, endedAt: clock.date().toISOString(), result },
     };

@@ -1,7 +1,7 @@
 import { METRICS_BEFORE_A_RUN } from '../../report/metrics.js';
 import type { CommandResult } from '../../report/types.js';
 import type { FleetResult } from '../../results/types.js';
-import { throwIfStopped } from '../../rollout/context.js';
+import { throwIfStopped } from '../../support/verdicts.js';
 import { longestSilenceMs } from './health.js';
 import type { Inputs } from './inputs.js';
 import { watch } from './loop.js';

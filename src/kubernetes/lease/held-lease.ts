@@ -22,6 +22,8 @@ const LONGEST_MARGIN_MS = 15_000;
 
 type Change = (record: LeaseRecord) => LeaseRecord;
 
+const unchanged: Change = (record) => record;
+
 /** Keeps a Lease renewed. Each write is conditional on the last one, and they go one at a time. */
 export class HeldLease implements HeldLock {
   readonly #lost = new AbortController();
@@ -34,9 +36,9 @@ export class HeldLease implements HeldLock {
   /** When the last successful write was sent. No other run can have seen it earlier. */
   #renewedAt: number;
   #lastFault = '';
-  /** Writes are numbered as they are sent. */
+  /** Calls are numbered as they are sent. */
   #lastSent = 0;
-  #lastStored = 0;
+  #lastAnswered = 0;
 
   constructor(
     private readonly api: Api,
@@ -60,21 +62,19 @@ export class HeldLease implements HeldLock {
     return this.#lost.signal;
   }
 
+  /** A read is enough while the renewals are on time. */
   confirm(): Promise<void> {
-    // Any write that is sent from now on will do, so the turns of a wave share one.
+    // Any call that is sent from now on will do, so the turns of a wave share one.
     const sentBefore = this.#lastSent;
     return this.#inTurn(async () => {
-      if (this.#lastStored > sentBefore) this.#timeLeft();
-      else await this.#renew();
+      const isDue = this.api.clock.now() - this.#renewedAt > this.#renewalPauseMs();
+      if (this.#lastAnswered > sentBefore) this.#timeLeft();
+      else await this.#renew(isDue ? unchanged : null);
     });
   }
 
   notes(): Notes {
     return notesOf(this.#record);
-  }
-
-  setNote(key: string, value: string | null): Promise<void> {
-    return this.updateNotes(() => ({ [key]: value }));
   }
 
   updateNotes(change: (notes: Notes) => NoteChanges): Promise<void> {
@@ -92,11 +92,14 @@ export class HeldLease implements HeldLock {
 
   async #keepRenewing(): Promise<never> {
     for (;;) {
-      const pause = Math.min(this.claim.durationMs / 6, LONGEST_RENEWAL_PAUSE_MS);
-      await this.api.clock.sleep(pause, this.#ended.signal);
+      await this.api.clock.sleep(this.#renewalPauseMs(), this.#ended.signal);
       // A refusal may pass too, and `#watchExpiry` sees to one that does not.
-      await this.confirm().catch(() => undefined);
+      await this.#inTurn(() => this.#renew(unchanged)).catch(() => undefined);
     }
+  }
+
+  #renewalPauseMs(): number {
+    return Math.min(this.claim.durationMs / 6, LONGEST_RENEWAL_PAUSE_MS);
   }
 
   /**
@@ -106,8 +109,8 @@ export class HeldLease implements HeldLock {
     for (;;) await this.api.clock.sleep(this.#timeLeft(), this.#ended.signal);
   }
 
-  /** Tries until the write succeeds, the server refuses it, or the lock is lost. */
-  async #renew(change?: Change): Promise<void> {
+  /** Tries until the server takes or refuses it, or the lock is lost. With no change, it only reads. */
+  async #renew(change: Change | null): Promise<void> {
     const { signal } = this.#ended;
     try {
       await this.api.retrying(() => this.#renewOnce(change), { signal, until: Infinity });
@@ -118,17 +121,20 @@ export class HeldLease implements HeldLock {
     }
   }
 
-  async #renewOnce(change?: Change): Promise<void> {
+  async #renewOnce(change: Change | null): Promise<void> {
     const { clock } = this.api;
     const { signal } = this.#ended;
     try {
       this.#timeLeft();
+      const call = ++this.#lastSent;
+      this.#stale ||= change === null;
       if (!(await this.#refresh(signal))) throw this.#lose(this.#successor());
-      const sentAt = clock.now();
-      this.#lastSent++;
-      await this.#put(renewed(change?.(this.#record) ?? this.#record, clock.date()), signal);
-      this.#lastStored = this.#lastSent;
-      this.#renewedAt = sentAt;
+      if (change) {
+        const sentAt = clock.now();
+        await this.#put(renewed(change(this.#record), clock.date()), signal);
+        this.#renewedAt = sentAt;
+      }
+      this.#lastAnswered = call;
       this.#lastFault = '';
       this.#timeLeft();
     } catch (error) {

@@ -1,7 +1,7 @@
 import { WproxyError } from '../../support/errors.js';
 import type { LockHolder, NoteChanges, Notes, Renewal } from '../types.js';
 
-const FORMAT = 1;
+const FORMAT = 2;
 const FORMAT_KEY = 'lock.wproxy/format';
 /** Unique to one acquisition, since two runs can go by the same identity. */
 const CLAIM_KEY = 'lock.wproxy/claim';
@@ -70,10 +70,10 @@ export function notesOf({ metadata }: LeaseRecord): Record<string, string> {
 
 export function withNotes(record: LeaseRecord, change: (notes: Notes) => NoteChanges): LeaseRecord {
   const changes = Object.entries(change(notesOf(record)));
-  return annotated(
-    record,
-    Object.fromEntries(changes.map(([key, text]) => [NOTE_PREFIX + key, text])),
-  );
+  return annotated(record, {
+    [FORMAT_KEY]: String(FORMAT),
+    ...Object.fromEntries(changes.map(([key, text]) => [NOTE_PREFIX + key, text])),
+  });
 }
 
 /** A JSON Patch that fails only if one of the annotations that it changes has changed meanwhile. */

@@ -1,24 +1,32 @@
 /** The gates that hold back every node. */
-import type { ClusterNode } from '../../kubernetes/types.js';
-import { WproxyError } from '../../support/errors.js';
-import { Deferral, interrupted, type Run, type Verdict } from '../context.js';
-import { describeTurn, type OpenTurn } from '../../state/turn-record.js';
 import { operatorIsWorkingOn } from '../../fleet/node-annotations.js';
+import type { ClusterNode } from '../../kubernetes/types.js';
+import { sameSettings } from '../../plan/revision.js';
+import { haltError } from '../../results/halts.js';
+import type { Halt } from '../../results/types.js';
+import { haltOf, haltsIn } from '../../state/halts.js';
+import type { State } from '../../state/notes.js';
+import { describeTurn, type OpenTurn } from '../../state/turn-record.js';
+import { WproxyError } from '../../support/errors.js';
+import { Deferral, type Verdict } from '../../support/verdicts.js';
+import type { RolloutRun, Run } from '../context.js';
 import { describeWindow, isExempt, isOpen } from './window.js';
 
-export interface FleetState {
-  readonly nodes: readonly ClusterNode[];
-  readonly turns: readonly OpenTurn[];
-  /** How many hosts this run has restarted. */
-  readonly restarted: number;
-  /** The Node that is to go next. */
-  readonly next?: ClusterNode | null;
+/** No halt keeps a rollback from starting, but `wproxy halt` stops one that is under way. */
+export function haltGate({ command, wanted, stateAtStart }: RolloutRun, state: State): Verdict {
+  const byCommand = (seen: State): Halt | undefined =>
+    haltsIn(seen).find(({ by }) => by === 'halt');
+  const halt = command === 'sync' && wanted ? haltOf(state, wanted.revision) : byCommand(state);
+  const isPassed = command === 'rollback' && halt?.since === byCommand(stateAtStart)?.since;
+  return halt && !isPassed ? haltError(halt) : null;
 }
 
-export function fleetGates(run: Run, { nodes, turns, restarted, next }: FleetState): Verdict {
-  if (run.stop.aborted) return interrupted();
-  return (
-    openTurnGate(turns) ?? windowGate(run, next) ?? limitGate(run, restarted) ?? operatorGate(nodes)
+export async function sourceGate({ wanted, readDesired }: RolloutRun): Promise<Verdict> {
+  if (!wanted || !readDesired || sameSettings(wanted.desired, await readDesired())) return null;
+  return new Deferral(
+    'superseded',
+    'The desired settings changed during the rollout',
+    'The next run rolls out the new ones.',
   );
 }
 
@@ -36,12 +44,13 @@ export function windowGate(
   );
 }
 
-function openTurnGate([turn]: readonly OpenTurn[]): Verdict {
+export function openTurnGate(turns: readonly OpenTurn[], identity: string): Verdict {
+  const turn = turns.find(({ record }) => record.owner !== identity);
   if (!turn) return null;
   return new WproxyError('unfinished-turn', describeTurn(turn), 'The next run finishes it.');
 }
 
-function limitGate({ maxRestarts }: Run, restarted: number): Verdict {
+export function limitGate({ maxRestarts }: Run, restarted: number): Verdict {
   if (restarted < maxRestarts) return null;
   return new Deferral(
     'restart-limit',
@@ -50,7 +59,7 @@ function limitGate({ maxRestarts }: Run, restarted: number): Verdict {
   );
 }
 
-function operatorGate(nodes: readonly ClusterNode[]): Verdict {
+export function operatorGate(nodes: readonly ClusterNode[]): Verdict {
   const busy = nodes.find(operatorIsWorkingOn);
   if (!busy) return null;
   return new Deferral(

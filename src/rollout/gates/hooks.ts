@@ -4,7 +4,8 @@
  */
 import type { HookName } from '../../inventory/types.js';
 import { WproxyError } from '../../support/errors.js';
-import { Deferral, type Run, throwIfStopped, type Verdict } from '../context.js';
+import { Deferral, throwIfStopped, type Verdict } from '../../support/verdicts.js';
+import type { Run } from '../context.js';
 import type { TurnRecord } from '../../state/turn-record.js';
 
 export interface HookSubject {

@@ -5,7 +5,7 @@ import { restartsFor } from '../../plan/ledger.js';
 import { count, someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import { Deferral, type Verdict } from '../context.js';
+import { Deferral, type Verdict } from '../../support/verdicts.js';
 
 /** More than one, so that a stray edit by hand is repaired like any other drift. */
 const MAX_RESTARTS_PER_REVISION = 3;
@@ -115,12 +115,8 @@ export function conflictGate(
  * Skips a NotReady node on which this revision has already failed. Such a node is first in the
  * queue, so a retry would delay every run.
  */
-export function triedInVainGate(
-  node: ClusterNode,
-  { ledger }: HostFacts,
-  revision: string,
-): Verdict {
-  if (node.ready || ledger?.change.revision !== revision || !ledger.change.undone) return null;
+export function stillNotReadyGate(node: ClusterNode, { ledger }: HostFacts, hash: string): Verdict {
+  if (node.ready || ledger?.change.revision !== hash || !ledger.change.undone) return null;
   return new WproxyError(
     'node-not-ready',
     'Its Node is not Ready, and these settings were already tried on it and undone',

@@ -1,57 +1,80 @@
 /** The steps of a turn. Each is safe to repeat, and none decides what comes next. */
-import { awaitsRestart, planHost } from '../../plan/plan.js';
+import { assess, willRestart } from '../../fleet/assess.js';
+import { whereOf } from '../../fleet/holdings.js';
+import { revisionIn } from '../../plan/ledger.js';
+import { awaitsRestart } from '../../plan/plan.js';
+import { sameRevision } from '../../plan/revision.js';
+import { desiredTarget } from '../../plan/target.js';
+import { warn } from '../../results/events.js';
+import { addHalt } from '../../state/halts.js';
+import { type Mark, markOf } from '../../state/marks.js';
+import { currentBoot } from '../../state/turn-record.js';
 import { asWproxyError, hasCode, WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import { backward, type Objective } from '../objective.js';
-import { isTransient, withRetries } from '../retries.js';
-import { currentBoot } from '../../state/turn-record.js';
-import { type Finding, planFor, type Turn } from './context.js';
+import { type Scene, shutGate } from '../gates/table.js';
+import { backward } from '../objective.js';
+import { preflight } from '../preflight/preflight.js';
+import { check } from './check.js';
+import { type Finding, objectiveOf, planFor, revisionOfTurn, type Turn } from './context.js';
 import type { Action, HostState } from './transitions.js';
 import { isHealthyNow, verify } from './verify.js';
 import { HostWatch } from './wait-for-boot.js';
+import { callHost, writeTowards } from './write.js';
 
 export const ACTIONS: Readonly<Record<Action, (turn: Turn) => Promise<Finding>>> = {
+  open,
   drain,
   write,
   restart,
   verify,
+  check,
   observe,
   'undo-write': undoWrite,
   halt,
   release,
 };
 
+async function open({ store, record }: Turn): Promise<Finding> {
+  await store.open(record);
+  return { outcome: { type: 'opened' } };
+}
+
 async function drain(turn: Turn): Promise<Finding> {
-  const { record, store, lock } = turn;
+  const { record, store, lock, run } = turn;
   const isNew = record.phase === 'draining';
-  const shut = !isNew && !(await store.isCordoned()) && (await turn.mayCordonAgain());
-  if (shut) return { outcome: { type: 'gate-shut' }, error: shut };
+  const shut =
+    !isNew && !(await store.isCordoned()) && (await shutGate('cordon-again', await sceneOf(turn)));
+  if (shut) return { outcome: { type: 'gate-shut' }, error: shut.error };
   try {
     turn.begin('cordon');
-    await store.cordon(record);
+    await store.open(record);
     turn.begin('drain');
     await store.drain({
       ...turn.inventory.rollout,
       timeoutMs: turn.inventory.rollout.drainTimeoutMs,
-      signal: isNew ? AbortSignal.any([turn.stop, lock.lost]) : lock.lost,
+      signal: isNew ? AbortSignal.any([run.stop, lock.lost]) : lock.lost,
       onProgress: (detail) => turn.report({ type: 'step-detail', detail }),
     });
     if (isNew && !(await store.isCordoned())) throw cordonLifted(turn);
     return { outcome: { type: 'drained' } };
   } catch (error) {
     if (hasCode(error, 'node-gone')) throw error;
-    const calledOff = isNew && turn.stop.aborted;
-    return { outcome: { type: 'not-drained' }, ...(!calledOff && { error: asWproxyError(error) }) };
+    const isOwn = hasCode(error, 'drain-blocked', 'drain-timeout', 'drain-failed');
+    const calledOff = isNew && run.stop.aborted;
+    return {
+      outcome: { type: isOwn ? 'not-drained' : 'drain-aborted' },
+      ...(!calledOff && { error: asWproxyError(error) }),
+    };
   }
 }
 
 async function write(turn: Turn): Promise<Finding> {
-  const failed = await writeTowards(turn, turn.objectiveOf(turn.record));
+  const failed = await writeTowards(turn, objectiveOf(turn));
   return failed ?? (await ifUncordoned(turn)) ?? { outcome: { type: 'written' } };
 }
 
 async function undoWrite(turn: Turn): Promise<Finding> {
-  const failed = await writeTowards(turn, backward('restore', turn.record.revision));
+  const failed = await writeTowards(turn, backward('restore', revisionOfTurn(turn)));
   return failed ?? { outcome: { type: 'undone' } };
 }
 
@@ -73,67 +96,89 @@ async function observe(turn: Turn): Promise<Finding> {
   if (turn.record.phase === 'restarting') turn.begin('wait');
   const facts = await new HostWatch(turn).anyBoot();
   if (facts instanceof WproxyError) return { outcome: { type: 'out-of-reach' }, error: facts };
-  return { outcome: { type: 'observed', host: await stateOf(turn, facts) }, facts };
+  return { outcome: { type: 'observed', host: await stateOf({ ...turn, facts }, facts) }, facts };
 }
 
 async function halt(turn: Turn): Promise<Finding> {
-  await turn.halt(turn.record, turn.error?.message ?? 'Its turn failed');
-  return {};
+  const { run, host, node, record, error } = turn;
+  const revision = revisionOfTurn(turn);
+  const { halt: stored, isNew } = await addHalt(turn.lock, [revision], {
+    ...whereOf(turn),
+    cause: error?.message ?? 'Its turn failed',
+    since: turn.clock.date().toISOString(),
+  });
+  if (!isNew) return { halt: stored };
+  const subject = { host: host.name, node, goal: record.goal, revision: revision.name };
+  run.report({ type: 'halted', subject, halt: stored });
+  return { halt: stored };
 }
 
 async function release(turn: Turn): Promise<Finding> {
-  turn.begin('uncordon');
-  await turn.store.release(turn.record.owner);
+  if (!turn.record.inPlace) turn.begin('uncordon');
+  const mark = turn.last.type === 'healthy' ? markAfter(turn) : undefined;
+  await turn.store.release(turn.record, { mark });
   return {};
 }
 
+/** What a verified host holds. Undefined if its mark says so already. */
+function markAfter(turn: Turn): Mark | undefined {
+  const { record, facts, clock, run } = turn;
+  const before = markOf(turn, run.state());
+  const { change, rollout } = facts?.ledger ?? {};
+  if (record.goal !== 'sync') {
+    const revision = (record.goal === 'restore' ? change : rollout)?.previousRevision ?? null;
+    return revision === (before?.revision ?? null) ? undefined : { revision, changedAt: 0 };
+  }
+  const { name } = revisionOfTurn(turn);
+  if (change && change.at >= record.since) {
+    return { revision: name, changedAt: Math.max(clock.date().getTime(), Date.parse(change.at)) };
+  }
+  return before?.revision === name ? undefined : { revision: name, changedAt: 0 };
+}
+
 async function stateOf(turn: Turn, facts: HostFacts): Promise<HostState> {
-  const { phase, goal, boot, revision } = turn.record;
+  const { phase, goal, boot, inPlace, since } = turn.record;
   const change = facts.ledger?.change;
-  const isOurs = change?.revision === revision && change.boot === boot;
+  const isOurs =
+    change &&
+    sameRevision(revisionIn(change), revisionOfTurn(turn)) &&
+    (inPlace ? change.at >= since : change.boot === boot && (change.undone || change.needsRestart));
   const rebooted = facts.boot !== boot;
-  const goingBack = goal !== 'sync' && rebooted;
+  const goingBack = goal !== 'sync' && rebooted && !inPlace;
   const stuck = goingBack && phase === 'stuck';
   const healthy = stuck && (await isHealthyNow(turn, facts));
   return {
     rebooted,
-    write: !isOurs ? 'none' : change.undone ? 'undone' : change.needsRestart ? 'made' : 'none',
+    write: !isOurs ? 'none' : change.undone ? 'undone' : 'made',
     arrived: goingBack && planFor(turn, facts).changes.length === 0 && !awaitsRestart(facts),
     healthy,
-    correction: stuck && !healthy ? await turn.correctionFor(facts) : null,
+    correction: stuck && !healthy ? await correctionFor(turn, facts) : null,
     currentBoot: currentBoot(facts, await turn.store.node()),
   };
 }
 
-/** Null when the write went through. */
-async function writeTowards(turn: Turn, objective: Objective): Promise<Finding | null> {
-  const { facts, host, lock } = turn;
-  if (facts === null) throw new Error('A write was decided before the host was observed');
-  turn.begin('write');
-  const plan = planHost(objective.targetFor(facts), facts, turn.inventory.rollout);
-  const request = await objective.requestFor(plan, facts, host.name);
-  return callHost(() =>
-    withRetries(turn.clock, async () => {
-      await lock.confirm();
-      await host.windows.write(request);
-    }),
-  );
+/** The desired revision, if it is not halted, would restart this host and passes its preflight. */
+async function correctionFor(turn: Turn, facts: HostFacts): Promise<string | null> {
+  const { run, host, node } = turn;
+  if (run.command !== 'sync' || !run.wanted) return null;
+  if (await shutGate('planned', { run, state: run.state(), nodes: [], restarted: 0 })) return null;
+  const { desired, revision } = run.wanted;
+  const assessed = assess({ host, facts, node }, desiredTarget(desired, facts), run.inventory);
+  if (!willRestart(assessed)) return null;
+  const { refusal, hosts, warnings } = await preflight(run, [assessed], desired);
+  warn(run, ...warnings);
+  if (refusal) throw refusal;
+  return hosts.get(host.name)?.error ? null : revision.name;
 }
 
-/** Null when the call succeeded. */
-async function callHost(call: () => Promise<void>): Promise<Finding | null> {
-  try {
-    await call();
-    return null;
-  } catch (error) {
-    if (!(error instanceof WproxyError) || error.code === 'lock-lost') throw error;
-    const unclear = isTransient(error) || error.code === 'wrong-boot';
-    return { outcome: { type: unclear ? 'no-answer' : 'refused' }, error };
-  }
+async function sceneOf({ run, host, store, restarted }: Turn): Promise<Scene> {
+  const node = await store.node();
+  const nodes = (await run.nodes()).map((each) => (each.name === node?.name ? node : each));
+  return { run, state: run.state(), nodes, restarted, next: { host, node } };
 }
 
 async function ifUncordoned(turn: Turn): Promise<Finding | null> {
-  if (await turn.store.isCordoned()) return null;
+  if (turn.record.inPlace || (await turn.store.isCordoned())) return null;
   return { outcome: { type: 'uncordoned' }, error: cordonLifted(turn) };
 }
 

@@ -102,7 +102,7 @@ function describeDifference({ variable, holds, wanted }: ServiceDifference): str
 }
 
 export function valuesReverted(changes: HostPlan['changes']): WproxyError | null {
-  // A turn that an older wproxy began leaves an intermediate CA in Root. It is moved afterwards.
+  // A turn that 2fdd91d began left an intermediate CA in Root. It is moved afterwards.
   const lost = changes.filter((change) => !('moved' in change && change.moved));
   if (lost.length === 0) return null;
   const names = new Set(lost.map(({ name }) => name));

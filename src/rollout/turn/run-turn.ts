@@ -1,92 +1,108 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asWproxyError, hasCode, type WproxyError } from '../../support/errors.js';
-import type { HostFacts } from '../../windows/types.js';
+import { type Subject, type TurnNews, warn } from '../../results/events.js';
 import type { Step } from '../../results/types.js';
-import { haltAt, hasFailed } from '../../state/halts.js';
+import { failureOf } from '../../state/halts.js';
 import type { TurnRecord } from '../../state/turn-record.js';
+import { turnStore } from '../../state/turn-store.js';
+import { asWproxyError, hasCode } from '../../support/errors.js';
+import type { LockedRun } from '../context.js';
 import { ACTIONS } from './actions.js';
-import type { Finding, NodeContext, Turn } from './context.js';
+import { type Finding, revisionOfTurn, type TurnStart } from './context.js';
+import { type Course, summarise, type TurnEnd } from './summary.js';
 import { type Ending, nextAction, type Outcome } from './transitions.js';
 
-export interface Failure {
-  readonly step: Step;
-  readonly error: WproxyError;
+/** Never throws: an unexpected error leaves the turn open for the next run. */
+export async function runTurn(run: LockedRun, start: TurnStart): Promise<TurnEnd> {
+  const { host, node, place, onDrained } = start;
+  const report = (record: TurnRecord, news: TurnNews): void => {
+    const { goal, inPlace, phase } = record;
+    const revision = revisionOfTurn({ ...start, run, record, facts: null }).name;
+    const subject: Subject = { host: host.name, node, goal, revision };
+    const turn = {
+      ...place,
+      host: host.name,
+      restoring: goal === 'restore',
+      ...(inPlace && { inPlace: true as const }),
+    };
+    if (phase !== 'draining') onDrained?.();
+    run.report({ ...news, turn, subject });
+  };
+  const course = await follow(run, start, report).finally(() => host.windows.close());
+  const end = summarise(run, start, course);
+  warn(run, ...end.warnings);
+  const { outcome, text } = end;
+  report(course.record, {
+    type: 'turn-ended',
+    ok: !(outcome.error ?? outcome.deferred),
+    text,
+    outcome,
+  });
+  return end;
 }
 
-export interface TurnResult {
-  readonly ending: Ending;
-  readonly record: TurnRecord;
-  /** Why the turn did not go as planned. If the ending is `done`, the turn recovered from this. */
-  readonly cause: Failure | null;
-  /** What went wrong afterwards, while the node was being put back. */
-  readonly setback: Failure | null;
-  /** The last observation of the host. After `done` and `restored`, these facts were verified. */
-  readonly facts: HostFacts | null;
-}
-
-/**
- * Loops: decide the next action, store the record, run the action. `admitted` is null for a turn
- * taken over from another run. Never throws: an unexpected error leaves the turn open for the next
- * run.
- */
-export async function runTurn(
-  node: NodeContext,
-  first: TurnRecord,
-  admitted: HostFacts | null,
-): Promise<TurnResult> {
+/** Loops: decide the next action, store the record, run the action. */
+async function follow(
+  run: LockedRun,
+  start: TurnStart,
+  report: (record: TurnRecord, news: TurnNews) => void,
+): Promise<Course> {
+  const { cluster, held: lock, inventory, clock, hooks, identity } = run;
+  const store = turnStore(cluster, start, lock);
   const outcomes: Outcome['type'][] = [];
-  const failures: (Failure & { passing: boolean })[] = [];
-  let last: Outcome = { type: admitted ? 'admitted' : 'taken-over' };
-  let [record, facts, released] = [first, admitted, false];
+  const failures: Course['failures'][number][] = [];
+  let last: Outcome = { type: start.admitted ? 'admitted' : 'taken-over' };
+  let { record } = start;
+  let facts = start.admitted?.facts ?? null;
+  let [released, restarted] = [false, false];
+  let halt: Course['halt'];
   let step: Step | null = null;
 
+  const tell = (news: TurnNews): void => {
+    restarted ||= news.type === 'restart-requested';
+    report(record, news);
+  };
   const begin = (next: Step): void => {
-    if (next !== step) node.report(record, { type: 'step', step: next });
+    if (next !== step) tell({ type: 'step', step: next });
     step = next;
   };
-  const fail = (error: WproxyError, outcome?: Outcome): void => {
-    const passing = outcome?.type === 'no-answer' || outcome?.type === 'uncordoned';
-    failures.push({ step: step ?? 'observe', error, passing });
-  };
-  const end = (ending: Ending): TurnResult => {
-    const cause = failures.find(({ passing }) => !passing) ?? failures[0] ?? null;
-    const latest = failures.at(-1) ?? null;
-    return { ending, record, facts, cause, setback: latest === cause ? null : latest };
-  };
+  const end = (ending: Ending): Course => ({ ending, record, facts, failures, restarted, halt });
 
   for (;;) {
     let finding: Finding;
     try {
+      const halted =
+        failureOf(run.state(), revisionOfTurn({ ...start, run, record, facts })) !== undefined;
       const decision = nextAction(record, {
         last,
         times: outcomes.filter((type) => type === last.type).length,
-        identity: node.identity,
-        halted: haltAt(node.lock.notes(), record) !== undefined,
+        identity,
+        halted,
         released,
-        stopRequested:
-          node.stop.aborted ||
-          (record.goal === 'sync' && hasFailed(node.lock.notes(), record.revision)),
+        stopRequested: run.stop.aborted || (record.goal === 'sync' && halted),
       });
       if (!isDeepStrictEqual(decision.record, record)) {
-        await node.store.save(record.owner, decision.record);
+        await store.save(record.owner, decision.record);
         record = decision.record;
       }
       if ('ending' in decision) return end(decision.ending);
 
-      const error = failures.at(-1)?.error ?? null;
-      const report: Turn['report'] = (news) => node.report(record, news);
-      finding = await ACTIONS[decision.action]({ ...node, record, facts, error, report, begin });
+      finding = await ACTIONS[decision.action]({
+        ...{ ...start, run, store, cluster, lock, inventory, clock, hooks },
+        ...{ record, facts, last, error: failures.at(-1)?.error ?? null, report: tell, begin },
+      });
       released ||= decision.action === 'release';
     } catch (thrown) {
       const error = asWproxyError(thrown);
       if (!hasCode(error, 'node-gone') || last.type === 'node-gone') {
-        fail(error);
+        failures.push({ step: step ?? 'observe', error });
         return end('stuck');
       }
       finding = { outcome: { type: 'node-gone' }, error };
     }
-    if (finding.error) fail(finding.error, finding.outcome);
-    if (finding.outcome) outcomes.push((last = finding.outcome).type);
+    const { error, outcome } = finding;
+    if (error) failures.push({ step: step ?? 'observe', error, outcome: outcome?.type });
+    if (outcome) outcomes.push((last = outcome).type);
     facts = finding.facts ?? facts;
+    halt ??= finding.halt;
   }
 }

@@ -2,17 +2,36 @@
 import type { TurnRecord } from '../../state/turn-record.js';
 
 export type Action =
-  'drain' | 'write' | 'restart' | 'verify' | 'observe' | 'undo-write' | 'halt' | 'release';
+  | 'open'
+  | 'drain'
+  | 'write'
+  | 'restart'
+  | 'verify'
+  | 'check'
+  | 'observe'
+  | 'undo-write'
+  | 'halt'
+  | 'release';
 
 /** How the last action ended. `halt` and `release` have no outcome: they set a flag of the situation. */
 export type Outcome =
   { readonly type: 'observed'; readonly host: HostState } | { readonly type: Success | Setback };
 
 type Success =
-  'admitted' | 'taken-over' | 'drained' | 'written' | 'restarting' | 'undone' | 'healthy';
+  | 'admitted'
+  | 'taken-over'
+  | 'opened'
+  | 'drained'
+  | 'written'
+  | 'restarting'
+  | 'undone'
+  | 'healthy';
 
 export type Setback =
+  /** Its own pods keep the node from being drained. */
   | 'not-drained'
+  /** The drain broke off for another reason. */
+  | 'drain-aborted'
   /** Someone uncordoned the Node, and a gate forbids cordoning it again. */
   | 'gate-shut'
   | 'uncordoned'
@@ -45,15 +64,30 @@ export interface Situation {
   /** How often this run has had that outcome in this turn. */
   readonly times: number;
   readonly identity: string;
-  /** Whether the record's revision has been halted at this host. */
+  /** Whether a node's failure has halted the record's revision. */
   readonly halted: boolean;
   readonly released: boolean;
   /** Set by a signal, or when another node has failed with this revision. */
   readonly stopRequested: boolean;
 }
 
-/** A `stuck` turn stays open. A `deferred` turn stays open only if it was past its drain. */
-export type Ending = 'done' | 'restored' | 'unchanged' | 'deferred' | 'stuck' | 'lost';
+/** Each way in which a turn ends, and whether the run may then start another. */
+export const RUN_GOES_ON = {
+  done: true,
+  /** A halt, if there is one, stops the run at its next gate. */
+  restored: true,
+  /** The node is as it was, and the cause is the node's own. */
+  unchanged: true,
+  /** The node is as it was, but the cause would strike the next node too. */
+  aborted: false,
+  /** It stays open only if it was past its drain. */
+  deferred: false,
+  /** It stays open. */
+  stuck: false,
+  lost: false,
+} as const;
+
+export type Ending = keyof typeof RUN_GOES_ON;
 
 /** The record is stored before the action begins, or the turn ends. */
 export type Decision =
@@ -67,15 +101,18 @@ const MAX_TRIES = 3;
  * over a turn observes the host before it changes anything.
  */
 export function nextAction(record: TurnRecord, seen: Situation): Decision {
+  return record.inPlace ? inPlace(record, seen) : withRestart(record, seen);
+}
+
+function withRestart(record: TurnRecord, seen: Situation): Decision {
   const { phase, goal } = record;
-  const { act, end, release, haltThen } = movesFor(record, seen);
-  const again = (decision: Decision): Decision =>
-    seen.times < MAX_TRIES ? decision : end('stuck');
+  const { act, end, release, haltThen, again } = movesFor(record, seen);
   const restore = act('observe', { goal: 'restore', phase: 'writing' });
   const giveUp = haltThen(end('stuck', { phase: 'stuck' }));
 
   switch (seen.last.type) {
     case 'admitted':
+    case 'opened':
       return act('drain');
     case 'taken-over':
       return phase === 'draining' ? release('unchanged') : act('observe', { owner: seen.identity });
@@ -84,8 +121,10 @@ export function nextAction(record: TurnRecord, seen: Situation): Decision {
       if (phase === 'draining' && seen.stopRequested) return release('deferred');
       return phase === 'restarting' ? act('restart') : act('write', { phase: 'writing' });
     case 'not-drained':
+    case 'drain-aborted':
       if (phase !== 'draining') return end('stuck');
-      return release(seen.stopRequested ? 'deferred' : 'unchanged');
+      if (seen.stopRequested) return release('deferred');
+      return release(seen.last.type === 'not-drained' ? 'unchanged' : 'aborted');
     case 'gate-shut':
       return end('deferred');
 
@@ -104,7 +143,7 @@ export function nextAction(record: TurnRecord, seen: Situation): Decision {
       // Without the halt, every run would drain this node and be refused again.
       return goal === 'sync' ? haltThen(again(act('observe', { phase: 'writing' }))) : end('stuck');
     case 'undone':
-      return record.retryOf ? end('stuck', stillStuck(record.revision)) : release('unchanged');
+      return record.retryOf ? end('stuck', stillStuck(record.revision)) : release('aborted');
 
     case 'observed':
       return afterLook(record, seen, seen.last.host);
@@ -149,10 +188,46 @@ function afterLook(record: TurnRecord, seen: Situation, host: HostState): Decisi
 
   // A sync that broke off before its restart starts over, through the gates.
   if (host.write === 'none') {
-    return retryOf ? end('stuck', stillStuck(retryOf)) : release('unchanged');
+    return retryOf ? end('stuck', stillStuck(retryOf)) : release('aborted');
   }
   if (!host.rebooted) return act('undo-write');
   return host.write === 'made' ? verify : act('observe', { goal: 'restore' });
+}
+
+/** Only the removal of a CA is stored and undone. The next plan repairs any other such change. */
+function inPlace(record: TurnRecord, seen: Situation): Decision {
+  const { goal } = record;
+  const { act, end, release, haltThen, again } = movesFor(record, seen);
+  const isStored = record.inPlace === 'trust';
+
+  switch (seen.last.type) {
+    case 'admitted':
+      return act(isStored ? 'open' : 'write');
+    case 'opened':
+      return act('write');
+    case 'written':
+      // A host that is to restart is verified in that turn.
+      return record.inPlace === 'script' ? end('unchanged') : act('check');
+    case 'healthy':
+      return release(goal === 'restore' ? 'restored' : 'done');
+    case 'unhealthy':
+      return isStored ? haltThen(act('observe', { goal: 'restore' })) : end('unchanged');
+    case 'no-answer':
+    case 'refused':
+      return isStored ? again(act('observe')) : end('unchanged');
+
+    case 'taken-over':
+      return act('observe', { owner: seen.identity });
+    case 'observed':
+      if (seen.last.host.write === 'none') return release('aborted');
+      return act(goal === 'restore' ? 'write' : 'undo-write');
+    case 'undone':
+      return release('aborted');
+    case 'node-gone':
+      return release('lost');
+    default:
+      return end('stuck');
+  }
 }
 
 interface Moves {
@@ -161,9 +236,10 @@ interface Moves {
   readonly release: (ending: Ending) => Decision;
   /** The halt is stored first, so that it holds even if the run dies before the next step. */
   readonly haltThen: (next: Decision) => Decision;
+  readonly again: (next: Decision) => Decision;
 }
 
-function movesFor(record: TurnRecord, { released, halted }: Situation): Moves {
+function movesFor(record: TurnRecord, { released, halted, times }: Situation): Moves {
   const act: Moves['act'] = (action, changes) => ({ record: { ...record, ...changes }, action });
   const end: Moves['end'] = (ending, changes) => ({ record: { ...record, ...changes }, ending });
   return {
@@ -171,6 +247,7 @@ function movesFor(record: TurnRecord, { released, halted }: Situation): Moves {
     end,
     release: (ending) => (released ? end(ending) : act('release')),
     haltThen: (next) => (halted ? next : act('halt')),
+    again: (next) => (times < MAX_TRIES ? next : end('stuck')),
   };
 }
 

@@ -4,7 +4,7 @@ import { formatDuration } from '../../support/duration.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import { afterNodeGate, hookApplies } from '../gates/hooks.js';
-import type { Verdict } from '../context.js';
+import type { Verdict } from '../../support/verdicts.js';
 import { type Finding, planFor, type Turn } from './context.js';
 import { hostProblem, Unhealthy, workloadProblem } from './health.js';
 import { imagesToProve, pullProblem } from './pulls.js';

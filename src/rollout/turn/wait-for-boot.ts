@@ -6,7 +6,7 @@ import { withDeadline } from '../../support/clock.js';
 import { formatDuration } from '../../support/duration.js';
 import { hasCode, WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
-import { isTransient, withRetries } from '../retries.js';
+import { isTransient, withRetries } from '../../windows/retries.js';
 import { abandonHint } from '../../state/turn-record.js';
 import type { Turn } from './context.js';
 import { imagesToProve } from './pulls.js';

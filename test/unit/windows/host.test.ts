@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { withRetries } from '../../../src/rollout/retries.js';
+import { withRetries } from '../../../src/windows/retries.js';
 import type { ExecResult, SshSession, SshTarget } from '../../../src/ssh/types.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import { createWindowsHost } from '../../../src/windows/host.js';

@@ -1,5 +1,5 @@
 import type { Change } from '../plan/types.js';
-import type { BaseResult, RunSummary } from '../results/types.js';
+import type { BaseResult, RunSummary } from './types.js';
 
 export const HOST_OUTCOMES = [
   'changed',
