@@ -7,7 +7,6 @@ import { expectExit } from '../harness/support/scenes.js';
 const EVERYWHERE = [
   '-i, --inventory=',
   '-o, --output=',
-  '--limit=',
   '--parallel=',
   '-q, --quiet',
   '-v, --verbose',
@@ -15,17 +14,18 @@ const EVERYWHERE = [
   '-h, --help',
 ];
 
+/** `status` and `resume` took `--limit` and ignored it. They now refuse it. */
 const COMMANDS = {
-  init: ['--kubeconfig=', '--context=', '--user=', '--private-key='],
-  doctor: ['--url='],
-  diff: ['--metrics-file='],
-  sync: ['--dry-run', '-y, --yes', '--max-restarts=', '--metrics-file='],
-  watch: ['--interval=', '--max-restarts=', '--metrics-file='],
-  verify: ['--metrics-file='],
-  config: [],
+  init: ['--limit=', '--kubeconfig=', '--context=', '--user=', '--private-key='],
+  doctor: ['--limit=', '--url='],
+  diff: ['--limit=', '--metrics-file='],
+  sync: ['--limit=', '--dry-run', '-y, --yes', '--max-restarts=', '--metrics-file='],
+  watch: ['--limit=', '--interval=', '--max-restarts=', '--metrics-file='],
+  verify: ['--limit=', '--metrics-file='],
+  config: ['--limit='],
   status: [],
   resume: ['--all', '--abandon='],
-  rollback: ['-y, --yes', '--max-restarts=', '--metrics-file='],
+  rollback: ['--limit=', '-y, --yes', '--max-restarts=', '--metrics-file='],
 };
 
 describe('the commands and flags of 2fdd91d', () => {

@@ -1,10 +1,12 @@
-/** The commands that dial no host. */
+/** The commands beside those that `World.run` has. */
 import type { Desired } from '../../src/plan/desired.js';
 import { revisionOf } from '../../src/plan/revision.js';
+import { doctor } from '../../src/commands/doctor/doctor.js';
 import { halt } from '../../src/commands/halt/halt.js';
 import { history } from '../../src/commands/history/history.js';
 import { resume } from '../../src/commands/resume/resume.js';
 import { status } from '../../src/commands/status/status.js';
+import { uninstall } from '../../src/commands/uninstall/uninstall.js';
 import type { ProcessOptions } from './process.js';
 import { GOOD } from './settings.js';
 import type { World } from './world.js';
@@ -18,6 +20,30 @@ export function statusOf(world: World, desired: Desired = GOOD, options: Process
   const { run } = world.start(options);
   const hosts = run.allHosts.map(({ name }) => name);
   return world.clock.run(status(run, revisionOf(desired), hosts));
+}
+
+/** The revision as an admin reads it. */
+export async function shownRevision(world: World, desired: Desired, options: ProcessOptions = {}) {
+  return (await statusOf(world, desired, options)).revision!;
+}
+
+export function doctorOf(world: World, desired: Desired = GOOD) {
+  const { run } = world.start();
+  return world.clock.run(
+    doctor({
+      ...run,
+      cluster: async () => run.cluster,
+      lock: async () => run.lock,
+      desired: async () => desired,
+      namedObjects: async () => [],
+      withHosts: (work) => work(run),
+    }),
+  );
+}
+
+export function uninstallFrom(world: World, options: ProcessOptions = {}) {
+  const { run } = world.start(options);
+  return world.clock.run(uninstall({ ...run, confirm: async () => true }));
 }
 
 export function historyOf(world: World, options: ProcessOptions = {}) {

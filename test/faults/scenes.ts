@@ -4,6 +4,7 @@ import { render } from '../../src/report/render.js';
 import { PLAIN } from '../../src/report/text.js';
 import type { CommandResult } from '../../src/report/types.js';
 import type { Misbehaviour } from '../harness/fleet/types.js';
+import { BUDGETS } from '../harness/support/workloads.js';
 import type { ProcessOptions } from './process.js';
 import { World } from './world.js';
 
@@ -14,6 +15,13 @@ export const UNCORDON = { spec: { unschedulable: false } };
 export function quickWorld(nodes: number, rollout: Partial<RolloutSettings> = {}) {
   const world = new World(nodes, { rebootTimeoutMs: 10_000, settleMs: 0, ...rollout });
   for (const { name } of world.hosts) void quickly(world, name);
+  return world;
+}
+
+/** With a disruption budget that lets a whole wave drain at once. */
+export function largeWorld(nodes: number, rollout: Partial<RolloutSettings> = {}) {
+  const world = quickWorld(nodes, rollout);
+  world.api('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable: nodes } });
   return world;
 }
 
@@ -29,6 +37,11 @@ export function setRollout(world: World, changes: Partial<RolloutSettings>) {
 export function during(name: string, action: () => unknown, nth = 1): ProcessOptions {
   let seen = 0;
   return { onDelivered: (call) => void (call.name === name && ++seen === nth && action()) };
+}
+
+/** The label `wproxy/revision` of each host's Node. */
+export function labels(world: World): (string | undefined)[] {
+  return world.hosts.map(({ name }) => world.node(name).metadata.labels['wproxy/revision']);
 }
 
 export function textOf(result: CommandResult) {

@@ -8,7 +8,8 @@ import { VirtualClock } from '../harness/sim/virtual-clock.js';
 import { Process, type ProcessOptions } from './process.js';
 import { inventoryWith } from './settings.js';
 
-export const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/wproxy';
+const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
+export const LEASE = `${LEASES}/wproxy`;
 
 /** The `detail` of a `shutdown` in the log that wproxy did not ask for. */
 export const STRAY = 'stray';
@@ -78,6 +79,18 @@ export class World {
 
   patchNode(name: string, patch: object) {
     this.api('PATCH', `/api/v1/nodes/${name}`, patch);
+  }
+
+  /** As `kubectl replace --force` does, from a manifest or from a backup. */
+  replaceLease(annotations: object = {}) {
+    this.cluster.handle('DELETE', LEASE);
+    const metadata = { name: 'wproxy', namespace: 'kube-system', annotations };
+    this.api('POST', LEASES, {
+      apiVersion: 'coordination.k8s.io/v1',
+      kind: 'Lease',
+      metadata,
+      spec: {},
+    });
   }
 
   start(options: ProcessOptions = {}) {

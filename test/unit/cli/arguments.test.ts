@@ -48,6 +48,10 @@ describe('the command line', () => {
       [['config', '--parallel', '0'], 'usage', '1 or more'],
       [['config', 'win-1'], 'usage', 'too many arguments'],
       [[], 'usage', 'command'],
+      [['halt', '--limit', 'inventory'], 'usage', '--limit'],
+      [['resume', '--limit', 'inventory'], 'usage', '--limit'],
+      [['status', '--limit', 'inventory'], 'usage', '--limit'],
+      [['history', '--limit', 'inventory'], 'usage', '--limit'],
       [['config', '--limit', 'nobody'], 'limit-no-match', 'nobody'],
       [['config', '-i', 'missing.yaml'], 'file-missing', 'missing.yaml'],
     ] as const;

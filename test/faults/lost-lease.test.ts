@@ -1,0 +1,60 @@
+import { expect } from 'chai';
+import { lift } from './admin.js';
+import { expectHolding } from './invariants.js';
+import { quickWorld } from './scenes.js';
+import { BAD, GOOD, NEWER } from './settings.js';
+import { LEASE, type World } from './world.js';
+
+/** Each gets the Lease's annotations as a backup has them. */
+const LOSSES: Record<string, (world: World, backup: object) => void> = {
+  pruned: (world) => world.api('DELETE', LEASE),
+  replaced: (world) => world.replaceLease(),
+  'restored from a backup': (world, backup) => world.replaceLease(backup),
+};
+
+for (const [how, lose] of Object.entries(LOSSES)) {
+  describe(`a Lease that is ${how}`, () => {
+    const backUp = (world: World) => world.api('GET', LEASE).metadata.annotations;
+
+    async function expectHalted(world: World, desired: typeof GOOD) {
+      world.log.length = 0;
+      expect((await world.run({ desired })).error?.code).to.equal('halted');
+      expect(world.hostsThat('cordon')).to.deep.equal([]);
+      await expectHolding(world, GOOD);
+    }
+
+    it('leaves what was rolled back halted on every host, until resume', async () => {
+      const world = quickWorld(3);
+      await world.run();
+      await world.run({ desired: NEWER, limit: ['win-2', 'win-3'] });
+      const backup = backUp(world);
+      await world.run({ command: 'rollback', desired: NEWER });
+      lose(world, backup);
+      await expectHalted(world, NEWER);
+
+      await lift(world);
+      await world.run({ desired: NEWER, maxRestarts: 1 });
+      expect((await world.run({ desired: NEWER })).result).to.equal('changed');
+      await expectHolding(world, NEWER);
+    });
+
+    it('leaves a value halted that failed and was put back', async () => {
+      const world = quickWorld(2);
+      await world.run();
+      const backup = backUp(world);
+      await world.run({ desired: BAD });
+      lose(world, backup);
+      await expectHalted(world, BAD);
+    });
+
+    it('keeps no rollout from being rolled back', async () => {
+      const world = quickWorld(2);
+      await world.run();
+      const backup = backUp(world);
+      await world.run({ desired: NEWER });
+      lose(world, backup);
+      expect((await world.run({ command: 'rollback', desired: NEWER })).result).to.equal('changed');
+      await expectHolding(world, GOOD);
+    });
+  });
+}

@@ -1,0 +1,94 @@
+import { expect } from 'chai';
+import { LEDGER } from '../harness/sim/host/machine.js';
+import { lift } from './admin.js';
+import { expectHolding, expectNothingLeftBehind } from './invariants.js';
+import type { ProcessOptions } from './process.js';
+import { quickWorld, statuses, textOf } from './scenes.js';
+import { BAD, desiredFor, GOOD, NEWER } from './settings.js';
+import type { World } from './world.js';
+
+const rollBack = (world: World, options: ProcessOptions = {}) =>
+  world.run({ command: 'rollback', desired: NEWER, ...options });
+
+/** All have had GOOD, and NEWER has reached the first few. */
+async function rolledOut(nodes: number, reached = nodes) {
+  const world = quickWorld(nodes);
+  await world.run();
+  await world.run({ desired: NEWER, maxRestarts: reached });
+  return world;
+}
+
+describe('a rollback of a rollout that other settings interrupted', () => {
+  it('takes back all six hosts, though a typo was tried after the fourth', async () => {
+    const world = await rolledOut(6, 4);
+    await world.run({ desired: BAD });
+    expect((await world.run({ desired: NEWER })).result).to.equal('changed');
+    await expectHolding(world, NEWER);
+
+    expect(statuses(await rollBack(world))).to.deep.equal(Array(6).fill('changed'));
+    await expectHolding(world, GOOD);
+    expectNothingLeftBehind(world);
+  });
+
+  it('takes back the host on which the typo was tried last', async () => {
+    const world = await rolledOut(3);
+    await world.run({ desired: BAD });
+    await expectHolding(world, NEWER);
+    expect((await rollBack(world)).result).to.equal('changed');
+    await expectHolding(world, GOOD);
+  });
+
+  it('takes back all hosts, though one had other settings and was rolled back', async () => {
+    const world = await rolledOut(3, 2);
+    const other = { desired: desiredFor('other.example'), limit: ['win-3'] };
+    await world.run(other);
+    await rollBack(world, other);
+    await lift(world);
+    await world.run({ desired: NEWER });
+    expect((await rollBack(world)).result).to.equal('changed');
+    await expectHolding(world, GOOD);
+  });
+});
+
+describe('a rollback that meets a host without a ledger', () => {
+  it('fails that host if it holds the revision, each time, and takes the others back', async () => {
+    const world = await rolledOut(3);
+    await world.host('win-2').writeFile(LEDGER, null);
+    const first = await rollBack(world);
+    expect(statuses(first)).to.deep.equal(['changed', 'failed', 'changed']);
+    for (const { result, hosts } of [first, await rollBack(world)]) {
+      expect([result, hosts[1].error?.code]).to.deep.equal(['failed', 'no-previous-values']);
+    }
+    await expectHolding(world, GOOD, [world.host('win-1'), world.host('win-3')]);
+    await expectHolding(world, NEWER, [world.host('win-2')]);
+  });
+
+  it('fails it also when the source has changed since', async () => {
+    const world = await rolledOut(2);
+    await world.host('win-1').writeFile(LEDGER, null);
+    const { result, hosts } = await rollBack(world, { desired: GOOD });
+    expect([result, hosts[0].error?.code]).to.deep.equal(['failed', 'no-previous-values']);
+    await expectHolding(world, GOOD, [world.host('win-2')]);
+  });
+
+  it('leaves it alone if the rollout never reached it', async () => {
+    const world = await rolledOut(2, 1);
+    await world.host('win-2').writeFile(LEDGER, null);
+    expect((await rollBack(world)).result).to.equal('changed');
+    await expectHolding(world, GOOD);
+  });
+});
+
+describe("a rollback's report", () => {
+  it('says what was restored, and does not call an untouched host in sync', async () => {
+    const text = textOf(await rollBack(await rolledOut(2, 1)));
+    expect(text).to.include('good.example').and.not.to.include('in sync');
+  });
+
+  it('names the revision that the hosts are back on', async () => {
+    const world = quickWorld(2);
+    const { revision } = await world.run();
+    await world.run({ desired: NEWER });
+    expect(textOf(await rollBack(world))).to.include(revision);
+  });
+});
