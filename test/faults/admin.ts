@@ -18,8 +18,8 @@ export function lift(world: World, options: ProcessOptions = {}) {
 
 export function statusOf(world: World, desired: Desired = GOOD, options: ProcessOptions = {}) {
   const { run } = world.start(options);
-  const hosts = run.allHosts.map(({ name }) => name);
-  return world.clock.run(status(run, revisionOf(desired), hosts));
+  const revision = revisionOf(desired, run.revisionKey);
+  return world.clock.run(revision.then((known) => status(run, known, run.allHosts)));
 }
 
 /** The revision as an admin reads it. */
@@ -52,5 +52,5 @@ export function historyOf(world: World, options: ProcessOptions = {}) {
 
 /** Only starts it, so that it can run beside a rollout. */
 export function startHalt(world: World, request: { reason?: string; waitMs?: number } = {}) {
-  return halt(world.start().run, { revision: revisionOf(GOOD), ...request });
+  return halt(world.start().run, { revision: null, ...request });
 }

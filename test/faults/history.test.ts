@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { expect } from 'chai';
-import { revisionOf } from '../../src/plan/revision.js';
+import { hashOf } from '../../src/plan/revision.js';
 import type { RunRecord } from '../../src/results/history.js';
 import { abandon } from '../../src/commands/resume/resume.js';
 import { eraseHistory, HistoryWriter } from '../../src/state/history.js';
-import { takeLock } from '../../src/state/locking.js';
+import { withLock } from '../../src/state/locking.js';
 import { historyOf } from './admin.js';
+import { shownRevision } from './admin.js';
 import { expectHolding, expectSafe } from './invariants.js';
 import type { Process, ProcessOptions } from './process.js';
 import { BAD, GOOD, LOCK_MS, NEWER, PASSWORD } from './settings.js';
@@ -64,7 +65,7 @@ describe('the record of a run', () => {
     expect((await historyOf(world)).runs[0].result).to.equal('running');
     await world.clock.run(world.clock.sleep(2 * LOCK_MS));
 
-    approve(world, revisionOf(GOOD));
+    approve(world, hashOf(GOOD));
     expect((await world.run({ desired: NEWER })).error?.code).to.equal('revision-not-approved');
     await expectHolding(world, GOOD, world.hosts.slice(0, 2));
     expect([world.restartedByWproxy(), world.cordoned()]).to.eql([['win-1', 'win-2'], []]);
@@ -72,7 +73,7 @@ describe('the record of a run', () => {
     const [later, killed] = (await historyOf(world)).runs;
     expect(killed).to.include({ result: 'cut-short', endedAt: null });
     expect(outcomesOf(killed)).to.include.members(['win-1 changed', 'win-2 unfinished']);
-    expect(later).to.deep.include({ revision: revisionOf(GOOD), changes: [] });
+    expect(later).to.deep.include({ revision: await shownRevision(world, GOOD), changes: [] });
     expect(outcomesOf(later)).to.eql(['win-2 changed']);
   });
 
@@ -109,12 +110,12 @@ describe('the record of a run', () => {
     await world.misbehave('win-1');
     const restarts = world.restartedByWproxy();
 
-    approve(world, revisionOf(BAD));
+    approve(world, hashOf(BAD));
     await world.run();
     expect(world.restartedByWproxy()).to.eql(restarts);
     expect(newsOf(world.processes[1])).to.eql([]);
 
-    approve(world, revisionOf(GOOD));
+    approve(world, hashOf(GOOD));
     await world.run();
     await expectHolding(world, GOOD);
     expectSafe(world);
@@ -187,8 +188,7 @@ describe('the retention of the history', () => {
     expect((await historyOf(world, ARCHIVE_FORBIDDEN)).warnings.join()).to.include('archive');
 
     const { run } = world.start();
-    const lock = await world.clock.run(takeLock(run));
-    await world.clock.run(eraseHistory(lock, run.archive).then(() => lock.release()));
+    await world.clock.run(withLock(run, (lock) => eraseHistory(lock, run.archive)));
     expect((await historyOf(world)).runs).to.eql([]);
   });
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { combineDesired } from '../../src/plan/desired.js';
-import { revisionOf } from '../../src/plan/revision.js';
+import { hashOf } from '../../src/plan/revision.js';
 import type { Hooks } from '../../src/rollout/gates/hooks.js';
 import { doctorOf, historyOf, lift, shownRevision, startHalt, statusOf } from './admin.js';
 import { killedAt } from './faults.js';
@@ -42,7 +42,7 @@ describe('the revision of settings that hold a password', () => {
       const hashes = new Set(JSON.stringify(what).match(/\b[\da-f]{12}\b/g));
       expect([...hashes], where).to.include(shown);
       for (const desired of [GOOD, BAD, NEWER]) {
-        expect([...hashes], where).not.to.include(revisionOf(desired));
+        expect([...hashes], where).not.to.include(hashOf(desired));
       }
     }
   });
@@ -68,14 +68,14 @@ describe('the revision of settings that hold a password', () => {
     setRollout(world, { revision: revision! });
     const refused = await world.run({ desired: NEWER });
     expect(refused.error?.code).to.equal('revision-not-approved');
-    expect(JSON.stringify(refused)).not.to.include(revisionOf(NEWER));
+    expect(JSON.stringify(refused)).not.to.include(hashOf(NEWER));
     expect((await world.run()).result).to.equal('changed');
   });
 
   it('is keyed too where the secret is a value of env', async () => {
     const env = [{ name: 'LICENCE', value: 'k-1', secret: true }];
     const desired = combineDesired({ env, serviceOverrides: 'report' }, NO_PROXY_AT_ALL.proxy);
-    expect(await shownRevision(quickWorld(1), desired)).not.to.equal(revisionOf(desired));
+    expect(await shownRevision(quickWorld(1), desired)).not.to.equal(hashOf(desired));
   });
 });
 
@@ -83,6 +83,6 @@ describe('the revision of settings that hold no secret', () => {
   it('is the plain hash, as in earlier releases', async () => {
     const proxy = { ...GOOD.proxy, variables: OPEN_PROXY };
     const desired = combineDesired({ env: [], serviceOverrides: 'report' }, proxy);
-    expect((await quickWorld(1).run({ desired })).revision).to.equal(revisionOf(desired));
+    expect((await quickWorld(1).run({ desired })).revision).to.equal(hashOf(desired));
   });
 });

@@ -1,6 +1,7 @@
 import type { RolloutSettings } from '../../src/inventory/types.js';
 import type { ApiRequest, ApiTransport } from '../../src/kubernetes/types.js';
 import { createCluster } from '../../src/kubernetes/cluster.js';
+import { identityOf } from '../../src/kubernetes/identity.js';
 import type { Desired } from '../../src/plan/desired.js';
 import type { ProgressEvent } from '../../src/results/events.js';
 import { inspect } from '../../src/commands/inspect/inspect.js';
@@ -120,6 +121,7 @@ export class Process {
         name: 'wproxy-history',
         durationMs: LOCK_MS,
       }),
+      revisionKey: () => identityOf(cluster),
       runId: identity,
       identity,
       parallel: 32,

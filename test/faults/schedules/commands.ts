@@ -18,19 +18,15 @@ export const COMMANDS = {
   sync: async (run, read) => sync(run, await read(), read),
   rollback: async (run, read) => rollback(run, await read().catch(() => null)),
   diff: async (run, read) => inspect('diff', run, await read()),
-  status: async (run, read) =>
-    status(
-      run,
-      await revisionIfAny(read),
-      run.allHosts.map(({ name }) => name),
-    ),
-  halt: async (run, read) => halt(run, { revision: await revisionIfAny(read) }),
+  status: async (run, read) => status(run, await revisionIfAny(run, read), run.allHosts),
+  halt: async (run, read) => halt(run, { revision: await revisionIfAny(run, read) }),
   resume: (run) => resume(run, run.allHosts),
   'resume --all': (run) => resume(run, 'all'),
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;
 
-function revisionIfAny(read: () => Promise<Desired>) {
-  return read().then(revisionOf, () => null);
+async function revisionIfAny(run: Run, read: () => Promise<Desired>) {
+  const desired = await read().catch(() => null);
+  return desired && revisionOf(desired, run.revisionKey);
 }

@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { doctor, type Setup } from '../../../src/commands/doctor/doctor.js';
 import { checkProxies } from '../../../src/commands/doctor/proxy.js';
 import { combineDesired } from '../../../src/plan/desired.js';
-import { revisionOf } from '../../../src/plan/revision.js';
-import { serialise } from '../../../src/state/notes.js';
+import { hashOf } from '../../../src/plan/revision.js';
+import { serialise } from '../../../src/state/format.js';
 import { WproxyError } from '../../../src/support/errors.js';
 import type { HostFacts, ProbeRequest } from '../../../src/windows/types.js';
 import { inventoryWith } from '../../faults/settings.js';
@@ -263,7 +263,7 @@ describe('doctor', () => {
       since: '',
     });
     const lock = await world.run(hold(world.cluster, 'cron'));
-    const halts = [halt(revisionOf(desiredWith())), halt('other')];
+    const halts = [halt(hashOf(desiredWith())), halt('other')];
     await world.run(lock.setNote('halts', serialise({ halts })));
     expect(await findings()).to.eql(['fail rollout', 'warn rollout', 'warn rollout']);
     expect(wasHalted).to.equal(true);

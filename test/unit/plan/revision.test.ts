@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { revisionOf, sameSettings } from '../../../src/plan/revision.js';
+import { hashOf, sameSettings } from '../../../src/plan/revision.js';
 import { PROXY_CA as A, SECOND_CA as B } from '../../harness/support/certificates.js';
 import { desired, type Wanted } from './support.js';
 
@@ -32,7 +32,7 @@ describe('the revision', () => {
   const base = desired(BASE);
 
   it('is what hosts and halts have stored', () => {
-    expect(revisionOf(base)).to.equal('ecf6a0c10e8c');
+    expect(hashOf(base)).to.equal('ecf6a0c10e8c');
   });
 
   for (const [cases, same] of [
@@ -43,7 +43,7 @@ describe('the revision', () => {
       it(`${same ? 'ignores' : 'changes with'} ${title}`, () => {
         const other = desired({ ...BASE, ...difference });
         expect(sameSettings(base, other)).to.equal(same);
-        expect(revisionOf(base) === revisionOf(other)).to.equal(same);
+        expect(hashOf(base) === hashOf(other)).to.equal(same);
       });
     }
   }
