@@ -70,15 +70,19 @@ const ledger: z.ZodType<Ledger> = z.object({
     .optional(),
 });
 
-/** In version 1, the rollout was always that of the last change. */
+/** In version 1, the rollout was always that of the last change, and no list had the halts. */
 const firstVersion = z
   .looseObject({
-    change: z.looseObject({ revision: shortText, undone: z.boolean() }),
+    change: z.looseObject({ revision: shortText, at: shortText, undone: z.boolean(), needsRestart: z.boolean() }),
     rollout: z.looseObject({}),
+    restarts: z.looseObject({ key: z.string() }),
   })
   .transform((old): unknown => {
-    const { revision, undone } = old.change;
-    return { ...old, rollout: { ...old.rollout, revision, undone } };
+    const { revision, undone, needsRestart, at: since } = old.change;
+    // The key is the revision, and then the times of the latest resumes.
+    const resumed = old.restarts.key.split(/[/+]/).slice(1).sort().at(-1) ?? '';
+    const halted = undone && needsRestart ? [{ revision, since, resumed }] : [];
+    return { ...old, rollout: { ...old.rollout, revision, undone }, halted };
   })
   .pipe(ledger);
 

@@ -30,12 +30,13 @@ describe('a rollback of a rollout that other settings interrupted', () => {
     expectNothingLeftBehind(world);
   });
 
-  it('takes back the host on which the typo was tried last', async () => {
+  it('leaves the rollout before a typo alone, if the typo came last', async () => {
     const world = await rolledOut(3);
-    await world.run({ desired: BAD });
+    const { revision } = await world.run({ desired: BAD });
+    const { result, warnings } = await rollBack(world);
+    expect(result).to.equal('in-sync');
+    expect(warnings.join()).to.include(`no host holds revision ${revision}`);
     await expectHolding(world, NEWER);
-    expect((await rollBack(world)).result).to.equal('changed');
-    await expectHolding(world, GOOD);
   });
 
   it('takes back all hosts, though one had other settings and was rolled back', async () => {

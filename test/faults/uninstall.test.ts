@@ -61,7 +61,7 @@ describe('uninstall', () => {
       records: { status: 'kept' },
       hosts: [{ status: 'changed' }, { status: 'failed', error: { code: 'ssh-unreachable' } }],
     });
-    expect((await leftIn(world)).records).to.include('wproxy/rollouts');
+    expect((await leftIn(world)).records).to.include('wproxy/history');
 
     await world.misbehave('win-2');
     expect(await attempt(world, killedAfter('win-2 shutdown-script'))).to.equal(null);
@@ -74,7 +74,7 @@ describe('uninstall', () => {
     await world.misbehave('win-2', { sshDown: true });
     const result = await attempt(world, {}, () => world.misbehave('win-2').then(() => true));
     expect(result?.records.status).to.equal('kept');
-    expect((await leftIn(world)).records).to.include('wproxy/rollouts');
+    expect((await leftIn(world)).records).to.include('wproxy/history');
   });
 
   it('leaves a host that is no Node of this cluster, and the records', async () => {

@@ -84,11 +84,11 @@ const TABLE: [state: string, outcome: Outcome['type'], more: More, decision: str
   ['sync writing', 'refused', { ...halted, ...third }, 'end stuck'],
   ['restore writing', 'refused', halted, 'end stuck'],
   ['sync writing', 'undone', {}, 'release'],
-  ['sync writing', 'undone', released, 'end unchanged'],
+  ['sync writing', 'undone', released, 'end aborted'],
   ['sync writing', 'undone', { retryOf: 'old' }, 'end stuck, restore stuck'],
 
   ['sync writing', 'observed', {}, 'release'],
-  ['sync writing', 'observed', { ...rebooted, ...released }, 'end unchanged'],
+  ['sync writing', 'observed', { ...rebooted, ...released }, 'end aborted'],
   ['sync writing', 'observed', { retryOf: 'old' }, 'end stuck, restore stuck'],
   ['sync writing', 'observed', { write: 'made' }, 'undo-write'],
   ['sync writing', 'observed', { write: 'undone' }, 'undo-write'],
