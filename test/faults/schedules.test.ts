@@ -3,7 +3,9 @@ import { FAULTS } from './faults.js';
 import { COMMANDS } from './schedules/commands.js';
 import { MISHAPS } from './schedules/mishaps.js';
 import { play } from './schedules/play.js';
+import { PLOTS } from './schedules/plots.js';
 import { explainFailure, scheduleOf } from './schedules/search.js';
+import { LARGE_FLEET } from './schedules/stage.js';
 
 const QUICK = 200;
 
@@ -28,6 +30,7 @@ describe('seeded schedules of faults, mishaps and concurrent runs', function () 
     for (let seed = 1; seed <= QUICK; seed++) {
       for (const each of (await expectToPass(seed)).happened) happened.add(each);
     }
-    expect([...happened]).to.have.members(Object.keys({ ...FAULTS, ...MISHAPS, ...COMMANDS }));
+    const kinds = Object.keys({ ...FAULTS, ...MISHAPS, ...COMMANDS, ...PLOTS });
+    expect([...happened]).to.have.members([...kinds, LARGE_FLEET]);
   });
 });

@@ -9,8 +9,9 @@ import { rollback } from '../../../src/commands/rollback/rollback.js';
 import type { Run } from '../../../src/rollout/context.js';
 import { status } from '../../../src/commands/status/status.js';
 import { sync } from '../../../src/commands/sync/sync.js';
+import { uninstall } from '../../../src/commands/uninstall/uninstall.js';
 
-export type Result = BaseResult & Partial<Pick<FleetResult, 'hosts'>>;
+export type Result = BaseResult & Partial<Pick<FleetResult, 'hosts' | 'revision'>>;
 
 type Command = (run: Run, read: () => Promise<Desired>) => Promise<Result>;
 
@@ -22,6 +23,11 @@ export const COMMANDS = {
   halt: async (run, read) => halt(run, { revision: await revisionIfAny(run, read) }),
   resume: (run) => resume(run, run.allHosts),
   'resume --all': (run) => resume(run, 'all'),
+  // Its hosts have no step or restart for the invariants to judge.
+  uninstall: async (run) => ({
+    ...(await uninstall({ ...run, confirm: async () => true })),
+    hosts: [],
+  }),
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;

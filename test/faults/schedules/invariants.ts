@@ -36,6 +36,8 @@ interface Halt {
   why: string;
   /** This run may fill its wave until it has seen the node fail. */
   unawareRun?: Actor;
+  /** The Lease was lost, so only a host's ledger can tell of it. */
+  onLedgersOnly?: boolean;
 }
 
 const oneNodeDown: Invariant = ({ world, hosts }, broken) => {
@@ -60,10 +62,10 @@ const oneNodeDown: Invariant = ({ world, hosts }, broken) => {
   // A run with a smaller budget begins nothing beyond it, but has to finish the turns that it finds.
   const largestBudget = budgetOf(world.inventory);
   return {
-    opened(actor, host, { inWave }) {
-      if (actor.process.hasStalled) return;
+    opened(actor, host, { inWave, takesDown }) {
+      if (actor.process.hasStalled || !takesDown) return;
       takes(actor, host, budgetOf(actor.process.run.inventory));
-      for (const other of hosts.filter(({ turn }) => turn?.by === actor)) {
+      for (const other of hosts.filter(({ turn }) => turn?.by === actor && turn.takesDown)) {
         const both = `${actor.name} took ${host.name} and ${other.name} together`;
         if (!inWave) broken(`${both}, before its canaries had passed`);
         if (zoneOf(other) !== zoneOf(host)) broken(`${both}, from two zones`);
@@ -109,10 +111,11 @@ const staleIsDrift: Invariant = (witness, broken) => ({
     broken(`${actor.name} began a turn on ${host.name} without having read its services`);
   },
   ended(actor, { hosts = [] }) {
-    for (const { name, status } of hosts) {
+    for (const reported of hosts) {
+      const { name, status } = reported;
       const untouchedByRollback = actor.command === 'rollback' && status === 'in-sync';
       if (!['in-sync', 'changed'].includes(status) || untouchedByRollback) continue;
-      if (actor.of(witness.host(name)).looks.some(isProof)) continue;
+      if (actor.of(witness.hostAt(reported)).looks.some(isProof)) continue;
       broken(`${actor.name} calls ${name} ${status}, but never saw its services current`);
     }
   },
@@ -147,10 +150,15 @@ const haltsHold: Invariant = (witness, broken) => {
       unawareRun,
     });
   };
+  const hasSeenUndone = (actor: Actor, { settings, since }: Halt) =>
+    actor.process.run.hosts
+      .map((member) => witness.hostAt(member))
+      .some((host) => host.undone === settings && actor.of(host).lookedAt > since && !host.turn);
   const check = (actor: Actor, host: HostFile, settings: SettingsName, deed: string) => {
     // A halt that comes between a run's last look and its cordon may be too late.
     const halt = halts
       .filter(({ unawareRun }) => unawareRun !== actor)
+      .filter((each) => !each.onLedgersOnly || hasSeenUndone(actor, each))
       .find(
         (each) => [settings, 'any'].includes(each.settings) && each.since < actor.of(host).lookedAt,
       );
@@ -164,7 +172,7 @@ const haltsHold: Invariant = (witness, broken) => {
       const settings = host.rolledOut;
       if (goal !== 'rollback' || !settings) return;
 
-      const hosts = actor.process.run.allHosts.map(({ name }) => witness.host(name));
+      const hosts = actor.process.run.allHosts.map((member) => witness.hostAt(member));
       halts.push({ settings, hosts, since: -1, why: `${actor.name} rolled it back` });
     },
 
@@ -178,7 +186,9 @@ const haltsHold: Invariant = (witness, broken) => {
     },
     restarted(actor, host) {
       if (!bootsOnBad(host)) return;
-      const earlier = halts.find(({ settings }) => settings === 'bad');
+      const earlier = halts.find(
+        ({ settings, onLedgersOnly }) => settings === 'bad' && !onLedgersOnly,
+      );
       if (earlier && !witness.lateWrite && host.turn?.goal === 'sync' && !host.turn.inWave) {
         broken(`${actor.name} restarted ${host.name} on the bad value, after ${earlier.why}`);
       }
@@ -190,17 +200,26 @@ const haltsHold: Invariant = (witness, broken) => {
       if (host.turn && !host.turn.restarted)
         halts = halts.filter(({ hosts }) => !hosts.includes(host));
     },
+    leaseLost() {
+      halts = halts.map((halt) => ({ ...halt, onLedgersOnly: true, since: witness.tick() }));
+    },
     requested({ command, process }, { method }) {
-      if (!command.startsWith('resume') || method === 'GET') return;
+      if (!liftsHalts(command) || method === 'GET') return;
       const mayLift = (host: HostFile) =>
         command === 'resume --all' ||
         host.everDeleted ||
-        process.run.allHosts.some(({ name }) => name === host.name);
+        process.run.allHosts.some((member) => witness.hostAt(member) === host);
       halts = halts.filter(({ hosts }) => !hosts.some(mayLift));
     },
     ended(actor, { result }) {
-      const resuming = [...witness.running].some(({ command }) => command.startsWith('resume'));
-      if (actor.command !== 'halt' || result === 'failed' || resuming || actor.process.hasStalled)
+      const resuming = [...witness.running].some(({ command }) => liftsHalts(command));
+      if (
+        actor.command !== 'halt' ||
+        actor.outlivedLease ||
+        result === 'failed' ||
+        resuming ||
+        actor.process.hasStalled
+      )
         return;
       halts.push({
         settings: 'any',
@@ -311,7 +330,7 @@ const claimsAreTrue: Invariant = (witness, broken) => {
   const undone = new Map<Actor, SettingsName | undefined>();
   return {
     opened: (actor, host) => void undone.set(actor, host.rolledOut),
-    ended(actor, { result, error, hosts = [] }) {
+    ended(actor, { result, error, revision, hosts = [] }) {
       const { command, settings, process } = actor;
       const succeeded = result === 'in-sync' || result === 'changed';
       const says = (claim: string) => broken(`${actor.name} wrongly says that ${claim}`);
@@ -320,8 +339,10 @@ const claimsAreTrue: Invariant = (witness, broken) => {
       );
       if (mentionsGone && !witness.hosts.some((host) => host.everDeleted)) says('a Node is gone');
 
-      for (const { name, restarted, restored } of hosts) {
-        const host = witness.host(name);
+      for (const reported of hosts) {
+        const { restarted, restored } = reported;
+        const host = witness.hostAt(reported);
+        const { name } = host;
         const { restartAccepted, sawPutBack } = actor.of(host);
         // A request without an answer may have worked, and a turn that was taken over counts too.
         const asked = process.calls.some((call) => call.name === `${name} restart`);
@@ -332,19 +353,36 @@ const claimsAreTrue: Invariant = (witness, broken) => {
       }
 
       if (command === 'rollback' && succeeded && undone.get(actor)) {
-        for (const { name } of process.run.hosts) {
-          const { rolledOut, synced } = witness.host(name);
+        for (const member of process.run.hosts) {
+          const { name, rolledOut, synced } = witness.hostAt(member);
           const reachedMeanwhile =
             rolledOut === undone.get(actor) && synced!.during.includes(actor);
           if (reachedMeanwhile) says(`it is done, with ${name} still on "${rolledOut}"`);
         }
       }
 
+      const selected = process.run.hosts.map((member) => witness.hostAt(member));
+      const named = witness.revisions.get(revision ?? '');
+      if (command === 'rollback' && succeeded && named && !witness.lateWrite) {
+        for (const host of selected) {
+          if (stillHolds(actor, host, named)) says(`it undid "${named}", which ${host.name} holds`);
+        }
+      }
+
+      if (command === 'rollback' && error?.code === 'no-previous-values' && !witness.lateWrite) {
+        const hasLedger = (host: HostFile) => !host.lostLedger && actor.of(host).looks.length > 0;
+        for (const host of selected.filter(hasLedger)) {
+          if ([...host.given].some((settings) => stillHolds(actor, host, settings)))
+            says(`nothing is known of the rollout to ${host.name}`);
+        }
+      }
+
       if (command !== 'sync' && command !== 'diff') return;
-      for (const { name } of process.run.hosts) {
+      for (const member of process.run.hosts) {
+        const { name } = member;
         const status = hosts.find((host) => host.name === name)?.status;
         if (status !== 'in-sync' && !succeeded) continue;
-        const host = witness.host(name);
+        const host = witness.hostAt(member);
         const target = wanted(SETTINGS[settings!], host.original);
         const isRight = ({ stored, held }: Sight) =>
           same(stored, target) &&
@@ -372,6 +410,24 @@ export const INVARIANTS = {
 } satisfies Record<number, [string, Invariant]>;
 
 export type InvariantNumber = keyof typeof INVARIANTS;
+
+/** `uninstall` takes an inventory's own halts with it. */
+function liftsHalts(command: string) {
+  return command.startsWith('resume') || command === 'uninstall';
+}
+
+/** Whether a sync gave the host these settings, and the run has seen or left them there. */
+function stillHolds(actor: Actor, host: HostFile, settings: SettingsName) {
+  const isStored = (name: string) =>
+    same(host.sight.stored, wanted(SETTINGS[name as SettingsName], host.original));
+  // With the admin's own CA on a host, two revisions can come to the same there.
+  if (!host.given.has(settings) || Object.keys(SETTINGS).filter(isStored).join() !== settings)
+    return false;
+  // Nothing says what a host holds once both its ledger and its Node are gone.
+  if (host.lostLedger && host.everDeleted) return false;
+  const look = actor.of(host).looks.at(-1);
+  return !look || same(look.stored, host.sight.stored);
+}
 
 function isProof({ stored, held, readable }: Sight) {
   return readable && same(stored, held, VARIABLES);

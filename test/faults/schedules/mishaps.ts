@@ -1,6 +1,8 @@
 /** What people and machines do to the fleet, whatever wproxy is doing. */
 import { nodeObject, nodeStatus } from '../../harness/fleet/objects.js';
+import { LEDGER } from '../../harness/sim/host/machine.js';
 import { BUDGETS, ownedBy, podObject, PODS } from '../../harness/support/workloads.js';
+import { LEASE } from '../world.js';
 import type { Stage } from './stage.js';
 import { SETTINGS } from './source.js';
 
@@ -57,11 +59,11 @@ export const MISHAPS = {
     kubelet.unreadable = true;
     return () => (kubelet.unreadable = false);
   },
-  'budget blocks drains': ({ world }) => {
+  'budget blocks drains': ({ world, evictionsAtOnce }) => {
     const allow = (maxUnavailable: number) =>
       world.api('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable } });
     allow(0);
-    return () => allow(1);
+    return () => allow(evictionsAtOnce);
   },
   'pod without a controller': (stage, host) => {
     const name = startPod(stage, host, {});
@@ -73,6 +75,21 @@ export const MISHAPS = {
     for (const [name, value] of Object.entries(SETTINGS[source.current].proxy.variables)) {
       world.host(host).machine.setVariable(name, value);
     }
+    witness.host(host).given.clear();
+  },
+  /** Only between runs and turns: without its ledger, a node cannot be put back. */
+  'ledger lost': ({ world, witness }, host) => {
+    if (!witness.idle || witness.host(host).turn || witness.host(host).everDeleted) return;
+    world.host(host).machine.setFile(LEDGER, null);
+    witness.host(host).loseLedger();
+  },
+  'Lease deleted': ({ world, witness }) => {
+    world.cluster.handle('DELETE', LEASE);
+    witness.adminLostLease();
+  },
+  'Lease replaced': ({ world, witness }) => {
+    world.replaceLease();
+    witness.adminLostLease();
   },
   'settings flip': ({ source }) => {
     const before = source.current;

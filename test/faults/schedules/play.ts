@@ -1,7 +1,7 @@
 /** Plays one schedule, then mends the fleet and requires that wproxy brings it in order. */
 import { messageOf } from '../../../src/support/errors.js';
-import type { Schedule } from './schedule.js';
-import { SETTINGS } from './source.js';
+import { actsOf, type Schedule } from './schedule.js';
+import { SETTINGS, settingsByRevision } from './source.js';
 import { Stage } from './stage.js';
 import { isBad, same, show, VARIABLES, wanted } from './values.js';
 
@@ -9,7 +9,7 @@ const BOOT_MS = 2000;
 const UNTIL_PROMPT_MS = 5000;
 
 export async function play(schedule: Schedule): Promise<Stage> {
-  const stage = new Stage(schedule);
+  const stage = new Stage(schedule, await settingsByRevision());
   const whole = playActs(stage, schedule).then(
     () => stage.violations.length > 0 || playEnding(stage),
   );
@@ -17,7 +17,8 @@ export async function play(schedule: Schedule): Promise<Stage> {
   return stage;
 }
 
-async function playActs(stage: Stage, { acts }: Schedule) {
+async function playActs(stage: Stage, schedule: Schedule) {
+  const acts = actsOf(schedule);
   const started: Promise<unknown>[] = [];
   for (const [index, act] of acts.entries()) {
     const atPrompt = acts[index - 1]?.prompt === 'answered late';

@@ -4,6 +4,7 @@ import type { Step } from '../../../src/results/types.js';
 import { type FaultName, FAULTS } from '../faults.js';
 import type { CommandName } from './commands.js';
 import { type MishapName, MISHAPS } from './mishaps.js';
+import { PLOTS } from './plots.js';
 import { SETTINGS, type SettingsName } from './source.js';
 
 /** Each picks from the fleet's hosts. `rival` shares one with `all` and `west`, and has settings of its own. */
@@ -67,6 +68,8 @@ export interface Waves {
   zones?: boolean;
   /** The bad value does the canaries no harm. */
   foolsCanaries?: boolean;
+  /** This many more hosts, with room for them in each wave. */
+  more?: number;
 }
 
 /** The defaults are cheap: two hosts, no Antrea, and runs that poll every few seconds. */
@@ -81,7 +84,15 @@ export interface Schedule {
   caInPlace?: boolean;
   /** An admin has put the CA on this host, and holds off the autoscaler there. */
   adminsHost?: string;
+  /** Each inventory but `all` calls its hosts `host-1`, `host-2` and so on. */
+  sharedNames?: boolean;
+  /** Is played around the acts. */
+  plot?: keyof typeof PLOTS;
   acts: Act[];
+}
+
+export function actsOf({ plot, acts }: Schedule): Act[] {
+  return plot ? [...PLOTS[plot].before, ...acts, ...PLOTS[plot].after] : acts;
 }
 
 export const STEPS = 'observe gate cordon drain write restart wait verify settle uncordon'.split(
@@ -141,7 +152,7 @@ const act = fc.record<Act>({
     { withCrossShrink: true },
     { weight: 65, arbitrary: fc.constant('sync') },
     { weight: 25, arbitrary: oneOf('rollback', 'rollback', 'resume', 'halt') },
-    { weight: 10, arbitrary: oneOf('diff', 'status', 'resume', 'resume --all') },
+    { weight: 12, arbitrary: oneOf('diff', 'status', 'resume', 'resume --all', 'uninstall') },
   ),
   inventory: sometimes(25, oneOf('east', 'west', 'rival')),
   limit: sometimes(10, host),
@@ -156,6 +167,7 @@ const waves = fc.record<Waves>({
   canary: oneOf(1, 1, 2),
   zones: flag(30),
   foolsCanaries: flag(60),
+  more: sometimes(4, fc.constant(19)),
 });
 
 export const schedules = fc.record<Schedule>({
@@ -169,4 +181,6 @@ export const schedules = fc.record<Schedule>({
   adminsHost: sometimes(30, host),
   acts: fc.array(act, { minLength: 1, maxLength: 5 }),
   waves: sometimes(10, waves),
+  sharedNames: flag(30),
+  plot: sometimes(10, keyOf(PLOTS)),
 });

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { INVARIANTS } from './invariants.js';
 import { play } from './play.js';
-import { type Schedule, schedules } from './schedule.js';
+import { actsOf, type Schedule, schedules } from './schedule.js';
 import type { Stage } from './stage.js';
 
 const ONE_DRAW = { numRuns: 1, unbiased: true };
@@ -23,7 +23,7 @@ export async function explainFailure(seed: number, { violations: [first] }: Stag
   return `Seed ${seed} fails. To play it again: WPROXY_SEED=${seed} npx mocha test/faults/schedules.test.ts\n${tell(shrunk, await play(shrunk))}`;
 }
 
-export function tell({ acts, ...fleet }: Schedule, { violations: [first], witness }: Stage) {
+export function tell(schedule: Schedule, { violations: [first], witness }: Stage) {
   const { invariant, how } = first;
   const title =
     invariant === 'convergence'
@@ -31,8 +31,8 @@ export function tell({ acts, ...fleet }: Schedule, { violations: [first], witnes
       : `Invariant ${invariant}: ${INVARIANTS[invariant][0]}`;
   return [
     `${title}. But ${how}.`,
-    `Fleet: ${JSON.stringify(fleet)}`,
-    ...acts.map((act, index) => `Act ${index + 1}: ${JSON.stringify(act)}`),
+    `Fleet: ${JSON.stringify({ ...schedule, acts: undefined })}`,
+    ...actsOf(schedule).map((act, index) => `Act ${index + 1}: ${JSON.stringify(act)}`),
     ...witness.story,
   ].join('\n');
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { combineDesired, type Desired } from '../../../src/plan/desired.js';
 import { resolveDesiredProxy } from '../../../src/proxy/desired.js';
 import type { Run } from '../../../src/rollout/context.js';
+import { shownRevision } from '../admin.js';
 import {
   BAD,
   desiredFor,
@@ -12,7 +13,7 @@ import {
   WITH_CA,
   WITH_OTHER_CA,
 } from '../settings.js';
-import type { World } from '../world.js';
+import { World } from '../world.js';
 
 const PROXIES = '/apis/config.openshift.io/v1/proxies';
 
@@ -33,6 +34,18 @@ export const SETTINGS = {
 } satisfies Record<string, Desired>;
 
 export type SettingsName = keyof typeof SETTINGS;
+
+const byRevision = new Map<string, SettingsName>();
+
+/** What each revision in a report stands for. All simulated clusters show the same ones. */
+export async function settingsByRevision(): Promise<ReadonlyMap<string, SettingsName>> {
+  if (byRevision.size > 0) return byRevision;
+  const world = new World(1);
+  for (const [name, desired] of Object.entries(SETTINGS)) {
+    byRevision.set(await shownRevision(world, desired), name as SettingsName);
+  }
+  return byRevision;
+}
 
 /** Only the proxy variables go through the cluster: reading a CA does real I/O, which virtual time cannot wait for. */
 export class Source {

@@ -2,6 +2,7 @@
 import { toProblem } from '../../../src/support/errors.js';
 import type { Misbehaviour } from '../../harness/fleet/types.js';
 import { PROXY_CA } from '../../harness/support/certificates.js';
+import { BUDGETS } from '../../harness/support/workloads.js';
 import { suffering } from '../faults.js';
 import type { Process, ProcessOptions } from '../process.js';
 import { World } from '../world.js';
@@ -16,7 +17,7 @@ import {
   type Mishap,
   type Schedule,
 } from './schedule.js';
-import { EXTRA, SETTINGS, Source } from './source.js';
+import { EXTRA, SETTINGS, type SettingsName, Source } from './source.js';
 import { Actor, Witness } from './witness.js';
 
 const FIRST_HOUR = { days: [1], start: 12 * 60, end: 13 * 60, timeZone: 'UTC' };
@@ -24,6 +25,7 @@ const FIRST_HOUR = { days: [1], start: 12 * 60, end: 13 * 60, timeZone: 'UTC' };
 const SPARE_MS = 30_000;
 export const POLL_MS = 3000;
 const PROMPT_MS = 90_000;
+export const LARGE_FLEET = 'more than 20 nodes';
 
 export interface Violation {
   invariant: InvariantNumber | 'convergence';
@@ -35,16 +37,25 @@ export class Stage {
   readonly source: Source;
   readonly witness: Witness;
   readonly downtimeMs: number;
+  /** What the disruption budget allows. */
+  readonly evictionsAtOnce: number;
   readonly violations: Violation[] = [];
-  /** The faults, mishaps and commands that came to pass. */
+  /** The faults, mishaps, commands and plots that came to pass. */
   readonly happened = new Set<string>();
   readonly #repairs = new Set<() => unknown>();
   #rivalRuns = 0;
 
-  constructor(private readonly schedule: Schedule) {
+  constructor(
+    private readonly schedule: Schedule,
+    revisions: ReadonlyMap<string, SettingsName>,
+  ) {
     const { thirdHost, waves, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
-    const world = new World(waves ? waves.canary + 3 : thirdHost ? 3 : 2, {
-      ...(waves && { maxUnavailable: { count: waves.maxUnavailable }, canary: waves.canary }),
+    const more = waves?.more ?? 0;
+    const world = new World(waves ? waves.canary + 3 + more : thirdHost ? 3 : 2, {
+      ...(waves && {
+        maxUnavailable: { count: waves.maxUnavailable + more },
+        canary: waves.canary,
+      }),
       rebootTimeoutMs: downtimeMs + SPARE_MS,
       drainTimeoutMs: SPARE_MS,
       window: window ? FIRST_HOUR : null,
@@ -57,6 +68,10 @@ export class Stage {
       };
     this.world = world;
     this.downtimeMs = downtimeMs;
+    this.evictionsAtOnce = 1 + more;
+    world.api('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable: this.evictionsAtOnce } });
+    if (world.hosts.length > 20) this.happened.add(LARGE_FLEET);
+    if (schedule.plot) this.happened.add(schedule.plot);
     for (const [index, { name }] of world.hosts.entries()) {
       this.misbehave(name);
       if (waves?.zones)
@@ -71,7 +86,7 @@ export class Stage {
       world.patchNode(adminsHost, { metadata: { annotations: { [AUTOSCALER_HOLD]: 'true' } } });
     }
     this.source = new Source(world);
-    this.witness = new Witness(world);
+    this.witness = new Witness(world, revisions);
     for (const host of this.witness.hosts) host.immune = this.#isImmune(host.name);
     for (const [number, [, invariant]] of Object.entries(INVARIANTS)) {
       const broken = (how: string) => this.broken(Number(number) as InvariantNumber, how);
@@ -100,10 +115,14 @@ export class Stage {
     if (path === 'rival' && ++this.#rivalRuns > 1) witness.mayHalt = true;
 
     const inventory: Inventory = INVENTORIES[path](world.hosts.map(({ name }) => name));
+    const { hosts } = inventory;
+    const renames = this.schedule.sharedNames && path !== 'all';
+    const names = renames ? hosts.map((_, index) => `host-${index + 1}`) : hosts;
+    const limit = names.filter((_, index) => hosts[index] === act.limit);
     const actor = new Actor(command, (self) =>
       world.start({
-        inventory: { path, hosts: inventory.hosts },
-        limit: act.limit && inventory.hosts.includes(act.limit) ? [act.limit] : undefined,
+        inventory: { path, hosts, names },
+        limit: limit.length > 0 ? limit : undefined,
         maxRestarts: act.maxRestarts,
         rollout: act.oneAtATime ? { maxUnavailable: { count: 1 } } : {},
         confirm: act.prompt && (() => this.#answer(act.prompt === 'answered late')),
@@ -170,9 +189,10 @@ export class Stage {
     let firstCall = at === 'start' ? 0 : Infinity;
     const when = ({ calls }: Process) => calls.length > firstCall + skip;
     const strike = fault && suffering({ fault, delivered, forMs, when });
-    const onEvent: ProcessOptions['onEvent'] = (event, { calls }) => {
+    const onEvent: ProcessOptions['onEvent'] = (event, { calls, run }) => {
       if (event.type !== 'step') return;
-      inHand = event.turn.host;
+      const member = run.allHosts.find(({ name }) => name === event.turn.host);
+      if (member) inHand = this.witness.hostAt(member).name;
       const counts = event.step === at && (event.turn.restoring || !restoring);
       if (counts && ++begun === time) firstCall = calls.length;
     };

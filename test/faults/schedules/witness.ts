@@ -6,8 +6,9 @@ import { operationOf, type SimHost } from '../../harness/sim/host.js';
 import type { HttpReply, Process, Tap } from '../process.js';
 import type { World } from '../world.js';
 import type { CommandName, Result } from './commands.js';
-import { SETTINGS, type SettingsName } from './source.js';
+import { EXTRA, SETTINGS, type SettingsName } from './source.js';
 import {
+  AUTHORITIES,
   isPutBack,
   same,
   show,
@@ -27,13 +28,16 @@ export interface Turn {
   inWave: boolean;
   goal: string;
   before: Sight;
+  /** False for a change that needs no restart. */
+  takesDown: boolean;
   wasReady: boolean;
   cordoned: boolean;
   restarted: boolean;
 }
 
 export class HostFile {
-  readonly original: Values;
+  /** What wproxy has no record of having put there. */
+  original: Values;
   held: Values;
   /** The first boot that had these variables. */
   heldSince = 1;
@@ -48,6 +52,11 @@ export class HostFile {
   immune = false;
   /** The last change that a sync made, and the runs that were under way then. */
   synced: { settings: SettingsName; during: Actor[] } | null = null;
+  /** The settings that syncs have changed it to since it was last rolled back. */
+  readonly given = new Set<SettingsName>();
+  /** The settings that the last write took off it, as its ledger can tell. */
+  undone: SettingsName | undefined;
+  lostLedger = false;
 
   constructor(
     private readonly world: World,
@@ -70,6 +79,15 @@ export class HostFile {
     const settings = this.synced?.settings;
     const kept = settings && same(this.sight.stored, wanted(SETTINGS[settings], this.original));
     return kept ? settings : undefined;
+  }
+
+  /** What wproxy added is the admin's from now on. */
+  loseLedger() {
+    const { stored } = this.sight;
+    const added = [EXTRA.name, ...AUTHORITIES].map((key) => [key, stored[key]]);
+    this.original = { ...this.original, ...Object.fromEntries(added) };
+    this.undone = undefined;
+    this.lostLedger = true;
   }
 
   get sight(): Sight {
@@ -102,6 +120,8 @@ export class Actor {
   settings: SettingsName | undefined;
   /** How many nodes it has released after a boot. */
   passed = 0;
+  /** What it stored on the Lease may be lost. */
+  outlivedLease = false;
   readonly #knowledge = new Map<string, Knowledge>();
 
   readonly process: Process;
@@ -136,6 +156,7 @@ export interface Listener {
   ended?(actor: Actor, result: Result): void;
   booted?(host: HostFile): void;
   deleted?(host: HostFile): void;
+  leaseLost?(): void;
 }
 
 export class Witness {
@@ -150,7 +171,10 @@ export class Witness {
   lateWrite = false;
   #ticks = 0;
 
-  constructor(readonly world: World) {
+  constructor(
+    readonly world: World,
+    readonly revisions: ReadonlyMap<string, SettingsName>,
+  ) {
     this.hosts = world.hosts.map((sim) => new HostFile(world, sim));
     for (const host of this.hosts) {
       let boot = host.sim.bootId;
@@ -174,6 +198,11 @@ export class Witness {
     return this.hosts.find((host) => host.name === name)!;
   }
 
+  /** For a host in an inventory or a report, which may have another name there. */
+  hostAt({ address }: { address: string }) {
+    return this.host(this.world.hosts.find((host) => host.address === address)!.name);
+  }
+
   note(text: string) {
     this.story.push(`${(this.world.clock.now() / 1000).toFixed(2).padStart(8)}  ${text}`);
   }
@@ -189,6 +218,13 @@ export class Witness {
     this.#tell((each) => each.deleted?.(host));
     if (host.turn) this.mayHalt = true;
     Object.assign(host, { turn: null, cordon: null, everDeleted: true, disturbedAt: this.tick() });
+  }
+
+  adminLostLease() {
+    this.#tell((each) => each.leaseLost?.());
+    for (const actor of this.running) actor.outlivedLease = true;
+    // The resumes go with it, so what was undone and then resumed is halted again.
+    this.mayHalt = true;
   }
 
   /** `result` is null for a run that was killed. */
@@ -243,10 +279,28 @@ export class Witness {
       if (actor.process.hasStalled) this.lateWrite = this.mayHalt = true;
     }
     this.#tell((each) => each.wrote?.(actor, host, before));
+    if (operation === 'uninstall') {
+      host.loseLedger();
+      host.given.clear();
+    }
+    if (operation === 'write') this.#follow(actor, host, before);
     if (same(stored, before.stored)) return;
     actor.of(host).looks = [];
     if (actor.command === 'sync')
       host.synced = { settings: actor.settings!, during: [...this.running] };
+  }
+
+  #follow({ command, settings }: Actor, host: HostFile, before: Sight) {
+    const { stored } = host.sight;
+    const { goal = command } = JSON.parse(host.node?.metadata.annotations?.[TURN] ?? '{}');
+    const matches = (values: Values) => (name: SettingsName) =>
+      same(values, wanted(SETTINGS[name], host.original));
+    const hasChanged = !same(stored, before.stored);
+    host.undone =
+      goal !== 'sync' && hasChanged ? [...host.given].findLast(matches(before.stored)) : undefined;
+    if (goal === 'rollback') host.given.clear();
+    if (goal === 'sync' && hasChanged && settings && matches(stored)(settings))
+      host.given.add(settings);
   }
 
   #restarted(actor: Actor, host: HostFile, answered: boolean) {
@@ -274,6 +328,7 @@ export class Witness {
         inWave: budgetOf(inventory) > 1 && actor.passed >= inventory.rollout.canary,
         goal: now.goal,
         before: host.sight,
+        takesDown: !now.inPlace,
         wasReady,
         cordoned: false,
         restarted: false,
