@@ -4,7 +4,7 @@ import type { Flow } from './inference/flow.js';
 import { itemsOf, only, typeOf, UNKNOWN, type Value } from './inference/values.js';
 import { infer } from './inference/walk.js';
 import { accepts } from './overloads.js';
-import { ACTUAL_TYPES, INTRINSIC_PROPERTIES, OWN_TYPES } from './powershell-5.1.js';
+import { ACTUAL_TYPES, INTRINSIC_PROPERTIES, OWN_TYPES } from './built-ins.js';
 import { accessOf, literalOf, nodesIn, type Node, type Refusal, type Script } from './tree.js';
 
 export interface Use {

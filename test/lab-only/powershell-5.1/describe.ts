@@ -5,7 +5,7 @@ import { POWERSHELL } from '../../harness/lab/image.js';
 import { installReferenceAssemblies, withInstallLock } from '../../harness/lab/install.js';
 import type { Wine } from '../../harness/lab/wine.js';
 import { Framework } from './framework.js';
-import { LOADED_ASSEMBLIES, OTHER_ASSEMBLIES } from './powershell-5.1.js';
+import { LOADED_ASSEMBLIES, OTHER_ASSEMBLIES } from './built-ins.js';
 import type { Script } from './tree.js';
 
 const FOLDER = 'C:\\compatibility';

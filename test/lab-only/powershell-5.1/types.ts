@@ -1,6 +1,6 @@
 /** Checks each type that a script names, in brackets or in a string. */
 import type { Framework } from './framework.js';
-import { LOADED_ASSEMBLIES, OTHER_ASSEMBLIES } from './powershell-5.1.js';
+import { LOADED_ASSEMBLIES, OTHER_ASSEMBLIES } from './built-ins.js';
 import { argumentOf, commandNameOf, literalOf, nodesIn } from './tree.js';
 import type { Node, Refusal, Script } from './tree.js';
 

@@ -1,5 +1,5 @@
 /** Checks what no reference assembly describes: syntax, automatic variables and commands. */
-import { COMMANDS } from './powershell-5.1.js';
+import { COMMANDS } from './built-ins.js';
 import { commandNameOf, nodesIn, type Node, type Refusal, type Script } from './tree.js';
 
 const NEW_TOKEN = /^(Question|AndAnd|OrOr|Clean)/;

@@ -4,7 +4,7 @@
  * and ignores the order of statements: a variable may hold all that is ever put in it.
  */
 import { STRING, type Framework } from '../framework.js';
-import { AUTOMATIC_VARIABLES } from '../powershell-5.1.js';
+import { AUTOMATIC_VARIABLES } from '../built-ins.js';
 import { childrenOf, nodesIn, variableNameOf, type Node } from '../tree.js';
 import { readIndex, readMember, store } from './access.js';
 import { bind, convert } from './binding.js';

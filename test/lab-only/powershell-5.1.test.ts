@@ -3,14 +3,14 @@ import { expect } from 'chai';
 import { loadCompactScript, loadScript } from '../../src/windows/scripts.js';
 import { START_TIMEOUT_MS } from '../harness/fleet/client.js';
 import { startWorkstation } from '../harness/lab/workstation.js';
-import { describeScripts } from './compatibility/describe.js';
-import type { Framework } from './compatibility/framework.js';
-import { checkLanguage } from './compatibility/language.js';
-import { checkMembers } from './compatibility/members.js';
-import { COMMANDS } from './compatibility/powershell-5.1.js';
-import { ACCEPTED, REFUSED } from './compatibility/samples.js';
-import type { Refusal, Script } from './compatibility/tree.js';
-import { checkTypes } from './compatibility/types.js';
+import { describeScripts } from './powershell-5.1/describe.js';
+import type { Framework } from './powershell-5.1/framework.js';
+import { checkLanguage } from './powershell-5.1/language.js';
+import { checkMembers } from './powershell-5.1/members.js';
+import { COMMANDS } from './powershell-5.1/built-ins.js';
+import { ACCEPTED, REFUSED } from './powershell-5.1/samples.js';
+import type { Refusal, Script } from './powershell-5.1/tree.js';
+import { checkTypes } from './powershell-5.1/types.js';
 
 /** The text of each script, by its name. */
 type Sources = ReadonlyMap<string, string>;

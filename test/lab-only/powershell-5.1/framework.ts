@@ -1,6 +1,6 @@
 /** Looks up types and members as PowerShell 5.1 would: in any letter case, and through parents. */
 import { getOrCreate } from '../../../src/support/maps.js';
-import { ACCELERATORS, OWN_TYPES } from './powershell-5.1.js';
+import { ACCELERATORS, OWN_TYPES } from './built-ins.js';
 
 export const BOOLEAN = 'System.Boolean';
 export const OBJECT = 'System.Object';
