@@ -59,8 +59,9 @@ export class ResultFold {
     switch (event.type) {
       case 'hosts-observed':
         for (const [name, found] of event.hosts) {
-          const wasChanged = this.#hosts.get(name)?.status === 'changed';
-          if (!(wasChanged && found.status === 'in-sync')) this.#hosts.set(name, found);
+          const { status, preflight } = this.#hosts.get(name) ?? {};
+          if (status === 'changed' && found.status === 'in-sync') continue;
+          this.#hosts.set(name, { ...(preflight && { preflight }), ...found });
         }
         break;
       case 'hosts-checked':

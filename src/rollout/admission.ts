@@ -61,10 +61,10 @@ export async function admit(run: LockedRun, candidate: Candidate): Promise<TurnS
 
   // The ledger is about to be replaced, so it must have been read under the lock.
   if (mayRestart) run.report({ type: 'step', turn, step: 'observe' });
-  const request = mayRestart ? await requestBeforeTurn(run, queued.node) : observeRequest(run.inventory);
-  const looking = withRetries(run.clock, () =>
-    host.windows.observe(request, run.stop),
-  );
+  const request = mayRestart
+    ? await requestBeforeTurn(run, queued.node)
+    : observeRequest(run.inventory);
+  const looking = withRetries(run.clock, () => host.windows.observe(request, run.stop));
   const facts = await abortable(looking, run.stop).catch((error: unknown) =>
     passOver('observe', error),
   );

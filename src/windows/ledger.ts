@@ -73,7 +73,12 @@ const ledger: z.ZodType<Ledger> = z.object({
 /** In version 1, the rollout was always that of the last change, and no list had the halts. */
 const firstVersion = z
   .looseObject({
-    change: z.looseObject({ revision: shortText, at: shortText, undone: z.boolean(), needsRestart: z.boolean() }),
+    change: z.looseObject({
+      revision: shortText,
+      at: shortText,
+      undone: z.boolean(),
+      needsRestart: z.boolean(),
+    }),
     rollout: z.looseObject({}),
     restarts: z.looseObject({ key: z.string() }),
   })

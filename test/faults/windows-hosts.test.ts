@@ -51,8 +51,8 @@ describe('a service with a proxy of its own', () => {
     const run = world.start({ desired: GOOD });
     await world.clock.run(run.ended);
     const [first, second] = run.events
-.filter((event) => event.type === 'turn-ended')
-.filter(({ turn }) => !turn.inPlace);
+      .filter((event) => event.type === 'turn-ended')
+      .filter(({ turn }) => !turn.inPlace);
     expect(world.restartedByWproxy()).to.deep.equal(['win-1', 'win-2']);
     expect(first.ok).to.equal(false);
     expect(first.text).to.match(/^containerd takes HTTP_PROXY from/);

@@ -52,7 +52,9 @@ export async function findRecords(
   const known = new Set([
     ...halts.filter((halt) => !isOwnHalt(halt)).map(({ host, node }) => node ?? host),
     // The Nodes that only an earlier release has changed have no labels.
-    ...(state.remnants.markOf ? state.recentRuns() : []).flatMap(({ hosts }) => hosts.map(({ name }) => name)),
+    ...(state.remnants.markOf ? state.recentRuns() : []).flatMap(({ hosts }) =>
+      hosts.map(({ name }) => name),
+    ),
   ]);
   const kept = all.filter((node) => !ours.has(node) && (markOn(node) ?? known.has(node.name)));
   const isLast = kept.length === 0;

@@ -4,6 +4,7 @@ import { observeRequest } from '../../plan/observe-request.js';
 import { WproxyError } from '../../support/errors.js';
 import type { Verdict } from '../../support/verdicts.js';
 import { withRetries } from '../../windows/retries.js';
+import type { HostFacts } from '../../windows/types.js';
 import { tryProxy } from '../preflight/preflight.js';
 import { type Finding, objectiveOf, type Turn } from './context.js';
 import { workloadProblem } from './health.js';
@@ -26,8 +27,11 @@ async function judge(turn: Turn): Promise<Finding> {
   const facts = await withRetries(clock, () => host.windows.observe(observeRequest(inventory)));
   if (record.goal !== 'sync') return { outcome: { type: 'healthy' }, facts };
 
-  const after = assess({ host, node, facts }, objectiveOf(turn).targetFor(facts), inventory);
-  const error = stillWrong(after) ?? (isRisky ? await harmDone(turn, after) : null);
+  const assessed = (seen: HostFacts): Assessed =>
+    assess({ host, node, facts: seen }, objectiveOf(turn).targetFor(seen), inventory);
+  const error =
+    stillWrong(assessed(facts)) ??
+    (isRisky && turn.facts ? await harmDone(turn, assessed(turn.facts)) : null);
   return error
     ? { outcome: { type: 'unhealthy' }, error }
     : { outcome: { type: 'healthy' }, facts };
@@ -44,8 +48,8 @@ function stillWrong({ plan, script }: Assessed): Verdict {
 }
 
 /** The proxy may sign with the CA that was removed. */
-async function harmDone({ run, store, record }: Turn, after: Assessed): Promise<Verdict> {
-  const { problem } = await tryProxy(run, after, run.wanted?.desired ?? null, record.goal);
+async function harmDone({ run, store, record }: Turn, before: Assessed): Promise<Verdict> {
+  const { problem } = await tryProxy(run, before, run.wanted?.desired ?? null, record.goal);
   const node = await store.node();
   if (problem || !node || !run.cluster) return problem;
   if (node.ready) return workloadProblem(run.cluster, node, record);
