@@ -11,7 +11,9 @@ cluster: # or `cluster: none`, for hosts outside Kubernetes
 proxy:
   source: static # or openshift, capi, tkg, configmap, env, none
   httpProxy: http://proxy.example:3128
-  httpsProxy: http://proxy.example:3128 # with a password: { fromEnv: PROXY_URL }
+  httpsProxy: http://proxy.example:3128
+  # user: CORP\svc-proxy # for any source; wproxy encodes both into the URLs
+  # password: { fromFile: ./password }
   noProxy: [localhost, 127.0.0.1, .svc, .cluster.local, 10.0.0.0/8, api.prod.example]
   extraNoProxy: [.corp.example] # added to any source's list
   # trustedCA: ./proxy-ca.pem

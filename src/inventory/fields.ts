@@ -1,7 +1,7 @@
 // The building blocks of the schema. Every scalar arrives as text, and each error text is a remedy.
 import * as z from 'zod/mini';
 import { MAX_LISTED } from './mistakes.js';
-import { findSpelling, nearest } from '../support/spelling.js';
+import { findSpelling, suggestion } from '../support/spelling.js';
 import { parseBoolean, parseDuration } from './values.js';
 import { isMapping } from '../support/yaml/load.js';
 
@@ -111,5 +111,5 @@ export function respell(
 export function unknownKeyRemedy(key: string, known: readonly string[]): string {
   const same = findSpelling(key, known);
   if (same !== undefined) return `It is another spelling of ${same}, which is set too. Keep one.`;
-  return `Did you mean ${nearest(key, known, 1).join()}? The keys here are ${known.join(', ')}.`;
+  return `${suggestion(key, known)}The keys here are ${known.join(', ')}.`;
 }

@@ -1,5 +1,5 @@
 import { isAddress, type Destination } from '../ssh/destination.js';
-import type { InventoryReader } from './reader.js';
+import type { Environment, InventoryReader } from './reader.js';
 import { hostEntry, type HostKeys } from './schema.js';
 import { readSsh, type SshSettings } from './ssh-settings.js';
 import type { KeyPath } from '../support/yaml/load.js';
@@ -32,7 +32,12 @@ export interface Flaw {
 type Place =
   | { readonly kind: 'selector'; readonly selector: string }
   | { readonly kind: 'configMap'; readonly name: string; readonly namespace: string }
-  | { readonly kind: 'ansible'; readonly file: string; readonly group: string };
+  | {
+      readonly kind: 'ansible';
+      readonly file: string;
+      readonly group: string;
+      readonly env: Environment;
+    };
 
 export type LookUp = Place & { readonly where: string; readonly ssh: SshSettings };
 export type HostEntry = LookUp | (ListedHost & { readonly kind: 'host' });
@@ -97,7 +102,9 @@ function placeOf(reader: InventoryReader, keys: HostKeys): Place | undefined {
   const { selector, configMap, namespace = OPERATOR_NAMESPACE, ansible, group = 'all' } = keys;
   if (selector) return { kind: 'selector', selector };
   if (configMap) return { kind: 'configMap', name: configMap, namespace };
-  return ansible ? { kind: 'ansible', file: reader.path(ansible), group } : undefined;
+  return ansible
+    ? { kind: 'ansible', file: reader.path(ansible), group, env: reader.env }
+    : undefined;
 }
 
 function refuseForeignKeys(

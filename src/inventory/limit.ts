@@ -1,7 +1,7 @@
 import { WproxyError } from '../support/errors.js';
 import { matchesGlob } from '../support/glob.js';
 import { getOrCreate } from '../support/maps.js';
-import { nearest } from '../support/spelling.js';
+import { suggestion } from '../support/spelling.js';
 import type { InventoryHost } from './types.js';
 
 /** Marks a label selector: an operator or a `/`. A bare word is a name, so a typo is an error. */
@@ -88,7 +88,7 @@ class HostIndex {
     throw new WproxyError(
       'limit-no-match',
       `--limit: "${glob}" matches no host`,
-      `The nearest names are ${nearest(glob, names, 3).join(', ')}.`,
+      `${suggestion(glob, names)}\`wproxy config\` lists the hosts.`,
     );
   }
 }

@@ -21,7 +21,7 @@ export class InventoryReader {
   constructor(
     private readonly filePath: string,
     private readonly file: YamlFile,
-    private readonly env: Environment,
+    readonly env: Environment,
   ) {
     this.folder = dirname(resolve(filePath));
   }

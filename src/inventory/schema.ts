@@ -24,10 +24,10 @@ import {
 } from './values.js';
 
 // URLs are refused, because reports show paths and a URL may hold a password.
-const path = matching(
-  /^(?![a-z]+:\/\/)\P{Cc}+$/iu,
-  'Write the path of a file, not a URL, on one line, in single quotes if it holds a \\.',
-);
+const PATH = /^(?![a-z]+:\/\/)\P{Cc}+$/iu;
+const PATH_REMEDY =
+  'Write the path of a file, not a URL, on one line, in single quotes if it holds a \\.';
+const path = matching(PATH, PATH_REMEDY);
 const name = line('a name');
 const namespace = matching(
   /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
@@ -92,12 +92,20 @@ const secretUrl = z.union([z.string(), secret()], `Write a URL, ${SECRET_FORMS}.
 const proxyKeys = {
   httpProxy: optional(secretUrl, 'HTTP_PROXY, for the static source.'),
   httpsProxy: optional(secretUrl, 'HTTPS_PROXY, for the static source.'),
+  user: optional(
+    z.union([z.string(), secret()], `Write a user's name, ${SECRET_FORMS}.`),
+    "The proxy's user, for any source. wproxy percent-encodes it into the URLs.",
+  ),
+  password: optional(
+    secret(`Keep it out of the file: write ${SECRET_FORMS}.`),
+    "That user's password, not encoded.",
+  ),
   noProxy: optional(texts, 'NO_PROXY, for the static source.'),
   extraNoProxy: optional(texts, "Entries added to the source's NO_PROXY."),
   trustedCA: optional(
     z.union(
       [
-        path,
+        parsed(PATH_REMEDY, parseBundle),
         section({
           configMap: objectName,
           namespace: optional(namespace, "The ConfigMap's namespace."),
@@ -106,7 +114,7 @@ const proxyKeys = {
       ],
       'Write a path, or {configMap: name, namespace: name, key: name}.',
     ),
-    "Certificates for the nodes to trust: a PEM or DER file, or a ConfigMap's key.",
+    "Certificates for the nodes to trust: a PEM or DER file, the PEM text itself, or a ConfigMap's key.",
   ),
   checkUrls: optional(texts, 'URLs that a node must reach through the new proxy.'),
   ignoreRegistries: optional(registries, 'Registries that a change may make unreachable.'),
@@ -118,6 +126,12 @@ const proxyKeys = {
   kubeconfig: optional(path, "The management cluster's kubeconfig, for the capi source."),
   context: optional(name, "The management cluster's context, for the capi source."),
 };
+
+/** A path, or the certificates themselves: PEM, or base64 that is too long for a file's name. */
+function parseBundle(text: string): string | { text: string } | undefined {
+  if (/--BEGIN |^(?!\/)[\sA-Za-z\d+/=]{256,}$/.test(text)) return { text };
+  return PATH.test(text) ? text : undefined;
+}
 
 export type ProxyKeys = z.output<z.ZodMiniObject<typeof proxyKeys>> & { readonly source?: string };
 

@@ -52,6 +52,7 @@ export async function readProxy(
     source: reader.locate(keys.source ?? 'static', ['proxy', 'source']),
     httpProxy: await url('httpProxy'),
     httpsProxy: await url('httpsProxy'),
+    login: await readLogin(reader, keys),
     noProxy: items('noProxy'),
     extraNoProxy: items('extraNoProxy') ?? [],
     trustedCA: locate(
@@ -68,6 +69,41 @@ export async function readProxy(
     kubeconfig: locate('kubeconfig', keys.kubeconfig && reader.path(keys.kubeconfig)),
     context: locate('context', keys.context),
   });
+}
+
+async function readLogin(
+  reader: InventoryReader,
+  keys: ProxyKeys,
+): Promise<ProxySettings['login']> {
+  const [userAt, passwordAt] = [
+    ['proxy', 'user'],
+    ['proxy', 'password'],
+  ];
+  if (!keys.user || !keys.password) {
+    const missing = keys.user ? passwordAt : userAt;
+    if (keys.user ?? keys.password)
+      reader.refuse(missing, 'is missing', 'Give both user and password, or neither.');
+    return undefined;
+  }
+  const user =
+    typeof keys.user === 'string' ? keys.user : await reader.trimmedSecret(keys.user, userAt);
+  const password = await reader.secret(keys.password, passwordAt);
+  if (user === undefined || password === undefined) return undefined;
+  if (/[:\p{Cc}\p{Cs}]|%(40|5c)/iu.test(user)) {
+    reader.refuse(
+      userAt,
+      'has a colon or a control character, or is percent-encoded',
+      "Write only the name, as it is, in single quotes: 'CORP\\svc'.",
+    );
+  }
+  if (/\p{Cc}/u.test(password)) {
+    reader.refuse(
+      passwordAt,
+      'has several lines or a control character',
+      'Give the password alone.',
+    );
+  }
+  return reader.locate({ user, password: new Secret(password) }, userAt);
 }
 
 export function readServices(reader: InventoryReader, data: unknown): string[] | null {

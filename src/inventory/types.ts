@@ -46,12 +46,15 @@ export interface ProxySettings {
   readonly source: Located<string>;
   readonly httpProxy?: Located<string>;
   readonly httpsProxy?: Located<string>;
+  /** Goes into the URLs of any source. */
+  readonly login?: Located<{ readonly user: string; readonly password: Secret }>;
   /** Items as typed: each may still hold several entries. */
   readonly noProxy?: readonly Located<string>[];
   readonly extraNoProxy: readonly Located<string>[];
   /** Allowed with any source. */
   readonly trustedCA?: Located<
     | { readonly file: string }
+    | { readonly text: string }
     | { readonly configMap: string; readonly namespace?: string; readonly key?: string }
   >;
   readonly checkUrls: readonly Located<string>[];

@@ -1,7 +1,8 @@
 import type { ProxySettings } from '../inventory/types.js';
 import { WproxyError } from '../support/errors.js';
+import { readUrlWithLogin } from './login.js';
 import { readNoProxy } from './no-proxy.js';
-import { readCheckUrl, readProxyUrl } from './proxy-url.js';
+import { readCheckUrl } from './proxy-url.js';
 import { SOURCE_KEYS, type Source, type SourceValues } from './sources/source.js';
 import { SOURCE_NAMES, SOURCES } from './sources/table.js';
 import { readTrustedCA } from './trusted-ca.js';
@@ -75,11 +76,11 @@ function chooseSource(settings: ProxySettings): Source {
 
 function readVariables(
   values: SourceValues,
-  { extraNoProxy }: ProxySettings,
+  { extraNoProxy, login }: ProxySettings,
   warn: Warn,
 ): DesiredProxy['variables'] {
-  const http = readProxyUrl('HTTP_PROXY', values.httpProxy, warn);
-  const https = readProxyUrl('HTTPS_PROXY', values.httpsProxy, warn);
+  const http = readUrlWithLogin('HTTP_PROXY', values.httpProxy, login, warn);
+  const https = readUrlWithLogin('HTTPS_PROXY', values.httpsProxy, login, warn);
   if (http === null && https === null) {
     // Check extraNoProxy although it is unused, so that a mistake shows before a proxy is set.
     readNoProxy(extraNoProxy, warn);

@@ -114,7 +114,7 @@ function credentialsFault(credentials: string): Fault | null {
   if (!BAD_CREDENTIALS.test(credentials)) return null;
   return {
     cause: 'has a character in its user name or password that a URL cannot hold',
-    hint: 'Percent-encode the character: # is %23, \\ is %5C, / is %2F, ? is %3F, % is %25 and a space is %20.',
+    hint: 'Percent-encode the character: # is %23, \\ is %5C, / is %2F, ? is %3F, % is %25 and a space is %20. Or give them as proxy.user and proxy.password.',
   };
 }
 

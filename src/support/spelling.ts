@@ -1,3 +1,6 @@
+/** The most `unlikeness` at which a word is still worth suggesting. */
+const NEAR = 0.44;
+
 /** Makes `HTTP_PROXY`, `http-proxy` and `HttpProxy` one word. */
 export function fold(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, '');
@@ -12,20 +15,20 @@ export function findSpelling<T extends string>(
   return candidates.find((candidate) => fold(candidate) === folded);
 }
 
-/** The candidates that `word` most looks like, nearest first. */
-export function nearest(word: string, candidates: readonly string[], count: number): string[] {
+/** "Did you mean …? " with the nearest candidates, or nothing if none is near. */
+export function suggestion(word: string, candidates: readonly string[]): string {
   const typed = fold(word).slice(0, 64);
-  return candidates
-    .map((candidate) => ({ candidate, distance: unlikeness(typed, fold(candidate)) }))
-    .sort((a, b) => a.distance - b.distance)
-    .slice(0, count)
-    .map(({ candidate }) => candidate);
+  const distances = candidates.map((candidate) => unlikeness(typed, fold(candidate)));
+  const least = Math.min(NEAR, ...distances);
+  const nearest = candidates.filter((_, index) => distances[index] === least);
+  return nearest.length === 0 ? '' : `Did you mean ${nearest.slice(0, 3).join(' or ')}? `;
 }
 
-/** From 0 to 1. A word inside the other, as `key` is in `privatekey`, counts as close. */
+/** From 0 to 1. A word inside the other, as `key` is in `privatekey`, is close. So is `prot` to `port`. */
 function unlikeness(a: string, b: string): number {
   const share = editDistance(a, b) / Math.max(a.length, b.length, 1);
-  return a.includes(b) || b.includes(a) ? share / 2 : share;
+  const sorted = (word: string): string => word.split('').sort().join('');
+  return a.includes(b) || b.includes(a) || sorted(a) === sorted(b) ? share / 2 : share;
 }
 
 function editDistance(a: string, b: string): number {

@@ -168,9 +168,8 @@ const layouts = {
   folder: (listed: Group[]): Files => ({
     'inventory/1-first': asIni(listed.slice(0, 3)),
     'inventory/2/second.yml': asYaml(listed.slice(3, 6)),
-    'inventory/3-third': asIni(listed.slice(6)),
+    'inventory/3-third.ini': asIni(listed.slice(6)),
     'inventory/notes.md': '[win]\nignored',
-    'inventory/old.ini': '[win]\nignored',
   }),
 };
 

@@ -28,6 +28,8 @@ describe('Ansible inventories, against ansible-inventory', () => {
       PATH: process.env.PATH,
       HOME: path(''),
       LC_ALL: 'C.UTF-8',
+      // Before 2.19, Ansible also ignored .ini files in a folder.
+      ANSIBLE_INVENTORY_IGNORE: '.md',
       ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED: 'true',
     };
     const args = ['--inventory', path('inventory'), '--list'];

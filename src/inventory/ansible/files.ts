@@ -1,6 +1,6 @@
 // Which files Ansible reads, and in what order.
 import { readdir, stat } from 'node:fs/promises';
-import { basename, dirname, extname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { hasCode, messageOf } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import { refusal } from '../mistakes.js';
@@ -19,16 +19,7 @@ export async function readInventory(
 ): Promise<{ inventory: AnsibleInventory; folder: string }> {
   const inventory = new AnsibleInventory(path);
   const files = await filesAt(path, (name) => !NOT_AN_INVENTORY.test(name));
-  for (const file of files) {
-    if (file !== path && file.endsWith('.ini')) {
-      const cause = 'Ansible ignores an .ini file in a folder, and so does wproxy';
-      inventory.group('all', path).passedOver.push({
-        where: file,
-        cause,
-        remedy: `Name the file itself, or rename it to ${basename(file, '.ini')}.`,
-      });
-    } else await readInventoryFile(inventory, file, warnings);
-  }
+  for (const file of files) await readInventoryFile(inventory, file, warnings);
   return { inventory, folder: files[0] === path ? dirname(path) : path };
 }
 

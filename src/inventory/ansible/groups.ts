@@ -16,6 +16,8 @@ export interface Group {
   readonly where: string;
   readonly variables: Variables;
   readonly parents: Set<Group>;
+  /** The names of the hosts that it lists itself, in order. */
+  readonly listed: Set<string>;
   /** Entries of the group that Ansible ignores. */
   readonly passedOver: Flaw[];
 }
@@ -48,6 +50,7 @@ export class AnsibleInventory {
       where,
       variables: new Map(),
       parents: new Set(),
+      listed: new Set(),
       passedOver: [],
     };
     if (this.groups.set(name, group).size > MAX_GROUPS) throw this.tooLarge();
@@ -62,6 +65,7 @@ export class AnsibleInventory {
       const { address: name = typed, port } = plain ?? {};
       const host = this.hosts.get(name) ?? this.newHost(name, port, where);
       this.countMemberships(1);
+      group.listed.add(name);
       if (group.name !== 'all' && group.name !== 'ungrouped') host.groups.add(group);
       if (variables.size > 0) host.variables.push(variables);
     }

@@ -2,13 +2,18 @@ import { join } from 'node:path';
 import type { Found } from '../cluster-hosts.js';
 import type { LookUp } from '../host-entries.js';
 import { refusal } from '../mistakes.js';
-import { nearest } from '../../support/spelling.js';
+import { suggestion } from '../../support/spelling.js';
 import { readInventory, readVariableFiles } from './files.js';
-import type { AnsibleInventory, Group, Host } from './groups.js';
+import type { AnsibleInventory, Group, Host, Variables } from './groups.js';
 import { LoginReader } from './login.js';
-import { HostVariables } from './variables.js';
+import { HostVariables, type Outside } from './variables.js';
 
 type AnsibleLookUp = LookUp & { kind: 'ansible' };
+
+interface Member {
+  readonly host: Host;
+  readonly groups: readonly Group[];
+}
 
 /** The hosts of one group of an Ansible inventory, with its variables applied in Ansible's order. */
 export async function hostsInAnsible(entry: AnsibleLookUp): Promise<Found> {
@@ -17,9 +22,6 @@ export async function hostsInAnsible(entry: AnsibleLookUp): Promise<Found> {
   const chosen = groupOf(inventory, entry);
   const members = membersOf(inventory, chosen);
   const groupNames = new Set(members.flatMap(({ groups }) => groups.map((group) => group.name)));
-  const hostNames = members.map(({ host }) => host.name);
-  const groupFiles = await readVariableFiles(join(folder, 'group_vars'), groupNames, warnings);
-  const hostFiles = await readVariableFiles(join(folder, 'host_vars'), hostNames, warnings);
 
   // Report only the ignored lines that could affect this group's hosts or their variables.
   const passedOver = [...inventory.groups.values()]
@@ -34,17 +36,60 @@ export async function hostsInAnsible(entry: AnsibleLookUp): Promise<Found> {
     warnings.push(`${where}: ${cause}. ${remedy}`);
   }
 
-  const scope = { entry, folder, warn: (warning: string) => void warnings.push(warning) };
-  const hosts = members.flatMap(({ host, groups }) => {
-    const variables = new HostVariables(host, [
+  const others = new Map<string, HostVariables>();
+  const asked = new Set<Host>();
+  const outside: Outside = {
+    env: entry.env,
+    memberOf: (group, index) => [...(inventory.groups.get(group)?.listed ?? [])][index],
+    hostNamed: (name) => {
+      const host = inventory.hosts.get(name);
+      if (host) asked.add(host);
+      return others.get(name);
+    },
+  };
+  const layered = await withLayers(members, folder, warnings);
+  const readLogins = (): Found => {
+    const all = new Set(warnings);
+    const scope = { entry, folder, warn: (warning: string) => void all.add(warning) };
+    const hosts = layered.flatMap(
+      ({ host, layers }) =>
+        new LoginReader(scope, host, new HostVariables(host, layers, outside)).read() ?? [],
+    );
+    return { hosts, warnings: [...all] };
+  };
+  const found = readLogins();
+  if (asked.size === 0) return found;
+
+  // Only now is it known whose files `hostvars` needs. Those hosts cannot refer to further ones.
+  const referred = [...asked].map((host) => ({ host, groups: inventory.groupsOf(host) }));
+  for (const { host, layers } of await withLayers(referred, folder, warnings)) {
+    others.set(
+      host.name,
+      new HostVariables(host, layers, { ...outside, hostNamed: () => undefined }),
+    );
+  }
+  return readLogins();
+}
+
+/** Each host with its variables, from the lowest precedence to the highest. */
+async function withLayers(
+  members: readonly Member[],
+  folder: string,
+  warnings: string[],
+): Promise<{ host: Host; layers: Variables[] }[]> {
+  const groupNames = new Set(members.flatMap(({ groups }) => groups.map((group) => group.name)));
+  const hostNames = members.map(({ host }) => host.name);
+  const groupFiles = await readVariableFiles(join(folder, 'group_vars'), groupNames, warnings);
+  const hostFiles = await readVariableFiles(join(folder, 'host_vars'), hostNames, warnings);
+  return members.map(({ host, groups }) => ({
+    host,
+    layers: [
       ...groups.map((group) => group.variables),
       ...groups.flatMap((group) => groupFiles.get(group.name) ?? []),
       ...host.variables,
       ...(hostFiles.get(host.name) ?? []),
-    ]);
-    return new LoginReader(scope, host, variables).read() ?? [];
-  });
-  return { hosts, warnings: [...new Set(warnings)] };
+    ],
+  }));
 }
 
 function groupOf(inventory: AnsibleInventory, { group: name, file, where }: AnsibleLookUp): Group {
@@ -59,11 +104,15 @@ function groupOf(inventory: AnsibleInventory, { group: name, file, where }: Ansi
       'Check that this is the right file.',
     );
   }
-  const near = nearest(name, [...inventory.groups.keys()], 3).join(', ');
-  throw refusal(where, `${file} has no group ${name}`, `The nearest names are ${near}.`);
+  const remedy = suggestion(name, [...inventory.groups.keys()]);
+  throw refusal(
+    where,
+    `${file} has no group ${name}`,
+    `${remedy}\`ansible-inventory --graph\` lists the groups.`,
+  );
 }
 
-function membersOf(inventory: AnsibleInventory, group: Group): { host: Host; groups: Group[] }[] {
+function membersOf(inventory: AnsibleInventory, group: Group): Member[] {
   return [...inventory.hosts.values()]
     .map((host) => ({ host, groups: inventory.groupsOf(host) }))
     .filter(({ groups }) => groups.includes(group));

@@ -3,7 +3,7 @@ import { parseSshArguments } from '../../ssh/command-line.js';
 import { isUserName, parseDestination, type Destination } from '../../ssh/destination.js';
 import { splitWords, type Directive, type Keyword } from '../../ssh/directives.js';
 import { parsePort } from '../../support/endpoint.js';
-import { resolvePath } from '../../support/files.js';
+import { isGarbled, NOT_UTF8, resolvePath } from '../../support/files.js';
 import type { Flaw, ListedHost, LookUp } from '../host-entries.js';
 import { refusal } from '../mistakes.js';
 import { withoutUnset } from '../settings.js';
@@ -74,6 +74,8 @@ export class LoginReader {
       return destination?.port === undefined ? destination : undefined;
     };
     const { name, where } = this.host;
+    if (isGarbled(name))
+      throw refusal(where, `a host's name ${NOT_UTF8}`, 'Save the file as UTF-8.');
     const destination = this.#value('address', parse) ?? parse(name);
     // The name goes into reports, so it must not be one that holds a password.
     if (parse(name) || (destination && /^[^\p{Cc}:=]+$/u.test(name))) return destination;
@@ -90,7 +92,7 @@ export class LoginReader {
       return undefined;
     }
     const port = this.#value('port', parsePort);
-    if (setting && port && WINRM_PORTS.includes(port) && plugin !== 'ssh') {
+    if (setting && port && WINRM_PORTS.includes(port)) {
       warn(
         `${setting.where}: ${port} is WinRM's port, and wproxy needs SSH. Set port: 22 in the entry at ${entry.where}.`,
       );

@@ -1,25 +1,34 @@
 import { dirname } from 'node:path';
+import { isGarbled, NOT_UTF8 } from '../../support/files.js';
 import { getOrCreate } from '../../support/maps.js';
 import type { Located } from '../types.js';
+import { evaluate, UNKNOWN_TEMPLATE, type Evaluation, type Surroundings } from './expression.js';
 import { isEncrypted } from './files.js';
 import type { Host, Variables } from './groups.js';
 
 const MAX_NAMES = 100;
 const MAX_LENGTH = 65_536;
 
-/** A variable's text with its templates filled in, or why it has none: "is a vault value". */
-export type Evaluation = { readonly text: string } | { readonly obstacle: string };
 export type Setting = Evaluation & { readonly name: string; readonly where: string };
 
 const inLowerCase = new WeakMap<Variables, Map<string, string>>();
 
-/** One host's variables. Of Ansible's templates, only a plain `{{ name }}` is filled in. */
+/** What a template may refer to besides its own host's variables. */
+export interface Outside extends Omit<Surroundings, 'variable'> {
+  hostNamed(name: string): HostVariables | undefined;
+}
+
+/** One host's variables, with their templates filled in. */
 export class HostVariables {
   readonly #layers: readonly Variables[];
   readonly #evaluated = new Map<string, Evaluation>();
 
   /** `layers` go from the lowest precedence to the highest. */
-  constructor({ name, where }: Host, layers: readonly Variables[]) {
+  constructor(
+    { name, where }: Host,
+    layers: readonly Variables[],
+    private readonly outside: Outside,
+  ) {
     const builtIn = Object.entries({
       inventory_hostname: name,
       inventory_hostname_short: name.split('.')[0],
@@ -62,11 +71,13 @@ export class HostVariables {
       const { value } = this.#get(name) ?? {};
       if (typeof value !== 'string') return { obstacle: 'is not text' };
       if (isEncrypted(value)) return { obstacle: 'is a vault value, which wproxy cannot decrypt' };
+      if (isGarbled(value)) return { obstacle: NOT_UTF8 };
+      const around = { ...this.outside, variable: this.#reference.bind(this) };
       let text = '';
-      // Every second piece is a name.
-      for (const [index, piece] of value.split(/\{\{\s*([a-z_]\w*)\s*\}\}/i).entries()) {
-        const part = index % 2 === 0 ? literal(piece) : this.#reference(piece);
-        if ('obstacle' in part) return part;
+      // Every second piece is an expression.
+      for (const [index, piece] of value.split(/\{\{([^{}]*)\}\}/).entries()) {
+        const part = index % 2 === 0 ? literal(piece) : evaluate(piece, around);
+        if ('obstacle' in part) return { obstacle: part.obstacle };
         text += part.text;
         if (text.length > MAX_LENGTH) return endless;
       }
@@ -74,13 +85,15 @@ export class HostVariables {
     });
   }
 
-  #reference(name: string): Evaluation {
-    if (this.#get(name)) return this.#evaluate(name);
-    return { obstacle: `is a template, and the inventory does not set ${name}` };
+  #reference(name: string, host?: string): Evaluation {
+    const owner = host === undefined ? this : this.outside.hostNamed(host);
+    if (!owner)
+      return { obstacle: `is a template, and the variables of ${host ?? ''} are not known` };
+    if (owner.#get(name)) return owner.#evaluate(name);
+    return { obstacle: `is a template, and the inventory does not set ${name}`, lack: 'undefined' };
   }
 }
 
 function literal(text: string): Evaluation {
-  const obstacle = 'is a template, and wproxy fills in only a plain {{ name }}';
-  return /\{[{%#]/.test(text) ? { obstacle } : { text };
+  return /\{[{%#]/.test(text) ? UNKNOWN_TEMPLATE : { text };
 }

@@ -13,7 +13,7 @@ nat-[a:b].example:2222
 blue
 green
 [linux]
-db.example ansible_user={{ lookup('env', 'USER') }}
+db.example ansible_user={{ lookup('pipe', 'whoami') }}
 [all:vars]
 ansible_user=everyone  # by default
 [windows:vars]
@@ -120,7 +120,8 @@ describe('hosts from an Ansible inventory', () => {
     expect((await find(text)).warnings).to.have.length(1);
     expect((await find(text)).warnings[0]).to.match(/hosts:4: 5986 is WinRM's port.*Set port: 22/);
     expect((await find(text, 'port: 22')).warnings).to.eql([]);
-    expect((await find(`${text}\nansible_connection=ssh`)).warnings).to.eql([]);
+    const inherited = `a ansible_connection=ssh\n[all:vars]\nansible_connection=winrm\nansible_port=5986`;
+    expect((await find(inherited)).warnings.join()).to.include("5986 is WinRM's port");
   });
 
   it('passes over hosts with a local connection', async () => {
@@ -163,27 +164,17 @@ describe('hosts from an Ansible inventory', () => {
   });
 
   it('reads a folder as one inventory', async () => {
-    write('all/10-hosts', '[g]\na\n');
+    write('all/10-hosts.ini', '[g]\na\n');
     write('all/20-more/hosts.yml', 'g: {hosts: {b: }}');
     write('all/30-vars', '[g:vars]\nansible_user=u');
     write('all/group_vars/g.yml', 'ansible_port: 2');
-    for (const name of ['README.md', '.hidden', 'hosts~', 'old.ini'])
-      write(`all/${name}`, '[g]\nno');
+    for (const name of ['README.md', '.hidden', 'hosts~']) write(`all/${name}`, '[g]\nno');
     const { hosts, warnings } = await resolve(`${PROXY}hosts: {ansible: all, group: g}`);
     expect(hosts.map(({ ssh }) => `${ssh.user}@${ssh.address}:${ssh.port}`)).to.eql([
       'u@a:2',
       'u@b:2',
     ]);
-    expect(warnings).to.have.length(1);
-    expect(warnings[0]).to.include('old.ini: Ansible ignores');
-  });
-
-  it('says why a folder of .ini files has no hosts', async () => {
-    write('all/hosts.ini', '[g]\na\n');
-    for (const group of ['all', 'g']) {
-      const shown = await refusal(resolve(`${PROXY}hosts: {ansible: all, group: ${group}}`));
-      expect(shown).to.match(/hosts.ini: .* \| Name the file itself/);
-    }
+    expect(warnings).to.eql([]);
   });
 
   describe('with SSH arguments', () => {
@@ -281,7 +272,7 @@ describe('hosts from an Ansible inventory', () => {
 
   it('names the nearest groups to one that is missing', async () => {
     const shown = await refusal(find(INI, 'group: window'));
-    expect(shown).to.include('has no group window | The nearest names are windows,');
+    expect(shown).to.include('has no group window | Did you mean windows?');
     expect(await refusal(find('', 'group: windows'))).to.include('hosts is empty');
   });
 

@@ -216,7 +216,7 @@ describe('--limit', () => {
       expect(() => readLimit(hosts, pattern))
         .to.throw(WproxyError, '"wn-2" matches no host')
         .with.property('hint')
-        .that.includes('are win-2,');
+        .that.includes('Did you mean win-2?');
     }
   });
 

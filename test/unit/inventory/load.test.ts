@@ -116,6 +116,9 @@ describe('loading an inventory', () => {
   const window = (keys: string) => `rollout: {window: {start: "1:00", ${keys}}}`;
   const refused: [string, string][] = [
     ['rolout: {}', 'rolout is not a known key | Did you mean rollout?'],
+    ['extends: a.yaml', 'extends is not a known key | The keys here are'],
+    ['cluster: {password: a}', 'password is not a known key | The keys here are'],
+    ['ssh: {prot: 22}', 'Did you mean port?'],
     ['ssh: {key: a}', 'Did you mean privateKey?'],
     ['ssh: {port: 1, Port: 2}', 'another spelling of port'],
     ['ssh: {port: 70000}', 'ssh.port cannot be "70000" | Write a port'],

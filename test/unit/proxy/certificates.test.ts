@@ -104,6 +104,19 @@ describe('CA bundles', () => {
     });
   }
 
+  it('passes over other blocks, with a warning', async () => {
+    const warnings: string[] = [];
+    const others = pem('EC PARAMETERS', hex('06082a8648ce3d030107')) + pem('X509 CRL', hex('3000'));
+    const found = await read(PROXY_CA.pem + others + SECOND_CA.pem, warnings);
+    expect(found).to.eql([PROXY_CA.thumbprint, SECOND_CA.thumbprint]);
+    expect(warnings.join()).to.include('EC PARAMETERS block');
+  });
+
+  it('refuses ASCII appended to UTF-16, rather than lose its certificates', async () => {
+    const mixed = Buffer.concat([utf16(PROXY_CA.pem), Buffer.from(SECOND_CA.pem)]);
+    expect((await failureOf(() => read(mixed))).message).to.include('goes on as ASCII');
+  });
+
   const write = useFiles();
   it("warns of a server's certificate, and of no other", async () => {
     const trustedCA = at({ file: write('chain.pem', SERVER + PROXY_CA.pem) });
