@@ -122,7 +122,7 @@ describe('a change behind a proxy that inspects TLS, with no checkUrls', () => {
   it('stops for a source that turns empty', async () => {
     await ask(null);
     const error = await expectStopped('proxy-check-failed');
-    expect(error?.message).to.match(/without a proxy: No such host.*It works now, through 127/);
+    expect(error?.message).to.match(/without a proxy: .*host.*[^.]\. It works now, through 127/i);
     expect(error?.hint).to.include('source: none');
   });
 

@@ -6,6 +6,7 @@ import { AuthorityInfoAccessExtension } from '@peculiar/x509';
 import { expect } from 'chai';
 import type { HostReader } from '../../src/windows/types.js';
 import { useFleet } from '../harness/fleet/mocha.js';
+import { INSIDE } from '../harness/fleet/names.js';
 import { labExtras } from '../harness/lab/extras.js';
 import { loopbackProbe } from '../harness/sim/proxy-probe.js';
 import { type Issued, newAuthority, newServer } from '../harness/support/pki.js';
@@ -111,6 +112,24 @@ describe('probing proxies from a lab node', () => {
     );
     expect(codes).to.eql(['ok', ...Array(4).fill('proxy-unreachable')]);
     expect(problems[1]?.message).to.include('speaks plain HTTP');
+  });
+
+  it("reaches no name but the fleet's own, directly or through a proxy", async () => {
+    const port = plainSite.split(':')[1];
+    const direct = (name: string) => {
+      const settings = through(loggedIn(), `http://${name}:${port}/200`);
+      return { ...settings, variables: { ...settings.variables, NO_PROXY: '*' } };
+    };
+    const foreign = through(loggedIn(), 'https://registry.example/v2/');
+    const { codes, problems } = await problemsOf(
+      direct(INSIDE),
+      direct('registry.example'),
+      foreign,
+    );
+    expect(codes).to.eql(['ok', 'proxy-check-failed', 'proxy-check-failed']);
+    expect(problems[1]?.message).to.match(/Host not found$/);
+    // A lookup that failed would be a 500.
+    expect(problems[2]?.message).to.include('HTTP 403');
   });
 
   it('sends nothing to a server that shows another certificate than the one it is given', async () => {

@@ -7,7 +7,8 @@ import { exclusion } from '../../fleet/node-annotations.js';
 import { inParallel } from '../../fleet/in-parallel.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import type { Member, ReadOnlyRun } from '../../rollout/context.js';
-import { findDestinations } from '../../rollout/preflight/destinations.js';
+import { type Destinations, findDestinations } from '../../rollout/preflight/destinations.js';
+import { messageOf } from '../../support/errors.js';
 import type { HostReader } from '../../windows/types.js';
 import { about, fail, pass, warn } from './checks.js';
 import { examine, type Examined, unexamined } from './host.js';
@@ -33,11 +34,7 @@ export interface Fleet {
 export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Promise<Check[]> {
   const { inventory, desired, nodes } = fleet;
   const matcher = nodes && new NodeMatcher(nodes);
-  const destinations = await findDestinations(
-    { inventory, cluster: (nodes && fleet.cluster) ?? null },
-    desired ?? null,
-    nodes,
-  );
+  const destinations = await destinationsIn(fleet);
   const attempts = await inParallel(pace, 'Checking hosts', members.hosts, (host) =>
     examine(host, { inventory, desired, matcher, destinations }),
   );
@@ -52,6 +49,21 @@ export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Pr
     ...(desired ? checkApiServer(fleet, desired, hosts) : []),
     ...(desired ? await checkCoverage(fleet, desired) : []),
   ];
+}
+
+/** A cluster that fails must not keep the hosts from being checked. */
+async function destinationsIn({
+  inventory,
+  desired,
+  nodes,
+  cluster,
+}: Fleet): Promise<Destinations> {
+  const find = (from: ClusterReader | null): Promise<Destinations> =>
+    findDestinations({ inventory, cluster: from }, desired ?? null, nodes);
+  return find((nodes && cluster) ?? null).catch(async (error: unknown) => ({
+    ...(await find(null)),
+    warnings: [`No registry was tested. ${messageOf(error)}.`],
+  }));
 }
 
 function checkTwins(hosts: readonly Examined[]): Check[] {

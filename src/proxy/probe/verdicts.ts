@@ -196,5 +196,5 @@ function wantsLogin({ status }: AttemptResult): boolean {
 }
 
 function answerOf({ status, problem }: AttemptResult): string {
-  return status === null ? (problem ?? 'no answer') : `HTTP ${status}`;
+  return status === null ? (problem?.replace(/\.\s*$/, '') ?? 'no answer') : `HTTP ${status}`;
 }

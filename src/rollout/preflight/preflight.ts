@@ -1,7 +1,8 @@
 import { type Assessed, hasWork, willRestart } from '../../fleet/assess.js';
-import { inParallel } from '../../fleet/in-parallel.js';
+import { type Attempt, inParallel } from '../../fleet/in-parallel.js';
 import type { Desired } from '../../plan/desired.js';
-import type { HostResult } from '../../results/types.js';
+import { storedIn } from '../../plan/settings/variables.js';
+import type { HostResult, HostSummary } from '../../results/types.js';
 import { toProblem, WproxyError } from '../../support/errors.js';
 import type { ReadOnlyRun } from '../context.js';
 import type { Objective } from '../objective.js';
@@ -9,6 +10,7 @@ import type { Comparison } from './compare.js';
 import { apiServerProblems } from './coverage.js';
 import { type Destinations, findDestinations } from './destinations.js';
 import { tryChange } from './try-change.js';
+import { proxyVariablesOf } from './variables.js';
 
 const ROLLBACK_HINT =
   "These are the settings from before the rollout, which come from the host's ledger and not from the inventory. If they no longer work, put working ones into the source and sync.";
@@ -43,8 +45,7 @@ export async function preflight(
   if (refusal || atRisk.length === 0) return { refusal, hosts: tested, warnings };
   const destinations = await findDestinations(run, desired);
   warnings.push(...destinations.warnings);
-  const members = atRisk.map((assessed) => ({ ...assessed.host, assessed }));
-  const attempts = await inParallel(run, 'Testing the proxy', members, ({ assessed }) =>
+  const attempts = await askHosts(run, atRisk, (assessed) =>
     tryProxy(run, assessed, desired, goal, destinations),
   );
 
@@ -67,6 +68,35 @@ export async function preflight(
     );
   }
   return { refusal, hosts: tested, warnings };
+}
+
+/** One host tries a new password first: refusals from all could lock the account that they still use. */
+async function askHosts(
+  run: ReadOnlyRun,
+  hosts: readonly Assessed[],
+  ask: (host: Assessed) => Promise<Comparison>,
+): Promise<Attempt<HostSummary, Comparison>[]> {
+  const askAll = (some: readonly Assessed[]): Promise<Attempt<HostSummary, Comparison>[]> => {
+    const members = some.map((assessed) => ({ ...assessed.host, assessed }));
+    return inParallel(run, 'Testing the proxy', members, ({ assessed }) => ask(assessed));
+  };
+  const first = hosts.length > 1 && hosts.find(changesLogin);
+  if (!first) return askAll(hosts);
+  const attempts = await askAll([first]);
+  const isRefused = attempts.some(
+    (each) => 'value' in each && each.value.problem?.code === 'proxy-credentials-refused',
+  );
+  return isRefused
+    ? attempts
+    : [...attempts, ...(await askAll(hosts.filter((host) => host !== first)))];
+}
+
+function changesLogin(host: Assessed): boolean {
+  const loginIn = (url?: string | null): string | undefined => /\/\/(.+)@/.exec(url ?? '')?.[1];
+  return (['HTTP_PROXY', 'HTTPS_PROXY'] as const).some((name) => {
+    const now = loginIn(storedIn(host.facts, name)?.value);
+    return now !== undefined && now !== loginIn(proxyVariablesOf(host)?.[name]);
+  });
 }
 
 /** Tests one host's change from the host itself. A change of CAs may have been written already. */

@@ -158,6 +158,12 @@ describe('doctor', () => {
     ]);
   });
 
+  it('goes on to the hosts when the pods cannot be listed', async () => {
+    world.intercept = ({ path }) => (path.startsWith('/api/v1/pods') ? 503 : undefined);
+    hosts[1] = member('win-2', 'not-administrator');
+    expect(await findings()).to.eql(['fail administrator win-2', 'warn proxy']);
+  });
+
   it('finds two hosts that are one machine, and the Node that this leaves out', async () => {
     hosts[1] = member('other', { machine: 'win-1', computerName: 'win-1' });
     expect(await findings()).to.eql(['fail match other', 'warn nodes']);

@@ -1,14 +1,17 @@
 import { sign, X509Certificate } from 'node:crypto';
 import { expect } from 'chai';
 import { inventoryWith } from '../../faults/settings.js';
+import { assess } from '../../../src/fleet/assess.js';
 import { combineDesired } from '../../../src/plan/desired.js';
 import { planHost } from '../../../src/plan/plan.js';
 import { desiredTarget } from '../../../src/plan/target.js';
 import { describeCertificate } from '../../../src/proxy/certificates.js';
 import { findDestinations } from '../../../src/rollout/preflight/destinations.js';
 import { testHeldSettings } from '../../../src/rollout/preflight/in-use.js';
+import { preflight } from '../../../src/rollout/preflight/preflight.js';
 import { tryChange } from '../../../src/rollout/preflight/try-change.js';
 import { WproxyError } from '../../../src/support/errors.js';
+import { VirtualClock } from '../../harness/sim/virtual-clock.js';
 import { type Issued, newAuthority, newServer } from '../../harness/support/pki.js';
 
 const REGISTRY = 'https://registry.example/v2/';
@@ -57,14 +60,17 @@ describe('before and after', () => {
       ),
       services: [{ name: 'containerd', installed: true, processes: [process], overrides: [] }],
       ...{ rootCertificates: new Set([root.thumbprint]), intermediateCertificates: new Set() },
-      ...{ winhttp: { proxy: '', bypass: '' }, ledger: null, otherServices: [] },
+      ...{ winhttp: { proxy: '', bypass: '' }, ledger: null, antrea: null, otherServices: [] },
       ...more,
     };
     const probe = async ({ attempts }) => ({
       results: attempts.map((each) => ({ head: '', chains: [], problem: null, ...answer(each) })),
       ...{ roots: [root.der], intermediates: [], now: new Date().toISOString() },
     });
-    return { facts, windows: { probe, observe: async () => facts, close() {} } };
+    return {
+      facts,
+      windows: { probe, observe: async () => facts, connect: async () => {}, close() {} },
+    };
   }
 
   async function verdict(routes: Record<string, Answer>, change = {}) {
@@ -212,6 +218,33 @@ describe('before and after', () => {
   };
   const hostsIn = async (run) =>
     (await findDestinations(run, null)).registries.map((url) => new URL(url).host);
+
+  it('lets one host try a changed password, and the others only if it is not refused', async () => {
+    const variables = { HTTP_PROXY: null, HTTPS_PROXY: NEW, NO_PROXY: '*.svc' };
+    const desired = combineDesired(
+      { env: [], serviceOverrides: 'report' },
+      { variables, certificates: [], checkUrls: [], warnings: [] },
+    );
+    const run = {
+      ...runWith(['registry.example/app']),
+      parallel: 4,
+      clock: new VirtualClock(),
+      report() {},
+    };
+    for (const [answer, asked] of [
+      [WRONG_LOGIN, 1],
+      [DENIED, 3],
+      [401, 3],
+    ] as const) {
+      const hosts = ['win-1', 'win-2', 'win-3'].map((name) => {
+        const { facts, windows } = hostWith(through(401, answer), { HTTPS_PROXY: OLD });
+        const observed = { host: { name, windows }, facts, node: null };
+        return assess(observed, desiredTarget(desired, facts), run.inventory);
+      });
+      const result = await preflight(run, hosts, desired);
+      expect([result.hosts.size, result.refusal === null]).to.eql([asked, answer === 401]);
+    }
+  });
 
   describe('the registries', () => {
     it("are those of the pods and then of the Nodes, but never a cloud's metadata address", async () => {
