@@ -99,7 +99,7 @@ describe('the cluster', () => {
     it('has one holder, and keeps notes for the next', async () => {
       expect(await read()).to.deep.equal({ holder: null, notes: {} });
       const first = await hold(cluster, 'first', 12_000);
-      await first.setNote('halts', 'a bad value');
+      await first.updateNotes(() => ({ halts: 'a bad value' }));
       expect(await acquire(cluster, 'second')).to.nested.include({ 'heldBy.identity': 'first' });
       await first.release();
       expect(await read()).to.deep.equal({ holder: null, notes: { halts: 'a bad value' } });

@@ -270,7 +270,7 @@ describe('doctor', () => {
     });
     const lock = await world.run(hold(world.cluster, 'cron'));
     const halts = [halt(hashOf(desiredWith())), halt('other')];
-    await world.run(lock.setNote('halts', serialise({ halts })));
+    await world.run(lock.updateNotes(() => ({ halts: serialise({ halts }) })));
     expect(await findings()).to.eql(['fail rollout', 'warn rollout', 'warn rollout']);
     expect(wasHalted).to.equal(true);
     await world.run(lock.release());

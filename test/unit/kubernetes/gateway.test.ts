@@ -50,7 +50,7 @@ describe('a gateway in front of the API server', () => {
       ).to.equal(true);
       expect((await world.run(cluster.drainBlockers(['win-1'], STRICT))).get('win-1')).to.eql([]);
       const held = await world.run(hold(cluster, 'run'));
-      await world.run(held.setNote('note', 'kept'));
+      await world.run(held.updateNotes(() => ({ note: 'kept' })));
       expect(held.notes()).to.deep.equal({ note: 'kept' });
       const node = await world.run(cluster.updateNode('win-1', () => ({ unschedulable: true })));
       expect(node.unschedulable).to.equal(true);

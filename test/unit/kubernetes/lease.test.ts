@@ -102,8 +102,12 @@ describe('the Lease', () => {
     it(`keeps notes in order and releases through a passing ${fault}`, async () => {
       const held = await take();
       world.failNext('PUT', fault, fault);
-      const writes = [held.setNote('a', '1'), held.confirm(), held.setNote('b', '2')];
-      await world.run(Promise.all([...writes, held.setNote('a', null)]));
+      const writes = [
+        held.updateNotes(() => ({ a: '1' })),
+        held.confirm(),
+        held.updateNotes(() => ({ b: '2' })),
+      ];
+      await world.run(Promise.all([...writes, held.updateNotes(() => ({ a: null }))]));
       await world.clock.advance(120_000);
       expect(held.lost.aborted).to.equal(false);
       world.failNext('PUT', fault);
@@ -121,7 +125,10 @@ describe('the Lease', () => {
       world.intercept = () => fault;
       await world.run(hold(world.client(), 'next'));
       expect([lostAt, world.clock.now()]).to.deep.equal([20_000, 30_000]);
-      await world.refusal(held.setNote('a', '1'), 'lock-lost');
+      await world.refusal(
+        held.updateNotes(() => ({ a: '1' })),
+        'lock-lost',
+      );
       world.intercept = () => {};
       await world.run(held.release());
       expect(stored().spec.holderIdentity).to.equal('next');
@@ -138,7 +145,10 @@ describe('the Lease', () => {
 
   it('stays held when the server refuses a note', async () => {
     const held = await take();
-    await world.refusal(held.setNote('big', 'x'.repeat(300_000)), 'api-error');
+    await world.refusal(
+      held.updateNotes(() => ({ big: 'x'.repeat(300_000) })),
+      'api-error',
+    );
     await world.run(held.confirm());
     expect(held.notes()).to.deep.equal({});
   });
