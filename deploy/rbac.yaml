@@ -56,6 +56,11 @@ rules:
     resources: [leases]
     resourceNames: [wproxy, wproxy-history]
     verbs: [create, update]
+  # So that `wproxy halt` gets through while a busy run keeps writing the lock.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [wproxy]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

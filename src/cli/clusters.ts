@@ -24,7 +24,7 @@ export class Clusters {
     const { settings } = this;
     if (settings === null) return null;
     return getOrCreate(this.#opened, 'own', async () => {
-      const cluster = await connect(this.context, settings);
+      const cluster = await connect(this.context, settings, this.context.flags.awaitsApiServer);
       await checkIdentity(cluster, settings.expect).catch((error: unknown) => {
         cluster.close();
         throw error;
@@ -55,7 +55,11 @@ export class Clusters {
   }
 }
 
-async function connect({ env, clock, terminal }: Context, choice: ClusterChoice): Promise<Cluster> {
+async function connect(
+  { env, clock, terminal }: Context,
+  choice: ClusterChoice,
+  awaitsFirstAnswer?: boolean,
+): Promise<Cluster> {
   const [{ openTransport }, { createCluster }] = await Promise.all([
     import('../kubernetes/transport.js'),
     import('../kubernetes/cluster.js'),
@@ -68,6 +72,7 @@ async function connect({ env, clock, terminal }: Context, choice: ClusterChoice)
       terminal,
     }),
     clock,
+    awaitsFirstAnswer,
     onCall: (call, ms, outcome) =>
       terminal.report({ type: 'remote-call', target: 'API', call, ms, outcome }),
   });

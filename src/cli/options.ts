@@ -18,6 +18,8 @@ export interface Flags {
   readonly metricsFile?: string;
   /** Not a flag. True for the commands that an admin on call needs, such as `halt`. */
   readonly isUrgent?: boolean;
+  /** Not a flag. True for `halt`, which has to outlast any outage that a running sync outlasts. */
+  readonly awaitsApiServer?: boolean;
   readonly dryRun?: boolean;
   readonly yes?: boolean;
   readonly maxRestarts?: number;

@@ -232,7 +232,12 @@ export function createProgram(choose: (invocation: Invocation) => void): Command
       if (given.limit !== undefined && WHOLE_INVENTORY.includes(name)) {
         command.error(`${name} covers the whole inventory, so it takes no --limit`);
       }
-      const flags = { ...given, inventory: inventories[0] ?? '', isUrgent: URGENT.includes(name) };
+      const flags = {
+        ...given,
+        inventory: inventories[0] ?? '',
+        isUrgent: URGENT.includes(name),
+        awaitsApiServer: name === 'halt',
+      };
       choose({ flags, inventories, stopsAtFailure: name === 'sync' && !flags.dryRun, load });
     });
   }

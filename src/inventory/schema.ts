@@ -244,7 +244,7 @@ const rollout = section({
   ),
   lockDuration: withDefault(
     duration('whole seconds from 2s to 7d', (ms) => ms >= 2000 && ms % 1000 === 0),
-    '30s',
+    '2m',
     'How long the lock stays held after a run dies.',
   ),
   minAvailable: withDefault(

@@ -35,7 +35,9 @@ describe('the inventories of 2fdd91d', () => {
   it('have lost no key, choice or default', () => {
     const today = new Set(keysOf(generateJsonSchema() as Schema, ''));
     const released = recorded('2fdd91d/inventory-keys.txt').trim().split(/\r?\n/);
-    expect(released.filter((key) => !today.has(key))).to.deep.equal([]);
+    // CHANGELOG.md explains each of these.
+    const changed = ['rollout.lockDuration = 30s'];
+    expect(released.filter((key) => !today.has(key))).to.deep.equal(changed);
   });
 
   it('mean what they meant', async () => {

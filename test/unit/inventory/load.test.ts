@@ -30,7 +30,7 @@ describe('loading an inventory', () => {
         drainTimeoutMs: 600_000,
         rebootTimeoutMs: 1_200_000,
         settleMs: 30_000,
-        lockDurationMs: 30_000,
+        lockDurationMs: 120_000,
         minAvailable: { count: 1 },
         maxUnavailable: { count: 1 },
         canary: 1,
