@@ -28,6 +28,8 @@ describe('probing proxies from a lab node', () => {
   const host = useWindowsHost(fleet);
   const servers: net.Server[] = [];
   const sockets: net.Socket[] = [];
+  /** What the https:// proxy was sent. */
+  const logins: string[] = [];
   let root: Issued;
   let secureSite: string, plainSite: string, secureProxy: string, tinyproxy: string;
 
@@ -68,7 +70,8 @@ describe('probing proxies from a lab node', () => {
     plainSite = await listen(http.createServer(site));
     secureSite = await serve(own);
     const tunnels = https.createServer({ cert: own.pem, key: own.key });
-    tunnels.on('connect', ({ url }, client) => {
+    tunnels.on('connect', ({ url, headers }, client) => {
+      logins.push(...[headers['proxy-authorization'] ?? []].flat());
       client.on('error', () => undefined);
       if (url !== secureSite) return client.end('HTTP/1.1 403 No\r\n\r\n');
       const origin = net.connect(Number(url.split(':')[1]), '127.0.0.1');
@@ -130,6 +133,15 @@ describe('probing proxies from a lab node', () => {
     expect(problems[1]?.message).to.match(/Host not found$/);
     // A lookup that failed would be a 500.
     expect(problems[2]?.message).to.include('HTTP 403');
+  });
+
+  it('gives an https:// proxy the password only if the node will trust it', async () => {
+    const settings = through(`https://svc:Heron7@${secureProxy}`, `https://${secureSite}/200`);
+    const [untrusted] = await trySettings(host(), { ...settings, certificates: [] });
+    expect([untrusted.problem?.code, logins]).to.eql(['proxy-untrusted', []]);
+    const [trusted] = await trySettings(host(), settings);
+    expect(trusted.problem).to.equal(null);
+    expect(logins).to.include(`Basic ${btoa('svc:Heron7')}`);
   });
 
   it('sends nothing to a server that shows another certificate than the one it is given', async () => {
