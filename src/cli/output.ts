@@ -8,21 +8,21 @@ import { EXIT_CODES } from './exit-code.js';
 /** Lets `run` finish whatever happens to the output, and then fails if some of it was lost. */
 export async function failingOnLostOutput(run: () => Promise<number>): Promise<number> {
   const { stdout, stderr } = process;
-  const failures: Error[] = [];
+  let code: number | undefined;
   stderr.on('error', () => undefined);
   stdout.on('error', (error: Error) => {
     // It is no failure if the reader has gone, as after `| head` or a closed terminal.
-    if (!stdout.isTTY && !hasCode(error, 'EPIPE', 'ECONNRESET')) failures.push(error);
+    if (code !== undefined || stdout.isTTY || hasCode(error, 'EPIPE', 'ECONNRESET')) return;
+    code = EXIT_CODES.failed;
+    // At once, because `watch` does not end.
+    stderr.write(
+      `Error: Cannot write the result to standard output: ${error.message}\n` +
+        'Make room on that disk, or send the output elsewhere. The work itself is not affected.\n',
+    );
   });
-  const code = await run();
+  const own = await run();
   await setImmediate();
-  const [failure] = failures;
-  if (failure === undefined) return code;
-  stderr.write(
-    `Error: Cannot write the result to standard output: ${failure.message}\n` +
-      'Make room on that disk, or send the output elsewhere. The command itself has finished.\n',
-  );
-  return EXIT_CODES.failed;
+  return code ?? own;
 }
 
 /** When a write to a file fits only in part, Node's own stream silently drops the rest. */

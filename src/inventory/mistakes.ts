@@ -1,12 +1,12 @@
-import type { ErrorCode } from '../support/error-codes.js';
 import { WproxyError } from '../support/errors.js';
+import { oneLine } from '../support/shorten.js';
 
 const INVALID = 'inventory-invalid';
 export const MAX_LISTED = 50;
 
 /** The error for a mistake that makes it impossible to read further. */
 export function refusal(where: string, cause: string, remedy: string): WproxyError {
-  return new WproxyError(INVALID, `${where}: ${cause}`, remedy);
+  return new WproxyError(INVALID, oneLine(`${where}: ${cause}`), remedy);
 }
 
 /** Gathers what is wrong with a file, so that one run reports all of it. */
@@ -14,10 +14,9 @@ export class Mistakes {
   private readonly listed: { message: string; remedy: string }[] = [];
   private count = 0;
 
-  constructor(private readonly code: ErrorCode = INVALID) {}
-
   add(where: string, cause: string, remedy: string): void {
-    if (++this.count <= MAX_LISTED) this.listed.push({ message: `${where}: ${cause}`, remedy });
+    if (++this.count <= MAX_LISTED)
+      this.listed.push({ message: oneLine(`${where}: ${cause}`), remedy: oneLine(remedy) });
   }
 
   throwIfAny(): void {
@@ -26,13 +25,13 @@ export class Mistakes {
 
   toError(): WproxyError {
     const [first] = this.listed;
-    if (first && this.count === 1) return new WproxyError(this.code, first.message, first.remedy);
+    if (first && this.count === 1) return new WproxyError(INVALID, first.message, first.remedy);
     const lines = this.listed
       .map(({ message, remedy }) => `  ${message}. ${remedy}`)
       .sort(new Intl.Collator('en', { numeric: true }).compare);
     if (this.count > MAX_LISTED) lines.push(`  … and ${this.count - MAX_LISTED} more.`);
     return new WproxyError(
-      this.code,
+      INVALID,
       [`Found ${this.count} mistakes:`, ...lines].join('\n'),
       'Correct them, then check the result with `wproxy config`.',
     );

@@ -1,6 +1,6 @@
 import type { BaseResult } from '../results/types.js';
 import { describeDoctor, describeUrl } from './doctor.js';
-import { message, remedy, span, type Document, type Line, type Section } from './document.js';
+import { message, problemLine, span, type Document, type Line, type Section } from './document.js';
 import { describeFleet } from './fleet.js';
 import { headingSections } from './heading.js';
 import { describeHistory } from './history.js';
@@ -52,8 +52,8 @@ function describeCommand(result: CommandResult): Document {
 export function troubleOf({ warnings, deferred, error }: BaseResult): Section[] {
   const blocks: Line[][] = [
     [...new Set(warnings)].map((warning) => message(span('Warning:', 'warn'), warning)),
-    deferred ? [message(span('Deferred:', 'warn'), deferred.message, remedy(deferred))] : [],
-    error ? [message(span('Error:', 'bad'), error.message, remedy(error))] : [],
+    deferred ? [problemLine(span('Deferred:', 'warn'), deferred)] : [],
+    error ? [problemLine(span('Error:', 'bad'), error)] : [],
   ];
   return blocks.filter((lines) => lines.length > 0).map((lines) => ({ title: [], lines }));
 }

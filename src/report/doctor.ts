@@ -3,6 +3,7 @@ import {
   groupBy,
   line,
   message,
+  problemLine,
   remedy,
   section,
   span,
@@ -70,9 +71,7 @@ export function describeUrl({ url, verdicts, hosts }: UrlResult): Document {
   if (hosts) {
     const sections = groupBy(hosts, ({ fetches, error }) => [fetches, error]).flatMap((group) => {
       const [{ fetches, error }] = group;
-      const lines = error
-        ? [message(OUTCOMES.fail, error.message, remedy(error))]
-        : fetches.map(fetchLine);
+      const lines = error ? [problemLine(OUTCOMES.fail, error)] : fetches.map(fetchLine);
       return section(`${url} from ${abridged(group.map(({ name }) => name)).join(', ')}`, lines);
     });
     return { sections, summary: null };

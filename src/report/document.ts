@@ -65,10 +65,19 @@ export function table(rows: readonly (readonly [string, string | null])[]): Line
   }));
 }
 
-/** A message that may run over several lines, with more below it. */
+/** A line break in it is escaped like any control character: others' text may not start a line. */
 export function message(mark: Span, text: string, below: readonly Line[] = []): Line {
-  const [first = '', ...rest] = text.trim().split(/\r?\n/);
-  return marked(mark, first, [...rest.map((each) => line(each)), ...below]);
+  return marked(mark, text.trim(), below);
+}
+
+/** Only the list of an inventory's mistakes has several lines of wproxy's own. */
+export function linesOf({ code, message: text }: Problem): string[] {
+  return code === 'inventory-invalid' ? text.split('\n') : [text];
+}
+
+export function problemLine(mark: Span, problem: Problem): Line {
+  const [first = '', ...rest] = linesOf(problem);
+  return message(mark, first, [...rest.map((each) => line(each)), ...remedy(problem)]);
 }
 
 export function remedy({ hint }: Pick<Problem, 'hint'>): Line[] {

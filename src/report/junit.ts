@@ -2,6 +2,7 @@ import type { HostResult, Status } from '../results/types.js';
 import { describe } from './describe.js';
 import { hostDetails } from './fleet.js';
 import { headingProperties } from './heading.js';
+import { linesOf } from './document.js';
 import { escapeMarkup, printable } from './printable.js';
 import { layOutAll, PLAIN, renderText } from './text.js';
 import type { Check, CommandResult } from './types.js';
@@ -44,7 +45,7 @@ export function renderJUnit(
 
 function suiteElement(suite: string, result: CommandResult): string[] {
   const cases = casesOf(result);
-  const warnings = result.warnings.join('\n');
+  const warnings = result.warnings.map(printable).join('\n');
   return [
     `  <testsuite ${headOf(suite, cases)} skipped="${total(cases, 'skipped')}">`,
     ...propertyElements(result),
@@ -115,7 +116,7 @@ function checkCase({ name, subject, outcome, message, hint }: Check): TestCase {
     verdict: outcome === 'fail' ? 'failure' : null,
     type: outcome,
     message,
-    text: hint === undefined ? message : `${message}\n${hint}`,
+    text: [message, hint ?? []].flat().map(printable).join('\n'),
   };
 }
 
@@ -128,7 +129,9 @@ function runCase(result: CommandResult): TestCase {
     verdict: VERDICTS[status],
     type: problem?.code ?? status,
     message: problem?.message ?? document.summary?.text ?? status,
-    text: problem ? `${problem.message}\n${problem.hint}` : renderText(document, PLAIN),
+    text: problem
+      ? [...linesOf(problem), problem.hint].map(printable).join('\n')
+      : renderText(document, PLAIN),
   };
 }
 

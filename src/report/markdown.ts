@@ -35,6 +35,7 @@ function escape(text: string): string {
   const escaped = escapeMarkup(printable(text).trim())
     .replace(INLINE_SYNTAX, '\\$&')
     .replace(LIST_START, '\\$&');
-  // GitHub looks for mentions, issue numbers and emoji after it has undone the escapes.
-  return escaped.replace(/@(?=\w)|#(?=\d)|:(?=[\w+-]{1,40}:)/g, '$&<!-- -->');
+  // GitHub looks for mentions, issue numbers and emoji after it has undone the escapes. No emoji
+  // is named by two digits, so a time stays whole.
+  return escaped.replace(/@(?=\w)|#(?=\d)|:(?!\d\d:)(?=[\w+-]{1,40}:)/g, '$&<!-- -->');
 }

@@ -1,7 +1,7 @@
 import { span, type Document, type Line, type Span } from './document.js';
 import { paint } from './paint.js';
 import { printable } from './printable.js';
-import { wrap } from './wrap.js';
+import wrap from './wrap.cjs';
 
 export interface Terminal {
   readonly color: boolean;
@@ -59,22 +59,10 @@ function columnsFor({ flows }: Line, { columns }: Terminal): number {
   return flows ? FLOW_COLUMNS : Infinity;
 }
 
-/** Wraps before painting, so that no colour code is counted or cut. */
 function fill(spans: readonly Span[], width: number, { color }: Terminal): string[] {
-  let whole = '';
-  const placed = spans.map(({ text, tone }) => {
-    const offset = whole.length;
-    whole += printable(text);
-    return { from: offset, to: whole.length, tone };
-  });
-  return wrap(whole, width).map(([start, end]) =>
-    placed
-      .map(({ from, to, tone }) =>
-        span(whole.slice(Math.max(from, start), Math.min(to, end)), tone),
-      )
-      .map((piece) => paint(piece, color))
-      .join(''),
-  );
+  const row = spans.map(({ text, tone }) => paint(span(printable(text), tone), color)).join('');
+  // No character takes more columns than it has bytes.
+  return Buffer.byteLength(row) <= width ? [row] : wrap(row, Math.max(width, 1));
 }
 
 function indented(rows: readonly string[], indent: number): string[] {

@@ -3,8 +3,7 @@ import { formatEndpoint } from '../support/endpoint.js';
 import {
   line,
   marked,
-  message,
-  remedy,
+  problemLine,
   section,
   span,
   STATUS,
@@ -42,7 +41,7 @@ function keyLines(key: HostKeyResult, width: number): Line[] {
   const { name, status, type, fingerprint, error } = key;
   const mark = span(name.padEnd(width));
   if (status === 'known') return [];
-  if (error) return [message(mark, error.message, remedy(error))];
+  if (error) return [problemLine(mark, error)];
   if (!fingerprint) return [marked(mark, 'Its jump host must be trusted first')];
   return [marked(mark, `${fingerprint} ${type ?? ''} at ${formatEndpoint(key)}`)];
 }

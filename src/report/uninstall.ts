@@ -1,14 +1,14 @@
 import type { InstalledPart } from '../windows/types.js';
 import {
-  type Document,
   groupBy,
   line,
-  type Line,
   marked,
-  message,
+  problemLine,
   remedy,
   section,
   span,
+  type Document,
+  type Line,
   type Span,
 } from './document.js';
 import { hostItems } from './host-list.js';
@@ -36,7 +36,7 @@ export function describeUninstall(result: UninstallResult): Document {
 }
 
 function hostLines({ status, parts, error }: UninstalledHost): Line[] {
-  if (error) return [message(span('✗', 'bad'), error.message, remedy(error))];
+  if (error) return [problemLine(span('✗', 'bad'), error)];
   if (parts.length === 0) return [line('Nothing to remove', 'dim')];
   return parts.map((part) => removal(status === 'changed', PARTS[part]));
 }

@@ -11,7 +11,7 @@ import type {
   Notes,
 } from '../kubernetes/types.js';
 import type { Clock } from '../support/clock.js';
-import { hasCode, messageOf, WproxyError } from '../support/errors.js';
+import { hasCode, messageOf, remedyFor, WproxyError } from '../support/errors.js';
 import { readText, writeAtomically } from '../support/files.js';
 import { deserialise, serialise } from './format.js';
 
@@ -89,7 +89,7 @@ export class LocalLock implements Lock {
       return (await stat(this.#marker)).mtimeMs;
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return null;
-      throw error;
+      throw this.#unavailable(error);
     }
   }
 
@@ -106,6 +106,7 @@ export class LocalLock implements Lock {
     try {
       unlock = await this.#lockFile({
         lockfilePath: this.#marker,
+        // The library goes by the wall clock: set back, it would keep a dead run's lock for as long.
         stale: Infinity,
         update: RENEW_MS,
         onCompromised,
@@ -155,12 +156,17 @@ export class LocalLock implements Lock {
       return await lockFile(options.lockfilePath, { ...options, realpath: false });
     } catch (error) {
       if (hasCode(error, 'ELOCKED') && options.retries === undefined) throw error;
-      throw new WproxyError(
-        'lock-unavailable',
-        `Cannot keep a lock in ${this.folder}: ${messageOf(error)}`,
-        'Set WPROXY_STATE_DIR to a folder that this user can write.',
-      );
+      throw this.#unavailable(error);
     }
+  }
+
+  #unavailable(error: unknown): WproxyError {
+    return new WproxyError(
+      'lock-unavailable',
+      `Cannot keep a lock in ${this.folder}: ${messageOf(error)}`,
+      remedyFor(error) ??
+        'Set HOME, or else WPROXY_STATE_DIR, to a folder that this user can write.',
+    );
   }
 
   async #load(): Promise<Stored> {

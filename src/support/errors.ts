@@ -33,8 +33,23 @@ export function hasCode(
   return error instanceof Error && 'code' in error && codes.some((code) => code === error.code);
 }
 
+/** What to do about an error of this machine that no path or permission explains. */
+export function remedyFor(error: unknown): string | undefined {
+  if (hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) return 'The disk or a quota is full. Make room.';
+  if (hasCode(error, 'EROFS')) return 'The file system is read-only. Use a folder on another.';
+  return messageOf(error).includes('uv_os_homedir') ? "Set HOME to this user's folder." : undefined;
+}
+
 export function asWproxyError(error: unknown): WproxyError {
   if (error instanceof WproxyError) return error;
+  const remedy = remedyFor(error);
+  if (remedy ?? (error instanceof Error && 'syscall' in error && 'path' in error)) {
+    return new WproxyError(
+      'file-unreadable',
+      messageOf(error),
+      remedy ?? 'Check that path and its permissions.',
+    );
+  }
   const hint = 'This is a bug in wproxy. Please report it, with the output of --verbose.';
   return new WproxyError('internal', messageOf(error), hint);
 }

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, parse, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { hasCode, messageOf, WproxyError } from './errors.js';
+import { hasCode, messageOf, remedyFor, WproxyError } from './errors.js';
 import { maskCredentials, maskPassword } from './secret.js';
 
 export const MAX_FILE_BYTES = 5 * 1024 * 1024;
@@ -92,6 +92,6 @@ export function unwritable(path: string, error: unknown): WproxyError {
   return new WproxyError(
     'file-unwritable',
     `Cannot write ${path}: ${messageOf(error)}`,
-    'Check that its folder exists and may be written.',
+    remedyFor(error) ?? 'Check that its folder exists and may be written.',
   );
 }

@@ -4,3 +4,12 @@ export function shorten(text: string, maxLength: number): string {
     ? text
     : `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
+
+/** For a program's or a file's text inside a message. */
+export function oneLine(text: string): string {
+  return text
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .join(' ')
+    .trim();
+}

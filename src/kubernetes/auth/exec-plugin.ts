@@ -7,6 +7,7 @@ import { hasCode, WproxyError } from '../../support/errors.js';
 import { parseJson } from '../../support/json.js';
 import { lookUpProgram } from '../../support/programs.js';
 import { maskPasswordsIn } from '../../support/secret.js';
+import { oneLine } from '../../support/shorten.js';
 import type { UserEntry } from './kubeconfig-file.js';
 import type { Issued, LoginOptions } from './login.js';
 
@@ -95,7 +96,7 @@ async function run(
   }
   if (child.exitCode === 0) return stdout;
   const ending = `it ended with ${String(child.exitCode ?? child.signalCode)}`;
-  throw failure(exec, `failed: ${stderr.trim() || ending}`);
+  throw failure(exec, `failed: ${oneLine(stderr) || ending}`);
 }
 
 async function notStarted(
@@ -119,6 +120,7 @@ function failure({ command, installHint }: Exec, cause: string): WproxyError {
   return new WproxyError(
     'api-unauthorized',
     `The kubeconfig's credential plugin ${command} ${cause}`,
-    installHint || 'Log in first, so that `kubectl get nodes` works without a prompt.',
+    oneLine(installHint ?? '') ||
+      'Log in first, so that `kubectl get nodes` works without a prompt.',
   );
 }

@@ -53,7 +53,7 @@ describe('Markdown', () => {
       'markdown',
       fleet('diff', 'failed', [failed('win-1', 'No\n# big\n1. one\n---')]),
     );
-    expect(output).to.include('  - \\# big\n  - 1\\. one\n  - \\---\n');
+    expect(output).to.include('No\\\\u000a\\# big\\\\u000a1. one\\\\u000a---\n');
   });
 });
 

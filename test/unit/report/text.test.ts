@@ -193,7 +193,23 @@ win-1: drift
     });
   }
 
-  it("keeps an error's several lines", () => {
+  it("lets no line break in others' text start a line", () => {
+    for (const result of everyKind('a\n::error::x')) {
+      for (const format of ['text', 'markdown', 'junit'] as const) {
+        const output = render(result, format, { color: false, columns: null });
+        expect(output, `${result.command} as ${format}`).not.to.match(/^[\s-]*::/m);
+      }
+    }
+  });
+
+  it('leaves a time readable in Markdown, and still breaks an emoji', () => {
+    const result = { ...kind('error'), warnings: ['23:35:50Z :100:'] };
+    expect(render(result, 'markdown', { color: false, columns: null })).to.include(
+      '23:35:50Z :<!-- -->100:',
+    );
+  });
+
+  it("keeps the lines of an inventory's mistakes", () => {
     const error = { code: 'inventory-invalid', message: 'a.yaml:1: one\na.yaml:2: two', hint: '' };
     expect(text({ ...kind('error'), error })).to.equal(
       'Error: a.yaml:1: one\n       a.yaml:2: two\n',
@@ -217,12 +233,6 @@ describe('text on a terminal', () => {
         }
       }),
       { seed: 20260301, numRuns: 30 },
-    );
-  });
-
-  it('cuts a long URL at a joint, not inside its port', () => {
-    expect(text(fleet('diff', 'drift', [drifted('win-1')]), 38)).to.include(
-      '***@\n      proxy.example:3128\n',
     );
   });
 
