@@ -116,7 +116,7 @@ describe('the commands of docs/rotation.md', () => {
   it('go back, with proof', async () => {
     await nextBlock();
     expect(await roots()).to.eql([PROXY_CA, SECOND_CA]);
-    expect(await read('rollback.md')).to.include('The values from before the rollout are back');
+    expect(await read('rollback.md')).to.match(/The values of revision \w+ are back/);
     expect(blocks, 'blocks that no test ran').to.eql([]);
   });
 });
