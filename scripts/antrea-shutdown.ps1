@@ -29,9 +29,19 @@ function Invoke-Cleanup($Settings) {
     if (-not $?) { throw "$($Settings.script) failed with exit code $LASTEXITCODE" }
 }
 
-function Write-Marker($Problem) {
+# Antrea's script finds the network through Hyper-V, and skips it without a word if vmms has stopped.
+# Null on a host without the HNS module.
+function Test-NetworkGone {
+    try { $null -eq (Get-HnsNetwork -ErrorAction Stop | Where-Object -Property Name -EQ 'antrea-hnsnetwork') }
+    catch {
+        if ($_.FullyQualifiedErrorId -eq 'CommandNotFoundException') { return $null }
+        throw "HNS did not say whether the network is gone: $($_.Exception.Message)"
+    }
+}
+
+function Write-Marker($Problem, $NetworkGone) {
     try {
-        $marker = @{ boot = (Get-HostIdentity).boot; error = $Problem }
+        $marker = @{ boot = (Get-HostIdentity).boot; error = $Problem; networkGone = $NetworkGone }
         [IO.File]::WriteAllText("$PSScriptRoot\antrea-last-run.json", (Format-Json $marker))
     }
     catch { return } # A full disk must not keep the cleanup from running. wproxy misses the marker.
@@ -42,4 +52,8 @@ Write-Marker 'it did not finish'
 $problems = @(Stop-Antrea)
 try { Invoke-Cleanup (Read-Json ([IO.File]::ReadAllText("$PSScriptRoot\antrea-settings.json"))) }
 catch { $problems += $_.Exception.Message }
-if ($problems.Count -eq 0) { Write-Marker $null } else { Write-Marker ($problems -join '; ') }
+$isGone = $null
+try { $isGone = Test-NetworkGone }
+catch { $problems += $_.Exception.Message }
+if ($false -eq $isGone) { $problems += 'the HNS network antrea-hnsnetwork is still there, perhaps because the service vmms had stopped' }
+if ($problems.Count -eq 0) { Write-Marker $null $isGone } else { Write-Marker ($problems -join '; ') $isGone }

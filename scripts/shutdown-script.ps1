@@ -36,7 +36,7 @@ function Write-Key($Edit, $Originals) {
 Invoke-Operation $args[0] {
     param($Request)
     Assert-HostIdentity $Request.expect
-    if ($Request.files.Count + $Request['keys'].Count -eq 0) { return @{} }
+    if ($Request.files.Count + $Request['keys'].Count -eq 0 -and -not $Request['folder']) { return @{} }
     Protect-OwnFolder
     Invoke-Exclusively {
         $changed = @(
@@ -48,6 +48,7 @@ Invoke-Operation $args[0] {
         foreach ($edit in $Request['keys']) {
             if ($edit.from) { $originals[$edit.from] = @(Read-RawValues $Hklm.OpenSubKey($edit.from)) }
         }
+        if ($Request['folder']) { $null = [IO.Directory]::CreateDirectory("$SystemRoot\$($Request['folder'])") }
         foreach ($edit in $Request.files) { Write-FileContent "$SystemRoot\$($edit.path)" $edit.after }
         foreach ($edit in $Request['keys']) { Write-Key $edit $originals }
     }

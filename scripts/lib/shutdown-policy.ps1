@@ -10,6 +10,7 @@ function Read-ShutdownPolicy($Query) {
     @{
         systemRoot   = $SystemRoot
         script       = $cleanup
+        hasFolder    = [IO.Directory]::Exists("$SystemRoot\$($Query['folder'])")
         services     = @(foreach ($name in $Query['services']) {
                 if ($null -ne $Hklm.OpenSubKey((Get-OverrideKey $name 'Environment'))) { $name }
             })

@@ -37,6 +37,7 @@ const shutdownPolicy = z.object({
   systemRoot: z.string(),
   /** Antrea's script, as base64. Null if it is missing or cannot be read. */
   script: z.string().nullable(),
+  hasFolder: z.boolean(),
   /** The queried services that are installed. */
   services: z.array(z.string()),
   /** The SID of the SSH account. */
@@ -129,6 +130,7 @@ export interface Requests {
 export interface ShutdownPolicyQuery {
   readonly script: string | null;
   readonly files: readonly string[];
+  readonly folder: string;
   readonly trees: readonly string[];
   readonly services: readonly string[];
   /** Full paths, whose access lists are read if the script exists. */
@@ -150,4 +152,6 @@ export interface KeyEdit extends Edit<readonly RegistryValue[]> {
 export interface PolicyEdits {
   readonly files: readonly Edit<string>[];
   readonly keys: readonly KeyEdit[];
+  /** To be created. */
+  readonly folder?: string;
 }

@@ -59,6 +59,28 @@ describe('the Antrea shutdown script on a lab node', () => {
     expect((await registered()).at(-1)).to.equal('c:\\domain.ps1');
   });
 
+  it('creates the folder Scripts\\Shutdown, and records whether the network is gone', async () => {
+    const identity = await identityOf(host());
+    await host().setShutdownScript(identity, ANTREA);
+    // The lab has no HNS. The last answer is what a cleanup leaves after vmms has stopped.
+    const output = await powerShell(`
+      Test-Path C:\\windows\\System32\\GroupPolicy\\Machine\\Scripts\\Shutdown -PathType Container
+      foreach ($answer in { @{ Name = 'nat' } }, { throw 'HNS has stopped' }, { @{ Name = 'antrea-hnsnetwork' } }) {
+        Set-Item function:global:Get-HnsNetwork $answer
+        $null = & '${WRAPPER}'
+        Get-Content C:\\windows\\wproxy\\antrea-last-run.json
+      }`);
+    const [hasFolder, ...markers] = output.split('\n');
+    const [gone, unknown, left] = markers.map((marker) => JSON.parse(marker));
+    expect(hasFolder).to.equal('True');
+    expect(gone).to.include({ networkGone: true, error: null });
+    expect(unknown.networkGone).to.equal(null);
+    expect(unknown.error).to.include('HNS has stopped');
+    expect(left.networkGone).to.equal(false);
+    const { antrea } = await host().observe(EVERYTHING);
+    expect(antrea?.lastRun?.error).to.include('antrea-hnsnetwork is still there');
+  });
+
   it('moves a value that .NET cannot write, byte for byte', async () => {
     const bytes = 'ee,07,01,00,01,00,07,00,0c,00,22,00,38,00,00,00';
     const odd = [

@@ -29,6 +29,9 @@ export const FILES = {
   gpt: 'System32\\GroupPolicy\\gpt.ini',
 } as const;
 
+/** Group Policy's editor and Tanzu both create it, and scripts may not start without it. */
+const FOLDER = 'System32\\GroupPolicy\\Machine\\Scripts\\Shutdown';
+
 /** Tanzu registers its own wrapper or, in its first release, Antrea's script itself. */
 const CLEANUP_SCRIPTS = ['antrea_cleanup.ps1', 'clean-antreanetwork.ps1'];
 
@@ -45,6 +48,7 @@ export function policyQuery(settings: AntreaSettings | null): ShutdownPolicyQuer
   return {
     script: settings?.script ?? null,
     files: Object.values(FILES),
+    folder: FOLDER,
     trees: tree.TREES,
     services: ANTREA_SERVICES,
     guarded: settings ? guardedPaths(settings.script) : [],
@@ -75,7 +79,8 @@ export function policyEdits(policy: ShutdownPolicy, settings: AntreaSettings | n
   const gpt = fileOf(policy, FILES.gpt);
   const needsVersion = lists.length > 0 || (settings !== null && !enablesScripts(gpt));
   const version = needsVersion ? fileEdits(policy, FILES.gpt, withNewVersion(gpt)) : [];
-  return { files: [...ownFileEdits(policy, settings), ...lists, ...version], keys };
+  const files = [...ownFileEdits(policy, settings), ...lists, ...version];
+  return { files, keys, ...(settings && !policy.hasFolder && { folder: FOLDER }) };
 }
 
 /**
@@ -90,6 +95,7 @@ function registration(
   const wrapper = `${policy.systemRoot}\\${FILES.wrapper}`;
   const listed = listedScripts(fileOf(policy, FILES.psScripts), 'Shutdown').filter(isOurs);
   const isCurrent =
+    policy.hasFolder &&
     ownFileEdits(policy, settings).length === 0 &&
     tree.TREES.every((root) => treeEdits(policy, root, wrapper).length === 0) &&
     !hasGap(fileOf(policy, FILES.psScripts), 'Shutdown') &&

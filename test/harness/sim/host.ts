@@ -243,7 +243,7 @@ export class SimHost implements FleetHost {
       case 'shutdown-script': {
         const edits = request as Requests['shutdown-script'];
         editPolicy(this.machine, edits);
-        if (edits.files.length + edits.keys.length > 0) this.writes++;
+        if (edits.files.length + edits.keys.length > 0 || edits.folder) this.writes++;
         return {};
       }
       case 'uninstall':

@@ -13,7 +13,12 @@ export const OTHER_ASSEMBLIES = ['System.Net.Http', 'System.Security', 'System.S
  * Each way in which a cmdlet or a program may be called. `_` is an argument. None of them compiles
  * C#. Inline C# would need a check of its own, because 5.1's compiler stops at C# 5.
  */
-export const COMMANDS = ['Add-Type -AssemblyName _', 'Stop-Process -Id _ -Force -ErrorAction _'];
+export const COMMANDS = [
+  'Add-Type -AssemblyName _',
+  'Get-HnsNetwork -ErrorAction _',
+  'Stop-Process -Id _ -Force -ErrorAction _',
+  'Where-Object -Property _ -EQ _',
+];
 
 /** Short names, other than those that only leave out `System.` */
 export const ACCELERATORS: Record<string, string> = {

@@ -39,6 +39,14 @@ function plant(machine: Machine, slot: string, id: string, scripts: string[], pa
 }
 
 describe("Antrea's shutdown script", () => {
+  it('gets the folder Scripts\\Shutdown, also where that went missing later', () => {
+    const machine = apply(new Machine(), ANTREA);
+    expect([...machine.folders]).to.eql(['System32\\GroupPolicy\\Machine\\Scripts\\Shutdown']);
+    machine.folders.clear();
+    expect(facts(machine).registration).to.equal('outdated');
+    expect(facts(apply(machine, ANTREA)).registration).to.equal('current');
+  });
+
   const foreign = [
     ['C:\\k\\antrea_cleanup.ps1', 'Shutdown', true],
     ['C:\\k\\antrea\\Clean-AntreaNetwork.ps1', 'Shutdown', true],

@@ -36,6 +36,8 @@ export class Machine {
   readonly der = new Map<string, string>();
   /** Group Policy's keys, by their path from HKLM. */
   readonly keys = new Map<string, RegistryValue[]>();
+  /** Group Policy's folders, by their path from `%SystemRoot%`. */
+  readonly folders = new Set<string>();
   /** Some variable was written since the last boot. */
   variablesEdited = false;
   readonly #files = new Map<string, Buffer>();

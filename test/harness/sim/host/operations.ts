@@ -75,13 +75,14 @@ export function removeFolder(machine: Machine): void {
   for (const path of [`${LEDGER}.new`, LEDGER]) machine.setFile(path, null);
 }
 
-export function editPolicy(machine: Machine, { files, keys }: PolicyEdits): void {
+export function editPolicy(machine: Machine, { files, keys, folder }: PolicyEdits): void {
   const stale =
     files.find(({ path, before }) => base64(machine.file(`${SYSTEM_ROOT}\\${path}`)) !== before) ??
     keys.find(({ path, before }) => !isDeepStrictEqual(machine.keys.get(path) ?? null, before));
   if (stale) {
     throw new ScriptFailure('shutdown-policy-changed', `${stale.path} changed since it was read`);
   }
+  if (folder) machine.folders.add(folder);
   for (const { path, after } of files) {
     machine.setFile(
       `${SYSTEM_ROOT}\\${path}`,
@@ -98,6 +99,7 @@ export function observePolicy(machine: Machine, query: ShutdownPolicyQuery) {
   return {
     systemRoot: SYSTEM_ROOT,
     script: query.script === null ? null : base64(machine.file(query.script)),
+    hasFolder: machine.folders.has(query.folder),
     services: ['antrea-agent'].filter((name) => machine.services.has(name)),
     login: 'S-1-5-21-1-2-3-500',
     security: [],
