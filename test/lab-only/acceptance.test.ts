@@ -7,9 +7,10 @@ import { expect } from 'chai';
 import { parse } from 'yaml';
 import type { StatusResult } from '../../src/results/types.js';
 import { loadScript } from '../../src/windows/scripts.js';
+import { bootstrapCommand, decodeFrame, encodeScriptCall } from '../../src/windows/wire.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { installActionlint, withInstallLock } from '../harness/lab/install.js';
-import { runPowerShell } from '../harness/lab/powershell.js';
+import { runPowerShell, runSsh } from '../harness/lab/powershell.js';
 import { attempt } from '../harness/lab/processes.js';
 import { editInventory, startWproxy, wproxy, wproxyJson } from '../harness/support/cli.js';
 import {
@@ -38,7 +39,7 @@ const IDS = ASSUMPTIONS.map(({ id }) => id);
 const HELD_WITHOUT_RESTART = [
   ...['scripts-run', 'data-intact', 'observe', 'process-layout', 'process-order'],
   ...['file-replaced', 'file-lock', 'registry-values', 'registry-times', 'certificate-keys'],
-  ...['certificate-removal', 'winhttp-value', 'tls-probe', 'nothing-left'],
+  ...['certificate-removal', 'winhttp-value', 'tls-probe', 'check-time', 'nothing-left'],
 ];
 
 /** The details by id, of the assumptions under a heading of the report. */
@@ -69,6 +70,8 @@ describe('the acceptance suite for a Windows node', () => {
     expect(section(run.stdout, 'Holds')).to.have.all.keys(HELD_WITHOUT_RESTART);
     const unshown = section(run.stdout, 'Not shown');
     expect([...Object.keys(unshown), ...HELD_WITHOUT_RESTART]).to.have.members(IDS);
+    expect(section(run.stdout, 'Holds')['check-time']).to.match(/floor takes \d.* one check \d/);
+    expect(unshown['ctr-pull']).to.include('ctr.exe ran, but got no config');
     expect(unshown.turn).to.equal('It needs --restart.');
     // Any other would be a broken check, hidden behind what Wine lacks.
     const falseUnderWine = IDS.filter((id) => unshown[id]?.includes('The check says'));
@@ -113,6 +116,7 @@ describe('the acceptance suite for a Windows node', () => {
     expectExit(run, 0);
     expect(section(run.stdout, 'Holds')).to.include.keys('turn', 'rollback', 'as-found');
     expect(section(run.stdout, 'Not shown')['shutdown-script']).to.match(/holds only for the lab/);
+    expect(section(run.stdout, 'Not shown')['service-restart']).to.match(/ (Yes|No), it /);
     await expectDisruptions(fleet(), [...turnOf('win-1'), ...turnOf('win-1')]);
     expect(await countOf(fleet(), 'antrea-cleanup')).to.be.greaterThan(0);
     expect(await node().machineVariables()).to.eql(variables);
@@ -122,6 +126,15 @@ describe('the acceptance suite for a Windows node', () => {
     expect((await wproxyJson<StatusResult>(fleet(), ['status'])).json.halts).to.eql([]);
     await expectNothingLeft(fleet());
     await expectNoLeak(fleet(), run);
+  });
+
+  it("does not take a synced node's HTTP_PROXY for its WinHTTP proxy", async () => {
+    await node().setMachineVariable('HTTP_PROXY', 'http://proxy.example:3128');
+    const script = loadScript('../test/windows/scripts/settings');
+    const input = encodeScriptCall('settings', btoa(script), {});
+    const { stdout } = await runSsh(fleet(), 'win-1', bootstrapCommand(), input);
+    const reply = decodeFrame('settings', { stdout, stderr: '', exitCode: 0 });
+    expect(reply).to.containSubset({ winhttp: { proxy: '' } });
   });
 
   it('refuses a pattern for a host, and --restart during a halt, before it runs a script', async () => {
@@ -142,7 +155,7 @@ describe('the acceptance suite for a Windows node', () => {
     await powerShell(
       '$null = New-Item C:\\windows\\other -Type Directory; $null = New-Item HKLM:\\SOFTWARE\\other',
     );
-    const calls = ['scratch-folder', 'scratch-key', 'scratch-store', 'stub'].map(
+    const calls = ['scratch-folder', 'scratch-key', 'scratch-store', 'scratch-service', 'stub'].map(
       (name) => `& {\n${loadScript(`../test/windows/scripts/${name}`)}\n} '${request}'`,
     );
     const kept = await powerShell(

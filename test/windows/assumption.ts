@@ -11,8 +11,8 @@ export interface Assumption<Evidence = NodeUnderTest> {
   readonly wineLacks?: string;
   /** What the lab has in place of Windows. A pass there proves nothing, but a failure counts. */
   readonly labStandIn?: string;
-  /** Throws if the claim is false. Its messages must hold no value of the node's. */
-  check(evidence: Evidence): Promise<void> | void;
+  /** Throws if the claim is false. Returns the answer to a question. Neither may hold a value of the node's. */
+  check(evidence: Evidence): Promise<string | void> | void;
 }
 
 export interface Verdict {
@@ -36,8 +36,9 @@ export async function judge<Evidence>(
 ): Promise<Verdict> {
   const { id, claim, wineLacks, labStandIn } = assumption;
   const lack = isWine && wineLacks ? `Wine ${wineLacks}.` : null;
+  let answer: string | void;
   try {
-    await assumption.check(evidence);
+    answer = await assumption.check(evidence);
   } catch (error) {
     if (error instanceof NotShown) return notShown(assumption, lack ?? error.message);
     const detail = describeFailure(error);
@@ -46,9 +47,10 @@ export async function judge<Evidence>(
   }
   if (lack) return notShown(assumption, lack);
   if (isWine && labStandIn) {
-    return notShown(assumption, `It holds only for the lab's stand-in for ${labStandIn}.`);
+    const limit = `It holds only for the lab's stand-in for ${labStandIn}.`;
+    return notShown(assumption, answer ? `${limit} ${answer}` : limit);
   }
-  return { id, claim, outcome: 'holds' };
+  return { id, claim, outcome: 'holds', ...(answer && { detail: answer }) };
 }
 
 export function describeFailure(error: unknown): string {

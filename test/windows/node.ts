@@ -1,4 +1,5 @@
 /** The node under test, reached with wproxy's own inventory, SSH and bootstrap. */
+import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { hostsToDial } from '../../src/cli/node-keys.js';
 import type { ResolvedHost, Workspace } from '../../src/cli/workspace.js';
@@ -56,13 +57,14 @@ export class NodeUnderTest {
     const data = { scratch, planted, storeKeys: STORE_KEYS, ...request };
     const text = loadCompactScript(`../test/windows/scripts/${script}`);
     const input = encodeScriptCall(script, Buffer.from(text).toString('base64'), data);
-    const signal = AbortSignal.timeout(CALL_LIMIT_MS);
-    const session = await this.#dialer.connect(this.host.target, signal);
-    try {
-      return decodeFrame(script, await session.exec(bootstrapCommand(), input, signal)) as Reply;
-    } finally {
-      session.close();
-    }
+    return decodeFrame(script, await this.#exec(bootstrapCommand(), input)) as Reply;
+  }
+
+  /** The least that any tool must do: log in, and start PowerShell. */
+  async greet(): Promise<void> {
+    const script = Buffer.from("'hello'", 'utf16le').toString('base64');
+    const command = `powershell.exe -NoProfile -NonInteractive -EncodedCommand ${script}`;
+    assert.match((await this.#exec(command, '')).stdout, /hello/, 'PowerShell did not answer.');
   }
 
   /** As `run`, for a script whose one reply serves several assumptions. */
@@ -82,6 +84,16 @@ export class NodeUnderTest {
   close(): void {
     this.windows.close();
     this.#dialer.close();
+  }
+
+  async #exec(command: string, input: string) {
+    const signal = AbortSignal.timeout(CALL_LIMIT_MS);
+    const session = await this.#dialer.connect(this.host.target, signal);
+    try {
+      return await session.exec(command, input, signal);
+    } finally {
+      session.close();
+    }
   }
 
   #remember<T>(name: string, read: () => Promise<T>): Promise<T> {

@@ -3,19 +3,31 @@ import { type Assumption, judge, notShown, type Verdict } from './assumption.js'
 import { BOOTS } from './assumptions/boots.js';
 import { LOGS_CLEAN, POWERSHELL, SCRIPTS_RUN, systemOf } from './assumptions/powershell.js';
 import { TLS_PROBE } from './assumptions/probe.js';
+import { CTR_PULL } from './assumptions/pull.js';
+import { CHECK_TIME, SERVICE_RESTART } from './assumptions/questions.js';
 import { RESTART, SECOND_REQUEST } from './assumptions/restart.js';
 import { SERVICES } from './assumptions/services.js';
 import { NOTHING_LEFT, STORAGE } from './assumptions/storage.js';
 import type { NodeUnderTest } from './node.js';
 import { Trial } from './trial.js';
 
-const BEFORE_RESTART = [...POWERSHELL, ...SERVICES, ...BOOTS, ...STORAGE, TLS_PROBE];
+const BEFORE_RESTART = [
+  ...POWERSHELL,
+  ...SERVICES,
+  ...BOOTS,
+  ...STORAGE,
+  TLS_PROBE,
+  CTR_PULL,
+  CHECK_TIME,
+];
+/** These leave traces in the node's logs and its keys' times, so they too need `--restart`. */
+const BEFORE_TURN = [SERVICE_RESTART, SECOND_REQUEST];
 const AFTER_RESTART = [LOGS_CLEAN, NOTHING_LEFT];
 
 export const ASSUMPTIONS: Assumption<never>[] = [
   SCRIPTS_RUN,
   ...BEFORE_RESTART,
-  SECOND_REQUEST,
+  ...BEFORE_TURN,
   ...RESTART,
   ...AFTER_RESTART,
 ];
@@ -41,14 +53,16 @@ export async function* tryAssumptions(
   for (const each of BEFORE_RESTART) yield await beforeRestart(each);
 
   if (whyNoRestart) {
-    yield notShown(SECOND_REQUEST, whyNoRestart);
+    yield* BEFORE_TURN.map((each) => notShown(each, String(whyNoRestart)));
   } else {
     // Ctrl-C reaches the CLI too, which finishes the node. The rollback must still follow.
     process.on('SIGINT', () => {
       whyNoRestart ??= 'The suite was interrupted.';
       console.error('The suite goes on only to leave the node as it was.');
     });
-    yield await beforeRestart(SECOND_REQUEST);
+    for (const each of BEFORE_TURN) {
+      yield whyNoRestart ? notShown(each, whyNoRestart) : await beforeRestart(each);
+    }
   }
 
   const trial = whyNoRestart ? null : await Trial.plan(node);

@@ -6,7 +6,7 @@ Invoke-Operation $args[0] {
     param($Request)
     $left = @(
         [IO.Directory]::GetDirectories($env:SystemRoot, 'wproxy-check-*')
-        foreach ($parent in @('SOFTWARE') + $Request['storeKeys']) {
+        foreach ($parent in @('SOFTWARE', 'SYSTEM\CurrentControlSet\Services') + $Request['storeKeys']) {
             $key = $Hklm.OpenSubKey($parent)
             if ($null -eq $key) { continue }
             foreach ($name in $key.GetSubKeyNames()) { if ($name -like 'wproxy-check-*') { "HKLM\$parent\$name" } }

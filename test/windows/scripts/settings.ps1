@@ -12,6 +12,8 @@ function Get-StoredThumbprint([string] $Name) {
 }
 
 function Read-WinHttpProxy {
+    # Where WinHTTP has no proxy, Wine answers with this variable of the process.
+    $env:http_proxy = $null
     $found = [long[]] @(0, 0, 0)
     if ($WinHttp::WinHttpGetDefaultProxyConfiguration($found) -eq 0) { throw [IO.IOException]::new('Windows did not give its WinHTTP proxy') }
     @{
