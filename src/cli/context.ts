@@ -2,6 +2,7 @@ import type { Contact } from '../inventory/contact.js';
 import type { Inventory } from '../inventory/types.js';
 import type { ShownCertificate } from '../proxy/types.js';
 import type { CommandResult } from '../report/types.js';
+import type { Standing } from '../state/problems.js';
 import type { Clock } from '../support/clock.js';
 import type { Flags } from './options.js';
 import type { Terminal } from './terminal.js';
@@ -23,6 +24,9 @@ export interface Memory {
   contact?: Contact;
   certificates?: readonly ShownCertificate[];
   metrics?: string;
+  /** The standing problem as the lock last had it, and a later one that the lock could not take. */
+  recorded?: Standing;
+  unrecorded?: Standing;
 }
 
 export type Handler = (context: Context) => Promise<CommandResult>;

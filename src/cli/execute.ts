@@ -1,6 +1,6 @@
 import { STATUSES } from '../report/document.js';
 import type { InventoryRun } from '../report/overview.js';
-import type { CommandResult } from '../report/types.js';
+import type { CommandResult, FailedResult } from '../report/types.js';
 import type { Status } from '../results/types.js';
 import { Deferral } from '../support/verdicts.js';
 import { systemClock } from '../support/clock.js';
@@ -66,14 +66,14 @@ export async function runAndReport(
   return result;
 }
 
-function failure({ flags, terminal }: Context, error: unknown): CommandResult {
+export function failure({ flags, terminal }: Context, error: unknown): FailedResult {
   if (flags.verbose && toProblem(error).code === 'internal' && error instanceof Error) {
     terminal.report({ type: 'notice', text: error.stack ?? error.message });
   }
   return failedResult(error);
 }
 
-export function failedResult(error: unknown): CommandResult {
+export function failedResult(error: unknown): FailedResult {
   const problem = toProblem(error);
   const empty = { command: 'error', desired: {}, warnings: [], hosts: [] } as const;
   return error instanceof Deferral

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ARCHIVE_NAME, LEASE_NAME } from '../kubernetes/permissions.js';
 import type { Lock } from '../kubernetes/types.js';
 import type { Archive } from '../state/history.js';
+import type { Context } from './context.js';
 import { stateFolder } from './revision-key.js';
 import type { Workspace } from './workspace.js';
 
@@ -24,12 +25,20 @@ async function open(
 ): Promise<Lock> {
   const durationMs = inventory.rollout.lockDurationMs;
   const cluster = await clusters.own();
-  if (cluster && inventory.cluster) {
-    const namespace = inventory.cluster.lockNamespace;
-    return cluster.lease({ namespace, name: lease, durationMs });
-  }
+  if (!cluster || !inventory.cluster)
+    return localLockOf(context, inventory.path, subfolder, durationMs);
+  return cluster.lease({ namespace: inventory.cluster.lockNamespace, name: lease, durationMs });
+}
+
+/** One that only holds notes needs no duration. */
+export async function localLockOf(
+  { env, clock }: Context,
+  inventory: string,
+  subfolder: string,
+  durationMs = 0,
+): Promise<Lock> {
   const { LocalLock } = await import('../state/local-lock.js');
-  const path = await realpath(inventory.path).catch(() => inventory.path);
+  const path = await realpath(inventory).catch(() => inventory);
   const name = createHash('sha256').update(path).digest('hex').slice(0, 16);
-  return new LocalLock(join(stateFolder(context.env), name, subfolder), durationMs, context.clock);
+  return new LocalLock(join(stateFolder(env), name, subfolder), durationMs, clock);
 }

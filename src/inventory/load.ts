@@ -7,7 +7,7 @@ import { readHostEntries } from './host-entries.js';
 import { refuseDuplicates } from './host-identity.js';
 import { refusal } from './mistakes.js';
 import { InventoryReader, UNKNOWN_KEY, type Environment } from './reader.js';
-import { resolveHosts, withSharedSsh, type HostList } from './resolve-hosts.js';
+import { digestOf, resolveHosts, withSharedSsh, type HostList } from './resolve-hosts.js';
 import { sections } from './schema.js';
 import {
   readAntrea,
@@ -75,6 +75,7 @@ export async function loadInventory(path: string, options: LoadOptions): Promise
     ...(webhook && { webhook }),
     secrets: reader.secrets,
     warnings: file.warnings,
+    hostsDigest: digestOf(hostList),
     resolveHosts: (openCluster) => resolveHosts(hostList, openCluster),
   };
 }

@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { basename } from 'node:path';
 import { WproxyError } from '../support/errors.js';
 import { hostsBySelector, hostsInConfigMap, type Found } from './cluster-hosts.js';
 import {
@@ -96,4 +98,14 @@ function toInventoryHost(host: NamedHost): InventoryHost {
   const { name, node, address } = host;
   const ssh = { address, connectTimeoutMs: DEFAULT_CONNECT_TIMEOUT_MS, ...host.ssh };
   return withoutUnset({ name, node, ssh });
+}
+
+/** Of the entries as they are written, so that Nodes which come and go do not change it. */
+export function digestOf({ entries }: HostList): string {
+  const places = entries.map((entry) => {
+    if (entry.kind === 'host') return `${entry.address} ${entry.ssh.port ?? ''}`;
+    if (entry.kind === 'ansible') return `${basename(entry.file)} ${entry.group}`;
+    return entry.kind === 'selector' ? entry.selector : `${entry.namespace}/${entry.name}`;
+  });
+  return hash('sha256', places.sort().join('\n')).slice(0, 12);
 }

@@ -10,6 +10,8 @@ export interface Located<T> {
 /** A validated inventory: defaults filled in, paths absolute, durations in ms, secrets read. */
 export interface Inventory {
   readonly path: string;
+  /** The same for every copy of this inventory, wherever it lies and however it logs in. */
+  readonly hostsDigest: string;
   /** Labels reports, metrics, history and notifications. */
   readonly name?: string;
   /** Null for `cluster: none`. */

@@ -1,34 +1,69 @@
 import type { ProgressEvent } from '../results/events.js';
-import { type Notification, notificationFor } from './notification.js';
+import type { Standing } from '../state/problems.js';
+import type { SyncResult } from './causes.js';
+import { notificationFor } from './notification.js';
+import { afterEvent, afterResult } from './tell-once.js';
 
 /** Returns why the notification did not arrive, or null. */
-export type Send = (notification: Notification) => Promise<string | null>;
+export type Send = (notification: object) => Promise<string | null>;
+
+/** Stores a change, and never throws. It may call `change` more than once. */
+export type Update = (change: (standing: Standing) => Standing) => Promise<unknown>;
+
+const MAX_UNDELIVERED = 5;
 
 /** Sends notifications in order and in the background: no node waits for one. */
 export class Notifier {
-  #sent: Promise<void> = Promise.resolve();
-  readonly #warnings: string[] = [];
+  #done: Promise<unknown> = Promise.resolve();
+  #warnings: string[] = [];
 
   constructor(
     private readonly cluster: string,
-    private readonly send: Send,
+    private readonly update: Update,
+    private readonly send: Send | undefined,
   ) {}
 
   hear(event: ProgressEvent): void {
-    const notification = notificationFor(event, this.cluster);
-    if (!notification) return;
-    this.#sent = this.#sent.then(async () => {
-      const fault = await this.send(notification);
-      if (fault === null) return;
-      this.#warnings.push(
-        `The webhook did not accept the notification "${notification.event}": ${fault}. Check notify.webhook and its receiver.`,
-      );
-    });
+    if (!this.send || !notificationFor(event, this.cluster)) return;
+    this.#then((standing) => afterEvent(standing, event, this.cluster));
   }
 
-  /** Waits for the last notification, and returns a warning for each that was lost. */
+  /** Records a sync's problem or its end, and tells of either. */
+  conclude(result: SyncResult, now: Date): void {
+    const { cluster, send } = this;
+    this.#then((standing) => afterResult(standing, result, { cluster, canTell: !!send, now }));
+  }
+
+  /** Waits for the last notification, and returns a warning for each that is still undelivered. */
   async finish(): Promise<string[]> {
-    await this.#sent;
+    await this.#done;
     return this.#warnings;
+  }
+
+  #then(change: (standing: Standing) => Standing): void {
+    const { send } = this;
+    this.#done = this.#done.then(() => (send ? this.#deliver(change, send) : this.update(change)));
+  }
+
+  /** Takes the notifications out of the record first, so that of two runs only one sends them. */
+  async #deliver(change: (standing: Standing) => Standing, send: Send): Promise<void> {
+    let due: Standing['undelivered'] = [];
+    await this.update((standing) => {
+      const next = change(standing);
+      due = next.undelivered;
+      return { ...next, undelivered: [] };
+    });
+    this.#warnings = [];
+    for (const [index, notification] of due.entries()) {
+      const fault = await send(notification);
+      if (fault === null) continue;
+      const left = due.slice(index).slice(-MAX_UNDELIVERED);
+      this.#warnings = left.map(
+        ({ event }) =>
+          `The webhook did not accept the notification "${event}": ${fault}. Check notify.webhook and its receiver. The next sync tries again.`,
+      );
+      await this.update((it) => ({ ...it, undelivered: [...left, ...it.undelivered] }));
+      return;
+    }
   }
 }

@@ -31,6 +31,7 @@ const STEPS: Readonly<Record<Step, string>> = {
   observe: 'observing',
   match: 'finding its Node',
   preflight: 'checking the proxy',
+  'proxy-test': 'testing the settings that it holds',
   'shutdown-script': 'updating the shutdown script',
   gate: 'checking that it can go down',
   cordon: 'cordoning',

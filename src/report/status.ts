@@ -50,6 +50,7 @@ export function describeStatus(result: StatusResult): Document {
         halts.filter((halt) => !binding.includes(halt)).map(haltLine),
       ),
       ...section('Turns in progress', turns.map(turnLine)),
+      ...section('Problem', problemLines(result)),
     ],
     summary: result.error ? null : statusSummary(result),
   };
@@ -117,6 +118,13 @@ function hostLines(hosts: readonly HostProgress[]): Line[] {
   );
 }
 
+/** A halt has a section of its own. */
+function problemLines({ problem }: StatusResult): Line[] {
+  if (!problem || problem.code === 'halted') return [];
+  const since = line(`since ${problem.since}`, 'dim');
+  return [message(span('!', 'bad'), problem.message, [since, ...remedy(problem)])];
+}
+
 function describeLock({ lock }: StatusResult): string {
   if (!lock) return 'Free';
   const { identity, since, renewed, lapsed } = lock;
@@ -126,13 +134,14 @@ function describeLock({ lock }: StatusResult): string {
     : `Held by ${identity} since ${since}, and last renewed at ${renewed}`;
 }
 
-function statusSummary({ lock, halted, turns, progress }: StatusResult): Span {
+function statusSummary({ problem, lock, halted, turns, progress }: StatusResult): Span {
   const left = progress?.goal === 'rollback' ? progress.toDo + progress.failed : 0;
   if (halted && left > 0) {
     return span(`The rollout is halted, and its rollback has ${count(left, 'host')} left.`, 'bad');
   }
   if (halted) return span('The rollout is halted.', 'bad');
   if (turns.some(({ phase }) => phase === 'stuck')) return span('A node is stuck.', 'bad');
+  if (problem) return span('A problem stands, until a sync finds it mended.', 'bad');
   if (lock && !lock.lapsed) return span('A run holds the lock.', 'warn');
   if (turns.length > 0) return span('A turn was cut short. The next sync finishes it.', 'warn');
   return span('No halt applies, and no turn is in progress.', 'good');

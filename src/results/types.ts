@@ -10,6 +10,7 @@ export type Step =
   | 'observe'
   | 'match'
   | 'preflight'
+  | 'proxy-test'
   | 'shutdown-script'
   | 'gate'
   | 'cordon'
@@ -198,6 +199,14 @@ export interface StatusResult extends BaseResult {
   readonly turns: readonly TurnSummary[];
   readonly progress: Progress | null;
   readonly hosts: readonly HostProgress[];
+  readonly problem: StandingProblem | null;
+}
+
+/** Why the syncs of an inventory fail. With several causes, `code` is that of the first. */
+export interface StandingProblem extends Omit<Problem, 'code'> {
+  readonly code: string;
+  readonly hosts: readonly string[];
+  readonly since: string;
 }
 
 export interface HaltResult extends BaseResult {

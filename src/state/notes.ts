@@ -6,6 +6,7 @@ import { readNote, serialise } from './format.js';
 import { recentRuns } from './history-note.js';
 import { hostGroups } from './host-groups.js';
 import { migrations, type Remnants, remnantsIn } from './migrations.js';
+import { problemRecord } from './problems.js';
 import { turnSchema } from './turn-record.js';
 
 const halt = z.object({
@@ -31,6 +32,7 @@ const NOTES = {
   },
   /** When `wproxy resume` last ran for each host. */
   resumes: { version: 1, field: 'groups', item: hostGroups },
+  problems: { version: 1, field: 'problems', item: problemRecord },
   /** Outside Kubernetes, these two stand in for the Nodes' annotation and labels. */
   turns: { version: 1, field: 'turns', item: turnSchema },
   marks: {

@@ -92,8 +92,9 @@ describe('a change under change control', () => {
   });
 
   it('has told the webhook, the Events and the history why', async () => {
-    const [started, finished, ...more] = receiver.take();
-    expect([started.event, finished.event, more]).to.eql(['started', 'finished', []]);
+    const told = receiver.take();
+    const [, started, finished] = told;
+    expect(told.map(({ event }) => event)).to.eql(['failed', 'started', 'finished', 'recovered']);
     expect(started.text).to.include('ams-prod').and.to.include('CHG-7 &lt;!channel&gt; &amp; ');
     expect(finished.text).to.include('1 host changed: win-1');
     expect(JSON.stringify([started, finished])).not.to.include(SECRET);

@@ -66,7 +66,7 @@ describe('hooks, and a window with an exception for NotReady nodes', () => {
     expect([cron.code, cron.json.deferred?.code]).to.eql([3, 'outside-window']);
     expectExit(dryRun, 2);
     expect([missing.code, missing.json.error?.code]).to.eql([1, 'hook-missing']);
-    expect(await leaseOf(fleet())).to.equal(undefined);
+    expect((await leaseOf(fleet()))?.spec?.acquireTime).to.equal(undefined);
     expect(await takeCalls()).to.eql([]);
   });
 

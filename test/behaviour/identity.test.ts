@@ -28,7 +28,7 @@ describe('hosts and clusters that are not what they should be', () => {
   afterEach(async () => {
     for (const [file, text] of originals) await writeFile(path(file), text);
     await expectDisruptions(fleet(), []);
-    expect(await leaseOf(fleet())).to.equal(undefined);
+    expect((await leaseOf(fleet()))?.spec?.acquireTime).to.equal(undefined);
   });
 
   it('refuses an unknown host key and a changed one, and runs nothing there', async () => {
@@ -60,7 +60,7 @@ describe('hosts and clusters that are not what they should be', () => {
     const { server } = await readKubeconfig(path('kubeconfig'));
     for (const identity of [metadata.uid, `${server}/`]) {
       await editInventory(fleet(), { 'cluster.expect': identity });
-      expectExit(await wproxy(fleet(), ['status']), 0);
+      expectExit(await wproxy(fleet(), ['history']), 0);
     }
   });
 

@@ -9,6 +9,7 @@ import { NodeMatcher } from '../../fleet/match.js';
 import type { Member, ReadOnlyRun } from '../../rollout/context.js';
 import { type Destinations, findDestinations } from '../../rollout/preflight/destinations.js';
 import { messageOf } from '../../support/errors.js';
+import { markOn } from '../../state/marks.js';
 import type { HostReader } from '../../windows/types.js';
 import { about, fail, pass, warn } from './checks.js';
 import { examine, type Examined, unexamined } from './host.js';
@@ -88,8 +89,7 @@ function checkAllListed(
   const matched = new Map(examined.map(({ host, node }) => [host, node]));
   const listed = new Set(allHosts.map((host) => matched.get(host) ?? matcher.guess(host)));
   // wproxy labels each Node that it has verified, so one with the label belongs to another inventory.
-  const isKept = (node: ClusterNode): boolean =>
-    listed.has(node) || 'wproxy/revision' in node.labels;
+  const isKept = (node: ClusterNode): boolean => listed.has(node) || markOn(node) !== null;
   const missing = nodes.filter((node) => !isKept(node) && !exclusion(node));
   if (missing.length === 0) return [pass('nodes', 'every Windows Node is in an inventory')];
   const names = missing.map(({ name }) => name).join(', ');

@@ -1,12 +1,21 @@
 import { holds, isAt, latestRollout } from '../../fleet/holdings.js';
 import { NodeMatcher } from '../../fleet/match.js';
+import type { Inventory } from '../../inventory/types.js';
+import { summarise } from '../../notify/causes.js';
 import { isNamed, type Revision, revisionNamed } from '../../plan/revision.js';
 import { appliesTo } from '../../results/halts.js';
-import type { HostProgress, HostSummary, Progress, StatusResult } from '../../results/types.js';
+import type {
+  HostProgress,
+  HostSummary,
+  Progress,
+  StandingProblem,
+  StatusResult,
+} from '../../results/types.js';
 import type { ReadOnlyRun } from '../../rollout/context.js';
 import { failureOf, haltsIn } from '../../state/halts.js';
 import { markOf, type Place } from '../../state/marks.js';
 import { type State, stateIn } from '../../state/notes.js';
+import { ownerOf, standingOf } from '../../state/problems.js';
 import { type OpenTurn, openTurns, summariseTurn } from '../../state/turn-record.js';
 
 interface Aim {
@@ -45,11 +54,12 @@ export async function status(
   const halted = halts.some((halt) => appliesTo(halt, desired?.name ?? null));
   const stuck = open.some(({ record }) => record.phase === 'stuck');
   const busy = (holder !== null && !renewal?.lapsed) || open.length > 0;
+  const problem = problemOf(state, run.inventory, halted);
   const total = (wanted: HostProgress['state']): number =>
     hosts.filter((host) => host.state === wanted).length;
   return {
     command: 'status',
-    result: halted || stuck ? 'failed' : busy ? 'deferred' : 'in-sync',
+    result: halted || stuck || problem ? 'failed' : busy ? 'deferred' : 'in-sync',
     warnings: [],
     lock: holder && { ...holder, ...renewal },
     revision: desired?.name ?? null,
@@ -64,7 +74,15 @@ export async function status(
       failed: total('failed'),
     },
     hosts,
+    problem,
   };
+}
+
+/** As the last sync left it, but without a halt that has been lifted since. */
+function problemOf(state: State, inventory: Inventory, halted: boolean): StandingProblem | null {
+  const { problem } = standingOf(state.problems, ownerOf(inventory));
+  const causes = problem?.causes.filter(({ code }) => halted || code !== 'halted') ?? [];
+  return problem && causes.length > 0 ? summarise({ ...problem, causes }) : null;
 }
 
 /** The latest rollout or its rollback. Once the hosts hold the desired settings instead, those. */

@@ -1,6 +1,5 @@
 import { METRICS_BEFORE_A_RUN } from '../../report/metrics.js';
 import type { CommandResult } from '../../report/types.js';
-import type { FleetResult } from '../../results/types.js';
 import { throwIfStopped } from '../../support/verdicts.js';
 import { longestSilenceMs } from './health.js';
 import type { Inputs } from './inputs.js';
@@ -13,8 +12,10 @@ import { runAndReport } from '../../cli/execute.js';
 import { visitNamedObjects } from '../../cli/named-objects.js';
 import { DEFAULT_INTERVAL_MS } from '../../cli/options.js';
 import { stoppably } from '../../cli/signals.js';
-import { Workspace } from '../../cli/workspace.js';
+import { telling } from '../../cli/telling.js';
+import type { Workspace } from '../../cli/workspace.js';
 import { syncOnce } from '../sync/handler.js';
+import { Rota } from '../sync/held-test.js';
 
 export const watchCommand: Service = {
   async serve(given) {
@@ -26,11 +27,12 @@ export const watchCommand: Service = {
       isStuck: () => terminal.silentMs > longestSilenceMs(intervalMs, memory.inventory),
     };
     const close = flags.listen && (await listen(flags.listen, pages));
+    const rota = new Rota(intervalMs, clock);
     const isNews = newsFilter();
     const run = (inputs: Inputs): Promise<CommandResult> =>
       runAndReport(
         context,
-        () => followAndSync(context, inputs),
+        () => followAndSync(context, inputs, rota),
         (result) => (isNews(result) || !flags.quiet ? terminal.append(result) : undefined),
       );
     await stoppably(context, (stop) =>
@@ -39,10 +41,10 @@ export const watchCommand: Service = {
   },
 };
 
-function followAndSync(context: Context, inputs: Inputs): Promise<FleetResult> {
-  return Workspace.use(context, async (workspace) => {
+function followAndSync(context: Context, inputs: Inputs, rota: Rota): Promise<CommandResult> {
+  return telling(context, async (workspace) => {
     await follow(workspace, inputs).finally(() => throwIfStopped({ stop: inputs.ended }));
-    return syncOnce(workspace, inputs.ended);
+    return syncOnce(workspace, inputs.ended, rota);
   });
 }
 

@@ -16,7 +16,7 @@ import { givenAtBoot, heldSettings } from './held.js';
  */
 export async function testHeldSettings(
   run: Pick<ReadOnlyRun, 'inventory' | 'cluster'>,
-  { name, windows }: Member<HostReader>,
+  { windows }: Member<HostReader>,
   desired: Desired | null,
   reached = new Set<string>(),
 ): Promise<Problem | null> {
@@ -36,7 +36,7 @@ export async function testHeldSettings(
       const needed = result.proxies.length > 0 ? destinations.checkUrls : [];
       return problemInUse(result, facts, [...needed, ...lost]) ?? [];
     });
-    return problem ? { ...toProblem(problem), message: `${name}: ${problem.message}` } : null;
+    return problem ? toProblem(problem) : null;
   } finally {
     windows.close();
   }

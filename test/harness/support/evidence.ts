@@ -84,7 +84,7 @@ export async function expectNothingLeft(fleet: Fleet): Promise<void> {
 }
 
 export async function lockHolder(fleet: Fleet): Promise<string | null> {
-  return (await leaseOf(fleet))?.spec.holderIdentity || null;
+  return (await leaseOf(fleet))?.spec?.holderIdentity || null;
 }
 
 export async function leaseOf(fleet: Fleet): Promise<Json | undefined> {

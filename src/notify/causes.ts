@@ -1,0 +1,102 @@
+/** From a sync's result to what is wrong now, given what was wrong before. */
+import { groupBy } from '../report/document.js';
+import type { FailedResult } from '../report/types.js';
+import type { FleetResult, HostResult, StandingProblem } from '../results/types.js';
+import type { Cause, Standing } from '../state/problems.js';
+import { someOf } from '../support/count.js';
+import type { Problem } from '../support/errors.js';
+import { maskPasswordsIn } from '../support/secret.js';
+import { shorten } from '../support/shorten.js';
+
+export type SyncResult = FleetResult | FailedResult;
+
+/** The causes are stored on the Lease, which is sent whole at each renewal. */
+const MAX_CAUSES = 8;
+const MAX_HOSTS = 30;
+const MAX_TEXT_LENGTH = 500;
+
+/** Such a run proves nothing. */
+const INCONCLUSIVE = ['lock-held', 'interrupted', 'superseded', 'declined'];
+/** Every run repeats these steps for a host that has failed them. */
+const LOOKING = ['observe', 'match', 'proxy-test'];
+
+export function isInconclusive({ deferred }: SyncResult): boolean {
+  return INCONCLUSIVE.includes(deferred?.code ?? '');
+}
+
+export function causesAfter(earlier: readonly Cause[], result: SyncResult): readonly Cause[] {
+  if (isInconclusive(result)) return earlier;
+  const hosts: readonly HostResult[] = result.hosts;
+  const isHalted = result.error?.code === 'halted';
+  const ofHosts = hosts.flatMap(({ name, error }) =>
+    // The halt itself says what went wrong in the turn.
+    error && (!isHalted || LOOKING.includes(error.step))
+      ? [causeOf(error, [name], error.step)]
+      : [],
+  );
+  const unfinished = hosts.filter((host) => !isDone(host)).map(({ name }) => name);
+  const ofRun =
+    result.error && !ofHosts.some(({ code }) => code === result.error?.code)
+      ? [causeOf(result.error, unfinished)]
+      : [];
+  const untried = earlier
+    .filter(({ step }) => step !== undefined || !result.error)
+    .map((cause) => ({ ...cause, hosts: cause.hosts.filter(isUntried(cause, result)) }))
+    .filter((cause) => cause.hosts.length > 0);
+
+  const known = new Set(earlier.flatMap((cause) => cause.hosts));
+  return groupBy([...ofRun, ...ofHosts, ...untried], ({ code, step }) => [code, step])
+    .slice(0, MAX_CAUSES)
+    .map((group) => {
+      // Hosts that were told of stay on the list, so that a long list that shifts is no news.
+      const names = group.flatMap((cause) => cause.hosts);
+      names.sort((a, b) => Number(known.has(b)) - Number(known.has(a)));
+      return { ...group[0], hosts: names.slice(0, MAX_HOSTS) };
+    });
+}
+
+/** Causes go by their codes, since their messages hold details that differ from run to run. */
+export function isNews(told: readonly Cause[], causes: readonly Cause[]): boolean {
+  const keysOf = ({ code, step, hosts }: Cause): string[] =>
+    step === undefined ? [code] : hosts.map((host) => `${code} ${host}`);
+  // A halt has an event of its own.
+  const known = new Set(['halted', ...told.flatMap(keysOf)]);
+  return causes.flatMap(keysOf).some((key) => !known.has(key));
+}
+
+export function summarise({ since, causes }: NonNullable<Standing['problem']>): StandingProblem {
+  const failed = (cause: Cause): string[] => (cause.step === undefined ? [] : cause.hosts);
+  const sentences = causes.map((cause) =>
+    [someOf(failed(cause)), cause.message].filter(Boolean).join(': '),
+  );
+  return {
+    code: causes[0]?.code ?? 'internal',
+    message: sentences.join('\n'),
+    hint: [...new Set(causes.map(({ hint }) => hint))].join('\n'),
+    hosts: causes.flatMap(failed),
+    since,
+  };
+}
+
+/** Whether this run did not get to where the host had failed, and so cannot call it mended. */
+function isUntried({ step }: Cause, result: SyncResult): (name: string) => boolean {
+  const hosts: readonly HostResult[] = result.hosts;
+  const isPartial = 'limited' in result || result.error !== undefined || hosts.length === 0;
+  const hasPassedPreflight = hosts.some(({ status }) => status === 'changed');
+  const wasRepeated =
+    step === undefined || LOOKING.includes(step) || (step === 'preflight' && hasPassedPreflight);
+  return (name) => {
+    const host = hosts.find((each) => each.name === name);
+    return host ? !isDone(host) && !host.error && !wasRepeated : isPartial;
+  };
+}
+
+function isDone({ status }: HostResult): boolean {
+  return status === 'in-sync' || status === 'changed';
+}
+
+function causeOf({ code, message, hint }: Problem, hosts: string[], step?: string): Cause {
+  const brief = (text: string): string =>
+    shorten(maskPasswordsIn(text).replace(/\s*\n\s*/g, ' '), MAX_TEXT_LENGTH);
+  return { code, message: brief(message), hint: brief(hint), step, hosts };
+}
