@@ -1,3 +1,5 @@
+import { isIPv4 } from 'node:net';
+import { internalAddresses } from '../kubernetes/nodes.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import { observeRequest } from '../plan/observe-request.js';
 import { type HostOutcome, stoppedBy } from '../results/outcomes.js';
@@ -33,12 +35,13 @@ export async function observeFleet<Windows extends HostReader>(
 ): Promise<ObservedFleet<Windows>> {
   const request = observeRequest(run.inventory);
   const nodes = (await run.cluster?.windowsNodes()) ?? [];
-  const attempts = await inParallel(run, 'Observing hosts', run.hosts, ({ windows }) =>
+  const failures = clashesAmong(run, nodes);
+  const dialled = run.hosts.filter(({ name }) => !failures.has(name));
+  const attempts = await inParallel(run, 'Observing hosts', dialled, ({ windows }) =>
     windows.observe(request),
   );
 
   const matcher = new NodeMatcher(nodes);
-  const failures = new Map<string, HostOutcome>();
   const answered = attempts.flatMap(({ host, ...attempt }) => {
     if ('value' in attempt) return { host, facts: attempt.value };
     // An excluded node may well be switched off, and that is no failure.
@@ -81,13 +84,38 @@ export async function observeFleet<Windows extends HostReader>(
   return { hosts, failures, places, nodes };
 }
 
+/** A selector also finds a Node whose machine is gone, and whose address a new machine has taken over. */
+function clashesAmong(
+  { hosts, allHosts }: ReadOnlyRun,
+  nodes: readonly ClusterNode[],
+): Map<string, HostOutcome> {
+  const byName = new Map(nodes.map((node) => [node.name, node]));
+  // One address behind two jump hosts is two machines, and their Nodes then have other addresses.
+  const keyOf = ({ address, port, node, name }: Member<HostReader>): string => {
+    const claimed = byName.get(node ?? '');
+    return claimed ? `${address} ${port} ${internalAddresses(claimed).find(isIPv4) ?? ''}` : name;
+  };
+  const claims = new Map<string, string[]>();
+  for (const host of allHosts) getOrCreate(claims, keyOf(host), () => []).push(host.node ?? '');
+  return new Map(
+    hosts.flatMap((host) => {
+      const { name, address } = host;
+      const clashing = claims.get(keyOf(host)) ?? [];
+      if (clashing.length < 2) return [];
+      const error = new WproxyError(
+        'duplicate-host',
+        `The Nodes ${clashing.join(' and ')} both have the address ${address}`,
+        'Delete the Node whose machine is gone. Until then, wproxy could drain the wrong one.',
+      );
+      return [[name, stoppedBy('match', error)]];
+    }),
+  );
+}
+
 function twinsError(hosts: readonly Member<HostReader>[], what: string): WproxyError {
-  const areNodes = new Set(hosts.map(({ node }) => node).filter(Boolean)).size === hosts.length;
   return new WproxyError(
     'duplicate-host',
     `The hosts ${hosts.map(({ name }) => name).join(' and ')} are the same ${what}`,
-    areNodes
-      ? 'If a Node is left from a machine that is gone, delete that Node. Otherwise correct the addresses.'
-      : 'Remove one of them from the inventory, or correct its address.',
+    'Remove one of them from the inventory, or correct its address.',
   );
 }

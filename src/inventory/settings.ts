@@ -152,6 +152,7 @@ export function readRollout(reader: InventoryReader, data: unknown): RolloutSett
   }
   return {
     ...unchanged,
+    ...((data as Partial<typeof keys> | null)?.maxUnavailable && { countsEveryNode: true }),
     drainTimeoutMs: drainTimeout,
     rebootTimeoutMs: rebootTimeout,
     settleMs: settle,

@@ -98,6 +98,8 @@ export interface RolloutSettings {
   readonly lockDurationMs: number;
   readonly minAvailable: Share;
   readonly maxUnavailable: Share;
+  /** Set when `maxUnavailable` is written out, even as 1. */
+  readonly countsEveryNode?: true;
   readonly canary: number;
   readonly window: MaintenanceWindow | null;
   readonly deleteEmptyDirData: boolean;

@@ -9,9 +9,10 @@ import { listImages } from './images.js';
 import { LeaseLock } from './lease/lease.js';
 import { NodeView } from './node-view.js';
 import { listWindowsNodes, readNode, updateNode } from './nodes.js';
-import { hasDaemonSet, listDaemonPods } from './pods.js';
+import { listDaemonPods, wantsPodOn } from './pods.js';
 import type { Cluster } from './types.js';
 import { watchForChanges } from './watch.js';
+import { failedPulls, nodesRunning, podsOf, workloadsOn } from './workloads.js';
 
 export function createCluster(options: ApiOptions): Cluster {
   const api = new Api(options);
@@ -29,7 +30,11 @@ export function createCluster(options: ApiOptions): Cluster {
     drainBlockers: (nodes, policy) => findDrainBlockers(api, nodes, policy),
     waitForBudgets: (node, waitOptions) => waitForBudgets(api, node, waitOptions),
     daemonPods: (node) => listDaemonPods(api, node),
-    hasDaemonSet: (daemonSet) => hasDaemonSet(api, daemonSet),
+    wantsPodOn: (daemonSet, node) => wantsPodOn(api, daemonSet, node),
+    workloadsOn: (node) => workloadsOn(api, node),
+    podsOf: (workload) => podsOf(api, workload),
+    failedPulls: () => failedPulls(api),
+    nodesRunning: (image) => nodesRunning(api, image),
     podImages: (node) => listImages(api, node),
     allows: (permission) => isAllowed(api, permission),
     watch: (target, watchOptions) => watchForChanges(api, target, watchOptions),

@@ -17,7 +17,7 @@ interface NodeObject {
   readonly metadata: ObjectMeta & { readonly deletionTimestamp?: string };
   readonly spec?: {
     readonly unschedulable?: boolean;
-    readonly taints?: readonly { readonly key: string }[];
+    readonly taints?: readonly { readonly key: string; readonly timeAdded?: string | null }[];
     readonly providerID?: string;
   };
   readonly status?: {
@@ -28,6 +28,7 @@ interface NodeObject {
       readonly type: string;
       readonly status: string;
       readonly lastHeartbeatTime?: string | null;
+      readonly lastTransitionTime?: string | null;
     }[];
   };
 }
@@ -84,6 +85,13 @@ export function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
   const leaving =
     metadata.deletionTimestamp !== undefined ||
     (spec?.taints ?? []).some(({ key }) => REMOVAL_TAINTS.includes(key));
+  const cordon = spec?.taints?.find(({ key }) => key === 'node.kubernetes.io/unschedulable');
+  const downTimes = [
+    !isTrue('Ready') && ready?.lastTransitionTime,
+    spec?.unschedulable && cordon?.timeAdded,
+  ]
+    .filter((time) => typeof time === 'string')
+    .map(Date.parse);
   return {
     name: metadata.name,
     uid: metadata.uid,
@@ -94,6 +102,7 @@ export function toNode({ metadata, spec, status }: NodeObject): ClusterNode {
     ready: isTrue('Ready'),
     ...(isTrue('NetworkUnavailable') && { networkUnavailable: true }),
     ...(leaving && { leaving }),
+    ...(downTimes.length > 0 && { downSince: Math.min(...downTimes) }),
     heartbeat: ready?.lastHeartbeatTime ?? '',
     bootId: status?.nodeInfo?.bootID ?? '',
     ...(spec?.providerID && { providerID: spec.providerID }),

@@ -1,11 +1,13 @@
 import pLimit from 'p-limit';
 import type { Api } from './api.js';
 import type { ObjectMeta } from './calls.js';
-import type { DaemonPod, Workload } from './types.js';
+import { isPinned, mayRunOn, type Placement } from './selectors.js';
+import type { ClusterNode, DaemonPod, Workload } from './types.js';
 
-const PODS = { apiVersion: 'v1', resource: 'pods' };
+export const PODS = { apiVersion: 'v1', resource: 'pods' };
 const CONCURRENT_LISTINGS = 16;
 const WORTHWHILE_SHARE = 0.75;
+const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff'];
 const CORDON_TAINT = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
 /** What decides whether a pod can be evicted. */
@@ -30,6 +32,23 @@ export interface Pod {
   readonly ignoresCordon: boolean;
   /** The name of the DaemonSet that controls it. */
   readonly daemonSet: string | null;
+  /** Whether it may run on one Node only. */
+  readonly pinned: boolean;
+  /** By the server's clock. */
+  readonly createdAt: number;
+  readonly images: readonly string[];
+  /** Those of its images that the kubelet fails to pull. */
+  readonly unpulled: readonly string[];
+}
+
+interface Container {
+  readonly name: string;
+  readonly image: string;
+}
+
+interface ContainerStatus {
+  readonly name: string;
+  readonly state?: { readonly waiting?: { readonly reason?: string } };
 }
 
 interface Toleration {
@@ -41,6 +60,7 @@ interface Toleration {
 interface PodObject {
   readonly metadata: ObjectMeta & {
     readonly namespace: string;
+    readonly creationTimestamp?: string;
     readonly deletionTimestamp?: string;
     readonly ownerReferences?: readonly {
       readonly apiVersion: string;
@@ -50,13 +70,17 @@ interface PodObject {
       readonly controller?: boolean;
     }[];
   };
-  readonly spec: {
+  readonly spec: Placement & {
     readonly nodeName?: string;
+    readonly containers?: readonly Container[];
+    readonly initContainers?: readonly Container[];
     readonly tolerations?: readonly Toleration[];
     readonly volumes?: readonly { readonly emptyDir?: object }[];
   };
   readonly status?: {
     readonly phase?: string;
+    readonly containerStatuses?: readonly ContainerStatus[];
+    readonly initContainerStatuses?: readonly ContainerStatus[];
     readonly conditions?: readonly { readonly type: string; readonly status: string }[];
   };
 }
@@ -79,10 +103,19 @@ export async function listDaemonPods(api: Api, node: string): Promise<DaemonPod[
     .map((pod) => ({ pod: pod.id, daemonSet: keyOf(pod), ready: pod.ready }));
 }
 
-export async function hasDaemonSet(api: Api, key: string, signal?: AbortSignal): Promise<boolean> {
+export async function wantsPodOn(api: Api, daemonSet: string, node: ClusterNode): Promise<boolean> {
+  const found = await findDaemonSet(api, daemonSet);
+  return found !== null && mayRunOn(found.spec?.template?.spec ?? {}, node);
+}
+
+function findDaemonSet(
+  api: Api,
+  key: string,
+  signal?: AbortSignal,
+): Promise<{ spec?: { template?: { spec?: Placement } } } | null> {
   const [namespace, name] = key.split('/');
   const ref = { apiVersion: 'apps/v1', resource: 'daemonsets', namespace, name };
-  return (await api.find({ ...ref, verb: 'get', signal })) !== null;
+  return api.find({ ...ref, verb: 'get', signal });
 }
 
 /**
@@ -117,7 +150,7 @@ export class DaemonSets {
   async lookUp(pods: readonly Pod[], signal?: AbortSignal): Promise<void> {
     for (const pod of pods) {
       if (pod.daemonSet === null || pod.finished || this.#exists.has(keyOf(pod))) continue;
-      this.#exists.set(keyOf(pod), await hasDaemonSet(this.api, keyOf(pod), signal));
+      this.#exists.set(keyOf(pod), (await findDaemonSet(this.api, keyOf(pod), signal)) !== null);
     }
   }
 
@@ -130,8 +163,12 @@ function keyOf({ namespace, daemonSet }: Pod): string {
   return `${namespace}/${daemonSet ?? ''}`;
 }
 
-function toPod({ metadata, spec, status }: PodObject): Pod {
+export function toPod({ metadata, spec, status }: PodObject): Pod {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  const containers = [...(spec.initContainers ?? []), ...(spec.containers ?? [])];
+  const failing = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]
+    .filter(({ state }) => PULL_FAILURES.includes(state?.waiting?.reason ?? ''))
+    .map(({ name }) => name);
   return {
     id: `${metadata.namespace}/${metadata.name}`,
     namespace: metadata.namespace,
@@ -159,6 +196,10 @@ function toPod({ metadata, spec, status }: PodObject): Pod {
     ignoresCordon:
       /DaemonSet/.test(owner?.kind ?? '') || (spec.tolerations ?? []).some(toleratesCordon),
     daemonSet: owner?.apiVersion === 'apps/v1' && owner.kind === 'DaemonSet' ? owner.name : null,
+    pinned: isPinned(spec),
+    createdAt: Date.parse(metadata.creationTimestamp ?? ''),
+    images: containers.map(({ image }) => image),
+    unpulled: containers.filter(({ name }) => failing.includes(name)).map(({ image }) => image),
   };
 }
 

@@ -43,6 +43,8 @@ export interface ClusterNode {
   readonly unschedulable: boolean;
   readonly ready: boolean;
   readonly networkUnavailable?: true;
+  /** When it turned NotReady or was cordoned, whichever came first. Absent if it does not say. */
+  readonly downSince?: number;
   /** Set while it is being deleted, or an autoscaler has marked it for removal. */
   readonly leaving?: true;
   /** `lastHeartbeatTime` of the Ready condition, only ever compared for equality. */
@@ -122,6 +124,31 @@ export interface Workload {
   readonly namespace: string;
   readonly name: string;
   readonly uid: string;
+}
+
+/** A workload that a drain takes a pod from. */
+export interface MovedWorkload {
+  /** `ReplicaSet shop/web-6d4b9c`. */
+  readonly name: string;
+  readonly uid: string;
+  readonly namespace: string;
+  /** A label selector that covers its pods. */
+  readonly selector: string;
+  /** How many of its pods are ready. Null for a workload that is too large to read whole. */
+  readonly ready: number | null;
+}
+
+export interface PodsOfWorkload extends Pick<MovedWorkload, 'ready'> {
+  /** `namespace/name` of each. */
+  readonly unready: readonly string[];
+}
+
+export interface FailedPull {
+  readonly pod: string;
+  readonly node: string;
+  readonly image: string;
+  /** For the pod of a DaemonSet: when it was created. */
+  readonly daemonSince?: number;
 }
 
 export interface LockHolder {
@@ -226,8 +253,12 @@ export interface ClusterReader {
   waitForBudgets(node: string, options: BudgetWait): Promise<readonly DrainBlocker[]>;
   budgetsOn(node: string): Promise<BudgetUse[]>;
   daemonPods(node: string): Promise<DaemonPod[]>;
-  /** Takes `namespace/name`. */
-  hasDaemonSet(daemonSet: string): Promise<boolean>;
+  /** Whether the DaemonSet, given as `namespace/name`, exists and selects this Node. */
+  wantsPodOn(daemonSet: string, node: ClusterNode): Promise<boolean>;
+  workloadsOn(node: string): Promise<(MovedWorkload & PodsOfWorkload)[]>;
+  podsOf(workload: MovedWorkload): Promise<PodsOfWorkload>;
+  failedPulls(): Promise<FailedPull[]>;
+  nodesRunning(image: string): Promise<string[]>;
   /** The image references of the pods on one node. */
   podImages(node: string): Promise<string[]>;
   allows(permission: Permission): Promise<boolean>;

@@ -42,6 +42,7 @@ const STEPS: Readonly<Record<Step, string>> = {
   verify: 'verifying the services',
   settle: 'settling',
   uncordon: 'uncordoning',
+  workloads: 'waiting for the evicted pods to be ready again',
 };
 
 export async function createProgress(options: ProgressOptions): Promise<Progress> {

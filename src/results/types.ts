@@ -20,7 +20,8 @@ export type Step =
   | 'wait'
   | 'verify'
   | 'settle'
-  | 'uncordon';
+  | 'uncordon'
+  | 'workloads';
 
 export interface HostProblem extends Problem {
   readonly step: Step;
@@ -181,7 +182,7 @@ export interface TurnSummary {
   readonly host: string;
   readonly node: string | null;
   readonly goal: 'sync' | 'restore' | 'rollback';
-  readonly phase: 'draining' | 'writing' | 'restarting' | 'stuck';
+  readonly phase: 'draining' | 'writing' | 'restarting' | 'returning' | 'stuck';
   readonly owner: string;
   readonly since: string;
   /** Whether the cordon is wproxy's. */

@@ -1,4 +1,5 @@
 import { asQueued, assess, type Assessed, hasWork } from '../fleet/assess.js';
+import type { Placed } from '../fleet/observe.js';
 import { internalAddresses } from '../kubernetes/nodes.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import { observeRequest } from '../plan/observe-request.js';
@@ -13,20 +14,22 @@ import { sameNode } from '../state/turn-store.js';
 import { abortable } from '../support/abortable.js';
 import { messageOf, type WproxyError } from '../support/errors.js';
 import { Deferral, enforce, throwIfStopped } from '../support/verdicts.js';
-import { withRetries } from '../windows/retries.js';
+import { isTransient, withRetries } from '../windows/retries.js';
 import type { WindowsHost } from '../windows/types.js';
 import type { LockedRun } from './context.js';
-import { sameMachineGate } from './gates/node.js';
-import { type Scene, shutGate } from './gates/table.js';
+import { sameBootGate, sameMachineGate } from './gates/node.js';
+import { type Moment, type Scene, shutGate } from './gates/table.js';
 import type { Objective } from './objective.js';
 import type { TurnStart } from './turn/context.js';
 import { baselineOf, brokenBefore } from './turn/health.js';
 import { pullsBefore, requestBeforeTurn } from './turn/pulls.js';
+import { workloadsToAwait } from './turn/workloads.js';
 
 type Host = Assessed<WindowsHost>;
 
 export interface Candidate {
-  readonly queued: Host;
+  /** As the plan saw it. */
+  readonly queued: Placed<WindowsHost>;
   readonly objective: Objective;
   readonly place: TurnStart['place'];
   /** Whether this is the host's turn to restart, or the one before it, for what needs no restart. */
@@ -57,8 +60,6 @@ export async function admit(run: LockedRun, candidate: Candidate): Promise<TurnS
     throwIfStopped(run);
     return noTurn(false, `skipped: ${messageOf(error)}`, stoppedBy(step, error));
   };
-  if (!mayRestart && needsRestart(queued.plan)) return startOf(run, candidate, queued, 'script');
-
   // The ledger is about to be replaced, so it must have been read under the lock.
   if (mayRestart) run.report({ type: 'step', turn, step: 'observe' });
   const request = mayRestart
@@ -66,7 +67,7 @@ export async function admit(run: LockedRun, candidate: Candidate): Promise<TurnS
     : observeRequest(run.inventory);
   const looking = withRetries(run.clock, () => host.windows.observe(request, run.stop));
   const facts = await abortable(looking, run.stop).catch((error: unknown) =>
-    passOver('observe', error),
+    passOver('observe', isTransient(error) && queued.facts ? restartingElsewhere(error) : error),
   );
   if (!facts) return null;
 
@@ -75,8 +76,10 @@ export async function admit(run: LockedRun, candidate: Candidate): Promise<TurnS
   const scene = await candidate.scene();
   let held: WproxyError;
   try {
-    enforce(sameMachineGate(facts, queued.facts));
+    enforce(sameMachineGate(facts, queued.facts ?? facts));
     const node = queued.node && sameNode(queued.node, found);
+    const isLagging = node && facts.boot !== queued.facts?.boot && sameBootGate(node, facts);
+    if (isLagging) throw restartingElsewhere(isLagging);
     const now = assess({ host, facts, node }, objective.targetFor(facts), run.inventory);
     if (!hasWork(now)) {
       return noTurn(true, 'not changed: the host or its Node has changed since the plan', {
@@ -86,7 +89,7 @@ export async function admit(run: LockedRun, candidate: Candidate): Promise<TurnS
     }
     const inPlace = kindOf(now, objective);
     if (!inPlace && !mayRestart) throw nowNeedsRestart();
-    const moment = !inPlace ? 'restart' : takesTrustAway(now.plan) && 'lose-trust';
+    const moment = momentOf(now, objective);
     const shut = moment && (await shutGate(moment, { ...scene, next: now }));
     if (!shut) return await startOf(run, candidate, now, inPlace, scene);
     if (shut.holds === 'host') throw shut.error;
@@ -103,6 +106,21 @@ function kindOf({ plan }: Host, { goal }: Objective): TurnRecord['inPlace'] {
   return goal === 'sync' && takesTrustAway(plan) ? 'trust' : 'values';
 }
 
+/** Null for a change that no gate holds back. */
+function momentOf({ plan }: Host, { goal }: Objective): Moment | null {
+  if (needsRestart(plan)) return goal === 'restore' ? 'put-back' : 'restart';
+  return goal !== 'restore' && takesTrustAway(plan) ? 'lose-trust' : null;
+}
+
+/** It answered when the run began. If it is still away at the next run, it fails that one. */
+function restartingElsewhere(error: unknown): Deferral {
+  return new Deferral(
+    'restarting',
+    `The host seems to be restarting for another reason: ${messageOf(error)}`,
+    'Run wproxy again when it is back.',
+  );
+}
+
 function nowNeedsRestart(): Deferral {
   return new Deferral(
     'superseded',
@@ -111,9 +129,9 @@ function nowNeedsRestart(): Deferral {
   );
 }
 
-async function startOf(
+export async function startOf(
   run: LockedRun,
-  { objective, place }: Candidate,
+  { objective, place }: Pick<Candidate, 'objective' | 'place'>,
   { host, facts, node, plan }: Host,
   inPlace: TurnRecord['inPlace'],
   scene?: Scene,
@@ -122,6 +140,8 @@ async function startOf(
   const pods = (isJudged && (await run.cluster?.daemonPods(node.name))) || [];
   if (!inPlace)
     warn(run, ...brokenBefore(node, pods).map((what) => `${host.name}: before its turn, ${what}.`));
+  const isDrained = node && !inPlace && objective.goal !== 'restore';
+  const workloads = isDrained ? await workloadsToAwait(run, node) : [];
   const runsIt = (other: ClusterNode): boolean =>
     other.ready && isNamed(objective.revision, markOn(other)?.revision);
   const stopped = plan.services.filter(({ state }) => state === 'not-running');
@@ -136,6 +156,7 @@ async function startOf(
     ...currentBoot(facts, node),
     ...baselineOf(node, pods),
     ...pullsBefore(facts),
+    ...(workloads.length > 0 && { workloads }),
     services: facts.services.map(({ name }) => name),
     stoppedServices: stopped.map(({ name }) => name),
     cordoned: false,

@@ -5,7 +5,7 @@ import { warn } from '../results/events.js';
 import { count } from '../support/count.js';
 import { enforce, mostSevere } from '../support/verdicts.js';
 import type { WindowsHost } from '../windows/types.js';
-import { admit } from './admission.js';
+import { admit, startOf } from './admission.js';
 import type { LockedRun, Run } from './context.js';
 import { haltGate, windowGate } from './gates/fleet.js';
 import { runGates, type Scene } from './gates/table.js';
@@ -34,7 +34,11 @@ export async function changeInPlace(
   const ends: TurnEnd[] = [];
   const turnOf = async (queued: Host, index: number): Promise<void> => {
     const place = { index: index + 1, total };
-    const start = await admit(run, { queued, objective, place, mayRestart: false, scene });
+    const candidate = { queued, objective, place, mayRestart: false, scene };
+    // A host that is to restart gets only its shutdown script now, which needs no fresh look.
+    const start = await (needsRestart(queued.plan)
+      ? startOf(run, candidate, queued, 'script')
+      : admit(run, candidate));
     if (start) ends.push(await runTurn(run, start));
   };
 

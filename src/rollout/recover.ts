@@ -22,16 +22,24 @@ import { enforce, mostSevere, type Verdict } from '../support/verdicts.js';
 import { withRetries } from '../windows/retries.js';
 import type { WindowsHost } from '../windows/types.js';
 import type { LockedRun, RolloutRun } from './context.js';
+import { ChangedNodes } from './gates/changed-nodes.js';
 import { budgetOf } from './gates/node.js';
 import { runGates } from './gates/table.js';
 import { announce, type Fleet, observe, type Plan } from './plan.js';
 import { runTurn } from './turn/run-turn.js';
 import type { TurnEnd } from './turn/summary.js';
+import { hasLapsed, missingWorkloads, notBack } from './turn/workloads.js';
 
 type Host = Placed<WindowsHost>;
 
 /** Turns that end without a restart go first, and those that have yet to restart their node last. */
-const ORDER: readonly TurnRecord['phase'][] = ['draining', 'restarting', 'stuck', 'writing'];
+const ORDER: readonly TurnRecord['phase'][] = [
+  'draining',
+  'restarting',
+  'stuck',
+  'writing',
+  'returning',
+];
 
 /**
  * Plans, finishes the open turns if there are any, and then plans again. Planning first means that every
@@ -68,10 +76,15 @@ async function recoverOpenTurns(
   const awaited = seen.flatMap((turn) => {
     const host = hostOf(turn, places)?.host;
     const outcome = { node: turn.node?.name ?? null, status: 'drift', error: undefined } as const;
-    return host && run.hosts.includes(host) ? [[host.name, outcome] as const] : [];
+    const isAway = host && turn.record.phase !== 'returning' && run.hosts.includes(host);
+    return isAway ? [[host.name, outcome] as const] : [];
   });
   run.report({ type: 'hosts-checked', hosts: new Map(awaited) });
-  if (seen.some(({ record }) => record.goal === 'sync' && record.phase !== 'draining'))
+  if (
+    seen.some(
+      ({ record }) => record.goal === 'sync' && !['draining', 'returning'].includes(record.phase),
+    )
+  )
     await run.hooks?.check();
   const open = [
     ...seen.map(describeTurn),
@@ -95,6 +108,7 @@ async function finishAll(
   const rank = ({ record }: OpenTurn): number => ORDER.indexOf(record.phase);
   const turns = openTurns(nodes, run.state()).toSorted((a, b) => rank(a) - rank(b));
   const budget = budgetOf(run.inventory.rollout.maxUnavailable, nodes);
+  const changed = new ChangedNodes(run, places);
   const ends: TurnEnd[] = [];
   const foreign = await pLimit(budget).map(turns, async (turn, index) => {
     const host = hostOf(turn, places)?.host;
@@ -103,7 +117,15 @@ async function finishAll(
     const place = { index: index + 1, total: turns.length };
     const restarted = ends.filter((end) => end.restarted).length;
     ends.push(
-      await runTurn(run, { host, node: turn.node, record, admitted: null, place, restarted }),
+      await runTurn(run, {
+        host,
+        node: turn.node,
+        record,
+        admitted: null,
+        place,
+        restarted,
+        changed,
+      }),
     );
     return null;
   });
@@ -131,9 +153,14 @@ function hostOf({ record, node }: OpenTurn, places: readonly Host[]): Host | und
   );
 }
 
-/** Another inventory's turn can be closed only while its host is untouched. */
+/** Another inventory's turn can be closed only while its host is untouched, or once it is done. */
 async function closeForeignTurn(run: LockedRun, turn: OpenTurn): Promise<Verdict> {
-  if (turn.record.phase === 'draining') {
+  const { phase, host } = turn.record;
+  if (phase === 'returning' && run.command === 'sync' && !hasLapsed(turn, run.clock.date())) {
+    const missing = await missingWorkloads(run.cluster, turn.record);
+    if (missing.length > 0) return notBack(turn.node?.name ?? host, missing);
+  }
+  if (phase === 'draining' || phase === 'returning') {
     return turnStore(run.cluster, turn, run.held)
       .release(turn.record)
       .then(() => null, asWproxyError);

@@ -1,20 +1,23 @@
 import type { Assessed } from '../fleet/assess.js';
+import type { ObservedFleet } from '../fleet/observe.js';
 import type { BudgetUse } from '../kubernetes/types.js';
 import { needsRestart } from '../plan/plan.js';
 import { warn } from '../results/events.js';
-import { TURN_ANNOTATION } from '../state/turn-record.js';
+import { turnOn, type TurnRecord } from '../state/turn-record.js';
 import { asWproxyError, type WproxyError } from '../support/errors.js';
-import { enforce, mostSevere } from '../support/verdicts.js';
+import { enforce, mostSevere, type Verdict } from '../support/verdicts.js';
 import type { WindowsHost } from '../windows/types.js';
 import { admit } from './admission.js';
 import type { LockedRun } from './context.js';
+import { ChangedNodes, type Harmed } from './gates/changed-nodes.js';
 import { haltGate, windowGate } from './gates/fleet.js';
 import { beforeNodeGate, hookApplies } from './gates/hooks.js';
-import { budgetOf } from './gates/node.js';
+import { budgetOf, parkedNodes } from './gates/node.js';
 import { runGates, type Scene, shutGate } from './gates/table.js';
 import { isExempt } from './gates/window.js';
 import { changeInPlace } from './in-place.js';
 import type { Objective } from './objective.js';
+import { haltFor, putBack } from './put-back.js';
 import type { TurnStart } from './turn/context.js';
 import { runTurn } from './turn/run-turn.js';
 import type { TurnEnd } from './turn/summary.js';
@@ -23,6 +26,7 @@ import { inOrder } from './waves.js';
 type Host = Assessed<WindowsHost>;
 
 export interface Queue {
+  readonly fleet: ObservedFleet<WindowsHost>;
   readonly objective: Objective;
   readonly hosts: readonly Host[];
   /** The turns of earlier runs that this run has taken over. */
@@ -58,19 +62,52 @@ class Scheduler {
   readonly #running = new Set<RunningTurn>();
   readonly #ends: TurnEnd[] = [];
   readonly #stops: WproxyError[] = [];
+  /** Changed nodes that have come to harm, and have yet to be put back. */
+  readonly #harmed: Harmed[] = [];
+  readonly #changed: ChangedNodes;
+  readonly #parked: ReadonlySet<string> | null;
   #announce = (): void => undefined;
 
   constructor(
     private readonly run: LockedRun,
     private readonly queue: Queue,
-  ) {}
+  ) {
+    this.#changed = new ChangedNodes(run, queue.fleet.places);
+    this.#parked = parkedNodes(queue.fleet.nodes, run.inventory.rollout, run.clock.date());
+  }
 
   async restartAll(): Promise<TurnEnd[]> {
-    await this.#admitAll().catch((error: unknown) => this.#stops.push(asWproxyError(error)));
+    const noteStop = (error: unknown): void => void this.#stops.push(asWproxyError(error));
+    await this.#admitAll().catch(noteStop);
     while (this.#running.size > 0) await this.#listen();
+    if (!this.run.held.lost.aborted) await this.#putHarmedBack().catch(noteStop);
     const wasPutBack = this.#ends.some(({ ending }) => ending === 'restored');
     enforce(mostSevere([...this.#stops, wasPutBack ? haltGate(this.run, this.run.state()) : null]));
     return this.#ends;
+  }
+
+  async #lookAgain(): Promise<Verdict> {
+    const harmed = await this.#changed.harmed(this.run);
+    for (const each of harmed) {
+      await haltFor(this.run, this.queue.objective, each);
+      this.#changed.dealWith(each);
+      this.#harmed.push(each);
+    }
+    return harmed.length > 0 ? haltGate(this.run, this.run.state()) : null;
+  }
+
+  /** One at a time, and those that are down first, since that takes nothing more down. */
+  async #putHarmedBack(): Promise<void> {
+    for (;;) {
+      const halted = await this.#lookAgain();
+      if (halted) this.#stops.unshift(halted);
+      const harmed = this.#harmed
+        .splice(0)
+        .sort((a, b) => Number(a.node.ready) - Number(b.node.ready));
+      if (harmed.length === 0) return;
+      for (const each of harmed)
+        enforce(await putBack(this.run, this.queue.objective, each, () => this.#scene(true)));
+    }
   }
 
   async #admitAll(): Promise<void> {
@@ -144,7 +181,8 @@ class Scheduler {
     return (await shutGate('beside-others', { ...scene, next: { host, node } })) === null;
   }
 
-  async #scene(): Promise<Scene> {
+  /** A turn that only awaits its workloads keeps its place, unless a node is to be put back. */
+  async #scene(isPutBack = false): Promise<Scene> {
     const { run } = this;
     const seen = await run.nodes();
     const running = [...this.#running].map(({ queued }) => queued);
@@ -157,15 +195,23 @@ class Scheduler {
       ...restarted.map(({ record }) => record.host),
       ...running.map(({ host }) => host.name),
     ];
+    const holdsPlace = (turn: TurnRecord | null): boolean =>
+      turn !== null && !(isPutBack && turn.phase === 'returning');
     const wave = {
-      open: nodes.filter(
-        ({ name, annotations }) => begun.has(name) || TURN_ANNOTATION in annotations,
-      ),
+      parked: this.#parked,
+      open: nodes.filter((node) => begun.has(node.name) || holdsPlace(turnOn(node))),
       passed: this.#ends
         .filter(({ outcome, record }) => outcome.status === 'changed' && !record.inPlace)
         .map(({ record }) => record),
     };
-    return { run, state: run.state(), nodes, restarted: new Set(names).size, wave };
+    return {
+      run,
+      state: run.state(),
+      nodes,
+      restarted: new Set(names).size,
+      wave,
+      lookAgain: () => this.#lookAgain(),
+    };
   }
 
   async #take(start: TurnStart, turn: RunningTurn): Promise<void> {
@@ -176,7 +222,7 @@ class Scheduler {
       this.#announce();
     };
     try {
-      const end = await runTurn(this.run, { ...start, onDrained });
+      const end = await runTurn(this.run, { ...start, changed: this.#changed, onDrained });
       this.#ends.push(end);
       if (end.stop) this.#stops.push(end.stop);
     } catch (error) {

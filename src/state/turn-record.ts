@@ -14,9 +14,10 @@ export const turnSchema = z.object({
   goal: z.enum(['sync', 'restore', 'rollback']),
   /**
    * Stored before the step that it names. In `draining` the host is untouched; in `writing` no
-   * restart has been asked for; from `restarting` on, the node may go down at any moment.
+   * restart has been asked for; from `restarting` on, the node may go down at any moment. In
+   * `returning` it is verified and uncordoned, and the pods that it lost are not all ready yet.
    */
-  phase: z.enum(['draining', 'writing', 'restarting', 'stuck']),
+  phase: z.enum(['draining', 'writing', 'restarting', 'returning', 'stuck']),
   owner: z.string(),
   since: z.string(),
   /** By its name, since anyone who can read Nodes sees this. */
@@ -45,6 +46,18 @@ export const turnSchema = z.object({
   readyDaemonSets: z.optional(z.array(z.string())),
   /** How far containerd's own client got with each image before the turn. */
   pulls: z.optional(z.array(z.object({ image: z.string(), reached: z.enum(PULL_STAGES) }))),
+  /** The healthy workloads that the drain takes a pod from. */
+  workloads: z.optional(
+    z.array(
+      z.object({
+        name: z.string(),
+        uid: z.string(),
+        namespace: z.string(),
+        selector: z.string(),
+        ready: z.nullable(z.number()),
+      }),
+    ),
+  ),
   /** Whether other nodes were running the revision when the turn began. */
   provenElsewhere: z.optional(z.boolean()),
   /** The address that the host was dialled at, if that was its Node's InternalIP. */

@@ -29,6 +29,8 @@ interface Release {
   /** What the host holds now. Absent if the turn has not changed that. */
   readonly mark?: Mark;
   readonly keepCordon?: boolean;
+  /** Leaves the record, in the phase `returning`. */
+  readonly keepPlace?: boolean;
 }
 
 /** Keeps a turn's record, and with it the cordon and the holds that the record accounts for. */
@@ -113,15 +115,22 @@ class NodeStore implements TurnStore {
     });
   }
 
-  async release({ owner }: TurnRecord, { mark, keepCordon }: Release = {}): Promise<void> {
+  async release(
+    { owner }: TurnRecord,
+    { mark, keepCordon, keepPlace }: Release = {},
+  ): Promise<void> {
     await this.#noteRestart(null);
     await this.#update((node) => {
       const record = this.#record(node, [owner]);
       if (record === null) return mark ? { labels: labelsFor(mark) } : null;
+      const kept = { ...record, phase: 'returning', cordoned: false, replaced: {} } as const;
       return {
         ...(record.cordoned && !keepCordon && { unschedulable: false }),
         ...(mark && { labels: labelsFor(mark) }),
-        annotations: { ...record.replaced, [TURN_ANNOTATION]: null },
+        annotations: {
+          ...record.replaced,
+          ...(keepPlace ? annotationFor(kept) : { [TURN_ANNOTATION]: null }),
+        },
       };
     }).catch((error: unknown) => {
       if (!hasCode(error, 'node-gone')) throw error;

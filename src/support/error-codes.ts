@@ -112,6 +112,7 @@ export const ERROR_CODES = [
   'url-invalid',
   'usage',
   'values-reverted',
+  'workloads-not-back',
   'write-failed',
   'wrong-boot',
   'wrong-cluster',

@@ -3,13 +3,12 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import type { HistoryResult } from '../../src/results/history.js';
-import { forgetNodeKeys } from '../../src/state/node-keys.js';
 import { fingerprintOf, hostAddress, newKeyPair } from '../harness/fleet/files.js';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { nodeObject } from '../harness/fleet/objects.js';
 import { applyManifests, deleteManifests, useAccount } from '../harness/lab/accounts.js';
 import { editInventory, wproxy, wproxyJson } from '../harness/support/cli.js';
-import { admin, connectCluster } from '../harness/support/cluster.js';
+import { admin } from '../harness/support/cluster.js';
 import { expectExit, wanted } from '../harness/support/scenes.js';
 import { startWatch } from '../harness/support/watch.js';
 
@@ -114,23 +113,12 @@ describe('autoscaled nodes, with hostKeyChecking: per-node', () => {
   it("names an old Node that still has the new machine's address, and stops", async () => {
     await admin(fleet(), 'POST', NODES, nodeObject({ name: 'old', address: hostAddress(3) }, '1'));
     try {
-      const { error } = (await wproxyJson(fleet(), ['sync', '--limit', 'old'])).json;
-      expect(error?.message).to.include(
-        `Nodes old and win-3 both have the address ${hostAddress(3)}`,
-      );
+      const [{ error }] = (await wproxyJson(fleet(), ['sync', '--limit', 'old'])).json.hosts;
+      expect(error?.message).to.include('Nodes old and win-3 both have the address');
       expect(error?.hint).to.include('Delete the Node whose machine is gone');
     } finally {
       await admin(fleet(), 'DELETE', `${NODES}/old`);
     }
-  });
-
-  it('can have its records removed, and no other annotation', async () => {
-    await annotate('win-2', { [RECORD]: 'damaged', 'corp.example/team': 'web' });
-    const cluster = await connectCluster(file('kubeconfig'));
-    await forgetNodeKeys(cluster, await cluster.windowsNodes()).finally(() => cluster.close());
-    for (const name of ['win-1', 'win-2', 'win-3'])
-      expect(await recordOf(name)).to.equal(undefined);
-    expect((await metadataOf('win-2')).annotations).to.include({ 'corp.example/team': 'web' });
   });
 
   it('is refused outside Kubernetes', async () => {

@@ -4,6 +4,7 @@ import type { Desired } from '../../plan/desired.js';
 import { apiServerProblem, findCoverageGaps } from '../../proxy/coverage.js';
 import type { Check } from '../../report/types.js';
 import { exclusion } from '../../fleet/node-annotations.js';
+import { ailmentOf } from '../../fleet/node-health.js';
 import { inParallel } from '../../fleet/in-parallel.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import type { Member, ReadOnlyRun } from '../../rollout/context.js';
@@ -45,6 +46,9 @@ export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Pr
   return [
     ...hosts.flatMap(({ host, checks }) => about(host.name, checks)),
     ...destinations.warnings.map((message) => warn('proxy', { message })),
+    ...hosts.flatMap(({ host, node }) =>
+      about(host.name, checkHealth(node ?? matcher?.guess(host) ?? null, pace.clock.date())),
+    ),
     ...checkTwins(hosts),
     ...(matcher ? checkAllListed(nodes, matcher, members, hosts) : []),
     ...(desired ? checkApiServer(fleet, desired, hosts) : []),
@@ -65,6 +69,11 @@ async function destinationsIn({
     ...(await find(null)),
     warnings: [`No registry was tested. ${messageOf(error)}.`],
   }));
+}
+
+function checkHealth(node: ClusterNode | null, now: Date): Check[] {
+  const ailment = ailmentOf(node, now);
+  return ailment ? [(ailment.followsTurn ? fail : warn)('health', ailment)] : [];
 }
 
 function checkTwins(hosts: readonly Examined[]): Check[] {

@@ -1,5 +1,6 @@
 import { asFound, assess, warningsOf } from '../../fleet/assess.js';
 import { haltInLedgers, isAt } from '../../fleet/holdings.js';
+import { ailmentWarnings } from '../../fleet/node-health.js';
 import { observeFleet, type ObservedFleet } from '../../fleet/observe.js';
 import type { LockState } from '../../kubernetes/types.js';
 import { type Desired, showCertificates } from '../../plan/desired.js';
@@ -41,6 +42,14 @@ export function inspect(
     ]);
     run.report({ type: 'hosts-observed', hosts: findings });
     warn(run, ...warningsOf(hosts));
+    const selected = new Set(run.hosts);
+    warn(
+      run,
+      ...ailmentWarnings(
+        observed.places.filter(({ host }) => selected.has(host)),
+        run.clock.date(),
+      ),
+    );
     const failed = [...findings.keys()].filter((name) => findings.get(name)?.status === 'failed');
     if (command === 'verify' && failed.length === 0) return;
 

@@ -7,7 +7,12 @@ import { status } from './status.js';
 export const statusCommand: Handler = (context) =>
   Workspace.use(context, async (workspace) => {
     const { inventory, clusters } = workspace;
-    const run = { inventory, cluster: await clusters.own(), lock: await lockOf(workspace) };
+    const run = {
+      inventory,
+      clock: context.clock,
+      cluster: await clusters.own(),
+      lock: await lockOf(workspace),
+    };
     const hosts = await workspace.hosts().catch((error: unknown) => {
       workspace.warn([`The hosts cannot be listed: ${messageOf(error)}`]);
       return [];

@@ -2,6 +2,7 @@ import { holds, isAt, latestRollout } from '../../fleet/holdings.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import type { Inventory } from '../../inventory/types.js';
 import { summarise } from '../../notify/causes.js';
+import { ailmentOf, ailmentWarnings } from '../../fleet/node-health.js';
 import { isNamed, type Revision, revisionNamed } from '../../plan/revision.js';
 import { appliesTo } from '../../results/halts.js';
 import type {
@@ -25,7 +26,7 @@ interface Aim {
 
 /** `desired` is null if the source cannot be read. Connects to no host. */
 export async function status(
-  run: Pick<ReadOnlyRun, 'cluster' | 'lock' | 'inventory'>,
+  run: Pick<ReadOnlyRun, 'cluster' | 'lock' | 'inventory' | 'clock'>,
   desired: Revision | null,
   members: readonly HostSummary[],
 ): Promise<StatusResult> {
@@ -41,12 +42,13 @@ export async function status(
   const hasFailed = failuresOf(aim, state, open, run.inventory.name);
   const hosts = places.map((place): HostProgress => {
     const held = markOf(place, state)?.revision ?? null;
-    const isDone = aim && isNamed(aim.revision, held) === (aim.goal === 'sync');
+    const isHarmed = ailmentOf(place.node, run.clock.date())?.followsTurn;
+    const isDone = aim && !isHarmed && isNamed(aim.revision, held) === (aim.goal === 'sync');
     return {
       name: place.host.name,
       node: place.node?.name ?? null,
       revision: held && revisionNamed(held, desired).name,
-      state: isDone ? 'done' : hasFailed(place) ? 'failed' : 'to-do',
+      state: isDone ? 'done' : isHarmed || hasFailed(place) ? 'failed' : 'to-do',
     };
   });
 
@@ -60,7 +62,7 @@ export async function status(
   return {
     command: 'status',
     result: halted || stuck || problem ? 'failed' : busy ? 'deferred' : 'in-sync',
-    warnings: [],
+    warnings: ailmentWarnings(places, run.clock.date()),
     lock: holder && { ...holder, ...renewal },
     revision: desired?.name ?? null,
     halted,

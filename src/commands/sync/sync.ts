@@ -7,6 +7,7 @@ import {
   willRestart,
 } from '../../fleet/assess.js';
 import { haltInLedgers, holds, latestRollout } from '../../fleet/holdings.js';
+import { isUnhealthy } from '../../fleet/node-health.js';
 import type { Desired } from '../../plan/desired.js';
 import { needsRestart } from '../../plan/plan.js';
 import { isNamed, type Revision } from '../../plan/revision.js';
@@ -15,6 +16,7 @@ import { stoppedBy } from '../../results/outcomes.js';
 import type { FleetResult } from '../../results/types.js';
 import type { RolloutRun, Run, Wanted } from '../../rollout/context.js';
 import { forecast } from '../../rollout/forecast.js';
+import { ChangedNodes } from '../../rollout/gates/changed-nodes.js';
 import { runGates } from '../../rollout/gates/table.js';
 import { isExempt } from '../../rollout/gates/window.js';
 import { mayChangeInPlace } from '../../rollout/in-place.js';
@@ -22,12 +24,11 @@ import { type Correction, correctMarks, dropOldMarks } from '../../rollout/marks
 import { forward } from '../../rollout/objective.js';
 import { type Fleet, passPreflight, type Plan, questionFor } from '../../rollout/plan.js';
 import { planAfterRecovery } from '../../rollout/recover.js';
-import { schedule } from '../../rollout/scheduler.js';
-import type { TurnEnd } from '../../rollout/turn/summary.js';
+import { type Queue, schedule } from '../../rollout/scheduler.js';
 import { addHalt, haltOf } from '../../state/halts.js';
 import { markOf } from '../../state/marks.js';
 import { stateIn } from '../../state/notes.js';
-import { count } from '../../support/count.js';
+import { count, someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import { Deferral } from '../../support/verdicts.js';
 import type { WindowsHost } from '../../windows/types.js';
@@ -45,6 +46,7 @@ export function sync(
 ): Promise<FleetResult> {
   return recorded(given, { command: 'sync', desired, readDesired }, async (run) => {
     const plan = await planAfterRecovery(run, (fleet) => planSync(run, fleet));
+    await lookAtChangedNodes(run, plan);
     await refuseIfHalted(run, plan);
     const expected = await forecast(run, plan, desired);
     await deferIfNoneMayStart(run, plan);
@@ -91,8 +93,21 @@ function correctionFor(
   if (plan.services.some(({ state: each }) => each !== 'current')) return null;
   const change = facts.ledger?.change;
   const changedAt =
-    change?.revision === revision.hash && !change.undone ? Date.parse(change.at) : 0;
+    change?.revision === revision.hash && !change.undone && !(node && isUnhealthy(node))
+      ? Date.parse(change.at)
+      : 0;
   return { host, node, mark: { revision: revision.name, changedAt } };
+}
+
+/** A node that an earlier run changed may have suffered since. It is put back even under its own halt. */
+async function lookAtChangedNodes(run: RolloutRun, plan: SyncPlan & Queue): Promise<void> {
+  const { places, nodes, state } = plan.fleet;
+  if (haltOf(state, plan.objective.revision)?.by) return;
+  const troubled = await new ChangedNodes(run, places).troubled(nodes, state);
+  if (troubled.length === 0) return;
+  const troubles = troubled.map(({ host, error }) => `${host.name}: ${error.message}`);
+  await run.ask(`${someOf(troubles)}. If that lasts, halt and put back?`);
+  await run.withLock((locked) => schedule(locked, { ...plan, hosts: [] }));
 }
 
 async function refuseIfHalted(run: RolloutRun, plan: SyncPlan): Promise<void> {
@@ -132,7 +147,7 @@ async function refuseIfHalted(run: RolloutRun, plan: SyncPlan): Promise<void> {
 /** Cron runs outside the window end here, with no write and no lock. */
 async function deferIfNoneMayStart(
   run: RolloutRun,
-  { hosts, fleet, recovered }: SyncPlan & { readonly recovered: readonly TurnEnd[] },
+  { hosts, fleet, recovered }: SyncPlan & Queue,
 ): Promise<void> {
   if (hosts.length === 0 || hosts.some((host) => mayChangeInPlace(run, host))) return;
   const next = hosts.find(({ node }) => isExempt(run.inventory.rollout.window, node));

@@ -24,6 +24,8 @@ const PASSING = [
   'operator-busy',
   'min-available',
   'max-unavailable',
+  'workloads-not-back',
+  'restarting',
   'before-node-failed',
 ] as const;
 

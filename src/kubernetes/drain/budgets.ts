@@ -1,13 +1,8 @@
 import { hasCode } from '../../support/errors.js';
 import type { Api } from '../api.js';
 import { listPods, type Pod } from '../pods.js';
+import { type Selector, selects } from '../selectors.js';
 import type { BudgetUse, DrainBlocker } from '../types.js';
-
-interface Requirement {
-  readonly key: string;
-  readonly operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
-  readonly values?: readonly string[];
-}
 
 /** A PodDisruptionBudget. */
 export interface Budget {
@@ -18,10 +13,7 @@ export interface Budget {
     readonly resourceVersion: string;
   };
   readonly spec: {
-    readonly selector?: {
-      readonly matchLabels?: Readonly<Record<string, string>>;
-      readonly matchExpressions?: readonly Requirement[];
-    };
+    readonly selector?: Selector;
     readonly unhealthyPodEvictionPolicy?: string;
   };
   readonly status: {
@@ -78,17 +70,7 @@ export function budgetsOver(pod: Pod, budgets: readonly Budget[]): Budget[] {
 
 function covers({ metadata, spec: { selector } }: Budget, pod: Pod): boolean {
   // An empty selector covers every pod of the namespace, and an absent one covers none.
-  if (metadata.namespace !== pod.namespace || !selector) return false;
-  return (
-    Object.entries(selector.matchLabels ?? {}).every(([key, value]) => pod.labels[key] === value) &&
-    (selector.matchExpressions ?? []).every((requirement) => meets(pod, requirement))
-  );
-}
-
-function meets({ labels }: Pod, { key, operator, values = [] }: Requirement): boolean {
-  const present = Object.hasOwn(labels, key);
-  const listed = values.some((value) => value === labels[key]);
-  return { In: listed, NotIn: !listed, Exists: present, DoesNotExist: !present }[operator];
+  return metadata.namespace === pod.namespace && !!selector && selects(selector, pod.labels);
 }
 
 function allows(budget: Budget, pod: Pod): boolean {

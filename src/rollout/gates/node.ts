@@ -1,5 +1,6 @@
 /** The gates that hold back one node, while the others go on. */
-import type { Share } from '../../inventory/types.js';
+import { AFTERMATH_MS } from '../../fleet/node-health.js';
+import type { RolloutSettings, Share } from '../../inventory/types.js';
 import type { ClusterNode, DrainBlocker } from '../../kubernetes/types.js';
 import { restartsFor } from '../../plan/ledger.js';
 import { count, someOf } from '../../support/count.js';
@@ -39,14 +40,33 @@ export function budgetOf(maximum: Share, nodes: readonly ClusterNode[]): number 
   return nodes.length === 0 ? 1 : Math.max(1, budget);
 }
 
-/** The default of 1 ignores nodes that are down for other reasons. Any other value counts them. */
+/**
+ * The Nodes that do not count against the budget. A `maxUnavailable` that is written out has Kubernetes'
+ * meaning, and exempts none. The default exempts those that have been down for long, or do not say.
+ */
+export function parkedNodes(
+  nodes: readonly ClusterNode[],
+  rollout: RolloutSettings,
+  now: Date,
+): Set<string> | null {
+  const { maxUnavailable: limit, countsEveryNode } = rollout;
+  if (countsEveryNode || !('count' in limit) || limit.count > 1) return null;
+  const isParked = (node: ClusterNode): boolean =>
+    !isAvailable(node) && now.getTime() - (node.downSince ?? 0) >= AFTERMATH_MS;
+  return new Set(nodes.filter(isParked).map(({ uid }) => uid));
+}
+
+/** `parked` is as the run found it, so a node that goes down meanwhile counts. */
 export function budgetGate(
   node: ClusterNode,
   nodes: readonly ClusterNode[],
   maximum: Share,
+  parked?: ReadonlySet<string> | null,
 ): Verdict {
-  if (!isAvailable(node) || ('count' in maximum && maximum.count === 1)) return null;
-  const down = nodes.filter((each) => !isAvailable(each)).map(({ name }) => name);
+  if (!isAvailable(node)) return null;
+  const counts = (each: ClusterNode): boolean =>
+    !isAvailable(each) && !(parked && (each.leaving || parked.has(each.uid)));
+  const down = nodes.filter(counts).map(({ name }) => name);
   const budget = budgetOf(maximum, nodes);
   if (down.length < budget) return null;
   return new Deferral(

@@ -32,7 +32,9 @@ export type Moment =
   /** The last look before the cordon. */
   | 'cordon'
   /** Someone has uncordoned a Node during its turn. */
-  | 'cordon-again';
+  | 'cordon-again'
+  /** The node has suffered since its turn, and is to be put back. */
+  | 'put-back';
 
 /** What the gates judge. A gate passes where its part is absent. */
 export interface Scene {
@@ -45,6 +47,8 @@ export interface Scene {
   /** The host that is to go next. */
   readonly next?: Place & { readonly facts?: HostFacts };
   readonly wave?: waves.Wave;
+  /** Looks again at the nodes that have the revision, and halts it if one has come to harm. */
+  readonly lookAgain?: () => Promise<Verdict>;
 }
 
 interface Gate {
@@ -55,27 +59,29 @@ interface Gate {
 }
 
 const RESTARTS: readonly Moment[] = ['queued', 'restart', 'cordon-again'];
+const TAKES_DOWN: readonly Moment[] = ['beside-others', 'restart', 'put-back'];
 
 // prettier-ignore
 const GATES: readonly Gate[] = [
-  { holds: 'run',  at: ['planned'],                               ask: approved },
-  { holds: 'run',  at: ['planned', 'next-host', 'cordon'],        ask: notHalted },
-  { holds: 'run',  at: [...RESTARTS, 'next-host'],                ask: notStopped },
-  { holds: 'run',  at: ['next-host'],                             ask: sourceUnchanged },
-  { holds: 'run',  at: ['restart'],                               ask: noForeignTurn },
-  { holds: 'run',  at: RESTARTS,                                  ask: windowOpen },
-  { holds: 'host', at: ['lose-trust'],                            ask: windowOpen },
-  { holds: 'run',  at: [...RESTARTS, 'beside-others'],            ask: belowRestartLimit },
-  { holds: 'run',  at: RESTARTS,                                  ask: operatorIdle },
-  { holds: 'host', at: ['cordon-again'],                          ask: notLeftAlone },
-  { holds: 'host', at: ['restart'],                               ask: noFight },
-  { holds: 'host', at: ['restart'],                               ask: sameBoot },
-  { holds: 'host', at: ['restart'],                               ask: notTriedInVain },
-  { holds: 'host', at: ['beside-others'],                         ask: canariesPassed },
-  { holds: 'host', at: ['beside-others', 'restart'],              ask: sameZone },
-  { holds: 'host', at: ['beside-others', 'restart', 'cordon-again'], ask: enoughAvailable },
-  { holds: 'host', at: ['beside-others', 'restart'],              ask: withinBudget },
-  { holds: 'host', at: ['restart'],                               ask: drainable },
+  { holds: 'run',  ask: approved,          at: ['planned'] },
+  { holds: 'run',  ask: notHalted,         at: ['planned', 'next-host', 'cordon'] },
+  { holds: 'run',  ask: notStopped,        at: [...RESTARTS, 'next-host', 'put-back'] },
+  { holds: 'run',  ask: changedNodesWell,  at: ['next-host', 'cordon'] },
+  { holds: 'run',  ask: sourceUnchanged,   at: ['next-host'] },
+  { holds: 'run',  ask: noForeignTurn,     at: ['restart', 'put-back'] },
+  { holds: 'run',  ask: windowOpen,        at: RESTARTS },
+  { holds: 'host', ask: windowOpen,        at: ['lose-trust'] },
+  { holds: 'run',  ask: belowRestartLimit, at: [...RESTARTS, 'beside-others'] },
+  { holds: 'run',  ask: operatorIdle,      at: RESTARTS },
+  { holds: 'host', ask: notLeftAlone,      at: ['cordon-again'] },
+  { holds: 'host', ask: noFight,           at: ['restart'] },
+  { holds: 'host', ask: sameBoot,          at: ['restart', 'put-back'] },
+  { holds: 'host', ask: notFailedBefore,   at: ['restart'] },
+  { holds: 'host', ask: canariesPassed,    at: ['beside-others'] },
+  { holds: 'host', ask: sameZone,          at: ['beside-others', 'restart'] },
+  { holds: 'host', ask: enoughAvailable,   at: [...TAKES_DOWN, 'cordon-again'] },
+  { holds: 'host', ask: withinBudget,      at: TAKES_DOWN },
+  { holds: 'host', ask: drainable,         at: ['restart'] },
 ];
 
 export interface ShutGate extends Pick<Gate, 'holds'> {
@@ -107,6 +113,10 @@ function notHalted({ run, state }: Scene): Verdict {
 
 function notStopped({ run }: Scene): Verdict {
   return run.stop.aborted ? interrupted() : null;
+}
+
+async function changedNodesWell({ lookAgain }: Scene): Promise<Verdict> {
+  return (await lookAgain?.()) ?? null;
 }
 
 function sourceUnchanged({ run }: Scene): Promise<Verdict> {
@@ -149,7 +159,7 @@ function sameBoot({ next }: Scene): Verdict {
   return next?.node && next.facts ? single.sameBootGate(next.node, next.facts) : null;
 }
 
-function notTriedInVain({ run, next }: Scene): Verdict {
+function notFailedBefore({ run, next }: Scene): Verdict {
   if (run.command !== 'sync' || !run.wanted || !next?.node || !next.facts) return null;
   return single.stillNotReadyGate(next.node, next.facts, run.wanted.revision.hash);
 }
@@ -172,7 +182,7 @@ function withinBudget({ run, next, nodes, wave }: Scene): Verdict {
   const { maxUnavailable } = run.inventory.rollout;
   return (
     (wave && waves.placeGate(wave, single.budgetOf(maxUnavailable, nodes))) ??
-    (next?.node ? single.budgetGate(next.node, nodes, maxUnavailable) : null)
+    (next?.node ? single.budgetGate(next.node, nodes, maxUnavailable, wave?.parked) : null)
   );
 }
 

@@ -1,14 +1,17 @@
 /** The gates that keep turns apart. */
 import type { ClusterNode } from '../../kubernetes/types.js';
-import type { TurnRecord } from '../../state/turn-record.js';
+import { turnOn, type TurnRecord } from '../../state/turn-record.js';
 import { count, someOf } from '../../support/count.js';
 import { Deferral, type Verdict } from '../../support/verdicts.js';
+import { isAvailable } from './node.js';
 
 export interface Wave {
   /** The Nodes whose turns are running or stuck. */
   readonly open: readonly ClusterNode[];
   /** The turns that have passed in this run. */
   readonly passed: readonly Pick<TurnRecord, 'wasReady'>[];
+  /** The UIDs of the Nodes that do not count against the budget. Null if all do. */
+  readonly parked: ReadonlySet<string> | null;
 }
 
 export function zoneOf(node: ClusterNode | null): string {
@@ -30,8 +33,11 @@ export function placeGate({ open }: Wave, budget: number): Verdict {
   );
 }
 
+/** A stuck turn does not hold back a node that is down already, since that takes nothing more down. */
 export function zoneGate({ open }: Wave, node: ClusterNode): Verdict {
-  const elsewhere = open.filter((other) => zoneOf(other) !== zoneOf(node));
+  const counts = (other: ClusterNode): boolean =>
+    isAvailable(node) || turnOn(other)?.phase !== 'stuck';
+  const elsewhere = open.filter((other) => zoneOf(other) !== zoneOf(node) && counts(other));
   if (elsewhere.length === 0) return null;
   return new Deferral(
     'max-unavailable',

@@ -19,6 +19,7 @@ import { type Finding, objectiveOf, planFor, revisionOfTurn, type Turn } from '.
 import type { Action, HostState } from './transitions.js';
 import { isHealthyNow, verify } from './verify.js';
 import { HostWatch } from './wait-for-boot.js';
+import { awaitWorkloads, missingWorkloads } from './workloads.js';
 import { callHost, writeTowards } from './write.js';
 
 export const ACTIONS: Readonly<Record<Action, (turn: Turn) => Promise<Finding>>> = {
@@ -32,6 +33,7 @@ export const ACTIONS: Readonly<Record<Action, (turn: Turn) => Promise<Finding>>>
   'undo-write': undoWrite,
   halt,
   release,
+  'await-workloads': awaitWorkloads,
 };
 
 async function open({ store, record }: Turn): Promise<Finding> {
@@ -114,10 +116,13 @@ async function halt(turn: Turn): Promise<Finding> {
 }
 
 async function release(turn: Turn): Promise<Finding> {
-  if (!turn.record.inPlace) turn.begin('uncordon');
-  const mark = turn.last.type === 'healthy' ? markAfter(turn) : undefined;
-  await turn.store.release(turn.record, { mark });
-  return {};
+  const { record, store, cluster } = turn;
+  if (!record.inPlace && record.phase !== 'returning') turn.begin('uncordon');
+  const isVerified = turn.last.type === 'healthy';
+  const mayWait = isVerified && record.goal !== 'restore';
+  const keepPlace = mayWait && (await missingWorkloads(cluster, record)).length > 0;
+  await store.release(record, { mark: isVerified ? markAfter(turn) : undefined, keepPlace });
+  return keepPlace ? { outcome: { type: 'workloads-away' } } : {};
 }
 
 /** What a verified host holds. Undefined if its mark says so already. */
@@ -130,7 +135,9 @@ function markAfter(turn: Turn): Mark | undefined {
     return revision === (before?.revision ?? null) ? undefined : { revision, changedAt: 0 };
   }
   const { name } = revisionOfTurn(turn);
-  if (change && change.at >= record.since) {
+  // What ailed the node before, and was not mended by a restart, must not pass for harm from this turn.
+  const isHealthy = record.hadNetwork !== false && (record.wasReady || !record.inPlace);
+  if (change && change.at >= record.since && isHealthy) {
     return { revision: name, changedAt: Math.max(clock.date().getTime(), Date.parse(change.at)) };
   }
   return before?.revision === name ? undefined : { revision: name, changedAt: 0 };

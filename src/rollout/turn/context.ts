@@ -12,6 +12,7 @@ import type { Clock } from '../../support/clock.js';
 import type { WproxyError } from '../../support/errors.js';
 import type { HostFacts } from '../../windows/types.js';
 import type { LockedRun, Member } from '../context.js';
+import type { ChangedNodes } from '../gates/changed-nodes.js';
 import type { Hooks } from '../gates/hooks.js';
 import { backward, forward, type Objective, outdated } from '../objective.js';
 import type { Outcome } from './transitions.js';
@@ -25,6 +26,7 @@ export interface TurnStart {
   readonly place: Pick<TurnPosition, 'index' | 'total'>;
   /** How many other hosts this run has restarted, or is restarting. */
   readonly restarted: number;
+  readonly changed?: ChangedNodes;
   readonly onDrained?: () => void;
 }
 

@@ -54,7 +54,7 @@ export async function workloadProblem(
   for (const daemonSet of readyDaemonSets) {
     const own = pods.filter((pod) => pod.daemonSet === daemonSet);
     if (own.some(({ ready }) => ready)) continue;
-    if (own.length === 0 && !(await cluster.hasDaemonSet(daemonSet))) continue;
+    if (own.length === 0 && !(await cluster.wantsPodOn(daemonSet, node))) continue;
     return new Unhealthy(
       'pod-not-ready',
       `${own[0] ? `Pod ${own[0].pod}` : 'The pod'} of the DaemonSet ${daemonSet} is not ready again after the restart`,

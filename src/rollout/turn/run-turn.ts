@@ -90,7 +90,7 @@ async function follow(
         ...{ ...start, run, store, cluster, lock, inventory, clock, hooks },
         ...{ record, facts, last, error: failures.at(-1)?.error ?? null, report: tell, begin },
       });
-      released ||= decision.action === 'release';
+      released ||= decision.action === 'release' && !finding.outcome;
     } catch (thrown) {
       const error = asWproxyError(thrown);
       if (!hasCode(error, 'node-gone') || last.type === 'node-gone') {

@@ -49,7 +49,7 @@ interface Proof {
 
 export function summarise(run: LockedRun, start: TurnStart, course: Course): TurnEnd {
   const { ending, record, restarted } = course;
-  const cause = ending === 'done' ? undefined : causeOf(run, start, course);
+  const cause = ending === 'done' || ending === 'waiting' ? undefined : causeOf(run, start, course);
   const proof = proofOf(run, start, course);
   const outcome = { ...(cause && stoppedBy(cause.step, cause.error)), ...proof?.outcome };
   const halt = failureOf(run.state(), revisionOfTurn({ ...start, ...course, run }));
@@ -64,7 +64,7 @@ export function summarise(run: LockedRun, start: TurnStart, course: Course): Tur
         : `${record.host} was NotReady before its turn and still is. It was put back and is skipped until it is Ready. The rollout is not halted.`,
     );
   }
-  let stop = proof?.stop ?? null;
+  let stop = proof?.stop ?? (ending === 'waiting' ? course.failures.at(-1)?.error : null) ?? null;
   if (!RUN_GOES_ON[ending] && cause) {
     const latest = course.failures.at(-1);
     const setback =
@@ -82,6 +82,7 @@ export function summarise(run: LockedRun, start: TurnStart, course: Course): Tur
 }
 
 function successOf({ admitted }: TurnStart, { ending, record }: Course): string {
+  if (ending === 'waiting') return 'verified, but its workloads are not back';
   if (!admitted) return 'closed the turn that an earlier run left open';
   if (ending === 'restored') return 'put back';
   return record.inPlace ? 'changed with no restart' : 'restarted and verified';
@@ -122,7 +123,7 @@ function calledOff(): Deferral {
 /** What the verified facts show. A finished turn can still fail its host, as by a service's override. */
 function proofOf(run: LockedRun, start: TurnStart, course: Course): Proof | null {
   const { ending, record, facts, restarted } = course;
-  if (facts === null || (ending !== 'done' && ending !== 'restored')) return null;
+  if (facts === null || !['done', 'waiting', 'restored'].includes(ending)) return null;
   const { name } = start.host;
   const plan = planFor({ ...start, run, record }, facts);
   const reverted = valuesReverted(plan.changes);

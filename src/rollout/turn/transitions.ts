@@ -11,9 +11,10 @@ export type Action =
   | 'observe'
   | 'undo-write'
   | 'halt'
-  | 'release';
+  | 'release'
+  | 'await-workloads';
 
-/** How the last action ended. `halt` and `release` have no outcome: they set a flag of the situation. */
+/** How the last action ended. `halt` and a whole `release` have none: they set a flag of the situation. */
 export type Outcome =
   { readonly type: 'observed'; readonly host: HostState } | { readonly type: Success | Setback };
 
@@ -25,7 +26,8 @@ type Success =
   | 'written'
   | 'restarting'
   | 'undone'
-  | 'healthy';
+  | 'healthy'
+  | 'workloads-back';
 
 export type Setback =
   /** Its own pods keep the node from being drained. */
@@ -42,6 +44,9 @@ export type Setback =
   | 'out-of-reach'
   | 'not-ready'
   | 'unhealthy'
+  /** The Node is uncordoned, but pods that the drain evicted are not ready yet. */
+  | 'workloads-away'
+  | 'workloads-late'
   | 'node-gone';
 
 /** The observed host, compared with the turn's record. */
@@ -82,6 +87,8 @@ export const RUN_GOES_ON = {
   aborted: false,
   /** It stays open only if it was past its drain. */
   deferred: false,
+  /** The node is done, and its turn stays open for the workloads that it evicted. */
+  waiting: false,
   /** It stays open. */
   stuck: false,
   lost: false,
@@ -115,6 +122,7 @@ function withRestart(record: TurnRecord, seen: Situation): Decision {
     case 'opened':
       return act('drain');
     case 'taken-over':
+      if (phase === 'returning') return act('await-workloads', { owner: seen.identity });
       return phase === 'draining' ? release('unchanged') : act('observe', { owner: seen.identity });
 
     case 'drained':
@@ -159,7 +167,15 @@ function withRestart(record: TurnRecord, seen: Situation): Decision {
     case 'unhealthy':
       return goal === 'sync' ? haltThen(restore) : giveUp;
 
+    case 'workloads-away':
+      return act('await-workloads', { phase: 'returning' });
+    case 'workloads-back':
+      return release('done');
+    case 'workloads-late':
+      return end('waiting');
+
     case 'node-gone':
+      if (phase === 'returning') return release('done');
       // Halt: whatever deleted this Node during its restart would delete the next one too.
       return hasRestarted(record) ? haltThen(release('lost')) : release('lost');
   }

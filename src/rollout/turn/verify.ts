@@ -19,8 +19,9 @@ const PULL_TRIES = 3;
 /** Waits until a restarted host is back, its Node healthy and its services right, and stays so. */
 export async function verify(turn: Turn): Promise<Finding> {
   try {
-    const facts = await new Verification(turn).prove();
-    const error = await askHook(turn);
+    const verification = new Verification(turn);
+    const facts = await verification.prove();
+    const error = await askHook(turn, verification);
     if (error) return { outcome: { type: 'unhealthy' }, error };
     return { outcome: { type: 'healthy' }, facts };
   } catch (error) {
@@ -33,12 +34,16 @@ export async function verify(turn: Turn): Promise<Finding> {
   }
 }
 
-async function askHook(turn: Turn): Promise<Verdict> {
+async function askHook(turn: Turn, verification: Verification): Promise<Verdict> {
   const { hooks, record, store, lock } = turn;
   if (!hookApplies(hooks, 'afterNode', record)) return null;
   turn.begin('verify');
   turn.report({ type: 'step-detail', detail: 'running the afterNode hook' });
-  return afterNodeGate(hooks, { ...record, node: store.name }, lock.lost);
+  const asking = afterNodeGate(hooks, { ...record, node: store.name }, lock.lost);
+  const lapse = await verification.lapseDuring(asking, 'the afterNode hook ran');
+  const problem = (await asking) ?? lapse ?? (await verification.nodeProblem());
+  // The node was proved before the hook, so an API server that is silent now is not held against it.
+  return hasCode(problem, 'api-unavailable') ? null : problem;
 }
 
 /** One check, with no waiting. */
@@ -103,6 +108,29 @@ class Verification {
     });
   }
 
+  /** Watches a healthy Node until `work` ends. Returns the first lapse, even if it has passed since. */
+  async lapseDuring(work: Promise<unknown>, when: string): Promise<Unhealthy | null> {
+    const { clock, record, store } = this.turn;
+    const ended = new AbortController();
+    let lapse: Unhealthy | null = null;
+    const keepLooking = async (): Promise<void> => {
+      while (!lapse && store.name !== null) {
+        await clock.sleep(NODE_POLL_MS, ended.signal);
+        const node = await this.#watch.readNode();
+        if (node && (!node.ready || (record.hadNetwork && node.networkUnavailable))) {
+          const [code, what] = node.ready
+            ? (['network-unavailable', 'lost its network'] as const)
+            : (['node-not-ready', 'turned NotReady'] as const);
+          lapse = new Unhealthy(code, `The Node ${what} while ${when}`, "Read the kubelet's log.");
+        }
+      }
+    };
+    // Whatever ends the watch early shows again in the check that follows it.
+    keepLooking().catch(() => undefined);
+    await work.finally(() => ended.abort());
+    return lapse;
+  }
+
   async #attempt(signal: AbortSignal): Promise<HostFacts | null> {
     const { clock, inventory, record } = this.turn;
     const [{ facts, since }, healthyAt] = await Promise.all([
@@ -114,7 +142,8 @@ class Verification {
 
     this.turn.begin('settle');
     const settledAt = Math.max(since, healthyAt) + inventory.rollout.settleMs;
-    await clock.sleep(Math.max(0, settledAt - clock.now()), signal);
+    const settling = clock.sleep(Math.max(0, settledAt - clock.now()), signal);
+    const lapse = await this.lapseDuring(settling, 'it was settling');
     const { facts: settled } = await this.#watch.newBoot(signal, imagesToProve(record));
     if (settled.boot !== facts.boot) {
       this.#tell('the host has restarted again by itself');
@@ -122,6 +151,7 @@ class Verification {
       this.#heartbeatAtBoot = undefined;
       return null;
     }
+    if (lapse && record.goal === 'sync') throw lapse;
     this.#nodeProblem = apiSilent();
     this.#nodeProblem = await this.nodeProblem();
     const isProved = this.#nodeProblem === null && this.#passes(settled) && this.#pulls(settled);

@@ -57,6 +57,22 @@ export function nodeStatus({ name, address }: NodeIdentity, bootId: string, read
   };
 }
 
+/** The status of a pod whose images the kubelet cannot pull. */
+export function cannotPull(containers: readonly { name: string; image: string }[] = []) {
+  const state = { waiting: { reason: 'ImagePullBackOff' } };
+  return {
+    phase: 'Pending',
+    containerStatuses: containers.map(({ name, image }) => ({
+      name,
+      image,
+      imageID: '',
+      ready: false,
+      restartCount: 0,
+      state,
+    })),
+  };
+}
+
 export function proxyObject(url: string) {
   const settings = { httpProxy: url, httpsProxy: url, noProxy: NO_PROXY };
   return {

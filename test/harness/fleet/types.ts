@@ -13,6 +13,10 @@ export interface WinHttpSetting {
 export interface Misbehaviour {
   /** The Node stays NotReady while the running kubelet holds a variable containing this text. */
   notReadyWhenHolding?: string;
+  /** New pods cannot pull their images while the running kubelet holds a variable containing this text. */
+  pullsFailWhenHolding?: string;
+  /** How long a new pod takes to turn ready. Simulated fleet only. */
+  podStartMs?: number;
   /** The host goes down at its next restart and stays down until this is lifted. */
   neverReturns?: boolean;
   /** Machine variables that policy puts back at every boot, before services start. */

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Api, ApiAccess } from '../fleet/api.js';
-import { nodeStatus } from '../fleet/objects.js';
+import { cannotPull, nodeStatus } from '../fleet/objects.js';
 import type { Machine } from './machine.js';
 import { list, must, pathOf, watch, type Resource } from './resources.js';
 
@@ -91,7 +91,9 @@ export class Kubelets {
     } else if (health === 'ready' && pod.status?.phase === 'Pending') {
       // With the version that we saw, so that a status set by a test meanwhile is not overwritten.
       const { resourceVersion } = pod.metadata;
-      const patch = { metadata: { resourceVersion }, status: runningStatus(pod) };
+      const pullsFail = machine && kubeletHolds(machine, machine.misbehaviour.pullsFailWhenHolding);
+      const status = pullsFail ? cannotPull(pod.spec?.containers) : runningStatus(pod);
+      const patch = { metadata: { resourceVersion }, status };
       await must(this.api('PATCH', `${path}/status`, patch), 404, 409);
     }
   }
@@ -107,11 +109,13 @@ export class Kubelets {
 
 /** Nothing while no kubelet runs: then the Node keeps what it last showed. */
 function healthOf(machine: Machine): 'ready' | 'not-ready' | undefined {
-  const environment = machine.isUp && machine.environmentOf('kubelet');
-  if (!environment) return undefined;
-  const poison = machine.misbehaviour.notReadyWhenHolding;
-  const holdsIt = poison && Object.values(environment).some((value) => value.includes(poison));
-  return holdsIt ? 'not-ready' : 'ready';
+  if (!machine.isUp || !machine.environmentOf('kubelet')) return undefined;
+  return kubeletHolds(machine, machine.misbehaviour.notReadyWhenHolding) ? 'not-ready' : 'ready';
+}
+
+function kubeletHolds(machine: Machine, text: string | undefined) {
+  const values = Object.values(machine.environmentOf('kubelet') ?? {});
+  return !!text && values.some((value) => value.includes(text));
 }
 
 function runningStatus(pod: Resource) {

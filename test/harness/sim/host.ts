@@ -78,9 +78,21 @@ export class SimHost implements FleetHost {
   }
 
   get kubeletHealthy(): boolean {
-    const poison = this.#how.notReadyWhenHolding;
-    const { environment } = this.machine.service('kubelet');
-    return this.up && !(poison && environment.some((entry) => entry.includes(poison)));
+    return this.up && !this.#kubeletHolds(this.#how.notReadyWhenHolding);
+  }
+
+  get pullsFail(): boolean {
+    return this.#kubeletHolds(this.#how.pullsFailWhenHolding);
+  }
+
+  get podStartMs(): number | undefined {
+    return this.#how.podStartMs;
+  }
+
+  #kubeletHolds(text: string | undefined): boolean {
+    return (
+      !!text && this.machine.service('kubelet').environment.some((entry) => entry.includes(text))
+    );
   }
 
   /** Also told when `kubeletHealthy` changes on a running host. */

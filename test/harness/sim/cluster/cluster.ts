@@ -31,7 +31,7 @@ export class SimCluster {
   readonly requests: { method: string; path: string }[] = [];
   /** Plays RBAC, for requests and access reviews alike. A reset allows everything again. */
   authorize: (permission: Permission) => boolean = () => true;
-  readonly #store: Store;
+  readonly store: Store;
   readonly #controllers: Controllers;
   readonly #kubelets: Kubelets;
   readonly #watches = new Set<WatchStream>();
@@ -40,10 +40,10 @@ export class SimCluster {
   #timers: AbortController | null = null;
 
   constructor(private readonly options: SimClusterOptions) {
-    this.#store = new Store(options.clock);
-    this.#controllers = new Controllers(this.#store);
-    this.#kubelets = new Kubelets(this.#store, options.hosts, (ms, act) => this.#later(ms, act));
-    this.#store.listeners.add((change) => this.#log(change));
+    this.store = new Store(options.clock);
+    this.#controllers = new Controllers(this.store);
+    this.#kubelets = new Kubelets(this.store, options.hosts, (ms, act) => this.#later(ms, act));
+    this.store.listeners.add((change) => this.#log(change));
     this.reset();
   }
 
@@ -59,7 +59,7 @@ export class SimCluster {
 
   watch(path: string, signal: AbortSignal): { status: number; lines: AsyncIterable<string> } {
     const { status, body } = answer(() => {
-      const stream = new WatchStream(this.#store, this.#admit('GET', path), signal);
+      const stream = new WatchStream(this.store, this.#admit('GET', path), signal);
       if (!stream.ended.aborted) this.#watches.add(stream);
       stream.ended.addEventListener('abort', () => this.#watches.delete(stream));
       return { status: 200, body: stream };
@@ -86,14 +86,14 @@ export class SimCluster {
 
   /** Forgets all history, and ends every watch with 410 Gone. */
   expireWatches(): void {
-    this.#store.compact();
+    this.store.compact();
     for (const stream of this.#watches) stream.expire();
   }
 
   /** Back to a new cluster, whose Nodes show the hosts as they are now. */
   reset(): void {
     this.stop();
-    this.#store.clear();
+    this.store.clear();
     this.#populate();
     this.requests.length = 0;
     this.authorize = () => true;
@@ -109,7 +109,7 @@ export class SimCluster {
 
   #populate(): void {
     const { hosts, proxyUrl = 'http://proxy.example:3128' } = this.options;
-    const store = this.#store;
+    const store = this.store;
     for (const name of NAMESPACES) {
       const metadata = { name };
       const created = store.create('namespaces', { apiVersion: 'v1', kind: 'Namespace', metadata });
@@ -140,7 +140,7 @@ export class SimCluster {
     const { verb, namespace, name, subresource } = route;
     const { group, name: resource } = route.resource;
     // An update that creates its object needs both verbs.
-    const creates = verb === 'update' && !this.#store.get(resource, namespace, name ?? '');
+    const creates = verb === 'update' && !this.store.get(resource, namespace, name ?? '');
     const denied = (creates ? [verb, 'create'] : [verb]).find(
       (each) => !this.authorize({ verb: each, group, resource, subresource, namespace, name }),
     );
@@ -150,7 +150,7 @@ export class SimCluster {
   }
 
   #dispatch(route: Route, body: Json, contentType: string): Reply {
-    const store = this.#store;
+    const store = this.store;
     const { verb, resource, subresource } = route;
     const expected = verb === 'patch' ? patchType(body) : 'application/json';
     if (body !== undefined && contentType.split(';')[0] !== expected) {
@@ -178,10 +178,10 @@ export class SimCluster {
   }
 
   #delete(route: Route, options: Json): Json {
-    const found = rest[route.name ? 'get' : 'list'](this.#store, route);
+    const found = rest[route.name ? 'get' : 'list'](this.store, route);
     const grace = options?.gracePeriodSeconds ?? route.query.get('gracePeriodSeconds');
     for (const object of route.name ? [found] : found.items) {
-      rest.remove(this.#store, route.resource.name, object, grace === null ? undefined : +grace);
+      rest.remove(this.store, route.resource.name, object, grace === null ? undefined : +grace);
     }
     return found;
   }

@@ -1,4 +1,5 @@
-import { nodeStatus } from '../../fleet/objects.js';
+import { isDeepStrictEqual } from 'node:util';
+import { cannotPull, nodeStatus } from '../../fleet/objects.js';
 import { isReady, type Json } from './resources.js';
 import { remove } from './rest.js';
 import type { Store } from './store.js';
@@ -16,6 +17,8 @@ export interface ClusterHost {
   readonly up: boolean;
   readonly bootId: string | number;
   readonly kubeletHealthy: boolean;
+  readonly pullsFail?: boolean;
+  readonly podStartMs?: number;
   /** Calls the listener after `up` or `kubeletHealthy` has changed. */
   onPower(listener: () => void): unknown;
 }
@@ -61,7 +64,14 @@ export class Kubelets {
     const last = conditions.find(({ type }) => type === 'Ready');
     const others = conditions.filter((condition) => condition !== last);
     if (!host.up) {
-      const unknown = { ...last, type: 'Ready', status: 'Unknown', reason: 'NodeStatusUnknown' };
+      const since = isReady(node) && { lastTransitionTime: this.store.timestamp() };
+      const unknown = {
+        ...last,
+        ...since,
+        type: 'Ready',
+        status: 'Unknown',
+        reason: 'NodeStatusUnknown',
+      };
       return { ...node.status, conditions: [unknown, ...others] };
     }
     const status = nodeStatus(host, String(host.bootId), host.kubeletHealthy);
@@ -74,9 +84,11 @@ export class Kubelets {
 
   #tend(pod: Json): void {
     const { deletionGracePeriodSeconds: grace } = pod.metadata;
-    if (!this.#hosts.has(pod.spec.nodeName)) return;
+    const host = this.#hosts.get(pod.spec.nodeName);
+    if (!host) return;
     if (grace > 0) this.later(POD_STOP_MS, () => this.#sync(pod));
-    else if (pod.status.phase === 'Pending') this.later(POD_START_MS, () => this.#sync(pod));
+    else if (pod.status.phase === 'Pending')
+      this.later(host.podStartMs ?? POD_START_MS, () => this.#sync(pod));
   }
 
   #sync({ metadata }: Json): void {
@@ -85,8 +97,9 @@ export class Kubelets {
     if (!host?.up || pod.metadata.uid !== metadata.uid) return;
     if (pod.metadata.deletionTimestamp) remove(this.store, 'pods', pod, 0);
     else if (pod.status.phase === 'Pending' && host.kubeletHealthy) {
-      const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
-      this.store.put('pods', { ...pod, status });
+      const running = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+      const status = host.pullsFail ? cannotPull(pod.spec.containers) : running;
+      if (!isDeepStrictEqual(status, pod.status)) this.store.put('pods', { ...pod, status });
     }
   }
 }
