@@ -56,7 +56,7 @@ export function parseSshArguments(words: readonly string[], where: string): SshA
 export function parseProxyCommand(
   command: string,
   where: string,
-): { hop: Hop; forward: string } | undefined {
+): { hop: Hop; forward: string; isNetcat: boolean } | undefined {
   const plain = command.replace(/^exec\s+|\s+2> ?\/dev\/null$/g, '');
   const [program = '', ...words] = /[`$|&;<>]/.test(plain) ? [] : (splitWords(plain) ?? []);
   if (!/(^|[\\/])ssh(\.exe)?$/i.test(program)) return undefined;
@@ -71,5 +71,5 @@ export function parseProxyCommand(
   const isSet = (keyword: Keyword): boolean => before.some((it) => it.keyword === keyword);
   const { address, user, port } = destination;
   const login = { user: isSet('user') ? undefined : user, port: isSet('port') ? undefined : port };
-  return { hop: { address, ...login, options, config }, forward };
+  return { hop: { address, ...login, options, config }, forward, isNetcat: !flags.forward };
 }

@@ -92,8 +92,13 @@ class Dialer implements SshDialer, HostKeyReader {
   }
 
   async #reach(target: SshTarget, signal: AbortSignal): Promise<Duplex> {
-    if (target.jump) return this.#tunnel(target.jump, target, signal);
-    if (target.proxyCommand) return runProxyCommand(target, target.proxyCommand, this.env);
+    const { jump, proxyCommand } = target;
+    try {
+      if (jump) return await this.#tunnel(jump, target, signal);
+    } catch (error) {
+      if (!proxyCommand || !hasCode(error, 'ssh-jump-refused')) throw error;
+    }
+    if (proxyCommand) return runProxyCommand(target, proxyCommand, this.env);
     return connectTcp({ host: target.address, port: target.port, noDelay: true });
   }
 

@@ -5,7 +5,7 @@ import { isOn, type Directive } from './directives.js';
 import { expand, type Tokens } from './tokens.js';
 import type { ProxyCommand } from './types.js';
 
-/** Jump hosts, nearest first, or a program that carries the connection. */
+/** Jump hosts, nearest first, and a program that carries the connection if they do not. */
 export interface Route {
   readonly hops: readonly Hop[];
   readonly proxyCommand?: ProxyCommand;
@@ -24,11 +24,11 @@ export function routeOf(route: Directive, tokens: Tokens): Route {
     (typed, letter?: string, bare?: string, braced?: string) =>
       (letter ? { ...tokens, '%': '%' }[letter] : process.env[bare ?? braced ?? '']) ?? typed,
   );
-  const { hop, forward = '' } = parseProxyCommand(command, where) ?? {};
+  const { hop, forward = '', isNetcat } = parseProxyCommand(command, where) ?? {};
   const isToHost = forward.replace(/[[\]]/g, '').toLowerCase() === expand('%h:%p', where, tokens);
-  return hop && isToHost
-    ? { hops: [hop] }
-    : { hops: [], proxyCommand: { command: values[0], tokens } };
+  const proxyCommand = { command: values[0], tokens };
+  if (!hop || !isToHost) return { hops: [], proxyCommand };
+  return isNetcat ? { hops: [hop], proxyCommand } : { hops: [hop] };
 }
 
 export function listedHops(text: string, origin: string): Hop[] {

@@ -134,9 +134,10 @@ export class Login {
       const agent = agentWithOnly(this.agentPath, key, () => signing.add(key));
       yield { type: 'agent', username: this.target.user, agent };
       if (!signing.has(key)) continue;
+      this.#did(key, used);
       // ssh2 does not pass on the server's answer to an agent's key.
       yield this.#question();
-      return this.#did(key, used);
+      return true;
     }
     return false;
   }

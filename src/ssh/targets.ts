@@ -9,7 +9,6 @@ import { inSshFolder, isFile, readConfigBlocks } from './config-file.js';
 import { SshConfig, type HostOptions } from './config.js';
 import { configError, isOn, type Directive, type Keyword } from './directives.js';
 import { listedHops, routeOf, type Route } from './jump-hosts.js';
-import { hostArguments } from './openssh/arguments.js';
 import { accountHome, localTokens, pathsOf, type Tokens } from './tokens.js';
 import type { OpenSshSetup, SshRequest, SshTarget } from './types.js';
 
@@ -64,7 +63,7 @@ class Resolver {
     const host = await this.#configured(request, { address, user, port }, DEFAULT_USER);
     const fromAnsible = jumpOption && host.route(jumpOption);
     const { hops, proxyCommand }: Route =
-      proxyJump === undefined || (fromAnsible && !fromAnsible.proxyCommand)
+      proxyJump === undefined || (fromAnsible && !isOnlyProgram(fromAnsible))
         ? (fromAnsible ?? host.route())
         : { hops: listedHops(proxyJump, 'ssh.proxyJump') };
     const files = knownHosts ? [knownHosts] : (host.knownHosts ?? this.#defaults.knownHosts);
@@ -167,7 +166,7 @@ class Resolver {
     const open = [...own.undecided, ...[own.first.get('canonicalizehostname')].filter(isOn)];
     if (open.length === 0 && request.client !== 'openssh') return own;
     const { evaluate } = await import('./openssh/evaluate.js');
-    const answer = await evaluate(hostArguments(setup, hop));
+    const answer = await evaluate(setup, hop).catch(() => undefined);
     // ssh does not say whether the local user is only its default.
     if (answer) return answer.user === localUser ? { ...answer, user: own.user } : answer;
     for (const { where } of open) {
@@ -187,6 +186,10 @@ class Resolver {
       new SshConfig(path === null ? [] : await readConfigBlocks(path));
     return getOrCreate(this.#configs, path, load);
   }
+}
+
+function isOnlyProgram({ hops, proxyCommand }: Route): boolean {
+  return proxyCommand !== undefined && hops.length === 0;
 }
 
 function configNamed(typed: string): string | null {

@@ -48,7 +48,7 @@ export interface SshTarget {
   readonly pin?: KeyPin;
   /** The last jump host on the way, which may have one of its own. */
   readonly jump?: SshTarget;
-  /** The program that carries the connection, if there is no `jump`. */
+  /** The program that carries the connection, if there is no `jump` or it forbids forwarding. */
   readonly proxyCommand?: ProxyCommand;
   readonly openssh?: OpenSshSetup;
   readonly connectTimeoutMs: number;

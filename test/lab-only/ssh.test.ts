@@ -1,7 +1,4 @@
-import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
+import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { expect } from 'chai';
 import { HostKeys } from '../../src/ssh/host-keys.js';
@@ -9,70 +6,13 @@ import { resolveTargets } from '../../src/ssh/targets.js';
 import type { SshRequest, SshTarget } from '../../src/ssh/types.js';
 import { Secret } from '../../src/support/secret.js';
 import { bootstrapCommand, decodeReply, encodeCall } from '../../src/windows/wire.js';
-import { waitFor } from '../harness/fleet/wait.js';
+import { useOpenSsh } from '../harness/lab/openssh.js';
 import { failureOf } from '../harness/support/failures.js';
-import { never, useSandbox } from '../unit/ssh/fixtures.js';
+import { never } from '../unit/ssh/fixtures.js';
 
 describe('SSH against OpenSSH', () => {
-  const box = useSandbox();
-  const children: ChildProcess[] = [];
+  const { box, run, newKey, authorize, startSshd, startAgent } = useOpenSsh();
   const user = userInfo().username;
-  const run = (program: string, args: string[], env = {}) =>
-    execFileSync(program, args, {
-      env: { PATH: process.env.PATH, ...env },
-      timeout: 30_000,
-      stdio: 'pipe',
-    }).toString();
-
-  afterEach(() => children.splice(0).forEach((child) => child.kill()));
-
-  function newKey(name: string, ...options: string[]): string {
-    run('ssh-keygen', ['-q', '-N', '', '-f', box.path(name), ...options]);
-    return box.path(name);
-  }
-
-  function authorize(...keys: string[]): void {
-    box.write('authorized_keys', keys.map((key) => readFileSync(`${key}.pub`, 'utf8')).join(''));
-  }
-
-  beforeEach(() => {
-    newKey('host_ed25519', '-t', 'ed25519');
-    newKey('host_ecdsa', '-t', 'ecdsa');
-    authorize(newKey('id', '-t', 'ed25519'));
-  });
-
-  async function startSshd(...settings: string[]) {
-    const probe = createServer().listen(0, '127.0.0.1');
-    await once(probe, 'listening');
-    const { port } = probe.address() as AddressInfo;
-    await new Promise((resolve) => probe.close(resolve));
-    const config = [
-      ...settings,
-      `ListenAddress 127.0.0.1:${port}`,
-      `HostKey ${box.path('host_ed25519')}`,
-      `HostKey ${box.path('host_ecdsa')}`,
-      `AuthorizedKeysFile ${box.path('authorized_keys')}`,
-      'AuthenticationMethods publickey',
-      'PermitOpen 127.0.0.1:*',
-      'PidFile none',
-      'StrictModes no',
-      'ForceCommand cat',
-    ];
-    if (process.getuid?.() === 0) mkdirSync('/run/sshd', { recursive: true });
-    const file = box.write(`sshd_config.${port}`, `${config.join('\n')}\n`);
-    const logFile = box.write(`sshd.${port}.log`, '');
-    children.push(spawn('/usr/sbin/sshd', ['-D', '-f', file, '-E', logFile], { stdio: 'ignore' }));
-    const log = () => readFileSync(logFile, 'utf8');
-    await waitFor('sshd to listen', () => log().includes('listening'), 30_000);
-    return { port, logins: () => log().match(/Accepted publickey/g)?.length ?? 0 };
-  }
-
-  async function startAgent() {
-    const env = { SSH_AUTH_SOCK: box.path('agent') };
-    children.push(spawn('ssh-agent', ['-D', '-a', env.SSH_AUTH_SOCK], { stdio: 'ignore' }));
-    await waitFor('the agent', () => existsSync(env.SSH_AUTH_SOCK), 30_000);
-    return env;
-  }
 
   async function targetOf(request: Partial<SshRequest>): Promise<SshTarget> {
     const defaults = { address: '127.0.0.1', user, privateKey: box.path('id') };
@@ -168,6 +108,19 @@ describe('SSH against OpenSSH', () => {
     box.write('.ssh/config', `Host win-1\nHostName 127.0.0.1\nProxyCommand ${command}`);
     await box.logIn(await targetOf({ address: 'win-1', port: node.port }));
     expect([jump.logins(), node.logins()]).to.deep.equal([1, 1]);
+  });
+
+  it('runs "ssh HOST nc" itself if the jump host forbids forwarding', async () => {
+    const node = await startSshd();
+    const netcat = `process.stdin.pipe(require('net').connect(${node.port}, '127.0.0.1')).pipe(process.stdout)`;
+    const jump = await startSshd(
+      'AllowTcpForwarding no',
+      `ForceCommand ${process.execPath} ${box.write('nc.cjs', netcat)}`,
+    );
+    const login = `-F none -i ${box.path('id')} -oUserKnownHostsFile=${box.path('.ssh/known_hosts')}`;
+    const command = `ssh ${login} -p ${jump.port} 127.0.0.1 nc %h %p`;
+    box.write('.ssh/config', `Host win-1\nHostName 127.0.0.1\nProxyCommand ${command}`);
+    await box.logIn(await targetOf({ address: 'win-1', port: node.port }));
   });
 
   it('refuses a host key that a revocation list of ssh-keygen holds, in each form', async () => {

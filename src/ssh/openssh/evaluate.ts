@@ -4,19 +4,18 @@ import { isFile } from '../config-file.js';
 import type { HostOptions } from '../config.js';
 import { isKeyword, type Directive } from '../directives.js';
 import { accountHome, expandHome } from '../tokens.js';
+import { hostArguments } from './arguments.js';
 
 const TIMEOUT_MS = 20_000;
 
-/** Asks `ssh -G` what applies to a host. Undefined if there is no ssh, or it cannot tell. */
-export async function evaluate(hostArguments: readonly string[]): Promise<HostOptions | undefined> {
+/** Asks `ssh -G` what applies to a host. Rejects if there is no ssh, or it cannot tell. */
+export async function evaluate(...host: Parameters<typeof hostArguments>): Promise<HostOptions> {
   const limits = { timeout: TIMEOUT_MS, killSignal: 'SIGKILL', windowsHide: true } as const;
-  const answer = await promisify(execFile)('ssh', ['-G', ...hostArguments], limits).catch(
-    () => undefined,
-  );
-  const directives = answer?.stdout.split(/\r?\n/).flatMap(directiveOf) ?? [];
+  const { stdout } = await promisify(execFile)('ssh', ['-G', ...hostArguments(...host)], limits);
+  const directives = stdout.split(/\r?\n/).flatMap(directiveOf);
   const first = new Map(directives.toReversed().map((it) => [it.keyword, it]));
   const [address, user] = [first.get('hostname')?.values[0], first.get('user')?.values[0]];
-  if (address === undefined || user === undefined) return undefined;
+  if (address === undefined || user === undefined) throw new Error('ssh -G named no host');
   // ssh also lists each default key that does not exist.
   const identityFiles = directives.filter(
     ({ keyword, values: [path] }) =>

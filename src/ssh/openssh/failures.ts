@@ -14,7 +14,7 @@ export function loginFailure(target: SshTarget, log: string): WproxyError {
     if (/revoked/i.test(said)) {
       return new WproxyError('ssh-host-key-revoked', ofKey, 'Give the host new keys.');
     }
-    return /HAS CHANGED/.test(said)
+    return said.includes('has changed')
       ? new WproxyError('ssh-host-key-changed', ofKey, `${INTERCEPTED}.`)
       : new WproxyError('ssh-host-key-unknown', ofKey, `${TRUST} Or renew its certificate.`);
   }

@@ -158,7 +158,8 @@ export class OpenSshSession implements Link {
     const { target, trusted } = this.options;
     const own = join(this.#folder, 'known_hosts');
     writeFileSync(own, `${trusted.lines.join('\n')}\n`);
-    const files = trusted.isOnlyKey ? [own] : [...target.knownHosts, own];
+    // ssh names the last line that it found, so the user's own files come last.
+    const files = trusted.isOnlyKey ? [own] : [own, ...target.knownHosts];
     return {
       UserKnownHostsFile: files.map(pathOption).join(' '),
       GlobalKnownHostsFile: trusted.isOnlyKey && 'none',
