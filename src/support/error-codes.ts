@@ -17,6 +17,7 @@ export const ERROR_CODES = [
   'certificate-not-removed',
   'constrained-language',
   'cordon-lifted',
+  'crypto-unavailable',
   'damaged-state',
   'declined',
   'drain-blocked',

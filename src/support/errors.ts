@@ -50,6 +50,13 @@ export function asWproxyError(error: unknown): WproxyError {
       remedy ?? 'Check that path and its permissions.',
     );
   }
+  if (messageOf(error).includes('digital envelope routines::unsupported')) {
+    return new WproxyError(
+      'crypto-unavailable',
+      `This Node.js lacks an algorithm that wproxy needs, as it lacks scrypt in FIPS mode (${messageOf(error)})`,
+      'Run wproxy with a Node.js that is not in FIPS mode.',
+    );
+  }
   const hint = 'This is a bug in wproxy. Please report it, with the output of --verbose.';
   return new WproxyError('internal', messageOf(error), hint);
 }

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { WproxyError } from '../../src/support/errors.js';
 import type { FleetLogEntry, Misbehaviour } from '../harness/fleet/types.js';
 import { expectSafe } from './invariants.js';
 import type { RemoteCall } from './process.js';
@@ -27,6 +28,23 @@ function between(world: World, from: FleetLogEntry['event'], to: FleetLogEntry['
   const last = (event: string) => world.log.findLast((entry) => entry.event === event)!.at;
   return last(to) - last(from);
 }
+
+describe('a host that refuses logins for 100 seconds after its boot', () => {
+  it('is asked twice meanwhile, so that its password has a try left', async () => {
+    const world = new World(2);
+    const refusedAt: number[] = [];
+    const { result } = await world.run({
+      limit: ['win-1'],
+      onCall: ({ name }) => {
+        if (name !== 'win-1 observe' || !world.log.some(({ event }) => event === 'boot')) return;
+        if (world.clock.now() - (refusedAt[0] ?? Infinity) > 100_000) return;
+        refusedAt.push(world.clock.now());
+        throw new WproxyError('ssh-auth-failed', 'Refused', 'Wait.');
+      },
+    });
+    expect([result, refusedAt.length]).to.eql(['changed', 2]);
+  });
+});
 
 describe('settling', () => {
   it('counts from the Node turning Ready, when the host was back before', async () => {

@@ -142,7 +142,9 @@ describe("the user's own ssh", () => {
   it('gives no name to a shell as code', async () => {
     box.write('.ssh/config', 'Match exec "echo %r"\nPort 2');
     const user = `a$(touch ${box.path('ran')})`;
-    expect(await codeOf(await targetOf(1, { user }))).to.equal('ssh-client-failed');
+    expect(await codeOf(await targetOf((await startSshd()).port, { user }))).to.equal(
+      'ssh-client-failed',
+    );
     expect(existsSync(box.path('ran'))).to.equal(false);
   });
 

@@ -14,6 +14,8 @@ import { imagesToProve } from './pulls.js';
 const POLL_MS = 1000;
 /** Refused logins, repeated every second, would lock the account or get us banned by sshd. */
 const POLL_AFTER_REFUSAL_MS = 15_000;
+/** A password gets only three tries, so the last must come after the host has found its domain. */
+const POLL_AFTER_SECOND_REFUSAL_MS = 90_000;
 /** A slower observation may have hung, so the settle time counts from its end, not its start. */
 const USUAL_LOOK_MS = 2000;
 
@@ -86,6 +88,7 @@ export class HostWatch {
     signal: AbortSignal,
     images?: readonly string[],
   ): Promise<Sighting> {
+    let refusedLogins = 0;
     for (;;) {
       const seen = await this.#look(signal, images).catch((error: unknown) => {
         signal.throwIfAborted();
@@ -100,7 +103,9 @@ export class HostWatch {
       this.missing = failed ? seen.message : 'it never went down';
       await this.readNode();
       const refused = failed && !isTransient(seen);
-      await this.turn.clock.sleep(refused ? POLL_AFTER_REFUSAL_MS : POLL_MS, signal);
+      const isSecond = hasCode(seen, 'ssh-auth-failed') && ++refusedLogins === 2;
+      const pause = isSecond ? POLL_AFTER_SECOND_REFUSAL_MS : POLL_AFTER_REFUSAL_MS;
+      await this.turn.clock.sleep(refused ? pause : POLL_MS, signal);
     }
   }
 
