@@ -5,7 +5,7 @@ import { INTERCEPTED, TRUST } from '../key-refusals.js';
 import type { SshTarget } from '../types.js';
 
 /** Turns the log of an ssh that did not log in into the error that the built-in client would give. */
-export function loginFailure(target: SshTarget, log: string): WproxyError {
+export function loginFailure(target: SshTarget, log: string, ofTunnel?: WproxyError): WproxyError {
   const greeting = /banner line 0: (.+)/.exec(log)?.[1];
   const said = withoutDebug(log);
   const words = `ssh: ${lastWords(said)}`;
@@ -25,7 +25,7 @@ export function loginFailure(target: SshTarget, log: string): WproxyError {
   if (/line \d+: |Bad owner|too long for Unix|invalid characters/.test(said)) {
     return clientFailed(words);
   }
-  return greeting ? turnedAway(target, greeting) : unreachable(target, words);
+  return greeting ? turnedAway(target, greeting) : (ofTunnel ?? unreachable(target, words));
 }
 
 export function clientFailed(cause: string): WproxyError {

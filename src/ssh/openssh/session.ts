@@ -78,7 +78,7 @@ export class OpenSshSession implements Link {
         throw clientFailed(messageOf(error));
       });
       await abortable(abortable(exit, this.#closing.signal), signal);
-      if (child.exitCode !== 0) throw this.#tunnelFailure ?? loginFailure(target, log);
+      if (child.exitCode !== 0) throw loginFailure(target, log, this.#tunnelFailure);
       prompts.end(log);
     } catch (error) {
       prompts.end(log);
