@@ -6,7 +6,7 @@ import { describeWindow } from '../rollout/gates/window.js';
 import { headingOf } from '../results/heading.js';
 import type { SshTarget } from '../ssh/types.js';
 import { withDeadline } from '../support/clock.js';
-import { messageOf } from '../support/errors.js';
+import { hasCode, messageOf } from '../support/errors.js';
 import { formatDuration } from '../support/duration.js';
 import { formatEndpoint } from '../support/endpoint.js';
 import type { Handler } from '../cli/context.js';
@@ -58,13 +58,18 @@ async function revisionName(workspace: Workspace, desired: Desired): Promise<str
 }
 
 /** Reads only the kubeconfig, so that `wproxy config` works when the cluster is unreachable. */
-async function serverOf({ inventory, context }: Workspace): Promise<string | undefined> {
+async function serverOf(workspace: Workspace): Promise<string | undefined> {
+  const { inventory, context } = workspace;
   if (inventory.cluster === null || inventory.name !== undefined) return undefined;
   const { loadKubeContext, serverAddress, serverUrl } =
     await import('../kubernetes/auth/kubeconfig.js');
   return loadKubeContext({ ...inventory.cluster, env: context.env })
     .then(({ cluster }) => serverAddress(serverUrl(cluster.server)))
-    .catch(() => undefined);
+    .catch((error: unknown) => {
+      // An inventory may well be checked where there is no kubeconfig at all.
+      if (hasCode(error, 'kubeconfig-invalid')) workspace.warn([messageOf(error)]);
+      return undefined;
+    });
 }
 
 /** In ProxyJump's format: the nearest jump host first. */

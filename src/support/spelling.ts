@@ -28,7 +28,8 @@ export function suggestion(word: string, candidates: readonly string[]): string 
 function unlikeness(a: string, b: string): number {
   const share = editDistance(a, b) / Math.max(a.length, b.length, 1);
   const sorted = (word: string): string => word.split('').sort().join('');
-  return a.includes(b) || b.includes(a) || sorted(a) === sorted(b) ? share / 2 : share;
+  const isShuffled = a.length === b.length && sorted(a) === sorted(b);
+  return a.includes(b) || b.includes(a) || isShuffled ? share / 2 : share;
 }
 
 function editDistance(a: string, b: string): number {

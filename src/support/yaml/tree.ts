@@ -1,5 +1,6 @@
 // One walk over a parsed document, which repairs or refuses what YAML reads otherwise than meant.
 import {
+  isCollection,
   isMap,
   isNode,
   isPair,
@@ -42,21 +43,18 @@ const MAX_DEPTH = 128;
 const VALUE_WEIGHT = 20;
 const MAX_EXPANDED_SIZE = 2 * MAX_FILE_BYTES;
 
-/**
- * Puts each alias's value in its place, and measures the result. The library's `maxAliasCount`
- * cannot stand in for that: it lets a bomb of empty lists through.
- */
+/** Also puts each alias's value in its place, so that a position can be found through it. */
 export function prepareTree(
   document: Document,
   origin: Origin,
 ): { offsetOf: (path: KeyPath) => number; warnings: string[] } {
   const anchors = new Map<string, Node>();
+  const anchored = new Set<Node>();
   const keys = new Map<unknown, Map<string, Pair>>();
   const warnings = new Set<string>();
   const refuse = (node: unknown, why: Explanation): never => origin.refuse(startOf(node), why);
   const warn = (node: Node, repair: string): void =>
     void warnings.add(`${origin.at(startOf(node))}: ${repair}`);
-  let size = 0;
 
   visit(document, {
     Alias(_, alias) {
@@ -66,22 +64,22 @@ export function prepareTree(
       return Object.assign(new Scalar(`*${alias.source}`), { range: alias.range });
     },
     Value(role, node, above) {
-      if (node.anchor) anchors.set(node.anchor, node);
-      delete node.anchor;
-      size += VALUE_WEIGHT + (isScalar(node) ? (node.source?.length ?? 0) : 0);
-      if (size > MAX_EXPANDED_SIZE)
-        refuse(node, ['aliases expand this file to over 10 MB', 'Use fewer aliases.']);
+      const isAliased = anchored.has(node);
+      if (node.anchor && !isAliased) {
+        anchors.set(node.anchor, node);
+        anchored.add(node);
+      }
       if (above.length > MAX_DEPTH) refuse(node, TOO_DEEP);
       const fault = faultOf(role, node, above, origin);
       if (fault) refuse(node, fault);
-      if (!isScalar(node)) return;
+      if (!isScalar(node)) return isAliased ? visit.SKIP : undefined;
 
       if (node.type === 'PLAIN' && !node.tag && TYPOGRAPHIC.test(node.source ?? '')) {
         warn(node, 'the typographic quotes around a value are ignored. Use straight ones.');
         node.value = node.source?.slice(1, -1);
       }
       const [map, pair] = above.slice(-2);
-      if (role !== 'key' || !isPair(pair) || isMergeKey(node)) return;
+      if (role !== 'key' || !isPair(pair) || isMergeKey(node)) return undefined;
       const name = String(node.value ?? '').trim();
       const siblings = getOrCreate(keys, map, () => new Map<string, Pair>());
       const first = siblings.get(name) ?? pair;
@@ -90,8 +88,10 @@ export function prepareTree(
         refuse(node, [cause, 'Keep one of the two.']);
       }
       siblings.set((node.value = name), pair);
+      return undefined;
     },
   });
+  refuseBomb(document.contents, refuse);
 
   /** Keys match in any spelling. */
   const offsetOf = (path: KeyPath): number => {
@@ -108,6 +108,20 @@ export function prepareTree(
     return startOf(place);
   };
   return { offsetOf, warnings: [...warnings] };
+}
+
+/** The library's `maxAliasCount` cannot do this: it lets a bomb of empty lists through. */
+function refuseBomb(root: unknown, refuse: (node: unknown, why: Explanation) => never): void {
+  let size = 0;
+  const measure = (node: unknown, depth: number): void => {
+    if (isPair(node)) return [node.key, node.value].forEach((part) => measure(part, depth + 1));
+    if (depth > MAX_DEPTH) refuse(node, TOO_DEEP);
+    size += VALUE_WEIGHT + (isScalar(node) ? (node.source?.length ?? 0) : 0);
+    if (size > MAX_EXPANDED_SIZE)
+      refuse(node, ['aliases expand this file to over 10 MB', 'Use fewer aliases.']);
+    if (isCollection(node)) for (const item of node.items) measure(item, depth + 1);
+  };
+  measure(root, 0);
 }
 
 function faultOf(

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { readKubeconfig } from '../../harness/fleet/api.js';
@@ -28,6 +29,15 @@ describe('a kubeconfig, given to the built CLI', () => {
       expect(code, stderr).to.equal(0);
     });
   }
+
+  it('is named by config when it is damaged, even if no source needs it', async () => {
+    const path = join(fleet().dir, 'pasted');
+    await writeFile(path, 'clusters:\n\t- name: a\n');
+    await editInventory(fleet(), { 'cluster.kubeconfig': path, proxy: { source: 'none' } });
+    const { code, stdout } = await wproxy(fleet(), ['config']);
+    expect(stdout).to.include('pasted:2: a tab indents');
+    expect(code).to.equal(0);
+  });
 
   it('does not reach the API server through HTTPS_PROXY', async () => {
     const proxy = await startSocksProxy();
