@@ -21,6 +21,7 @@ export async function withRunner<T>(
     return await work({
       cluster,
       lock: await lockOf(workspace),
+      machines: workspace.machines,
       archive: await archiveOf(workspace),
       runId,
       identity: `${user}@${hostname()} (pid ${process.pid}, run ${runId})`,

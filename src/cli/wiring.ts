@@ -92,6 +92,7 @@ async function common(
     inventory: workspace.inventory,
     cluster: await workspace.clusters.own(),
     lock: await lockOf(workspace),
+    machines: workspace.machines,
     revisionKey: workspace.revisionKey,
     approvedRevision: flags.revision,
     parallel: flags.parallel,

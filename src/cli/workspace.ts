@@ -2,6 +2,7 @@ import { salvageContact } from '../inventory/contact.js';
 import { readLimit } from '../inventory/limit.js';
 import { loadInventory } from '../inventory/load.js';
 import type { LoadedInventory } from '../inventory/types.js';
+import { Machines } from '../kubernetes/machines.js';
 import { combineDesired, type Desired, showCertificates } from '../plan/desired.js';
 import { type Revision, revisionOf } from '../plan/revision.js';
 import { resolveDesiredProxy } from '../proxy/desired.js';
@@ -27,6 +28,7 @@ export interface ResolvedHost {
 /** An inventory, and what it points at, each read only when a command asks for it. */
 export class Workspace {
   readonly clusters: Clusters;
+  readonly machines: Machines;
   readonly #warnings: Set<string>;
 
   private constructor(
@@ -34,6 +36,10 @@ export class Workspace {
     readonly inventory: LoadedInventory,
   ) {
     this.clusters = new Clusters(context, inventory.cluster);
+    const { kubeconfig, context: name } = inventory.proxy;
+    const management = { kubeconfig: kubeconfig?.value, context: name?.value };
+    const choices = (kubeconfig ?? name) ? [management, {}] : [{}];
+    this.machines = new Machines(choices.map((choice) => () => this.clusters.open(choice)));
     this.#warnings = new Set(inventory.warnings);
   }
 

@@ -58,7 +58,9 @@ async function begin(
           ...run,
           held,
           state: () => stateIn(held.notes()),
-          nodes: async () => (await run.cluster?.watchedNodes(ended)) ?? [],
+          nodes: async (view) =>
+            (await (view ? run.cluster?.freshNodes(ended) : run.cluster?.watchedNodes(ended))) ??
+            [],
           withLock: (inner) => inner(locked),
         };
         try {

@@ -6,7 +6,8 @@ import type { Problem } from '../support/errors.js';
 const EXCLUDE = 'wproxy/exclude';
 const OPERATOR = 'windowsmachineconfig.openshift.io';
 const MACHINE_ANNOTATIONS = {
-  'cluster.x-k8s.io/machine': 'Annotate the Machine with cluster.x-k8s.io/skip-remediation',
+  'cluster.x-k8s.io/machine':
+    'Give wproxy the role in deploy/cluster-api.yaml, or annotate the Machine with cluster.x-k8s.io/skip-remediation',
   'machine.openshift.io/machine': 'Annotate the MachineHealthCheck with cluster.x-k8s.io/paused',
 };
 

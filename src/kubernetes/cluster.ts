@@ -1,6 +1,7 @@
 import { isAllowed } from './access.js';
+import { annotate } from './annotate.js';
 import { Api, type ApiOptions } from './api.js';
-import { findDrainBlockers, waitForBudgets } from './drain/blockers.js';
+import { awaitBudgets, findDrainBlockers } from './drain/blockers.js';
 import { budgetsOn } from './drain/budgets.js';
 import type { ObjectMeta } from './calls.js';
 import { drainNode } from './drain/drain.js';
@@ -28,7 +29,7 @@ export function createCluster(options: ApiOptions): Cluster {
     node: async (name) => view.saw(await readNode(api, name)),
     budgetsOn: (node) => budgetsOn(api, node),
     drainBlockers: (nodes, policy) => findDrainBlockers(api, nodes, policy),
-    waitForBudgets: (node, waitOptions) => waitForBudgets(api, node, waitOptions),
+    awaitBudgets: (node, waitOptions) => awaitBudgets(api, node, waitOptions),
     daemonPods: (node) => listDaemonPods(api, node),
     wantsPodOn: (daemonSet, node) => wantsPodOn(api, daemonSet, node),
     workloadsOn: (node) => workloadsOn(api, node),
@@ -39,6 +40,7 @@ export function createCluster(options: ApiOptions): Cluster {
     allows: (permission) => isAllowed(api, permission),
     watch: (target, watchOptions) => watchForChanges(api, target, watchOptions),
     updateNode: async (name, decide) => view.saw(await updateNode(api, name, decide)),
+    annotate: (ref, decide) => annotate(api, ref, decide),
     drain: (node, drainOptions) => drainNode(api, node, drainOptions),
     recordEvent: (node, event) => recordEvent(api, node, event),
     lease: (leaseOptions) => new LeaseLock(api, leaseOptions),

@@ -113,7 +113,7 @@ export interface DrainOptions extends DrainPolicy {
 }
 
 export interface BudgetWait extends Omit<DrainOptions, 'nodeReady'> {
-  /** The budgets that this run has waited for in vain, which the wait adds to. */
+  /** Gains the budgets that still have no room when the time is up. */
   readonly exhausted: Set<string>;
 }
 
@@ -247,10 +247,10 @@ export interface ClusterReader {
     policy: DrainPolicy,
   ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>>;
   /**
-   * The blockers of one node, once its budgets have room or the time is up. A budget that still has
-   * none is then a lasting blocker. With `waitForBudgets` it does not wait, as the drain will.
+   * Waits until the budgets over a node's pods have room, or the time is up. False if there was
+   * nothing to wait for.
    */
-  waitForBudgets(node: string, options: BudgetWait): Promise<readonly DrainBlocker[]>;
+  awaitBudgets(node: string, options: BudgetWait): Promise<boolean>;
   budgetsOn(node: string): Promise<BudgetUse[]>;
   daemonPods(node: string): Promise<DaemonPod[]>;
   /** Whether the DaemonSet, given as `namespace/name`, exists and selects this Node. */
@@ -281,11 +281,13 @@ export interface Cluster extends ClusterReader {
    * result of its own patch. Whatever `decide` throws is passed on.
    */
   updateNode(name: string, decide: (node: ClusterNode) => NodePatch | null): Promise<ClusterNode>;
-  /**
-   * Evicts until a fresh listing shows nothing left to evict. Expects the Node to be cordoned.
-   * Returns the workloads that lost a pod which had not finished.
-   */
-  drain(node: string, options: DrainOptions): Promise<Workload[]>;
+  /** As `updateNode`, for the annotations of any object. */
+  annotate(
+    ref: ObjectRef,
+    decide: (annotations: ClusterNode['annotations']) => NodePatch['annotations'] | null,
+  ): Promise<void>;
+  /** Evicts until a fresh listing shows nothing left to evict. Expects the Node to be cordoned. */
+  drain(node: string, options: DrainOptions): Promise<void>;
   /** One attempt, with a short deadline. */
   recordEvent(
     node: Pick<ClusterNode, 'name' | 'uid'>,

@@ -1,4 +1,5 @@
 import type { Inventory } from '../inventory/types.js';
+import type { Machines } from '../kubernetes/machines.js';
 import type {
   Cluster,
   ClusterNode,
@@ -33,6 +34,7 @@ export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
   readonly named?: readonly string[];
   readonly cluster: ClusterReader | null;
   readonly lock: LockReader;
+  readonly machines: Pick<Machines, 'holdable'>;
   /** Keys the name of a revision that holds a secret. */
   readonly revisionKey: () => Promise<string>;
   /** From `--revision`. */
@@ -46,6 +48,7 @@ export interface ReadOnlyRun<Windows extends HostReader = HostReader> {
 export interface LockingRun {
   readonly cluster: Cluster | null;
   readonly lock: Lock;
+  readonly machines: Machines;
   /** Holds the part of the history that the lock has no room for. */
   readonly archive: Archive;
   readonly runId: string;
@@ -58,7 +61,8 @@ export interface LockingRun {
   readonly report: Reporter;
 }
 
-export interface Run extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock'>, LockingRun {
+export interface Run
+  extends Omit<ReadOnlyRun<WindowsHost>, 'cluster' | 'lock' | 'machines'>, LockingRun {
   readonly maxRestarts: number;
   readonly ignoreWindow?: boolean;
   readonly hooks?: Hooks;
@@ -91,6 +95,6 @@ export interface LockedRun extends RolloutRun {
   readonly held: HeldLock;
   /** The lock's notes as of its last renewal. */
   state(): State;
-  /** The Windows Nodes as they are now. */
-  nodes(): Promise<ClusterNode[]>;
+  /** The Windows Nodes, from a watch. Before a cordon, `fresh` proves that it has missed nothing. */
+  nodes(view?: 'fresh'): Promise<ClusterNode[]>;
 }

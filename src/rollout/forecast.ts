@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { type Assessed, willRestart } from '../fleet/assess.js';
 import { healthCheckWarnings } from '../fleet/node-annotations.js';
 import type { ClusterNode } from '../kubernetes/types.js';
@@ -27,7 +28,8 @@ export async function forecast(
   const nodes = restarting.flatMap(({ node }) => node ?? []);
   if (cluster === null) return expected;
 
-  warn(run, ...healthCheckWarnings(nodes));
+  const machines = await pLimit(run.parallel).map(nodes, (node) => run.machines.holdable(node));
+  warn(run, ...healthCheckWarnings(nodes.filter((_, index) => !machines[index])));
   if (desired) warn(run, ...(await findCoverageGaps(desired.proxy.variables, nodes, cluster)));
   try {
     const found = await cluster.drainBlockers(

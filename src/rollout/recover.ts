@@ -5,6 +5,7 @@ import type { Placed } from '../fleet/observe.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import { observeRequest } from '../plan/observe-request.js';
 import { revisionNamed } from '../plan/revision.js';
+import { warn } from '../results/events.js';
 import { addHalt } from '../state/halts.js';
 import { dropRemnant } from '../state/migrations.js';
 import { updateState } from '../state/notes.js';
@@ -161,7 +162,7 @@ async function closeForeignTurn(run: LockedRun, turn: OpenTurn): Promise<Verdict
     if (missing.length > 0) return notBack(turn.node?.name ?? host, missing);
   }
   if (phase === 'draining' || phase === 'returning') {
-    return turnStore(run.cluster, turn, run.held)
+    return turnStore(run, turn, run.held)
       .release(turn.record)
       .then(() => null, asWproxyError);
   }
@@ -175,8 +176,9 @@ async function closeForeignTurn(run: LockedRun, turn: OpenTurn): Promise<Verdict
 /** Whatever deleted one Node during its restart would delete the next one too. */
 async function haltForLostNodes(run: LockedRun, nodes: readonly ClusterNode[]): Promise<void> {
   const listed = run.state().restarting;
-  for (const { host, node, uid, revision: name } of listed) {
+  for (const { host, node, uid, revision: name, heldMachine } of listed) {
     if (nodes.some((each) => each.uid === uid)) continue;
+    if (heldMachine) warn(run, ...(await run.machines.release(heldMachine)));
     const revision = revisionNamed(name, run.wanted?.revision);
     const cause = `The Node ${node} was deleted or replaced during its restart`;
     const { halt, isNew } = await addHalt(run.held, [revision], {
@@ -207,7 +209,7 @@ async function openTurnForTrial(run: LockedRun, place: Host): Promise<void> {
   const facts = await withRetries(run.clock, () =>
     place.host.windows.observe(observeRequest(run.inventory)),
   );
-  await turnStore(run.cluster, place, run.held).open({
+  await turnStore(run, place, run.held).open({
     ...{
       host: trial.host,
       revision: trial.revision,

@@ -5,7 +5,7 @@ import { needsRestart } from '../plan/plan.js';
 import { warn } from '../results/events.js';
 import { turnOn, type TurnRecord } from '../state/turn-record.js';
 import { asWproxyError, type WproxyError } from '../support/errors.js';
-import { enforce, mostSevere, type Verdict } from '../support/verdicts.js';
+import { enforce, mostSevere, throwIfStopped, type Verdict } from '../support/verdicts.js';
 import type { WindowsHost } from '../windows/types.js';
 import { admit } from './admission.js';
 import type { LockedRun } from './context.js';
@@ -66,6 +66,7 @@ class Scheduler {
   readonly #harmed: Harmed[] = [];
   readonly #changed: ChangedNodes;
   readonly #parked: ReadonlySet<string> | null;
+  readonly #exhausted = new Set<string>();
   #announce = (): void => undefined;
 
   constructor(
@@ -106,7 +107,7 @@ class Scheduler {
         .sort((a, b) => Number(a.node.ready) - Number(b.node.ready));
       if (harmed.length === 0) return;
       for (const each of harmed)
-        enforce(await putBack(this.run, this.queue.objective, each, () => this.#scene(true)));
+        enforce(await putBack(this.run, this.queue.objective, each, () => this.#freshScene(true)));
     }
   }
 
@@ -140,9 +141,16 @@ class Scheduler {
     const passGates = async (): Promise<TurnStart | null> => {
       await run.held.confirm();
       await runGates('next-host', await this.#scene());
-      return admit(run, { queued, objective, place, mayRestart: true, scene: () => this.#scene() });
+      return admit(run, {
+        queued,
+        objective,
+        place,
+        mayRestart: true,
+        scene: () => this.#freshScene(),
+      });
     };
-    const start = await passGates();
+    let start = await passGates();
+    if (start && (await this.#awaitBudgets(start))) start = await passGates();
     if (!start || start.record.inPlace || !hookApplies(run.hooks, 'beforeNode', objective))
       return start;
 
@@ -155,6 +163,26 @@ class Scheduler {
     enforce(await beforeNodeGate(run.hooks, { ...record, node: node?.name ?? null }, signals));
     // A hook may take minutes, so ask the gates again.
     return passGates();
+  }
+
+  /** A cordon would only take the node away while its drain cannot start. False if it can. */
+  async #awaitBudgets({ host, node, record, place }: TurnStart): Promise<boolean> {
+    const { run } = this;
+    const { rollout } = run.inventory;
+    if (!run.cluster || !node || record.inPlace || rollout.waitForBudgets) return false;
+    const turn = { ...place, host: host.name, restoring: record.goal === 'restore' };
+    const waiting = run.cluster.awaitBudgets(node.name, {
+      ...rollout,
+      timeoutMs: rollout.drainTimeoutMs,
+      exhausted: this.#exhausted,
+      signal: AbortSignal.any([run.stop, run.held.lost]),
+      onProgress(detail) {
+        // The connection might not outlive the wait.
+        host.windows.close();
+        run.report({ type: 'step-detail', turn, detail });
+      },
+    });
+    return waiting.finally(() => throwIfStopped(run));
   }
 
   /** Returns the disruption budgets that cover the host's pods, or null if the run is ending. */
@@ -179,6 +207,12 @@ class Scheduler {
     const scene = await this.#scene();
     const node = scene.nodes.find(({ name }) => name === known?.name) ?? known;
     return (await shutGate('beside-others', { ...scene, next: { host, node } })) === null;
+  }
+
+  /** For the gates that let a node be cordoned. */
+  async #freshScene(isPutBack = false): Promise<Scene> {
+    await this.run.nodes('fresh');
+    return this.#scene(isPutBack);
   }
 
   /** A turn that only awaits its workloads keeps its place, unless a node is to be put back. */
@@ -211,6 +245,7 @@ class Scheduler {
       restarted: new Set(names).size,
       wave,
       lookAgain: () => this.#lookAgain(),
+      exhausted: this.#exhausted,
     };
   }
 

@@ -7,7 +7,7 @@ import { recentRuns } from './history-note.js';
 import { hostGroups } from './host-groups.js';
 import { migrations, type Remnants, remnantsIn } from './migrations.js';
 import { problemRecord } from './problems.js';
-import { turnSchema } from './turn-record.js';
+import { machineSchema, turnSchema } from './turn-record.js';
 
 const halt = z.object({
   revisions: z.array(z.string()),
@@ -28,7 +28,13 @@ const NOTES = {
   restarting: {
     version: 2,
     field: 'restarts',
-    item: z.object({ host: z.string(), revision: z.string(), node: z.string(), uid: z.string() }),
+    item: z.object({
+      host: z.string(),
+      revision: z.string(),
+      node: z.string(),
+      uid: z.string(),
+      heldMachine: z.optional(machineSchema),
+    }),
   },
   /** When `wproxy resume` last ran for each host. */
   resumes: { version: 1, field: 'groups', item: hostGroups },

@@ -9,6 +9,8 @@ export const TURN_ANNOTATION = 'wproxy/turn';
 export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
 const VERSION = 2;
 
+export const machineSchema = z.object({ namespace: z.string(), name: z.string() });
+
 export const turnSchema = z.object({
   host: z.string(),
   goal: z.enum(['sync', 'restore', 'rollback']),
@@ -41,6 +43,8 @@ export const turnSchema = z.object({
   cordoned: z.boolean(),
   /** The annotations that wproxy set for the turn, each with the value that it replaced. */
   replaced: z.optional(z.record(z.string(), z.nullable(z.string()))),
+  /** The Cluster API Machine whose remediation is held off. Stored before the hold is set. */
+  heldMachine: z.optional(machineSchema),
   hadNetwork: z.optional(z.boolean()),
   /** `namespace/name` of each DaemonSet whose pod was ready before the turn. */
   readyDaemonSets: z.optional(z.array(z.string())),

@@ -1,3 +1,4 @@
+import type { Machines } from '../kubernetes/machines.js';
 import type {
   Cluster,
   ClusterNode,
@@ -5,6 +6,7 @@ import type {
   HeldLock,
   NodePatch,
 } from '../kubernetes/types.js';
+import { type Reporter, warn } from '../results/events.js';
 import { hasCode, WproxyError } from '../support/errors.js';
 import { idOf, labelsFor, type Mark, type Place } from './marks.js';
 import { type State, stateIn, updateState } from './notes.js';
@@ -48,12 +50,18 @@ export interface TurnStore {
   isCordoned(): Promise<boolean>;
 }
 
+interface Surroundings {
+  readonly cluster: Cluster | null;
+  readonly machines: Machines;
+  readonly report: Reporter;
+}
+
 export function turnStore(
-  cluster: Cluster | null,
+  { cluster, machines, report }: Surroundings,
   { host, node }: Partial<Place>,
   lock: HeldLock,
 ): TurnStore {
-  if (cluster && node) return new NodeStore(cluster, node, lock);
+  if (cluster && node) return new NodeStore(cluster, node, lock, { machines, report });
   const others = ({ turns }: State, { machine }: TurnRecord): TurnRecord[] =>
     turns.filter((turn) => turn.machine !== machine);
   const save = (record: TurnRecord): Promise<void> =>
@@ -82,6 +90,7 @@ class NodeStore implements TurnStore {
     private readonly cluster: Cluster,
     private known: ClusterNode,
     private readonly lock: HeldLock,
+    private readonly run: Omit<Surroundings, 'cluster'>,
   ) {
     this.name = known.name;
   }
@@ -99,31 +108,52 @@ class NodeStore implements TurnStore {
       const holds = Object.fromEntries(missing.map((hold) => [hold, 'true']));
       return {
         unschedulable: true,
-        annotations: { ...holds, ...annotationFor({ ...record, cordoned, replaced }) },
+        annotations: {
+          ...holds,
+          ...annotationFor({ ...record, cordoned, replaced, heldMachine: earlier?.heldMachine }),
+        },
       };
     });
   }
 
   async save(owner: string, record: TurnRecord): Promise<void> {
-    if (record.phase === 'restarting') await this.#noteRestart(record);
+    const { machines } = this.run;
+    const restarts = record.phase === 'restarting';
+    const heldMachine =
+      turnOn(this.known)?.heldMachine ??
+      ((restarts && (await machines.holdable(this.known))) || undefined);
+    if (restarts) await this.#noteRestart({ ...record, heldMachine });
     await this.#update((node) => {
       const earlier = this.#record(node, [owner, record.owner]);
       if (earlier === null) throw turnTaken(node);
       // Once someone has lifted our cordon, a later one is theirs.
       const cordoned = earlier.cordoned && node.unschedulable;
-      return { annotations: annotationFor({ ...record, cordoned, replaced: earlier.replaced }) };
+      return {
+        annotations: annotationFor({
+          ...record,
+          cordoned,
+          replaced: earlier.replaced,
+          heldMachine,
+        }),
+      };
     });
+    if (restarts && heldMachine) warn(this.run, ...(await machines.hold(heldMachine)));
   }
 
   async release(
     { owner }: TurnRecord,
     { mark, keepCordon, keepPlace }: Release = {},
   ): Promise<void> {
+    const heldMachine = turnOn(this.known)?.heldMachine;
+    if (heldMachine) {
+      await this.lock.confirm();
+      warn(this.run, ...(await this.run.machines.release(heldMachine)));
+    }
     await this.#noteRestart(null);
     await this.#update((node) => {
       const record = this.#record(node, [owner]);
       if (record === null) return mark ? { labels: labelsFor(mark) } : null;
-      const kept = { ...record, phase: 'returning', cordoned: false, replaced: {} } as const;
+      const kept = { ...record, phase: 'returning', cordoned: false, replaced: {}, heldMachine: undefined } as const;
       return {
         ...(record.cordoned && !keepCordon && { unschedulable: false }),
         ...(mark && { labels: labelsFor(mark) }),
@@ -155,7 +185,17 @@ class NodeStore implements TurnStore {
     const { name: node, uid } = this.known;
     const listed = stateIn(this.lock.notes()).restarting.find((each) => each.uid === uid);
     if (listed?.revision === record?.revision) return;
-    const entry = record ? [{ host: record.host, revision: record.revision, node, uid }] : [];
+    const entry = record
+      ? [
+          {
+            host: record.host,
+            revision: record.revision,
+            node,
+            uid,
+            heldMachine: record.heldMachine,
+          },
+        ]
+      : [];
     await updateState(this.lock, ({ restarting }) => ({
       restarting: [...restarting.filter((each) => each.uid !== uid), ...entry],
     }));

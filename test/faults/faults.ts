@@ -38,6 +38,14 @@ export const FAULTS = {
       return { answer: replies[calls.length % replies.length], delivered };
     },
   },
+  'API throttling': {
+    fits: api,
+    strike: ({ calls }) => {
+      const retryAfterMs = [1000, 8000, 16_000][calls.length % 3];
+      return { answer: { status: 429, body: 'Too many requests', retryAfterMs }, delivered: false };
+    },
+  },
+  'watches stalled': { fits: anyCall, strike: (process) => process.stallWatches(10 * LOCK_MS) },
   'lock lost': { fits: anyCall, strike: ({ world }) => stealLock(world) },
   stalled: { fits: anyCall, strike: (process) => process.stall(5 * LOCK_MS) },
   interrupted: { fits: anyCall, strike: (process) => process.interrupt() },

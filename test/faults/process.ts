@@ -2,6 +2,7 @@ import type { RolloutSettings } from '../../src/inventory/types.js';
 import type { ApiRequest, ApiTransport } from '../../src/kubernetes/types.js';
 import { createCluster } from '../../src/kubernetes/cluster.js';
 import { identityOf } from '../../src/kubernetes/identity.js';
+import { Machines } from '../../src/kubernetes/machines.js';
 import type { Desired } from '../../src/plan/desired.js';
 import type { ProgressEvent } from '../../src/results/events.js';
 import { inspect } from '../../src/commands/inspect/inspect.js';
@@ -71,6 +72,8 @@ export interface ProcessOptions {
   onDelivered?: (call: RemoteCall, process: Process) => void;
   onEvent?: (event: ProgressEvent, process: Process) => void;
   tap?: Tap;
+  /** In place of `LOCK_MS`. */
+  lockMs?: number;
   /** No pause is shorter, so that a long wait costs fewer polls. */
   minSleepMs?: number;
 }
@@ -87,6 +90,7 @@ export class Process {
   readonly #stop = new AbortController();
   readonly #death = new AbortController();
   #stalledUntil = 0;
+  #watchesStalledUntil = 0;
   #ended: Promise<FleetResult | null> | undefined;
 
   constructor(
@@ -115,7 +119,12 @@ export class Process {
       allHosts,
       hosts: allHosts.filter(({ name }) => options.limit?.includes(name) ?? true),
       cluster,
-      lock: cluster.lease({ namespace: 'kube-system', name: 'wproxy', durationMs: LOCK_MS }),
+      machines: new Machines([async () => cluster]),
+      lock: cluster.lease({
+        namespace: 'kube-system',
+        name: 'wproxy',
+        durationMs: options.lockMs ?? LOCK_MS,
+      }),
       archive: cluster.lease({
         namespace: 'kube-system',
         name: 'wproxy-history',
@@ -171,6 +180,11 @@ export class Process {
     this.#stalledUntil = this.world.clock.now() + ms;
   }
 
+  /** Until then, a gateway passes on nothing of any watch. */
+  stallWatches(ms: number) {
+    this.#watchesStalledUntil = this.world.clock.now() + ms;
+  }
+
   #command() {
     const { command = 'sync', desired = GOOD, latest = () => desired } = this.options;
     if (command === 'diff') return inspect('diff', this.run, desired);
@@ -220,6 +234,10 @@ export class Process {
     const direct = this.world.cluster.transport();
     return {
       ...direct,
+      stream: async (path, signal) => {
+        const { lines, ...head } = await direct.stream(path, signal);
+        return { ...head, lines: this.#unlessStalled(lines) };
+      },
       send: (request) => {
         this.sent.push(request);
         const deliver = () => direct.send(request, NEVER_ABORTED);
@@ -230,6 +248,13 @@ export class Process {
         );
       },
     };
+  }
+
+  async *#unlessStalled(lines: AsyncIterable<string>) {
+    for await (const line of lines) {
+      if (this.world.clock.now() < this.#watchesStalledUntil) await NEVER;
+      yield line;
+    }
   }
 
   #dialer(): SshDialer {

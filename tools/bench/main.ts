@@ -2,6 +2,7 @@
 import { loadavg } from 'node:os';
 import { Fleets } from './fleets.js';
 import { againstAnsible, againstFloor, footprint } from './rows/check.js';
+import { waitingDrain } from './rows/drain.js';
 import { silentRegistries } from './rows/preflight.js';
 import { bytesOfTurn, inWaves } from './rows/rollout.js';
 import { apiRequests, largeFleet, silentNodes } from './rows/scale.js';
@@ -18,6 +19,7 @@ const BENCHMARKS: Record<string, (fleets: Fleets) => Promise<Row[]>> = {
   footprint,
   ready: noticingReady,
   turn: turnOverhead,
+  drain: waitingDrain,
   preflight: silentRegistries,
   requests: apiRequests,
   scale: largeFleet,

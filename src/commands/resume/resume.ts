@@ -64,7 +64,7 @@ export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
       );
     }
     // The node is not verified, so it stays cordoned until the admin uncordons it.
-    await turnStore(run.cluster, turn, lock).release(turn.record, {
+    await turnStore(run, turn, lock).release(turn.record, {
       keepCordon: true,
     });
     const { host, goal, revision } = turn.record;

@@ -1,5 +1,5 @@
 import type { Api } from '../api.js';
-import { budgetBlocker, listBudgets, nameOf } from './budgets.js';
+import { budgetBlocker, listBudgets, nameOf, type Budget } from './budgets.js';
 import { readNode } from '../nodes.js';
 import { DaemonSets, listPodsOnNodes } from '../pods.js';
 import type { BudgetWait, DrainBlocker, DrainPolicy } from '../types.js';
@@ -10,12 +10,13 @@ export async function findDrainBlockers(
   api: Api,
   nodes: readonly string[],
   policy: DrainPolicy,
+  knownBudgets?: readonly Budget[],
 ): Promise<ReadonlyMap<string, readonly DrainBlocker[]>> {
   const blockers = new Map<string, DrainBlocker[]>(nodes.map((node) => [node, []]));
   if (blockers.size === 0) return blockers;
   const [pods, budgets] = await Promise.all([
     listPodsOnNodes(api, new Set(nodes)),
-    listBudgets(api),
+    knownBudgets ?? listBudgets(api),
   ]);
   const daemonSets = new DaemonSets(api);
   await daemonSets.lookUp(pods);
@@ -39,35 +40,30 @@ export async function findDrainBlockers(
   return blockers;
 }
 
-export async function waitForBudgets(
-  api: Api,
-  node: string,
-  options: BudgetWait,
-): Promise<readonly DrainBlocker[]> {
-  const { exhausted, signal } = options;
+export async function awaitBudgets(api: Api, node: string, options: BudgetWait): Promise<boolean> {
   const deadline = api.clock.now() + options.timeoutMs;
-  const find = async (): Promise<readonly DrainBlocker[]> =>
-    (await findDrainBlockers(api, [node], options)).get(node) ?? [];
-  const isHopeless = ({ temporary, budget = '' }: DrainBlocker): boolean =>
-    !temporary || exhausted.has(budget);
-  let blockers = await find();
-  if (options.waitForBudgets) return blockers;
   const pause = pauses(EVICTION_PAUSES);
-  let versions = '';
-  for (;;) {
-    const awaited = blockers.flatMap(({ budget }) => budget ?? []);
-    const first = blockers.find(({ budget }) => budget);
-    if (api.clock.now() >= deadline) for (const name of awaited) exhausted.add(name);
-    if (!first || blockers.some(isHopeless)) break;
-    options.onProgress(first.message);
-    await api.clock.sleep(Math.min(pause(), deadline - api.clock.now()), signal);
+  let blockers: readonly DrainBlocker[] = [];
+  let budgets: Budget[] = [];
+  const awaited = (): string[] => blockers.flatMap(({ budget }) => budget ?? []);
+  const versionsIn = (all: Budget[]): string =>
+    all
+      .flatMap((each) => (awaited().includes(nameOf(each)) ? each.metadata.resourceVersion : []))
+      .join();
+  for (let waited = false; ; waited = true) {
+    const latest = await listBudgets(api, options.signal);
     // Pods are costly to list, and a change that matters shows in the budget too.
-    const budgets = (await listBudgets(api, signal)).filter((each) =>
-      awaited.includes(nameOf(each)),
-    );
-    const latest = `at ${budgets.map(({ metadata }) => metadata.resourceVersion).join()}`;
-    if (latest !== versions) blockers = await find();
-    versions = latest;
+    if (!waited || versionsIn(latest) !== versionsIn(budgets)) {
+      blockers = (await findDrainBlockers(api, [node], options, latest)).get(node) ?? [];
+    }
+    budgets = latest;
+    const first = blockers.find(({ budget }) => budget);
+    if (!first) return waited;
+    if (api.clock.now() >= deadline || blockers.some(({ temporary }) => !temporary)) {
+      for (const name of awaited()) options.exhausted.add(name);
+      return true;
+    }
+    if (!waited) options.onProgress(first.message);
+    await api.clock.sleep(Math.min(pause(), deadline - api.clock.now()), options.signal);
   }
-  return blockers.map((blocker) => ({ ...blocker, temporary: !isHopeless(blocker) }));
 }

@@ -6,7 +6,7 @@ import type { ErrorCode } from '../../support/error-codes.js';
 import { toProblem, WproxyError } from '../../support/errors.js';
 import type { Api } from '../api.js';
 import { DaemonSets, listPods, readAgain, type Pod } from '../pods.js';
-import type { DrainOptions, Workload } from '../types.js';
+import type { DrainOptions } from '../types.js';
 import { budgetsOver, listBudgets } from './budgets.js';
 import { evict, type Eviction, type Obstacle } from './eviction.js';
 import { DELETION_PAUSES, EVICTION_PAUSES, pauses } from './pauses.js';
@@ -17,7 +17,7 @@ const CONCURRENT_EVICTIONS = 16;
 
 type Refused = Exclude<Eviction, { outcome: 'accepted' }>;
 
-export function drainNode(api: Api, node: string, options: DrainOptions): Promise<Workload[]> {
+export function drainNode(api: Api, node: string, options: DrainOptions): Promise<void> {
   const drain = new Drain(api, node, options);
   const expired = (): Error => drain.timedOut();
   return withDeadline(api.clock, { ms: options.timeoutMs, expired, signal: options.signal }, (s) =>
@@ -34,7 +34,6 @@ class Drain {
   readonly #replacements = new Replacements();
   /** Pod UIDs, since a StatefulSet reuses names. */
   readonly #evicted = new Set<string>();
-  readonly #workloads = new Map<string, Workload>();
   #obstacles: readonly Obstacle[] = [];
   #progress = '';
 
@@ -46,11 +45,11 @@ class Drain {
     this.#daemonSets = new DaemonSets(api);
   }
 
-  async run(signal: AbortSignal): Promise<Workload[]> {
+  async run(signal: AbortSignal): Promise<void> {
     setMaxListeners(0, signal);
     for (;;) {
       const pods = await this.#survey(signal);
-      if (pods.length === 0) return [...this.#workloads.values()];
+      if (pods.length === 0) return;
       const budgets = await listBudgets(this.api, signal);
       const guarded = pods.filter((pod) => budgetsOver(pod, budgets).length > 0);
       for (const group of [guarded, pods.filter((pod) => !guarded.includes(pod))]) {
@@ -90,7 +89,7 @@ class Drain {
 
   async #evictAll(pods: readonly Pod[], signal: AbortSignal): Promise<void> {
     const refusals = new Map<Pod, Refused>();
-    const pause = pauses(EVICTION_PAUSES);
+    let pause = (): number => EVICTION_PAUSES.longestMs;
     for (let due = pods.filter((pod) => !this.#isLeaving(pod)); ; due = [...refusals.keys()]) {
       const answers = await pLimit(CONCURRENT_EVICTIONS).map(
         due,
@@ -105,6 +104,8 @@ class Drain {
       }
       this.#waitingFor(refused);
       if (refused.length === 0) return;
+      // An eviction has used up a budget, which has room again as soon as the new pod is ready.
+      if (refused.length < due.length) pause = pauses(EVICTION_PAUSES);
       const asked = refused.map(({ retryAfterMs = 0 }) => retryAfterMs);
       await this.api.clock.sleep(Math.max(pause(), ...asked), signal);
     }
@@ -114,17 +115,13 @@ class Drain {
   async #evict(pod: Pod, last: Refused | undefined, signal: AbortSignal): Promise<Refused | null> {
     if (last?.outcome === 'delayed') {
       const now = await readAgain(this.api, pod, signal);
-      if (!now || now.terminating) return this.#noteLeaving(pod);
+      if (!now || now.terminating) return null;
     }
     // `signal` aborts a few microtasks after the caller's signal, so check the caller's too.
     this.options.signal.throwIfAborted();
     const eviction = await evict(this.api, pod, signal);
-    return eviction.outcome === 'accepted' ? this.#noteLeaving(pod) : eviction;
-  }
-
-  #noteLeaving({ uid, owner, finished }: Pod): null {
-    this.#evicted.add(uid);
-    if (owner && !finished) this.#workloads.set(owner.uid, owner);
+    if (eviction.outcome !== 'accepted') return eviction;
+    this.#evicted.add(pod.uid);
     return null;
   }
 

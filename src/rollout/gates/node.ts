@@ -95,12 +95,17 @@ export function sameBootGate(node: ClusterNode, { bootId }: HostFacts): Verdict 
   );
 }
 
-export function drainGate(blockers: readonly DrainBlocker[]): Verdict {
-  const lasting = blockers.filter(({ temporary }) => !temporary);
+export function drainGate(
+  blockers: readonly DrainBlocker[],
+  exhausted?: ReadonlySet<string>,
+): Verdict {
+  const lasting = blockers.filter(
+    ({ temporary, budget = '' }) => !temporary || exhausted?.has(budget),
+  );
   if (lasting.length === 0) return null;
   return new WproxyError(
     'drain-blocked',
-    `Not drained, because of ${lasting.map(({ pod }) => pod).join(', ')}`,
+    `Not drained, because of ${lasting.map(({ pod, budget }) => (budget ? `${pod} (budget ${budget})` : pod)).join(', ')}`,
     [...new Set(lasting.map(({ hint }) => hint))].join(' '),
   );
 }

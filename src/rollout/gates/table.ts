@@ -49,6 +49,8 @@ export interface Scene {
   readonly wave?: waves.Wave;
   /** Looks again at the nodes that have the revision, and halts it if one has come to harm. */
   readonly lookAgain?: () => Promise<Verdict>;
+  /** The disruption budgets that this run has waited for in vain. */
+  readonly exhausted?: ReadonlySet<string>;
 }
 
 interface Gate {
@@ -186,11 +188,11 @@ function withinBudget({ run, next, nodes, wave }: Scene): Verdict {
   );
 }
 
-async function drainable({ run, next }: Scene): Promise<Verdict> {
+async function drainable({ run, next, exhausted }: Scene): Promise<Verdict> {
   if (!run.cluster || !next?.node) return null;
   const { host, node } = next;
   const found = await run.cluster.drainBlockers([node.name], run.inventory.rollout);
   const blockers = found.get(node.name) ?? [];
   run.report({ type: 'hosts-checked', hosts: new Map([[host.name, { blockers }]]) });
-  return single.drainGate(blockers);
+  return single.drainGate(blockers, exhausted);
 }

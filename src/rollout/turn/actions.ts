@@ -180,7 +180,7 @@ async function correctionFor(turn: Turn, facts: HostFacts): Promise<string | nul
 
 async function sceneOf({ run, host, store, restarted }: Turn): Promise<Scene> {
   const node = await store.node();
-  const nodes = (await run.nodes()).map((each) => (each.name === node?.name ? node : each));
+  const nodes = (await run.nodes('fresh')).map((each) => (each.name === node?.name ? node : each));
   return { run, state: run.state(), nodes, restarted, next: { host, node } };
 }
 

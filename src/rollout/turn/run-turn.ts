@@ -47,7 +47,7 @@ async function follow(
   report: (record: TurnRecord, news: TurnNews) => void,
 ): Promise<Course> {
   const { cluster, held: lock, inventory, clock, hooks, identity } = run;
-  const store = turnStore(cluster, start, lock);
+  const store = turnStore(run, start, lock);
   const outcomes: Outcome['type'][] = [];
   const failures: Course['failures'][number][] = [];
   let last: Outcome = { type: start.admitted ? 'admitted' : 'taken-over' };

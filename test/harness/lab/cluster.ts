@@ -15,6 +15,7 @@ const NAMESPACES = '/api/v1/namespaces';
 const EVENTS = '/api/v1/events';
 const PROXIES = '/apis/config.openshift.io/v1/proxies';
 const CLUSTERS = '/apis/cluster.x-k8s.io/v1beta1/clusters';
+const MACHINES = '/apis/cluster.x-k8s.io/v1beta1/machines';
 const APPS = '/apis/apps/v1/namespaces/default';
 const BUDGETS = '/apis/policy/v1/namespaces/default/poddisruptionbudgets';
 
@@ -36,6 +37,7 @@ const OTHERS = [
   '/apis/policy/v1/poddisruptionbudgets',
   PROXIES,
   CLUSTERS,
+  MACHINES,
 ];
 
 export class Cluster {
@@ -48,12 +50,13 @@ export class Cluster {
     const definitions = [
       definition('config.openshift.io', 'v1', 'Proxy', 'proxies', 'Cluster'),
       definition('cluster.x-k8s.io', 'v1beta1', 'Cluster', 'clusters', 'Namespaced'),
+      definition('cluster.x-k8s.io', 'v1beta1', 'Machine', 'machines', 'Namespaced'),
     ];
     for (const body of definitions) {
       await this.#create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', body);
     }
     await this.#create(NAMESPACES, { metadata: { name: 'openshift-config' } });
-    for (const path of [PROXIES, CLUSTERS, `${NAMESPACES}/default`]) {
+    for (const path of [PROXIES, CLUSTERS, MACHINES, `${NAMESPACES}/default`]) {
       await waitFor(path, async () => (await this.api('GET', path)).status === 200);
     }
     const present = await Promise.all([...OTHERS, NAMESPACES].map((it) => list(this.api, it)));

@@ -2,6 +2,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { apiClient, type ApiAccess } from '../fleet/api.js';
 import { kubeconfig } from '../fleet/files.js';
 import { statePath } from '../fleet/ledger.js';
@@ -21,7 +22,7 @@ export interface ControlPlane {
   ready(): Promise<void>;
   /** Starts the controllers and the scheduler. */
   startControllers(): void;
-  restartApiServer(): Promise<void>;
+  restartApiServer(downMs?: number): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -64,9 +65,10 @@ export async function startControlPlane(dir: string, bin: string): Promise<Contr
     access,
     ready: () => untilReady(apiServer, access),
     startControllers,
-    async restartApiServer() {
+    async restartApiServer(downMs) {
       // Controllers that lived through it would each catch up at their own pace, on stale caches.
       await Promise.all([apiServer, ...controllers].map((server) => server.stop()));
+      await delay(downMs);
       apiServer = startApiServer();
       await untilReady(apiServer, access);
       startControllers();

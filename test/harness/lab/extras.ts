@@ -4,15 +4,15 @@ import type { Credentials } from './tinyproxy.js';
 
 /** What only the lab can do. */
 export interface LabExtras {
-  /** Kills the API server, starts it again, and returns once it is ready. */
-  restartApiServer(): Promise<void>;
+  /** Kills the API server, starts it again after `downMs`, and returns once it is ready. */
+  restartApiServer(downMs?: number): Promise<void>;
   /** Starts a further proxy, which lasts until the next reset. Its URL holds no credentials. */
   startProxy(demands: Credentials): Promise<string>;
 }
 
 export function labExtras({ dir }: Fleet): LabExtras {
   return {
-    restartApiServer: () => callFleet(dir, 'restartApiServer'),
+    restartApiServer: (downMs = 0) => callFleet(dir, 'restartApiServer', downMs),
     startProxy: (demands) => callFleet<string>(dir, 'startProxy', demands),
   };
 }

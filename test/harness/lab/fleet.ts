@@ -93,7 +93,7 @@ export async function startLabFleet(dir: string, nodes: number): Promise<Running
       await onAll((machine) => machine.stop());
       await controlPlane.stop();
     },
-    restartApiServer: () => controlPlane.restartApiServer(),
+    restartApiServer: (downMs) => controlPlane.restartApiServer(downMs),
     async startProxy(demands) {
       const extra = await startTinyproxy(dir, demands);
       extraProxies.push(extra);

@@ -93,32 +93,23 @@ describe('drain blockers', () => {
       ailing = `${PODS}/${name}/status`;
       world.admin('PATCH', ailing, podStatus('Running'));
     });
-    const wait = (node: string, exhausted = new Set<string>(), waitForBudgets = false) =>
-      world.run(
-        world.cluster.waitForBudgets(node, { ...drainOptions({ waitForBudgets }), exhausted }),
-      );
+    const wait = (exhausted: Set<string>) =>
+      world.run(world.cluster.awaitBudgets('win-1', { ...drainOptions(), exhausted }));
 
     it('are gone once the budget has room', async () => {
-      void world.clock
-        .sleep(20_000)
-        .then(() => world.admin('PATCH', ailing, podStatus('Running', true)));
-      expect(await wait('win-1')).to.deep.equal([]);
-      expect(world.clock.now()).to.be.within(20_000, 25_000);
-    });
-
-    it('last once the time is up, at once for the next node too', async () => {
       const exhausted = new Set<string>();
-      for (const node of ['win-1', 'win-2']) {
-        const [blocker] = await wait(node, exhausted);
-        expect(blocker).to.include({ budget: 'default/web', temporary: false });
-        expect(world.clock.now()).to.equal(60_000);
-      }
-      expect(world.count('GET', /nodeName/)).to.equal(3);
+      const heal = () => world.admin('PATCH', ailing, podStatus('Running', true));
+      void world.clock.sleep(20_000).then(heal);
+      expect([await wait(exhausted), await wait(exhausted)]).to.deep.equal([true, false]);
+      expect(world.clock.now()).to.be.within(20_000, 25_000);
+      expect([...exhausted]).to.deep.equal([]);
     });
 
-    it('are left to the drain with waitForBudgets', async () => {
-      expect((await wait('win-1', new Set(), true))[0]).to.include({ temporary: true });
-      expect(world.clock.now()).to.equal(0);
+    it('are named once the time is up, without listing the pods all along', async () => {
+      const exhausted = new Set<string>();
+      await wait(exhausted);
+      expect([world.clock.now(), ...exhausted]).to.deep.equal([60_000, 'default/web']);
+      expect(world.count('GET', /nodeName/)).to.equal(1);
     });
   });
 

@@ -9,7 +9,6 @@ import {
   ownedBy,
   podObject,
   PODS,
-  podStatus,
 } from '../../harness/support/workloads.js';
 import { World } from './world.js';
 
@@ -114,17 +113,6 @@ describe('drain', () => {
       expect(left()).to.deep.equal(['node-agent']);
     });
   }
-
-  it('says which workloads lost a pod that had not finished', async () => {
-    const job = { ownerReferences: [{ ...ownedBy('Job').ownerReferences[0], uid: 'job' }] };
-    await world.start(podObject('a'), podObject('b'), podObject('done', job));
-    world.admin('PATCH', `${PODS}/done/status`, podStatus('Succeeded'));
-    const [web, widget, ...others] = await world.run(drain());
-    expect(web).to.include({ namespace: 'default', apiVersion: 'apps/v1' });
-    const { apiVersion, kind, name, uid } = ownedBy().ownerReferences[0];
-    expect(widget).to.deep.equal({ apiVersion, kind, namespace: 'default', name, uid });
-    expect(others).to.deep.equal([]);
-  });
 
   it('names every pod and budget at the one deadline', async () => {
     await world.start(podObject('a'), podObject('b'));

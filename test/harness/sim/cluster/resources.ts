@@ -41,6 +41,7 @@ const RESOURCES: readonly Resource[] = [
   ),
   define('config.openshift.io', 'proxies', 'Proxy', 'cluster status'),
   define('cluster.x-k8s.io', 'clusters', 'Cluster', 'status', CAPI),
+  define('cluster.x-k8s.io', 'machines', 'Machine', 'status', CAPI),
 ];
 
 export function findResource(group: string, version: string, name: string): Resource | undefined {
