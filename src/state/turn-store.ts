@@ -153,7 +153,13 @@ class NodeStore implements TurnStore {
     await this.#update((node) => {
       const record = this.#record(node, [owner]);
       if (record === null) return mark ? { labels: labelsFor(mark) } : null;
-      const kept = { ...record, phase: 'returning', cordoned: false, replaced: {}, heldMachine: undefined } as const;
+      const kept = {
+        ...record,
+        phase: 'returning',
+        cordoned: false,
+        replaced: {},
+        heldMachine: undefined,
+      } as const;
       return {
         ...(record.cordoned && !keepCordon && { unschedulable: false }),
         ...(mark && { labels: labelsFor(mark) }),
