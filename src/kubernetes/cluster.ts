@@ -9,7 +9,7 @@ import { recordEvent } from './events.js';
 import { listImages } from './images.js';
 import { LeaseLock } from './lease/lease.js';
 import { NodeView } from './node-view.js';
-import { listWindowsNodes, readNode, updateNode } from './nodes.js';
+import { listLinuxNodes, listWindowsNodes, readNode, updateNode } from './nodes.js';
 import { listDaemonPods, wantsPodOn } from './pods.js';
 import type { Cluster } from './types.js';
 import { watchForChanges } from './watch.js';
@@ -24,6 +24,7 @@ export function createCluster(options: ApiOptions): Cluster {
     getObject: ({ apiVersion, resource, namespace, name }) =>
       api.call({ verb: 'get', apiVersion, resource, namespace, name }),
     windowsNodes: (selector) => listWindowsNodes(api, selector),
+    linuxNodes: () => listLinuxNodes(api),
     watchedNodes: (signal) => view.nodes(signal),
     freshNodes: (signal) => view.fresh(signal),
     node: async (name) => view.saw(await readNode(api, name)),

@@ -42,6 +42,11 @@ export async function listWindowsNodes(api: Api, selector?: string): Promise<Clu
   return (await api.list(windowsNodeCollection(selector), toNode)).items;
 }
 
+export async function listLinuxNodes(api: Api): Promise<ClusterNode[]> {
+  const query = { labelSelector: 'kubernetes.io/os=linux' };
+  return (await api.list({ ...NODES, query }, toNode)).items;
+}
+
 export async function readNode(api: Api, name: string): Promise<ClusterNode | null> {
   const found = await api.find<NodeObject>({ ...NODES, verb: 'get', name });
   return found && toNode(found);

@@ -239,6 +239,7 @@ export interface ClusterReader {
   watchedNodes(signal: AbortSignal): Promise<ClusterNode[]>;
   /** As `watchedNodes`, and proved to be current. Call this before each cordon. */
   freshNodes(signal: AbortSignal): Promise<ClusterNode[]>;
+  linuxNodes(): Promise<ClusterNode[]>;
   /** Null when there is no such Node. */
   node(name: string): Promise<ClusterNode | null>;
   /** What would stop a drain of each of these nodes now. */

@@ -3,7 +3,8 @@ import { type Assessed, willRestart } from '../fleet/assess.js';
 import { healthCheckWarnings } from '../fleet/node-annotations.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
-import { findCoverageGaps } from '../proxy/coverage.js';
+import { internalAddresses } from '../kubernetes/nodes.js';
+import { coverageWarnings } from '../proxy/coverage.js';
 import { warn } from '../results/events.js';
 import type { HostOutcome } from '../results/outcomes.js';
 import type { Forecast } from '../results/types.js';
@@ -30,7 +31,8 @@ export async function forecast(
 
   const machines = await pLimit(run.parallel).map(nodes, (node) => run.machines.holdable(node));
   warn(run, ...healthCheckWarnings(nodes.filter((_, index) => !machines[index])));
-  if (desired) warn(run, ...(await findCoverageGaps(desired.proxy.variables, nodes, cluster)));
+  const addresses = nodes.flatMap(internalAddresses);
+  if (desired) warn(run, ...coverageWarnings(desired.proxy.variables, addresses));
   try {
     const found = await cluster.drainBlockers(
       nodes.map(({ name }) => name),

@@ -84,8 +84,9 @@ describe('wproxy doctor', () => {
     expect(run.failed).to.eql([
       ...['proxy (win-1)', 'overrides (win-1)', 'Antrea (win-1)'],
       ...['match (win-2)', 'proxy (win-2)', 'Antrea (win-2)'],
+      'coverage',
     ]);
-    expect(run.warned).to.eql(['nodes', 'coverage', 'coverage']);
+    expect(run.warned).to.eql(['nodes', 'coverage']);
     expect(run.stdout).to.include('does not cover 10.96.0.1');
     for (const { outcome, hint } of run.json.checks)
       if (outcome === 'fail') expect(hint).to.match(/\w/);

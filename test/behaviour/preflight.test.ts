@@ -23,7 +23,10 @@ describe('preflight', () => {
     return `127.0.0.1:${(server.address() as AddressInfo).port}`;
   }
 
-  const through = (address: string) => ({ httpsProxy: `http://svc:${PASSWORD}@${address}` });
+  const through = (address: string) => ({
+    httpsProxy: `http://svc:${PASSWORD}@${address}`,
+    noProxy: ['10.96.0.1'],
+  });
 
   /** Runs a sync that must stop before any write. */
   async function refusal(proxy: object) {
@@ -57,7 +60,13 @@ describe('preflight', () => {
     const { code, onHost, warnings } = await refusal(through(hangsUp));
     expect([code, onHost?.step]).to.eql(['proxy-unreachable', 'preflight']);
     expect(onHost?.message).to.include(hangsUp);
-    expect(warnings.join()).to.include('add .svc and .cluster.local').and.include('10.96.0.1');
+    expect(warnings.join()).to.include('add .svc and .cluster.local');
+  });
+
+  it('stops if the kubernetes Service would be reached through the proxy', async () => {
+    const { code, hint } = await refusal({ ...through(hangsUp), noProxy: [] });
+    expect(code).to.equal('api-server-proxied');
+    expect(hint).to.include('extraNoProxy: [10.96.0.1]');
   });
 
   it('stops for a proxy that refuses the credentials', async () => {

@@ -33,6 +33,7 @@ describe('the WinHTTP proxy of one node', () => {
       httpProxy: url,
       httpsProxy: url,
       noProxy: '127.0.0.0/8,.svc,fd00::/8',
+      allowProxiedApiServer: true,
     });
     await editInventory(fleet(), { 'antrea.cleanup': 'off' });
     await host().setWinHttpProxy(THEIRS);

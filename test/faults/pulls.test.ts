@@ -88,6 +88,16 @@ describe("the proof by containerd's own client", () => {
     expect(withCtr.tried).to.have.length(2);
   });
 
+  it('tries no registry that may go, and no metadata address', async () => {
+    const world = worldWhere(WORKS, WORKS, 1);
+    const { inventory } = world;
+    const proxy = { ...inventory.proxy, ignoreRegistries: ['old.example'] };
+    world.inventory = { ...inventory, proxy };
+    listImages(world, 'old.example/app:1', '169.254.169.254/app:1', 'new.example/app:1');
+    await world.run();
+    expect([...new Set(world.tried)]).to.eql(['new.example/app:1']);
+  });
+
   it('is not run by a check of a fleet in sync', async () => {
     const world = worldWhere(WORKS, WORKS);
     await world.run();

@@ -23,7 +23,7 @@ describe('a sync that a real server refuses', () => {
   it('stops before any write when the proxy wants another password', async () => {
     const url = await labExtras(fleet()).startProxy({ user: 'svc', password: 'another' });
     await editInventory(fleet(), {
-      proxy: { httpsProxy: url.replace('//', `//svc:${PASSWORD}@`) },
+      proxy: { httpsProxy: url.replace('//', `//svc:${PASSWORD}@`), noProxy: ['10.96.0.1'] },
     });
     expect((await refusal())?.code).to.equal('proxy-credentials-refused');
   });

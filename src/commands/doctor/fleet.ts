@@ -1,15 +1,17 @@
 import type { Inventory } from '../../inventory/types.js';
+import { internalAddresses } from '../../kubernetes/nodes.js';
 import type { ClusterNode, ClusterReader } from '../../kubernetes/types.js';
 import type { Desired } from '../../plan/desired.js';
-import { apiServerProblem, findCoverageGaps } from '../../proxy/coverage.js';
+import { apiServerProblem, coverageWarnings } from '../../proxy/coverage.js';
 import type { Check } from '../../report/types.js';
 import { exclusion } from '../../fleet/node-annotations.js';
 import { ailmentOf } from '../../fleet/node-health.js';
 import { inParallel } from '../../fleet/in-parallel.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import type { Member, ReadOnlyRun } from '../../rollout/context.js';
+import { checkDirectAddresses } from '../../rollout/preflight/coverage.js';
 import { type Destinations, findDestinations } from '../../rollout/preflight/destinations.js';
-import { messageOf } from '../../support/errors.js';
+import { messageOf, toProblem } from '../../support/errors.js';
 import { markOn } from '../../state/marks.js';
 import type { HostReader } from '../../windows/types.js';
 import { about, fail, pass, warn } from './checks.js';
@@ -52,7 +54,7 @@ export async function checkFleet(pace: Pace, members: Members, fleet: Fleet): Pr
     ...checkTwins(hosts),
     ...(matcher ? checkAllListed(nodes, matcher, members, hosts) : []),
     ...(desired ? checkApiServer(fleet, desired, hosts) : []),
-    ...(desired ? await checkCoverage(fleet, desired) : []),
+    ...(desired ? await checkCoverage(fleet, desired, hosts) : []),
   ];
 }
 
@@ -124,10 +126,22 @@ function checkApiServer(fleet: Fleet, { proxy }: Desired, hosts: readonly Examin
   });
 }
 
-async function checkCoverage({ nodes, cluster }: Fleet, { proxy }: Desired): Promise<Check[]> {
-  if (!nodes || !cluster) return [];
-  const gaps = await findCoverageGaps(proxy.variables, nodes, cluster);
-  return gaps.length > 0
-    ? gaps.map((message) => warn('coverage', { message }))
-    : [pass('coverage', 'nodes and Services are reached directly')];
+async function checkCoverage(
+  { inventory, nodes, cluster }: Fleet,
+  { proxy: { variables } }: Desired,
+  hosts: readonly Examined[],
+): Promise<Check[]> {
+  const seen = hosts.flatMap(({ facts, node = null }) => (facts ? { facts, node, variables } : []));
+  if (!nodes || !cluster || seen.length === 0) return [];
+  const { problems, warnings } = await checkDirectAddresses(
+    { inventory, cluster },
+    seen,
+    seen,
+  ).catch((error: unknown) => ({ problems: [toProblem(error)], warnings: [] }));
+  const gaps = [...coverageWarnings(variables, nodes.flatMap(internalAddresses)), ...warnings];
+  const checks = [
+    ...problems.map((problem) => fail('coverage', problem)),
+    ...gaps.map((message) => warn('coverage', { message })),
+  ];
+  return checks.length > 0 ? checks : [pass('coverage', 'nodes and Services are reached directly')];
 }

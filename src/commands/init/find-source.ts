@@ -14,8 +14,8 @@ import {
 import { hasCode, WproxyError } from '../../support/errors.js';
 
 export type FoundSource =
-  | { readonly kind: 'openshift' }
-  | ({ readonly kind: 'capi' } & CapiCluster)
+  | { readonly kind: 'openshift'; readonly variables: DesiredProxy['variables'] | null }
+  | ({ readonly kind: 'capi'; readonly variables: DesiredProxy['variables'] } & CapiCluster)
   | {
       readonly kind: 'static';
       readonly from: 'environment' | 'flag';
@@ -88,13 +88,13 @@ async function fromOpenShift(search: Search): Promise<FoundSource | null> {
       "OpenShift's Proxy is empty, so a sync removes the proxy variables from the nodes.",
     );
   }
-  return { kind: 'openshift' };
+  return { kind: 'openshift', variables };
 }
 
 /** Finds the Cluster object only in a cluster that is its own management cluster. */
 async function fromCapi(search: Search, capi: CapiCluster): Promise<FoundSource | null> {
   const variables = await tryReading(search, { source: 'capi', ...capi });
-  return variables && hasProxy(variables) ? { kind: 'capi', ...capi } : null;
+  return variables && hasProxy(variables) ? { kind: 'capi', variables, ...capi } : null;
 }
 
 async function fromEnvironment(search: Search): Promise<FoundSource | null> {

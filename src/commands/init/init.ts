@@ -1,11 +1,12 @@
 import { dirname, parse, resolve } from 'node:path';
 import { identityOf } from '../../kubernetes/identity.js';
 import { WINDOWS_SELECTOR } from '../../kubernetes/nodes.js';
-import type { ClusterReader } from '../../kubernetes/types.js';
+import type { ClusterNode, ClusterReader } from '../../kubernetes/types.js';
 import type { InitResult } from '../../report/types.js';
 import type { Clock } from '../../support/clock.js';
 import { WproxyError } from '../../support/errors.js';
 import { findHosts, type HostSearch } from './find-hosts.js';
+import { findNoProxy } from './find-no-proxy.js';
 import { capiClusterOf, findSource, givenSource, type Search } from './find-source.js';
 import { type Findings, inventoryText, PLACEHOLDER } from './inventory-text.js';
 import { createFile, refuseExisting } from './new-file.js';
@@ -52,6 +53,8 @@ export async function init(request: InitRequest): Promise<InitResult> {
     source,
     capi,
     hosts,
+    extraNoProxy: await findNoProxy(cluster, nodes, source, warn),
+    isRancher: nodes.some(isRanchers),
   };
   await createFile(path, inventoryText(findings));
   return {
@@ -69,6 +72,12 @@ export async function init(request: InitRequest): Promise<InitResult> {
 function nameFor(path: string, cluster: string): string {
   const { name } = parse(path);
   return (['inventory', cluster].includes(name) ? cluster : `${cluster}/${name}`).slice(-100);
+}
+
+function isRanchers({ labels, annotations }: ClusterNode): boolean {
+  return Object.keys({ ...labels, ...annotations }).some((key) =>
+    /\b(cattle|rke2)\.io\//.test(key),
+  );
 }
 
 function nextSteps(path: string, { source }: Findings): string[] {

@@ -8,6 +8,9 @@ import type { CapiCluster, FoundSource, FoundUrl } from './find-source.js';
 /** A host name cannot contain a space, so wproxy refuses this until the admin replaces it. */
 export const PLACEHOLDER = '<FILL IN>';
 
+const ALIGN =
+  "serviceOverrides: align # Rancher copies the proxy into RKE2's service, so change it there too";
+
 export interface Findings {
   readonly name: string;
   /** The inventory's folder. */
@@ -18,16 +21,19 @@ export interface Findings {
   readonly source: FoundSource | null;
   readonly capi: CapiCluster | null;
   readonly hosts: FoundHosts;
+  readonly extraNoProxy: readonly string[];
+  readonly isRancher: boolean;
 }
 
 export function inventoryText(findings: Findings): string {
   const sections = {
     cluster: clusterLines(findings),
-    proxy: [...sourceLines(findings.source), ...capiLines(findings)],
+    proxy: [...sourceLines(findings), ...capiLines(findings)],
     ssh: sshLines(findings),
     hosts: hostLines(findings.hosts),
   };
   const blocks = Object.entries(sections).map(([key, lines]) => [`${key}:`, ...lines].join('\n  '));
+  if (findings.isRancher) blocks.push(ALIGN);
   const head = '# Written by `wproxy init`. `wproxy config` checks it, and shows the defaults.';
   const name = `name: ${scalar(findings.name)} # labels reports, metrics and notifications`;
   return `${[head, name, ...blocks].join('\n\n')}\n`;
@@ -41,8 +47,12 @@ function clusterLines({ folder, cluster: { kubeconfig, context }, identity }: Fi
   ];
 }
 
-function sourceLines(source: FoundSource | null): string[] {
-  const extra = '# extraNoProxy: [.corp.example] # added to what the source says';
+function sourceLines({ source, extraNoProxy }: Findings): string[] {
+  const listOf = (...entries: string[]): string => `[${[...entries, ...extraNoProxy].join(', ')}]`;
+  const extra =
+    extraNoProxy.length > 0
+      ? `extraNoProxy: ${listOf()} # addresses of the cluster that the source leaves out`
+      : '# extraNoProxy: [.corp.example] # added to what the source says';
   switch (source?.kind) {
     case 'openshift':
       return ['source: openshift # the cluster-wide Proxy', extra];
@@ -56,14 +66,14 @@ function sourceLines(source: FoundSource | null): string[] {
         ...url('httpProxy', source.httpProxy),
         ...url('httpsProxy', source.httpsProxy),
         ...setting('noProxy', source.noProxy),
-        "extraNoProxy: [.svc, .cluster.local] # add the API server and the cluster's networks",
+        `extraNoProxy: ${listOf('.svc', '.cluster.local')} # add the API server and the cluster's networks`,
       ];
     case undefined:
       return [
         '# No proxy settings were found. Fill them in, or name a source: tkg, configmap or capi.',
         `httpProxy: http://${PLACEHOLDER}:3128`,
         `httpsProxy: http://${PLACEHOLDER}:3128`,
-        "noProxy: [localhost, 127.0.0.1, .svc, .cluster.local] # add the API server and the cluster's networks",
+        `noProxy: ${listOf('localhost', '127.0.0.1', '.svc', '.cluster.local')} # add the API server and the cluster's networks`,
       ];
   }
 }

@@ -15,7 +15,7 @@ import type { ReadOnlyRun } from '../../rollout/context.js';
 import { forecast } from '../../rollout/forecast.js';
 import { approvalGate } from '../../rollout/gates/approval.js';
 import { passPreflight } from '../../rollout/plan.js';
-import { apiServerProblems } from '../../rollout/preflight/coverage.js';
+import { checkCoverage } from '../../rollout/preflight/coverage.js';
 import { haltOf } from '../../state/halts.js';
 import { stateIn } from '../../state/notes.js';
 import { describeTurn, openTurns } from '../../state/turn-record.js';
@@ -65,10 +65,9 @@ export function inspect(
     warn(run, ...openTurns(fleet.nodes, fleet.state).map(describeTurn));
     if (halt) warn(run, `${describeHalt(halt)}. ${haltHint(halt)}`);
     if (options.preflight) await passPreflight(run, hosts, desired, 'sync');
-    for (const { message, hint } of [
-      approvalGate(run, revision) ?? [],
-      apiServerProblems(run, hosts),
-    ].flat()) {
+    const { problems, warnings } = await checkCoverage(run, hosts);
+    warn(run, ...warnings);
+    for (const { message, hint } of [approvalGate(run, revision) ?? [], problems].flat()) {
       warn(run, `A sync would be refused. ${message}. ${hint}`);
     }
   });

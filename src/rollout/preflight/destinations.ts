@@ -1,3 +1,4 @@
+import type { ProxySettings } from '../../inventory/types.js';
 import type { ClusterNode, ClusterReader } from '../../kubernetes/types.js';
 import type { Desired } from '../../plan/desired.js';
 import { isLoopback } from '../../proxy/bypass.js';
@@ -39,10 +40,7 @@ export async function findDestinations(
   const { images, warnings } = await podImages(cluster, nodes);
   const found = new Set([...byUse(images), ...byUse(nodes.flatMap((node) => node.images ?? []))]);
   const registries = [...found].filter(
-    (url) =>
-      !checkUrls.includes(url) &&
-      !NEVER_DIALLED.test(url) &&
-      !proxy.ignoreRegistries?.some((name) => isRegistryNamed(url, name)),
+    (url) => !checkUrls.includes(url) && isToBeTried(url, proxy),
   );
   const left = registries.splice(MAX_REGISTRIES).map((url) => new URL(url).host);
   if (left.length > 0) {
@@ -51,6 +49,14 @@ export async function findDestinations(
     );
   }
   return { checkUrls, registries, warnings };
+}
+
+export function isToBeTried(
+  registryUrl: string,
+  { ignoreRegistries = [] }: ProxySettings,
+): boolean {
+  const isIgnored = ignoreRegistries.some((name) => isRegistryNamed(registryUrl, name));
+  return !isIgnored && !NEVER_DIALLED.test(registryUrl);
 }
 
 /** Routes as Go would, except that a loopback check URL goes through the proxy. */

@@ -7,7 +7,7 @@ import { toProblem, WproxyError } from '../../support/errors.js';
 import type { ReadOnlyRun } from '../context.js';
 import type { Objective } from '../objective.js';
 import type { Comparison } from './compare.js';
-import { apiServerProblems } from './coverage.js';
+import { checkCoverage } from './coverage.js';
 import { type Destinations, findDestinations } from './destinations.js';
 import { tryChange } from './try-change.js';
 import { proxyVariablesOf } from './variables.js';
@@ -33,8 +33,9 @@ export async function preflight(
   goal: Objective['goal'] = 'sync',
 ): Promise<Preflight> {
   const tested = new Map<string, Tested>();
-  const warnings: string[] = [];
-  const [problem] = apiServerProblems(run, hosts);
+  const coverage = await checkCoverage(run, hosts, goal);
+  const warnings = [...coverage.warnings];
+  const [problem] = coverage.problems;
   let refusal = problem ? new WproxyError(problem.code, problem.message, problem.hint) : null;
 
   const atRisk = hosts.filter(

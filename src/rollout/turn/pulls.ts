@@ -3,8 +3,10 @@ import type { Inventory } from '../../inventory/types.js';
 import type { ClusterNode, ClusterReader } from '../../kubernetes/types.js';
 import { observeRequest } from '../../plan/observe-request.js';
 import { fullReferenceOf } from '../../proxy/reference.js';
+import { registryUrlOf } from '../../proxy/registry.js';
 import type { TurnRecord } from '../../state/turn-record.js';
 import { type HostFacts, type ObserveRequest, PULL_STAGES } from '../../windows/types.js';
+import { isToBeTried } from '../preflight/destinations.js';
 import { Unhealthy } from './health.js';
 
 const MAX_REGISTRIES = 5;
@@ -20,7 +22,10 @@ export async function requestBeforeTurn(
   // `source: none` is the admin's word that the way out may close.
   if (!node || !cluster || inventory.proxy.source.value === 'none') return request;
   const listed = node.images?.length ? node.images : await cluster.podImages(node.name);
-  const references = listed.flatMap((image) => fullReferenceOf(image) ?? []);
+  const references = listed.flatMap((image) => {
+    const url = registryUrlOf(image);
+    return url !== null && isToBeTried(url, inventory.proxy) ? (fullReferenceOf(image) ?? []) : [];
+  });
   const byRegistry = new Map(references.map((image) => [image.split('/', 1)[0], image]));
   return { ...request, images: [...byRegistry.values()].slice(0, MAX_REGISTRIES) };
 }

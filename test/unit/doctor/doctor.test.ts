@@ -250,9 +250,9 @@ describe('doctor', () => {
     expect(await findings()).to.eql(['warn settings win-1']);
   });
 
-  it("warns where NO_PROXY misses the cloud's metadata address", async () => {
+  it("fails where NO_PROXY misses the cloud's metadata address", async () => {
     world.admin('PATCH', '/api/v1/nodes/win-1', { spec: { providerID: 'aws:///a/i-1' } });
-    expect(await findings()).to.eql(['warn coverage']);
+    expect(await findings()).to.eql(['fail coverage']);
   });
 
   it('fails on a proxied API server, unless that is allowed', async () => {

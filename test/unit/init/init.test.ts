@@ -74,6 +74,32 @@ describe('init', () => {
     expect(written().name).to.equal(`${new URL(world.cluster.server).host}/gpu`);
   });
 
+  for (const request of [{}, { proxy: PROXY_URL }]) {
+    it(`adds what NO_PROXY must cover to ${request.proxy ? '--proxy' : 'a source'}`, async () => {
+      const service = { metadata: { name: 'kubernetes' }, spec: { clusterIP: 'fd00:96::1' } };
+      world.admin('POST', '/api/v1/namespaces/default/services', service);
+      world.admin('PATCH', '/api/v1/nodes/win-1', { spec: { providerID: 'aws:///a/i-1' } });
+      for (const address of ['10.4.7.11', '10.4.7.12']) {
+        const metadata = { name: address, labels: { 'kubernetes.io/os': 'linux' } };
+        const status = { addresses: [{ type: 'InternalIP', address }] };
+        world.admin('POST', '/api/v1/nodes', { metadata, spec: {}, status });
+      }
+      await run(request);
+      expect((await desired()).NO_PROXY).to.match(
+        /,fd00:96::1,169\.254\.169\.254,10\.4\.7\.0\/24$/,
+      );
+    });
+  }
+
+  it("aligns the services' own variables in a cluster of Rancher's", async () => {
+    world.admin('PATCH', '/api/v1/nodes/win-1', {
+      metadata: { labels: { 'cattle.io/os': 'windows' } },
+    });
+    await run();
+    const inventory = await loadInventory(path, { env: {}, sourceNames: SOURCE_NAMES });
+    expect(inventory.serviceOverrides).to.equal('align');
+  });
+
   it('writes the port and the jump hosts', async () => {
     const ssh = { port: 2222, proxyJump: 'ops@gate.example:22,[fd00::1]' };
     await run({ ssh });

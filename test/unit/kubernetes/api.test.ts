@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { createCluster } from '../../../src/kubernetes/cluster.js';
 import { ARCHIVE_NAME, requiredPermissions } from '../../../src/kubernetes/permissions.js';
 import type { Permission } from '../../../src/kubernetes/types.js';
-import { findCoverageGaps } from '../../../src/proxy/coverage.js';
+import { findDirectAddresses } from '../../../src/proxy/direct-addresses.js';
 import { drainOptions, hold, PROXY, watching } from '../../harness/support/cluster.js';
 import { STRICT } from '../../harness/support/workloads.js';
 import { World } from './world.js';
@@ -153,8 +153,7 @@ describe('API calls', () => {
     };
     const watch = watching(cluster, 'windows-nodes');
     await world.run(Promise.all([cluster.identity(), cluster.drainBlockers(['win-1'], STRICT)]));
-    const proxied = { HTTP_PROXY: null, HTTPS_PROXY: 'http://proxy.example', NO_PROXY: null };
-    await world.run(findCoverageGaps(proxied, [], cluster));
+    await world.run(findDirectAddresses(cluster, [], true));
     const held = await world.run(hold(cluster, 'run'));
     const node = await world.run(cluster.updateNode('win-1', () => ({ unschedulable: true })));
     await world.run(cluster.drain('win-1', drainOptions()));
