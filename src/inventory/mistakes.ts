@@ -15,8 +15,9 @@ export class Mistakes {
   private count = 0;
 
   add(where: string, cause: string, remedy: string): void {
-    if (++this.count <= MAX_LISTED)
+    if (++this.count <= MAX_LISTED) {
       this.listed.push({ message: oneLine(`${where}: ${cause}`), remedy: oneLine(remedy) });
+    }
   }
 
   throwIfAny(): void {

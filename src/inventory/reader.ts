@@ -119,13 +119,13 @@ export class InventoryReader {
       const text = await readText(path, 'the file');
       const endOfLastLine = `${text}\n`.indexOf('\n', text.trimEnd().length);
       const garbled = text.split('\n').findIndex(isGarbled) + 1;
-      if (garbled > 0)
+      if (garbled > 0) {
         this.refuse(
           at,
           `comes from ${path}:${garbled}, which ${NOT_UTF8}`,
           'Save that file as UTF-8.',
         );
-      else if (text.trim() !== '') return text.slice(0, endOfLastLine);
+      } else if (text.trim() !== '') return text.slice(0, endOfLastLine);
       else this.refuse(at, `comes from ${path}, which is empty`, 'Put the value in that file.');
     } catch (error) {
       if (!(error instanceof WproxyError)) throw error;

@@ -81,8 +81,9 @@ async function readLogin(
   ];
   if (!keys.user || !keys.password) {
     const missing = keys.user ? passwordAt : userAt;
-    if (keys.user ?? keys.password)
+    if (keys.user ?? keys.password) {
       reader.refuse(missing, 'is missing', 'Give both user and password, or neither.');
+    }
     return undefined;
   }
   const user =

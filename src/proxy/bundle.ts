@@ -28,8 +28,9 @@ function unwrap(bytes: Buffer): Buffer {
 function fromBytes(bytes: Buffer, where: string, warn: Warn): Promise<Certificate[]> {
   if (isDer(bytes)) return fromDer(bytes, where);
   // After UTF-16's byte order mark, these certificates would be passed over without a word.
-  if ((bytes[0] ?? 0) >= 0xfe && bytes.includes('BEGIN '))
+  if ((bytes[0] ?? 0) >= 0xfe && bytes.includes('BEGIN ')) {
     throw damaged(where, 'starts as UTF-16 and goes on as ASCII');
+  }
   return fromPem(textOf(bytes), where, warn);
 }
 

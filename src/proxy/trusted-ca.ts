@@ -15,8 +15,9 @@ export async function readTrustedCA(
 ): Promise<Certificate[]> {
   if (setting === undefined) return [];
   const { value, where } = setting;
-  if ('text' in value)
+  if ('text' in value) {
     return bundleInText({ value: value.text, where: `${where}: proxy.trustedCA` }, warn);
+  }
   if ('file' in value) {
     const bytes = await readBytes(value.file, `the trusted CA (${where})`);
     return bundleIn(bytes, value.file, warn);

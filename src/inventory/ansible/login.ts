@@ -74,8 +74,9 @@ export class LoginReader {
       return destination?.port === undefined ? destination : undefined;
     };
     const { name, where } = this.host;
-    if (isGarbled(name))
+    if (isGarbled(name)) {
       throw refusal(where, `a host's name ${NOT_UTF8}`, 'Save the file as UTF-8.');
+    }
     const destination = this.#value('address', parse) ?? parse(name);
     // The name goes into reports, so it must not be one that holds a password.
     if (parse(name) || (destination && /^[^\p{Cc}:=]+$/u.test(name))) return destination;

@@ -87,8 +87,9 @@ export class HostVariables {
 
   #reference(name: string, host?: string): Evaluation {
     const owner = host === undefined ? this : this.outside.hostNamed(host);
-    if (!owner)
+    if (!owner) {
       return { obstacle: `is a template, and the variables of ${host ?? ''} are not known` };
+    }
     if (owner.#get(name)) return owner.#evaluate(name);
     return { obstacle: `is a template, and the inventory does not set ${name}`, lack: 'undefined' };
   }

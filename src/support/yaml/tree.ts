@@ -80,7 +80,7 @@ export function prepareTree(
       }
       const [map, pair] = above.slice(-2);
       if (role !== 'key' || !isPair(pair) || isMergeKey(node)) return undefined;
-      const name = String(node.value ?? '').trim();
+      const name = (typeof node.value === 'string' ? node.value : (node.source ?? '')).trim();
       const siblings = getOrCreate(keys, map, () => new Map<string, Pair>());
       const first = siblings.get(name) ?? pair;
       if (first !== pair && origin.dialect === 'strict') {
@@ -114,11 +114,15 @@ export function prepareTree(
 function refuseBomb(root: unknown, refuse: (node: unknown, why: Explanation) => never): void {
   let size = 0;
   const measure = (node: unknown, depth: number): void => {
-    if (isPair(node)) return [node.key, node.value].forEach((part) => measure(part, depth + 1));
+    if (isPair(node)) {
+      [node.key, node.value].forEach((part) => measure(part, depth + 1));
+      return;
+    }
     if (depth > MAX_DEPTH) refuse(node, TOO_DEEP);
     size += VALUE_WEIGHT + (isScalar(node) ? (node.source?.length ?? 0) : 0);
-    if (size > MAX_EXPANDED_SIZE)
+    if (size > MAX_EXPANDED_SIZE) {
       refuse(node, ['aliases expand this file to over 10 MB', 'Use fewer aliases.']);
+    }
     if (isCollection(node)) for (const item of node.items) measure(item, depth + 1);
   };
   measure(root, 0);
@@ -133,19 +137,22 @@ function faultOf(
   const text = isScalar(node) ? (node.source ?? '') : '';
   const isUsableKey =
     isScalar(node) && (dialect !== 'strict' || !['', '__proto__'].includes(text.trim()));
-  if (role === 'key' && !isUsableKey)
+  if (role === 'key' && !isUsableKey) {
     return ['a key must be a name', `If it starts with { or [: ${QUOTE_IT}`];
+  }
   const owner = above.at(role === 'value' ? -1 : -2);
   const isMerged = role !== 'key' && isPair(owner) && isMergeKey(owner.key);
   if (isMerged && !isMap(node) && !(isSeq(node) && role === 'value')) {
     return ['<< can only merge maps', 'Point it at a map: <<: *name.'];
   }
   // Of Ansible's variables, only those that wproxy uses are judged.
-  if (isGarbled(text) && dialect !== 'ansible')
+  if (isGarbled(text) && dialect !== 'ansible') {
     return [`a value ${NOT_UTF8}`, 'Save the file as UTF-8.'];
+  }
   if (dialect !== 'strict') return undefined;
-  if (node.tag && node.tag !== 'tag:yaml.org,2002:str')
+  if (node.tag && node.tag !== 'tag:yaml.org,2002:str') {
     return ['a value that starts with ! is a YAML tag', QUOTE_IT];
+  }
   // "C:\new\temp" is valid YAML, and holds a line break and a tab.
   if (/^"[a-z]:\\[^\\]/i.test(source.slice(startOf(node), startOf(node) + 5))) return BACKSLASH;
   const isPlain = isScalar(node) && node.type === 'PLAIN' && !node.tag;
