@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { type Assessed, willRestart } from '../fleet/assess.js';
 import { healthCheckWarnings } from '../fleet/node-annotations.js';
+import { internalAddresses } from '../kubernetes/nodes.js';
 import type { ClusterNode } from '../kubernetes/types.js';
 import type { Desired } from '../plan/desired.js';
-import { internalAddresses } from '../kubernetes/nodes.js';
 import { coverageWarnings } from '../proxy/coverage.js';
 import { warn } from '../results/events.js';
 import type { HostOutcome } from '../results/outcomes.js';

@@ -4,7 +4,7 @@ import type { SimPull } from '../harness/sim/host/pulls.js';
 import { killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
 import { quickWorld, statuses, textOf } from './scenes.js';
-import { NO_PROXY_AT_ALL } from './settings.js';
+import { NEWER, NO_PROXY_AT_ALL } from './settings.js';
 import type { World } from './world.js';
 
 type Answer = Awaited<ReturnType<SimPull>>;
@@ -72,6 +72,18 @@ describe("the proof by containerd's own client", () => {
       expect(textOf(result)).to.include(said);
     });
   }
+
+  it('keeps a node cordoned that a rollback cuts off, until other settings mend it', async () => {
+    const world = worldWhere(NO_ROUTE, WORKS);
+    await world.run();
+    const { hosts } = await world.run({ command: 'rollback' });
+    expect(hosts.flatMap(({ error }) => error?.code ?? [])).to.eql(['pull-failed']);
+    expect(world.cordoned()).to.have.length(1);
+    expect(world.hostsThat('shutdown')).to.have.length(3);
+    await world.run({ desired: NEWER });
+    await expectHolding(world, NEWER);
+    expect(world.cordoned()).to.eql([]);
+  });
 
   it('rides out a bad moment of the registry', async () => {
     const answers = [NO_ROUTE, NO_ROUTE];
