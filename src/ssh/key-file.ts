@@ -77,8 +77,9 @@ function parse(path: string, text: string, passphrase?: Secret): ParsedKey {
   if (key && !(key instanceof Error) && key.isPrivateKey()) return key;
   const isLocked = text.startsWith('-----BEGIN ENCRYPTED') && key === undefined;
   if (!isLocked && !(key instanceof Error && /passphrase/i.test(key.message))) {
-    if (!HAS_25519)
+    if (!HAS_25519) {
       throw unusable(`it is damaged or Ed25519, and ${NO_25519}`, 'Use ECDSA or RSA.');
+    }
     throw unusable('it is damaged, or not a private key', USE_ANOTHER);
   }
   throw unusable(

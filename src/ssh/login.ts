@@ -89,7 +89,7 @@ export class Login {
     return undefined;
   }
 
-  async *#withKeyFiles(used: Set<string>): Attempts<boolean> {
+  *#withKeyFiles(used: Set<string>): Generator<AnyAuthMethod, boolean, boolean> {
     for (const { key, path } of this.files) {
       if (!key || !this.#claim(key, used)) continue;
       this.#tried.add(`the key ${path}`);

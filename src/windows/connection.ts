@@ -105,7 +105,9 @@ export class Connection {
     };
     return this.#timed('connect', () =>
       withDeadline({ sleep }, { ms, expired, signal }, async (abandoned) => {
-        const session = await dialer.connect(target, abandoned, (over) => (queue = over));
+        const session = await dialer.connect(target, abandoned, (over) => {
+          queue = over;
+        });
         if (abandoned.aborted || closings !== this.#closings) session.close();
         else this.#open.add(session);
         return session;

@@ -16,7 +16,7 @@ const ED25519 = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAA
 describe('a Node.js in FIPS mode', () => {
   const box = useSandbox();
 
-  async function diff(lacking: keyof typeof WITHOUT, change = (_server: { name: string }) => {}) {
+  async function diff(lacking: keyof typeof WITHOUT, change?: (server: { name: string }) => void) {
     const server = await box.server({ exec: (channel) => channel.resume().close() });
     const { port, privateKeys, knownHosts } = server.target;
     const ssh = { privateKey: privateKeys[0], knownHosts: knownHosts[0] };
@@ -26,7 +26,7 @@ describe('a Node.js in FIPS mode', () => {
       ssh,
       hosts: [`127.0.0.1:${port}`],
     };
-    change(server);
+    change?.(server);
     const args = ['diff', '-i', box.write('inventory.yaml', JSON.stringify(inventory))];
     const NODE_OPTIONS = `--require ${box.write('fips.cjs', WITHOUT[lacking])}`;
     const { stdout, stderr } = await wproxy({ dir: box.path('') }, args, {

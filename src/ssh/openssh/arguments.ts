@@ -36,6 +36,7 @@ export function loginArguments(target: SshTarget, own: Options): string[] {
     ...asArguments({
       ...ALWAYS,
       ...own,
+      ConnectTimeout: String(Math.ceil(target.connectTimeoutMs / 1000)),
       // Only if the Node has moved, since it changes which Match blocks apply.
       HostName: address !== setup.address && literal(shellSafe(address)),
       HostKeyAlias: hostKeyAlias && quoted(hostKeyAlias),

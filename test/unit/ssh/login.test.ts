@@ -5,6 +5,7 @@ import { expect } from 'chai';
 import sinon from 'sinon';
 import ssh2, { type AuthContext, type ParsedKey } from 'ssh2';
 import { loadKeyFile } from '../../../src/ssh/key-file.js';
+import { resolveTargets } from '../../../src/ssh/targets.js';
 import { Secret } from '../../../src/support/secret.js';
 import { newKeyPair, type KeyPair } from '../../harness/fleet/files.js';
 import { presentsKey } from '../../harness/sim/ssh-server.js';
@@ -107,6 +108,24 @@ describe('SSH logins', () => {
       expect(error.code).to.equal('ssh-key-unusable');
       expect(error.message).to.include(cause).and.include(privateKeys[0]).and.not.include(secret);
       expect(seen.connections).to.equal(0);
+    });
+  }
+
+  const hardware = Buffer.from('\0\0\0\x1ask-ssh-ed25519@openssh.com').toString('base64');
+  const forOpenSsh = {
+    'a hardware key': { '.ssh/id_ed25519_sk': `sk-ssh-ed25519@openssh.com ${hardware}` },
+    'a certificate': { '.ssh/id_ecdsa': newKeyPair().private, '.ssh/id_ecdsa-cert.pub': '' },
+    'a smart card': { '.ssh/config': 'PKCS11Provider /usr/lib/card.so' },
+    Kerberos: { '.ssh/config': 'GSSAPIAuthentication yes' },
+  };
+  for (const [what, files] of Object.entries(forOpenSsh)) {
+    it(`asks for OpenSSH's ssh for ${what}`, async () => {
+      const { address, port, knownHosts } = (await box.server()).target;
+      for (const [name, text] of Object.entries(files)) box.write(name, text);
+      const request = { address, port, knownHosts: knownHosts[0], connectTimeoutMs: 30_000 };
+      const [target] = (await resolveTargets([request])).targets;
+      const error = await failureOf(box.logIn(target, box.dialer({ PATH: box.path('empty') })));
+      expect(error.code).to.equal('ssh-client-failed');
     });
   }
 
