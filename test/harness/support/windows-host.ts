@@ -59,7 +59,14 @@ export function sampleLedger(revision: string): Ledger {
       previous: NO_VALUES,
       previouslyOwned: NOTHING_OWNED,
     },
-    rollout: { id: revision, previous: NO_VALUES, previouslyOwned: NOTHING_OWNED },
+    rollout: {
+      id: revision,
+      revision,
+      undone: false,
+      previous: NO_VALUES,
+      previouslyOwned: NOTHING_OWNED,
+    },
+    halted: [],
     restarts: { key: revision, count: 1 },
   };
 }

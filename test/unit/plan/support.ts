@@ -190,7 +190,8 @@ export function change(facts: HostFacts, wanted: Wanted, steps?: number): HostFa
   // Stands for the revision, whose hash is slow on purpose.
   const revision = JSON.stringify(wanted).replaceAll(PLANTED, 'secret');
   const stamp = {
-    revision,
+    revision: { hash: revision, name: revision },
+    previousRevision: undefined,
     rollout: revision,
     restartKey: revision,
     inventory: 'i',
@@ -200,12 +201,16 @@ export function change(facts: HostFacts, wanted: Wanted, steps?: number): HostFa
 }
 
 export function undo(facts: HostFacts, steps?: number): HostFacts {
-  return write(facts, undoRequest(undoPlan(facts), facts, ledgerOf(facts)), steps);
+  return write(
+    facts,
+    undoRequest(undoPlan(facts), facts, ledgerOf(facts), { scope: 'change' }),
+    steps,
+  );
 }
 
 export function rollBack(facts: HostFacts): HostFacts {
   const back = planHost(previousTarget(ledgerOf(facts), 'rollout'), facts, RESTARTS);
-  return write(facts, undoRequest(back, facts, ledgerOf(facts)));
+  return write(facts, undoRequest(back, facts, ledgerOf(facts), { scope: 'rollout' }));
 }
 
 /** A whole turn for each of the settings, one after another. */

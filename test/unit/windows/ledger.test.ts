@@ -10,13 +10,13 @@ const decode = (content: string, encoding?: BufferEncoding) =>
 
 describe('the ledger', () => {
   it('is read back as written, also after Notepad has saved it', () => {
-    expect(JSON.parse(text).formatVersion).to.equal(1);
+    expect(JSON.parse(text).formatVersion).to.equal(2);
     expect(decode(text)).to.eql(ledger);
     expect(decode(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le')).to.eql(ledger);
   });
 
   it('is refused by its version when newer, whatever its shape', async () => {
-    const { code, message } = await failureOf(() => decode('{"formatVersion":2}'));
+    const { code, message } = await failureOf(() => decode('{"formatVersion":3}'));
     expect(code).to.equal('ledger-too-new');
     expect(message).to.include('format version 2');
   });
