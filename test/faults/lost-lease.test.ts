@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { lift } from './admin.js';
+import { atStep, suffering } from './faults.js';
 import { expectHolding } from './invariants.js';
 import { quickWorld } from './scenes.js';
 import { BAD, GOOD, NEWER } from './settings.js';
@@ -43,6 +44,19 @@ for (const [how, lose] of Object.entries(LOSSES)) {
       await world.run();
       const backup = backUp(world);
       await world.run({ desired: BAD });
+      lose(world, backup);
+      await expectHalted(world, BAD);
+    });
+
+    it('leaves a value halted whose node was still to be put back', async () => {
+      const world = quickWorld(2);
+      await world.run();
+      const backup = backUp(world);
+      const when = atStep('write', 'win-1', true);
+      await world.attempt({
+        desired: BAD,
+        ...suffering({ fault: 'killed', delivered: false, when }).options,
+      });
       lose(world, backup);
       await expectHalted(world, BAD);
     });
