@@ -106,7 +106,7 @@ async function halt(turn: Turn): Promise<Finding> {
   const revision = revisionOfTurn(turn);
   const { halt: stored, isNew } = await addHalt(turn.lock, [revision], {
     ...whereOf(turn),
-    cause: error?.message ?? 'Its turn failed',
+    cause: error?.message ?? 'Its turn failed in an earlier run',
     since: turn.clock.date().toISOString(),
   });
   if (!isNew) return { halt: stored };

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Subject, type TurnNews, warn } from '../../results/events.js';
 import type { Step } from '../../results/types.js';
 import { failureOf } from '../../state/halts.js';
+import { resumesIn } from '../../state/resumes.js';
 import type { TurnRecord } from '../../state/turn-record.js';
 import { turnStore } from '../../state/turn-store.js';
 import { asWproxyError, hasCode } from '../../support/errors.js';
@@ -77,6 +78,7 @@ async function follow(
         times: outcomes.filter((type) => type === last.type).length,
         identity,
         halted,
+        resumed: resumesIn(run.state()).latest(start) > record.since,
         released,
         stopRequested: run.stop.aborted || (record.goal === 'sync' && halted),
       });

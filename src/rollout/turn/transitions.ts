@@ -71,6 +71,8 @@ export interface Situation {
   readonly identity: string;
   /** Whether a node's failure has halted the record's revision. */
   readonly halted: boolean;
+  /** Whether `wproxy resume` has covered the host since the turn began. */
+  readonly resumed: boolean;
   readonly released: boolean;
   /** Set by a signal, or when another node has failed with this revision. */
   readonly stopRequested: boolean;
@@ -108,7 +110,10 @@ const MAX_TRIES = 3;
  * over a turn observes the host before it changes anything.
  */
 export function nextAction(record: TurnRecord, seen: Situation): Decision {
-  return record.inPlace ? inPlace(record, seen) : withRestart(record, seen);
+  const next = record.inPlace ? inPlace(record, seen) : withRestart(record, seen);
+  // The turn's halt is missing only if the lock was lost with it.
+  const wasHalted = seen.last.type === 'taken-over' && hasFailed(record) && !seen.resumed;
+  return wasHalted ? movesFor(record, seen).haltThen(next) : next;
 }
 
 function withRestart(record: TurnRecord, seen: Situation): Decision {
@@ -161,8 +166,7 @@ function withRestart(record: TurnRecord, seen: Situation): Decision {
     case 'healthy':
       return release(goal === 'restore' ? 'restored' : 'done');
     case 'not-ready':
-      // The node was NotReady before, and the revision works on other nodes, so it is not to blame.
-      if (goal === 'sync' && !record.wasReady && record.provenElsewhere) return restore;
+      if (goal === 'sync' && isExcused(record)) return restore;
       return goal === 'sync' ? haltThen(restore) : giveUp;
     case 'unhealthy':
       return goal === 'sync' ? haltThen(restore) : giveUp;
@@ -265,6 +269,16 @@ function movesFor(record: TurnRecord, { released, halted, times }: Situation): M
     haltThen: (next) => (halted ? next : act('halt')),
     again: (next) => (times < MAX_TRIES ? next : end('stuck')),
   };
+}
+
+/** The node was NotReady before, and the revision works on other nodes, so it is not to blame. */
+function isExcused({ wasReady, provenElsewhere = false }: TurnRecord): boolean {
+  return !wasReady && provenElsewhere;
+}
+
+function hasFailed(record: TurnRecord): boolean {
+  const { goal, phase } = record;
+  return goal === 'restore' ? !isExcused(record) : goal === 'sync' && phase === 'stuck';
 }
 
 function hasRestarted({ goal, phase }: TurnRecord): boolean {

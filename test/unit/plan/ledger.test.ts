@@ -63,7 +63,14 @@ describe('a write that breaks off', () => {
 
 describe('undoing', () => {
   it('is for one machine and boot only, as the change is', () => {
-    const stamp = { revision: 'r', rollout: 'i', restartKey: 'k', inventory: 'i', at: new Date(0) };
+    const stamp = {
+      revision: { hash: 'r', name: 'r' },
+      previousRevision: undefined,
+      rollout: 'i',
+      restartKey: 'k',
+      inventory: 'i',
+      at: new Date(0),
+    };
     const { expect: fence } = changeRequest(plan(SECOND, running), running, stamp);
     expect(fence).to.eql({ machine: running.machine, boot: running.boot });
   });

@@ -21,7 +21,6 @@ const RECORD: TurnRecord = {
   wasReady: true,
   stoppedServices: [],
   cordoned: true,
-  holdsAutoscaler: true,
 };
 const HOST: HostState = {
   rebooted: false,
@@ -31,7 +30,14 @@ const HOST: HostState = {
   correction: null,
   currentBoot: { boot: '2', staleBootIds: ['2'] },
 };
-const CALM = { times: 1, identity: 'me', halted: false, released: false, stopRequested: false };
+const CALM = {
+  times: 1,
+  identity: 'me',
+  halted: false,
+  resumed: false,
+  released: false,
+  stopRequested: false,
+};
 
 type More = Partial<Situation & HostState & TurnRecord>;
 
@@ -56,7 +62,9 @@ const TABLE: [state: string, outcome: Outcome['type'], more: More, decision: str
   ['sync draining', 'taken-over', released, 'end unchanged'],
   ['sync writing', 'taken-over', {}, 'observe'],
   ['sync restarting', 'taken-over', {}, 'observe'],
-  ['restore stuck', 'taken-over', {}, 'observe'],
+  ['restore stuck', 'taken-over', halted, 'observe'],
+  ['restore stuck', 'taken-over', { resumed: true }, 'observe'],
+  ['restore stuck', 'taken-over', {}, 'halt'],
 
   ['sync draining', 'drained', {}, 'write, sync writing'],
   ['sync draining', 'drained', { stopRequested: true }, 'release'],
