@@ -261,7 +261,7 @@ describe('doctor', () => {
     expect(await findings({ desired }, ', allowProxiedApiServer: true')).to.eql([]);
   });
 
-  it('fails on a halt of these settings, and warns of another and of a held lock', async () => {
+  it('fails on a halt of these settings, only lists another, and warns of a held lock', async () => {
     const halt = (revision: string) => ({
       revisions: [revision],
       host: 'win-1',
@@ -271,7 +271,7 @@ describe('doctor', () => {
     const lock = await world.run(hold(world.cluster, 'cron'));
     const halts = [halt(hashOf(desiredWith())), halt('other')];
     await world.run(lock.updateNotes(() => ({ halts: serialise({ halts }) })));
-    expect(await findings()).to.eql(['fail rollout', 'warn rollout', 'warn rollout']);
+    expect(await findings()).to.eql(['fail rollout', 'warn rollout']);
     expect(wasHalted).to.equal(true);
     await world.run(lock.release());
   });

@@ -155,10 +155,10 @@ describe('the Lease', () => {
 
   it('refuses a newer format by name', async () => {
     await world.run((await take()).release());
-    annotate({ 'lock.wproxy/format': '2' });
+    annotate({ 'lock.wproxy/format': '3' });
     await world.refusal(acquire(world.cluster, 'next'), 'newer-format');
     const { message } = await world.refusal(world.cluster.lease(OPTIONS).read(), 'newer-format');
-    expect(message).to.include('kube-system/wproxy has format 2');
+    expect(message).to.include('kube-system/wproxy has format 3');
   });
 
   it('never has two holders, whatever happens to the requests of one', async () => {

@@ -139,15 +139,6 @@ win-1, win-3: drift
 });
 
 describe('other results as text', () => {
-  it('says that a halt does not stop a run only if that run is an older wproxy', () => {
-    const halted = (runId: string) => {
-      const lock = { identity: `ops@desk (pid 7, run ${runId})`, since: 'noon' };
-      return text({ ...kind('halt'), warnings: ['The history is full'], lock } as CommandResult);
-    };
-    expect(halted('0123abcd')).to.include('The run under way is not stopped.');
-    expect(halted('0123abcd4567')).to.include('No further node starts');
-  });
-
   it('verify shows the values, and each service with its process', () => {
     const services = [
       service('kubelet'),

@@ -18,7 +18,7 @@ describe('the ledger', () => {
   it('is refused by its version when newer, whatever its shape', async () => {
     const { code, message } = await failureOf(() => decode('{"formatVersion":3}'));
     expect(code).to.equal('ledger-too-new');
-    expect(message).to.include('format version 2');
+    expect(message).to.include('format version 3');
   });
 
   const damage = {
