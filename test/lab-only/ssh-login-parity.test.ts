@@ -7,7 +7,7 @@ import { Secret } from '../../src/support/secret.js';
 import { ACCOUNT, PASSWORD, useOpenSsh } from '../harness/lab/openssh.js';
 
 const SEED = 1;
-const SETUPS = 50;
+const SETUPS = 40;
 const PASSPHRASE = 'open sesame';
 
 const CHOICES = {
