@@ -50,14 +50,19 @@ describe('a budget that never yields', () => {
     await expectHeld(fleet(), 'win-2', await wanted(fleet()));
   });
 
-  it('that looks as if it might is retried to the deadline, and the cordon is lifted', async () => {
+  it('that looks as if it might is waited for, under a cordon only with waitForBudgets', async () => {
     // A second pod, which no node fits, is one that could turn healthy at any moment.
     const nowhere = { nodeName: undefined, nodeSelector: { zone: 'none' } };
     const pending = podObject('db-2', { labels: { app: 'db' } }, nowhere);
     await admin(fleet(), 'POST', '/api/v1/namespaces/default/pods', pending);
     await budgetExpects(2);
     await editInventory(fleet(), { 'rollout.drainTimeout': '4s' });
+    const uncordoned = await wproxyJson(fleet(), ['sync', ...ONLY_WIN_1]);
+    expectExit(uncordoned, 1);
+    expect(uncordoned.json.hosts[0]?.error).to.include({ step: 'gate', code: 'drain-blocked' });
+    await expectDisruptions(fleet(), turnOf('win-2'));
 
+    await editInventory(fleet(), { 'rollout.waitForBudgets': true });
     const sync = await wproxyJson(fleet(), ['sync', ...ONLY_WIN_1]);
     expectExit(sync, 1);
     const error = sync.json.hosts[0]?.error;
