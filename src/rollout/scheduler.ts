@@ -99,6 +99,7 @@ class Scheduler {
 
   /** One at a time, and those that are down first, since that takes nothing more down. */
   async #putHarmedBack(): Promise<void> {
+    await this.run.nodes('fresh');
     for (;;) {
       const halted = await this.#lookAgain();
       if (halted) this.#stops.unshift(halted);

@@ -40,6 +40,19 @@ describe('a sync with default settings', () => {
     expect(world.hostsThat('shutdown')).to.deep.equal(['win-1']);
   });
 
+  it('sees at its end that a changed node has died, although its watch has stalled', async () => {
+    const world = new World(2);
+    const { error } = await world.run({
+      onEvent(event, process) {
+        if (event.type !== 'step' || event.step !== 'uncordon' || event.turn.host !== 'win-2')
+          return;
+        process.stallWatches(Infinity);
+        void world.misbehave('win-1', { notReadyWhenHolding: 'good.example' });
+      },
+    });
+    expect(error?.code).to.equal('halted');
+  });
+
   it('is stopped in its waves by a halt that is throttled and far away', async () => {
     const world = new World(61, { maxUnavailable: { count: 20 } });
     world.api('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable: 20 } });
