@@ -9,7 +9,7 @@ import { upFleet } from '../harness/fleet/client.js';
 import type { Fleet } from '../harness/fleet/types.js';
 import { DEPLOY } from '../harness/lab/accounts.js';
 import { run } from '../harness/lab/processes.js';
-import { installPromtool } from '../harness/lab/promtool.js';
+import { installPrometheus } from '../harness/lab/prometheus.js';
 import { PROXY_CA } from '../harness/support/certificates.js';
 import { editInventory, wproxy } from '../harness/support/cli.js';
 import { expectExit, plantPassword, setProxy } from '../harness/support/scenes.js';
@@ -121,7 +121,7 @@ describe('the metrics and the alert rules', function () {
   const written = new Map<State, string>();
   let promtool: string, dir: string, fleet: Fleet | undefined;
 
-  before('install promtool', async () => (promtool = await installPromtool()));
+  before('install promtool', async () => ({ promtool } = await installPrometheus()));
 
   before('have wproxy write metrics in each state', async () => {
     dir = await mkdtemp(join(tmpdir(), 'wproxy-alerts-'));

@@ -64,6 +64,30 @@ describe('deploy/', () => {
     for (const { metadata } of objects) expect(metadata?.namespace ?? 'wproxy').to.equal('wproxy');
   });
 
+  it('probes and announces the port at which watch listens', () => {
+    const [
+      {
+        spec: { template },
+      },
+    ] = objectsIn('watch');
+    const [
+      {
+        args,
+        ports: [port],
+        livenessProbe,
+      },
+    ] = template.spec.containers;
+    expect(args.join(' ')).to.include(`--listen :${port.containerPort}`);
+    expect(template.metadata.annotations['prometheus.io/port']).to.equal(`${port.containerPort}`);
+    expect(livenessProbe.httpGet).to.eql({ path: '/healthz', port: port.name });
+  });
+
+  it('has every alert in the manual', () => {
+    const [{ groups }] = objectsIn('prometheus/alerts');
+    const listed = read('docs/scheduling.md').match(/Wproxy\w+/g);
+    expect(listed).to.have.members(groups[0].rules.map(({ alert }) => alert));
+  });
+
   it('has a failed Job removed, so that an alert on it clears', () => {
     const [{ spec }] = objectsIn('cronjob');
     expect(spec.jobTemplate.spec.ttlSecondsAfterFinished).to.be.within(1, 3600);
