@@ -40,10 +40,11 @@ describe('a Machine on the real API server', () => {
       const node = (await cluster.node('win-1'))!;
       expect(await machines.holdable(node)).to.equal(null);
       await applyManifests(fleet(), ['cluster-api']);
-      const machine = await waitFor('the role', () => machines.holdable(node));
-      expect(await machines.hold(machine!)).to.deep.equal([]);
+      await waitFor('the role', () => machines.holdable(node));
+      const machine = { namespace: 'default', name: 'md-win-1' };
+      expect(await machines.hold(machine)).to.deep.equal([]);
       expect(await annotations()).to.deep.equal({ other: 'kept', [SKIP]: 'wproxy' });
-      expect(await machines.release(machine!)).to.deep.equal([]);
+      expect(await machines.release(machine)).to.deep.equal([]);
       expect(await annotations()).to.deep.equal({ other: 'kept' });
     } finally {
       cluster.close();
