@@ -19,18 +19,20 @@ export const COMMANDS = {
   sync: async (run, read) => sync(run, await read(), read),
   rollback: async (run, read) => rollback(run, await read().catch(() => null)),
   diff: async (run, read) => inspect('diff', run, await read()),
-  status: async (run, read) => status(run, await revisionIfAny(run, read), run.allHosts),
+  status: async (run, read) =>
+    withoutHosts(await status(run, await revisionIfAny(run, read), run.allHosts)),
   halt: async (run, read) => halt(run, { revision: await revisionIfAny(run, read) }),
   resume: (run) => resume(run, run.allHosts),
   'resume --all': (run) => resume(run, 'all'),
-  // Its hosts have no step or restart for the invariants to judge.
-  uninstall: async (run) => ({
-    ...(await uninstall({ ...run, confirm: async () => true })),
-    hosts: [],
-  }),
+  uninstall: async (run) => withoutHosts(await uninstall({ ...run, confirm: async () => true })),
 } satisfies Record<string, Command>;
 
 export type CommandName = keyof typeof COMMANDS;
+
+/** For a command whose hosts have no step or restart for the invariants to judge. */
+function withoutHosts(result: BaseResult): Result {
+  return { ...result, hosts: [] };
+}
 
 async function revisionIfAny(run: Run, read: () => Promise<Desired>) {
   const desired = await read().catch(() => null);
