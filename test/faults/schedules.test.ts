@@ -6,6 +6,7 @@ import { play } from './schedules/play.js';
 import { PLOTS } from './schedules/plots.js';
 import { explainFailure, scheduleOf } from './schedules/search.js';
 import { LARGE_FLEET } from './schedules/stage.js';
+import { HARMS } from './schedules/troubles.js';
 
 const QUICK = 200;
 
@@ -30,7 +31,7 @@ describe('seeded schedules of faults, mishaps and concurrent runs', function () 
     for (let seed = 1; seed <= QUICK; seed++) {
       for (const each of (await expectToPass(seed)).happened) happened.add(each);
     }
-    const kinds = Object.keys({ ...FAULTS, ...MISHAPS, ...COMMANDS, ...PLOTS });
+    const kinds = Object.keys({ ...FAULTS, ...MISHAPS, ...COMMANDS, ...PLOTS, ...HARMS });
     expect([...happened]).to.have.members([...kinds, LARGE_FLEET]);
   });
 });

@@ -1,6 +1,7 @@
 /** The twelve invariants. Each listens to the witness, and says where wproxy could not have known. */
 import type { Problem } from '../../../src/support/errors.js';
 import { PASSWORD } from '../settings.js';
+import { hooksAreHeeded, lateHarmStops, othersCount, workloadsReturn } from './aftermath.js';
 import { EXTRA, SETTINGS, type SettingsName } from './source.js';
 import {
   AUTHORITIES,
@@ -13,16 +14,7 @@ import {
   VARIABLES,
   wanted,
 } from './values.js';
-import {
-  type Actor,
-  budgetOf,
-  type HostFile,
-  type Listener,
-  TURN,
-  type Witness,
-} from './witness.js';
-
-type Invariant = (witness: Witness, broken: (how: string) => void) => Listener;
+import { type Actor, budgetOf, type HostFile, type Invariant, TURN } from './witness.js';
 
 export const AUTOSCALER_HOLD = 'cluster-autoscaler.kubernetes.io/scale-down-disabled';
 
@@ -140,7 +132,7 @@ const haltsHold: Invariant = (witness, broken) => {
   const bootsOnBad = ({ sight }: HostFile) => isBad(sight.stored) && !isBad(sight.held);
   const tried = (host: HostFile) => {
     // A node that was NotReady before says nothing about the value.
-    if (!host.turn?.wasReady || host.immune) return;
+    if (!host.turn?.wasReady || !host.failsTurnOnBad) return;
     const unawareRun = host.turn.inWave ? host.turn.by : undefined;
     halts.push({
       settings: 'bad',
@@ -316,7 +308,8 @@ const releasesOnlyVerified: Invariant = (witness, broken) => ({
     const verified = looks.some(
       (look) => isProof(look) && same(look.stored, stored) && same(look.held, held),
     );
-    if (verified && seenReady) return;
+    const isHarmed = isBad(held) && !isBad(before.held) && host.failsTurnOnBad;
+    if (verified && seenReady && !(isHarmed && host.record.goal === 'sync')) return;
     const neverLeft = host.heldSince <= before.boot || !host.turn?.restarted;
     if (isPutBack(host.sight, before) && (seenReady || neverLeft || !wasReady)) return;
     if (verified && !wasReady && !isBad(held)) return;
@@ -395,19 +388,28 @@ const claimsAreTrue: Invariant = (witness, broken) => {
 };
 
 export const INVARIANTS = {
-  1: ['No more nodes are down on its account than allowed', oneNodeDown],
+  1: [
+    'No more nodes are down on its account than allowed',
+    oneNodeDown,
+    othersCount,
+    workloadsReturn,
+  ],
   2: ['Nothing to change means nothing written or restarted', nothingWithoutNeed],
   3: ['A stale process is drift, and unreadable is not right', staleIsDrift],
   4: ['A source that cannot be read never means no proxy', noProxyOnlyIfAsked],
-  5: ['A bad value costs one node or wave, and a halt holds until resume', haltsHold],
+  5: [
+    'A bad value costs one node or wave, and a halt holds until resume',
+    haltsHold,
+    lateHarmStops,
+  ],
   6: ['It removes only what it added', removesOnlyItsOwn],
   7: ['It restarts only a drained, cordoned Node', restartsOnlyDrained],
   8: ['The password appears nowhere', noPassword],
   9: ["Users' text stays data", textStaysData],
   10: ['Every wait ends, and every error explains itself', errorsExplain],
-  11: ['A node is released only verified or put back', releasesOnlyVerified],
+  11: ['A node is released only verified or put back', releasesOnlyVerified, hooksAreHeeded],
   12: ['Output claims no more than was checked and done', claimsAreTrue],
-} satisfies Record<number, [string, Invariant]>;
+} satisfies Record<number, [string, ...Invariant[]]>;
 
 export type InvariantNumber = keyof typeof INVARIANTS;
 

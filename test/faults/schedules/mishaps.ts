@@ -3,10 +3,9 @@ import { nodeObject, nodeStatus } from '../../harness/fleet/objects.js';
 import { LEDGER } from '../../harness/sim/host/machine.js';
 import { BUDGETS, ownedBy, podObject, PODS } from '../../harness/support/workloads.js';
 import { LEASE } from '../world.js';
+import { HOUR_MS } from './aftermath.js';
 import type { Stage } from './stage.js';
 import { SETTINGS } from './source.js';
-
-const HOUR_MS = 3_600_000;
 
 /** Returns what mends it, if it lasts. */
 type Happening = (stage: Stage, host: string) => (() => unknown) | void;
@@ -44,8 +43,20 @@ export const MISHAPS = {
   },
   'never returns': (stage, host) => {
     stage.witness.mayHalt = true;
-    stage.misbehave(host, { neverReturns: true });
-    return () => stage.misbehave(host);
+    return stage.troubles.add(host, { neverReturns: true });
+  },
+  /** Strikes a bystander. */
+  'kubelet dies': ({ witness, troubles }, host) => {
+    witness.mayHalt = true;
+    const { name } = witness.hosts.findLast((each) => each.name !== host)!;
+    return troubles.add(name, { notReadyWhenHolding: '=' });
+  },
+  'pods start slowly': (stage) => slowPods(stage, 20_000),
+  'pods do not start': (stage) => slowPods(stage, 10 * HOUR_MS),
+  'beforeNode refuses': (stage, host) => failHook(stage, `${host} beforeNode`),
+  'afterNode refuses': (stage, host) => {
+    stage.witness.mayHalt = true;
+    return failHook(stage, `${host} afterNode`);
   },
   'half-write': ({ world }, host) => world.host(host).breakNextWrite(),
   'restart refused': ({ world, witness }, host) => {
@@ -100,8 +111,8 @@ export const MISHAPS = {
     source.withdraw();
     return () => source.publish(source.current);
   },
-  'clock jumps forward': ({ world }) => jump(world, 2 * HOUR_MS),
-  'clock jumps back': ({ world }) => jump(world, -25 * HOUR_MS),
+  'clock jumps forward': (stage) => jump(stage, 2 * HOUR_MS),
+  'clock jumps back': (stage) => jump(stage, -25 * HOUR_MS),
 } satisfies Record<string, Happening>;
 
 export type MishapName = keyof typeof MISHAPS;
@@ -126,7 +137,24 @@ function startPod({ world }: Stage, nodeName: string, owner: object): string {
   return name;
 }
 
-function jump({ clock }: Stage['world'], ms: number) {
+function slowPods({ world, witness, troubles }: Stage, podStartMs: number) {
+  const repairs = witness.hosts.map(({ name }) => troubles.add(name, { podStartMs }));
+  return () => {
+    for (const repair of repairs) repair();
+    // A kubelet looks at a pod again when it changes.
+    const touch = { metadata: { annotations: { mended: String(witness.tick()) } } };
+    for (const { name, ready } of [...witness.podsOf('web'), ...witness.podsOf('node-agent')])
+      if (!ready) world.api('PATCH', `${PODS}/${name}`, touch);
+  };
+}
+
+function failHook({ troubles: { failingHooks } }: Stage, hook: string) {
+  failingHooks.add(hook);
+  return () => failingHooks.delete(hook);
+}
+
+function jump({ world: { clock }, witness }: Stage, ms: number) {
+  witness.timeHasLeapt = true;
   clock.jump(ms);
   return () => clock.jump(-ms);
 }

@@ -37,8 +37,8 @@ async function playEnding(stage: Stage) {
   // No halt may keep a node from being put back, so this comes before any resume.
   if (witness.hosts.some(({ turn, everDeleted }) => turn || everDeleted))
     await stage.perform({ command: 'sync' });
-  for (const { name, turn, held, immune } of witness.hosts) {
-    if (turn && isBad(held) && !immune && !witness.lateWrite)
+  for (const { name, turn, held, failsTurnOnBad } of witness.hosts) {
+    if (turn && isBad(held) && failsTurnOnBad && !witness.lateWrite)
       stage.broken(5, `${name} was not put back`);
   }
 

@@ -28,4 +28,16 @@ export const PLOTS = {
     before: [sync('good'), { command: 'rollback', inventory: 'east' }],
     after: [{ command: 'uninstall', inventory: 'west' }, sync('good', { inventory: 'east' })],
   },
+  'bad value, run after run': {
+    before: [sync('bad', { maxRestarts: 2 })],
+    after: [sync('bad'), sync('bad')],
+  },
+  'pods that stay away': {
+    before: [sync('good', { mishap: { name: 'pods do not start' } }), sync('good')],
+    after: [],
+  },
+  'a bystander down': {
+    before: [sync('good', { mishap: { name: 'kubelet dies' }, inventory: 'east' })],
+    after: [],
+  },
 } satisfies Record<string, { before: Act[]; after: Act[] }>;

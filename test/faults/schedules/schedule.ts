@@ -6,6 +6,7 @@ import type { CommandName } from './commands.js';
 import { type MishapName, MISHAPS } from './mishaps.js';
 import { PLOTS } from './plots.js';
 import { SETTINGS, type SettingsName } from './source.js';
+import { HARMS } from './troubles.js';
 
 /** Each picks from the fleet's hosts. `rival` shares one with `all` and `west`, and has settings of its own. */
 export const INVENTORIES = {
@@ -76,6 +77,11 @@ export interface Waves {
 export interface Schedule {
   thirdHost?: boolean;
   waves?: Waves;
+  harm?: keyof typeof HARMS;
+  /** No disruption budget keeps the pods from being evicted all at once. */
+  noBudget?: boolean;
+  /** The inventory has the key `maxUnavailable`, so that every unavailable node counts. */
+  limitWrittenOut?: boolean;
   antrea?: boolean;
   pollsOften?: boolean;
   downtimeMs?: number;
@@ -171,7 +177,7 @@ const waves = fc.record<Waves>({
 });
 
 export const schedules = fc.record<Schedule>({
-  thirdHost: flag(20),
+  thirdHost: flag(35),
   antrea: flag(10),
   pollsOften: flag(10),
   // The longest outlasts a dead run's lock.
@@ -182,5 +188,8 @@ export const schedules = fc.record<Schedule>({
   acts: fc.array(act, { minLength: 1, maxLength: 5 }),
   waves: sometimes(10, waves),
   sharedNames: flag(30),
-  plot: sometimes(10, keyOf(PLOTS)),
+  plot: sometimes(20, keyOf(PLOTS)),
+  harm: sometimes(50, keyOf(HARMS)),
+  noBudget: flag(50),
+  limitWrittenOut: flag(30),
 });

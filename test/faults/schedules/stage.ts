@@ -1,6 +1,5 @@
 /** A fleet on which the acts of a schedule are played, under the eyes of the invariants. */
 import { toProblem } from '../../../src/support/errors.js';
-import type { Misbehaviour } from '../../harness/fleet/types.js';
 import { PROXY_CA } from '../../harness/support/certificates.js';
 import { BUDGETS } from '../../harness/support/workloads.js';
 import { suffering } from '../faults.js';
@@ -18,6 +17,7 @@ import {
   type Schedule,
 } from './schedule.js';
 import { EXTRA, SETTINGS, type SettingsName, Source } from './source.js';
+import { HARMS, Troubles } from './troubles.js';
 import { Actor, Witness } from './witness.js';
 
 const FIRST_HOUR = { days: [1], start: 12 * 60, end: 13 * 60, timeZone: 'UTC' };
@@ -36,6 +36,7 @@ export class Stage {
   readonly world: World;
   readonly source: Source;
   readonly witness: Witness;
+  readonly troubles: Troubles;
   readonly downtimeMs: number;
   /** What the disruption budget allows. */
   readonly evictionsAtOnce: number;
@@ -50,6 +51,7 @@ export class Stage {
     revisions: ReadonlyMap<string, SettingsName>,
   ) {
     const { thirdHost, waves, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
+    const { harm, noBudget, limitWrittenOut } = schedule;
     const more = waves?.more ?? 0;
     const world = new World(waves ? waves.canary + 3 + more : thirdHost ? 3 : 2, {
       ...(waves && {
@@ -60,6 +62,7 @@ export class Stage {
       drainTimeoutMs: SPARE_MS,
       window: window ? FIRST_HOUR : null,
       restartOnCaChange: !caInPlace,
+      countsEveryNode: limitWrittenOut,
     });
     if (!antrea)
       world.inventory = {
@@ -68,12 +71,12 @@ export class Stage {
       };
     this.world = world;
     this.downtimeMs = downtimeMs;
-    this.evictionsAtOnce = 1 + more;
+    this.evictionsAtOnce = noBudget ? world.hosts.length : 1 + more;
     world.api('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable: this.evictionsAtOnce } });
     if (world.hosts.length > 20) this.happened.add(LARGE_FLEET);
+    if (harm) this.happened.add(harm);
     if (schedule.plot) this.happened.add(schedule.plot);
     for (const [index, { name }] of world.hosts.entries()) {
-      this.misbehave(name);
       if (waves?.zones)
         world.patchNode(name, { metadata: { labels: { [ZONE]: `zone-${index % 2}` } } });
       world.host(name).onPower((up) => up && registerNode(this, name));
@@ -87,16 +90,15 @@ export class Stage {
     }
     this.source = new Source(world);
     this.witness = new Witness(world, revisions);
-    for (const host of this.witness.hosts) host.immune = this.#isImmune(host.name);
-    for (const [number, [, invariant]] of Object.entries(INVARIANTS)) {
-      const broken = (how: string) => this.broken(Number(number) as InvariantNumber, how);
-      this.witness.listeners.push(invariant(this.witness, broken));
+    for (const host of this.witness.hosts) {
+      host.immune = this.#isImmune(host.name);
+      host.failsTurnOnBad = !host.immune && !(harm && HARMS[harm].late);
     }
-  }
-
-  misbehave(host: string, how: Misbehaviour = {}) {
-    const immunity = this.#isImmune(host) && { notReadyWhenHolding: undefined };
-    void this.world.misbehave(host, { downtimeMs: this.downtimeMs, ...immunity, ...how });
+    this.troubles = new Troubles(this.witness, schedule);
+    for (const [number, [, ...parts]] of Object.entries(INVARIANTS)) {
+      const broken = (how: string) => this.broken(Number(number) as InvariantNumber, how);
+      this.witness.listeners.push(...parts.map((part) => part(this.witness, broken)));
+    }
   }
 
   broken(invariant: Violation['invariant'], how: string) {
@@ -119,7 +121,7 @@ export class Stage {
     const renames = this.schedule.sharedNames && path !== 'all';
     const names = renames ? hosts.map((_, index) => `host-${index + 1}`) : hosts;
     const limit = names.filter((_, index) => hosts[index] === act.limit);
-    const actor = new Actor(command, (self) =>
+    const actor = new Actor(command, witness.tick(), (self) =>
       world.start({
         inventory: { path, hosts, names },
         limit: limit.length > 0 ? limit : undefined,
@@ -127,6 +129,7 @@ export class Stage {
         rollout: act.oneAtATime ? { maxUnavailable: { count: 1 } } : {},
         confirm: act.prompt && (() => this.#answer(act.prompt === 'answered late')),
         minSleepMs: this.schedule.pollsOften ? 0 : POLL_MS,
+        hooks: this.troubles.hooksFor(self),
         tap: witness.tap(self),
         ...combined((act.blows ?? []).flatMap((blow) => this.#hooksFor(blow))),
       }),
@@ -140,6 +143,7 @@ export class Stage {
 
     this.happened.add(command);
     witness.running.add(actor);
+    if (witness.running.size > 1 || act.blows?.length) witness.disturbRuns();
     witness.note(`${actor.name} starts: ${command}, inventory ${path}, source ${source.current}`);
     const result = await actor.process
       .unlessKilled<Result>(COMMANDS[command](actor.process.run, read))
@@ -171,6 +175,7 @@ export class Stage {
     const host = named ?? inHand;
     this.witness.note(`mishap: ${name} (${host})`);
     this.happened.add(name);
+    this.witness.disturbRuns();
     const repair = MISHAPS[name](this, host);
     if (!repair) return;
     this.#repairs.add(repair);
@@ -178,6 +183,7 @@ export class Stage {
     void this.world.clock.sleep(forMs).then(() => {
       if (!this.#repairs.delete(repair)) return;
       this.witness.note(`mended: ${name} (${host})`);
+      this.witness.disturbRuns();
       repair();
     });
   }

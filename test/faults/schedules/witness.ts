@@ -1,5 +1,5 @@
 /** Keeps the facts that the invariants are judged by. None comes from wproxy's own reports. */
-import type { Inventory } from '../../../src/inventory/types.js';
+import type { HookName, Inventory } from '../../../src/inventory/types.js';
 import type { ApiRequest } from '../../../src/kubernetes/types.js';
 import { isReady, type Json } from '../../harness/sim/cluster/resources.js';
 import { operationOf, type SimHost } from '../../harness/sim/host.js';
@@ -21,12 +21,13 @@ import {
 
 export const TURN = 'wproxy/turn';
 
-/** From the moment that wproxy's record appears on a Node until it goes. */
+/** From the moment that wproxy's record appears on a Node until it goes, or only awaits workloads. */
 export interface Turn {
   by: Actor;
   /** Its run's canaries had passed, so that other turns may run beside it. */
   inWave: boolean;
   goal: string;
+  /** For a node that is put back after its turn, the values are those from before that turn. */
   before: Sight;
   /** False for a change that needs no restart. */
   takesDown: boolean;
@@ -44,12 +45,16 @@ export class HostFile {
   turn: Turn | null = null;
   /** Outlasts the record. */
   lastTurn: Turn | null = null;
+  /** What wproxy last stored of that turn. */
+  record: Json | null = null;
   cordon: 'wproxy' | 'admin' | null = null;
   /** When an admin last uncordoned or deleted the Node. */
   disturbedAt = -1;
   everDeleted = false;
   /** The bad value does it no harm. */
   immune = false;
+  /** The bad value's harm shows before the uncordon. */
+  failsTurnOnBad = true;
   /** The last change that a sync made, and the runs that were under way then. */
   synced: { settings: SettingsName; during: Actor[] } | null = null;
   /** The settings that syncs have changed it to since it was last rolled back. */
@@ -70,8 +75,7 @@ export class HostFile {
   }
 
   get node(): Json | null {
-    const { status, body } = this.world.cluster.handle('GET', `/api/v1/nodes/${this.name}`);
-    return status === 200 ? body : null;
+    return this.world.cluster.store.get('nodes', undefined, this.name) ?? null;
   }
 
   /** The settings that a sync gave it, if it still has them. */
@@ -112,6 +116,8 @@ export class Knowledge {
   pods: string | null = null;
   restartAccepted = false;
   sawPutBack = false;
+  /** The last hook that it ran there, if that failed. */
+  refusedBy: HookName | null = null;
 }
 
 /** One run of wproxy. */
@@ -122,13 +128,15 @@ export class Actor {
   passed = 0;
   /** What it stored on the Lease may be lost. */
   outlivedLease = false;
+  /** No fault, mishap or other run has got in its way. */
+  isUndisturbed = true;
   readonly #knowledge = new Map<string, Knowledge>();
 
   readonly process: Process;
 
   constructor(
     readonly command: CommandName,
-
+    readonly startedAt: number,
     start: (actor: Actor) => Process,
   ) {
     this.process = start(this);
@@ -159,6 +167,8 @@ export interface Listener {
   leaseLost?(): void;
 }
 
+export type Invariant = (witness: Witness, broken: (how: string) => void) => Listener;
+
 export class Witness {
   readonly hosts: HostFile[];
   readonly running = new Set<Actor>();
@@ -169,6 +179,8 @@ export class Witness {
   mayHalt = false;
   /** A stalled run's write has landed on a host that others may have released since. */
   lateWrite = false;
+  /** The wall clock has jumped, or an hour has passed, so that nothing is known to be recent. */
+  timeHasLeapt = false;
   #ticks = 0;
 
   constructor(
@@ -201,6 +213,22 @@ export class Witness {
   /** For a host in an inventory or a report, which may have another name there. */
   hostAt({ address }: { address: string }) {
     return this.host(this.world.hosts.find((host) => host.address === address)!.name);
+  }
+
+  podsOf(app: 'web' | 'node-agent') {
+    return this.world.cluster.store
+      .list('pods')
+      .filter(({ metadata }) => metadata.labels?.app === app && !metadata.deletionTimestamp)
+      .map(({ metadata, spec, status }) => ({
+        name: metadata.name as string,
+        node: spec.nodeName as string | undefined,
+        ready: status.conditions?.[0].status === 'True',
+        cannotPull: !!status.containerStatuses?.[0].state.waiting,
+      }));
+  }
+
+  disturbRuns() {
+    for (const actor of this.running) actor.isUndisturbed = false;
   }
 
   note(text: string) {
@@ -312,22 +340,27 @@ export class Witness {
   }
 
   #patched(actor: Actor, host: HostFile, before: Json, after: Json) {
-    const [was, now] = [before, after].map(({ metadata }) =>
+    const [old, stored] = [before, after].map(({ metadata }) =>
       JSON.parse(metadata.annotations?.[TURN] ?? 'null'),
     );
+    const [was, now] = [old, stored].map((record) => record?.phase !== 'returning' && record);
     const [wasCordoned, cordoned] = [before, after].map(({ spec }) => !!spec.unschedulable);
-    if (`${was?.goal} ${was?.phase} ${wasCordoned}` !== `${now?.goal} ${now?.phase} ${cordoned}`) {
-      const record = now ? `${now.goal} ${now.phase}` : 'no turn';
+    if (
+      `${old?.goal} ${old?.phase} ${wasCordoned}` !== `${stored?.goal} ${stored?.phase} ${cordoned}`
+    ) {
+      const record = stored ? `${stored.goal} ${stored.phase}` : 'no turn';
       this.note(`${actor.name} leaves ${host.name} ${cordoned ? '' : 'un'}cordoned, ${record}`);
     }
+    if (now) host.record = now;
     if (now && !was) {
       const { inventory } = actor.process.run;
       const wasReady = isReady(before) && !actor.of(host).sawNotReady;
+      const undone = now.goal === 'restore' ? host.lastTurn : null;
       const turn = {
         by: actor,
         inWave: budgetOf(inventory) > 1 && actor.passed >= inventory.rollout.canary,
         goal: now.goal,
-        before: host.sight,
+        before: { ...(undone?.before ?? host.sight), boot: host.sight.boot },
         takesDown: !now.inPlace,
         wasReady,
         cordoned: false,
