@@ -25,8 +25,9 @@ async function open(
 ): Promise<Lock> {
   const durationMs = inventory.rollout.lockDurationMs;
   const cluster = await clusters.own();
-  if (!cluster || !inventory.cluster)
+  if (!cluster || !inventory.cluster) {
     return localLockOf(context, inventory.path, subfolder, durationMs);
+  }
   return cluster.lease({ namespace: inventory.cluster.lockNamespace, name: lease, durationMs });
 }
 

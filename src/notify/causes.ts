@@ -1,10 +1,10 @@
 /** From a sync's result to what is wrong now, given what was wrong before. */
-import { groupBy } from '../report/document.js';
 import type { FailedResult } from '../report/types.js';
 import type { FleetResult, HostResult, StandingProblem } from '../results/types.js';
 import type { Cause, Standing } from '../state/problems.js';
 import { someOf } from '../support/count.js';
 import type { Problem } from '../support/errors.js';
+import { getOrCreate } from '../support/maps.js';
 import { maskPasswordsIn } from '../support/secret.js';
 import { shorten } from '../support/shorten.js';
 
@@ -44,15 +44,17 @@ export function causesAfter(earlier: readonly Cause[], result: SyncResult): read
     .map((cause) => ({ ...cause, hosts: cause.hosts.filter(isUntried(cause, result)) }))
     .filter((cause) => cause.hosts.length > 0);
 
+  const merged = new Map<string, Cause>();
+  for (const cause of [...ofRun, ...ofHosts, ...untried]) {
+    const key = `${cause.code} ${cause.step ?? ''}`;
+    getOrCreate(merged, key, () => ({ ...cause, hosts: [] })).hosts.push(...cause.hosts);
+  }
+  // Hosts that were told of stay on the list, so that a long list that shifts is no news.
   const known = new Set(earlier.flatMap((cause) => cause.hosts));
-  return groupBy([...ofRun, ...ofHosts, ...untried], ({ code, step }) => [code, step])
+  const knownFirst = (a: string, b: string): number => Number(known.has(b)) - Number(known.has(a));
+  return [...merged.values()]
     .slice(0, MAX_CAUSES)
-    .map((group) => {
-      // Hosts that were told of stay on the list, so that a long list that shifts is no news.
-      const names = group.flatMap((cause) => cause.hosts);
-      names.sort((a, b) => Number(known.has(b)) - Number(known.has(a)));
-      return { ...group[0], hosts: names.slice(0, MAX_HOSTS) };
-    });
+    .map((cause) => ({ ...cause, hosts: cause.hosts.sort(knownFirst).slice(0, MAX_HOSTS) }));
 }
 
 /** Causes go by their codes, since their messages hold details that differ from run to run. */

@@ -1,5 +1,4 @@
-import { toTheSecond } from '../report/heading.js';
-import { escapeMarkup, printable } from '../report/printable.js';
+import { escapeMarkup, printable } from '../support/printable.js';
 import type { ProgressEvent } from '../results/events.js';
 import { describeHalt, haltHint } from '../results/halts.js';
 import type { FleetResult, Halt, RunSummary, StandingProblem } from '../results/types.js';
@@ -53,7 +52,7 @@ export function failureNotice(problem: StandingProblem, cluster: string): Notifi
 }
 
 export function recoveryNotice(problem: StandingProblem, cluster: string): Notification {
-  const head = `This problem, which began at ${toTheSecond(problem.since)}, is over:`;
+  const head = `This problem, which began at ${problem.since}, is over:`;
   return { event: 'recovered', ...saying(cluster, head, ...problem.message.split('\n')), problem };
 }
 

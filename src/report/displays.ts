@@ -2,7 +2,7 @@ import type { Clock } from '../support/clock.js';
 import { formatDuration } from '../support/duration.js';
 import { span, type Span } from './document.js';
 import { paint } from './paint.js';
-import { printable } from './printable.js';
+import { printable } from '../support/printable.js';
 
 export type ProgressStream = NodeJS.WritableStream & { readonly columns?: number };
 

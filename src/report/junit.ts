@@ -3,7 +3,7 @@ import { describe } from './describe.js';
 import { hostDetails } from './fleet.js';
 import { headingProperties } from './heading.js';
 import { linesOf } from './document.js';
-import { escapeMarkup, printable } from './printable.js';
+import { escapeMarkup, printable } from '../support/printable.js';
 import { layOutAll, PLAIN, renderText } from './text.js';
 import type { Check, CommandResult } from './types.js';
 

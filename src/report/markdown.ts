@@ -1,5 +1,5 @@
 import type { Document, Line, Span } from './document.js';
-import { escapeMarkup, printable } from './printable.js';
+import { escapeMarkup, printable } from '../support/printable.js';
 
 /** Includes the colon of `http://` and the dot of `www.`, which would start a link. */
 const INLINE_SYNTAX = /[\\`*_[\]|~#$]|:(?=\/)|(?<=www)\./gi;

@@ -4,7 +4,7 @@ import { type Document, line } from './document.js';
 import { renderJUnit } from './junit.js';
 import { renderMarkdown } from './markdown.js';
 import { describeOverview, type InventoryRun } from './overview.js';
-import { printable } from './printable.js';
+import { printable } from '../support/printable.js';
 import { renderText, type Terminal } from './text.js';
 import type { CommandResult, OutputFormat } from './types.js';
 

@@ -120,7 +120,7 @@ function hostLines(hosts: readonly HostProgress[]): Line[] {
 
 /** A halt has a section of its own. */
 function problemLines({ problem }: StatusResult): Line[] {
-  if (!problem || problem.code === 'halted') return [];
+  if (!problem || (problem.code === 'halted' && problem.hosts.length === 0)) return [];
   const since = line(`since ${problem.since}`, 'dim');
   return [message(span('!', 'bad'), problem.message, [since, ...remedy(problem)])];
 }

@@ -1,6 +1,6 @@
 import { span, type Document, type Line, type Span } from './document.js';
 import { paint } from './paint.js';
-import { printable } from './printable.js';
+import { printable } from '../support/printable.js';
 import wrap from './wrap.cjs';
 
 export interface Terminal {

@@ -31,7 +31,7 @@ export class HistoryWriter {
   get warnings(): string[] {
     if (this.#archiveFault === null) return [];
     return [
-      `The history is full and has dropped its oldest entries, because they could not be archived: ${this.#archiveFault}. Apply deploy/rbac.yaml to create the archive and grant access to it.`,
+      `The history is full and has dropped its oldest entries, because they could not be archived: ${this.#archiveFault}. Apply deploy/rbac.yaml, which lets wproxy create and write the archive.`,
     ];
   }
 

@@ -1,6 +1,6 @@
 /** Markdown for a bug report. It reads as plain text too. */
 import { readFileSync } from 'node:fs';
-import { printable } from '../../src/report/printable.js';
+import { printable } from '../../src/support/printable.js';
 import { maskPasswordsIn } from '../../src/support/secret.js';
 import type { Verdict } from './assumption.js';
 import type { System } from './assumptions/powershell.js';
