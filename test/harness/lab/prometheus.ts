@@ -1,11 +1,10 @@
-import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { cached, withInstallLock } from './install.js';
-import { freePort, run, startServer } from './processes.js';
+import { unpackDebianPackage } from './debian.js';
+import { freePort, startServer } from './processes.js';
 
-/** Debian's package is only unpacked, because installing it starts a server. */
 export async function installPrometheus(): Promise<Record<'prometheus' | 'promtool', string>> {
-  const bin = join(await withInstallLock(() => cached('promtool', unpack)), 'usr', 'bin');
+  const bin = await unpackDebianPackage('prometheus');
   return { prometheus: join(bin, 'prometheus'), promtool: join(bin, 'promtool') };
 }
 
@@ -40,21 +39,4 @@ export async function startPrometheus(dir: string, rules: string, target: string
       return data.result.map(({ metric }) => metric);
     },
   };
-}
-
-async function unpack(folder: string): Promise<void> {
-  // With package lists of its own, apt needs no root.
-  const lists = join(folder, 'lists');
-  await mkdir(join(lists, 'partial'), { recursive: true });
-  const apt = [
-    `-oDir::State::Lists=${lists}`,
-    `-oDir::Cache=${lists}`,
-    '-oAcquire::Languages=none',
-  ];
-  const options = { cwd: lists, timeout: 10 * 60_000 };
-  await run('apt-get', [...apt, 'update'], options);
-  await run('apt-get', [...apt, 'download', 'prometheus'], options);
-  const archives = (await readdir(lists)).filter((name) => name.endsWith('.deb'));
-  await run('dpkg', ['--extract', ...archives, folder], options);
-  await rm(lists, { recursive: true });
 }
