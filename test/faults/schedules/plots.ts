@@ -37,7 +37,9 @@ export const PLOTS = {
     after: [],
   },
   'a bystander down': {
+    // With two hosts, `minAvailable` would hold the other one back first.
+    thirdHost: true,
     before: [sync('good', { mishap: { name: 'kubelet dies' }, inventory: 'east' })],
     after: [],
   },
-} satisfies Record<string, { before: Act[]; after: Act[] }>;
+} satisfies Record<string, { thirdHost?: true; before: Act[]; after: Act[] }>;

@@ -8,6 +8,7 @@ import { World } from '../world.js';
 import { COMMANDS, type Result } from './commands.js';
 import { AUTOSCALER_HOLD, type InvariantNumber, INVARIANTS, ZONE } from './invariants.js';
 import { MISHAPS, registerNode } from './mishaps.js';
+import { PLOTS } from './plots.js';
 import {
   type Act,
   type Blow,
@@ -50,8 +51,9 @@ export class Stage {
     private readonly schedule: Schedule,
     revisions: ReadonlyMap<string, SettingsName>,
   ) {
-    const { thirdHost, waves, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
-    const { harm, noBudget, limitWrittenOut } = schedule;
+    const { waves, antrea, downtimeMs = 0, window, caInPlace, adminsHost } = schedule;
+    const { harm, noBudget, limitWrittenOut, plot } = schedule;
+    const thirdHost = schedule.thirdHost ?? (plot && 'thirdHost' in PLOTS[plot]);
     const more = waves?.more ?? 0;
     const world = new World(waves ? waves.canary + 3 + more : thirdHost ? 3 : 2, {
       ...(waves && {
@@ -75,7 +77,7 @@ export class Stage {
     world.api('PATCH', `${BUDGETS}/web`, { spec: { maxUnavailable: this.evictionsAtOnce } });
     if (world.hosts.length > 20) this.happened.add(LARGE_FLEET);
     if (harm) this.happened.add(harm);
-    if (schedule.plot) this.happened.add(schedule.plot);
+    if (plot) this.happened.add(plot);
     for (const [index, { name }] of world.hosts.entries()) {
       if (waves?.zones)
         world.patchNode(name, { metadata: { labels: { [ZONE]: `zone-${index % 2}` } } });

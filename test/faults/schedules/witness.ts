@@ -179,7 +179,7 @@ export class Witness {
   mayHalt = false;
   /** A stalled run's write has landed on a host that others may have released since. */
   lateWrite = false;
-  /** The wall clock has jumped, or an hour has passed, so that nothing is known to be recent. */
+  /** The wall clock has jumped, so that nothing is known to be recent. */
   timeHasLeapt = false;
   #ticks = 0;
 
