@@ -142,13 +142,15 @@ class Scheduler {
     const passGates = async (): Promise<TurnStart | null> => {
       await run.held.confirm();
       await runGates('next-host', await this.#scene());
-      return admit(run, {
+      const start = await admit(run, {
         queued,
         objective,
         place,
         mayRestart: true,
         scene: () => this.#freshScene(),
       });
+      // A trouble that has begun meanwhile is waited out first, or the gates' answers would be stale.
+      return start && (await this.#changed.look(run)).troubled.length > 0 ? passGates() : start;
     };
     let start = await passGates();
     if (start && (await this.#awaitBudgets(start))) start = await passGates();

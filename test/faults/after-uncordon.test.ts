@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { abandon } from '../../src/commands/resume/resume.js';
 import { BUDGETS, ownedBy, podObject, PODS, podStatus } from '../harness/support/workloads.js';
-import { doctorOf, lift, statusOf } from './admin.js';
+import { doctorOf, lift, startHalt, statusOf } from './admin.js';
 import { killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
 import { labels, quickly, quickWorld, statuses, textOf } from './scenes.js';
@@ -128,6 +128,23 @@ describe('a node that turns unhealthy after its uncordon', () => {
     void world.clock.sleep(30_000).then(() => quickly(world, 'win-1'));
     expect((await world.run()).result).to.equal('changed');
     await expectHolding(world, GOOD);
+  });
+
+  it('is not waited for between the gates and the cordon, where a halt would be missed', async () => {
+    const world = quickWorld(4, { ...PATIENT, maxUnavailable: { count: 2 } });
+    await world.run({ maxRestarts: 1 });
+    const lapse = async () => {
+      await quickly(world, 'win-1', { notReadyWhenHolding: '=' });
+      await world.clock.sleep(10_000);
+      await startHalt(world);
+      await world.clock.sleep(20_000);
+      await quickly(world, 'win-1');
+    };
+    let lapsing: Promise<void> | undefined;
+    const { error } = await world.run({
+      onEvent: ({ type }) => void (type === 'step' && (lapsing ??= lapse())),
+    });
+    expect([error?.code, world.hostsThat('cordon')]).to.deep.equal(['halted', ['win-1']]);
   });
 
   it('is given the time of a restart if someone else is restarting it', async () => {

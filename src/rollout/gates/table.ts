@@ -68,7 +68,7 @@ const GATES: readonly Gate[] = [
   { holds: 'run',  ask: approved,          at: ['planned'] },
   { holds: 'run',  ask: notHalted,         at: ['planned', 'next-host', 'cordon'] },
   { holds: 'run',  ask: notStopped,        at: [...RESTARTS, 'next-host', 'put-back'] },
-  { holds: 'run',  ask: changedNodesWell,  at: ['next-host', 'cordon'] },
+  { holds: 'run',  ask: changedNodesWell,  at: ['next-host'] },
   { holds: 'run',  ask: sourceUnchanged,   at: ['next-host'] },
   { holds: 'run',  ask: noForeignTurn,     at: ['restart', 'put-back'] },
   { holds: 'run',  ask: windowOpen,        at: RESTARTS },
