@@ -71,7 +71,7 @@ export function globalOptions(): Option[] {
       .argParser(wholeNumber(1))
       .default(DEFAULT_FLAGS.parallel),
     new Option('-q, --quiet', 'show no progress; if everything is in sync, show only warnings'),
-    new Option('-v, --verbose', 'show each remote call and its time'),
+    new Option('-v, --verbose', 'show each remote call and its time, and long lists whole'),
   ];
 }
 

@@ -14,7 +14,7 @@ export async function withRunner<T>(
   const { env, flags, clock, terminal } = workspace.context;
   const cluster = await workspace.clusters.own();
   const notifier = await notifierOf(workspace.context, workspace);
-  // Containers often share a user, a host name and a process id, so the run needs its own id.
+  // The id tells apart the runs of one user on one machine, in the lock and in each turn's record.
   const runId = randomBytes(6).toString('hex');
   const user = env.USER ?? env.LOGNAME ?? env.USERNAME ?? 'wproxy';
   try {
@@ -24,7 +24,7 @@ export async function withRunner<T>(
       machines: workspace.machines,
       archive: await archiveOf(workspace),
       runId,
-      identity: `${user}@${hostname()} (pid ${process.pid}, run ${runId})`,
+      identity: `${user}@${hostname()} (run ${runId})`,
       reason: flags.reason,
       stop,
       clock,

@@ -1,7 +1,9 @@
 import type { InventoryRun } from '../report/overview.js';
 import { createProgress, type Progress } from '../report/progress.js';
 import { type Format, render, renderOverview, renderWarnings } from '../report/render.js';
+import type { Terminal as Shape } from '../report/text.js';
 import type { CommandResult } from '../report/types.js';
+import { withoutPlan } from '../report/without-plan.js';
 import type { Reporter } from '../results/events.js';
 import type { Clock } from '../support/clock.js';
 import { isAttended, onScreen } from './attended.js';
@@ -10,9 +12,14 @@ import { writeWhole } from './output.js';
 
 type Stream = NodeJS.WriteStream;
 
+/** Kept free below a report. */
+const QUESTION_ROWS = 1;
+
 /** Results go to stdout. Progress and bare errors go to stderr, and questions to the screen. */
 export class Terminal {
   #progressedAt: number;
+  /** What stood above the last question. */
+  #plan: CommandResult | null = null;
 
   private constructor(
     private readonly flags: Flags,
@@ -85,6 +92,7 @@ export class Terminal {
     const answer = await onScreen((screen) => {
       const plan = { ...preview, dryRun: true as const };
       screen.write(`${render(plan, 'text', this.#shapeOf(screen))}\n`);
+      this.#plan = preview;
       return ask(`${question} [y/N] `, screen, stop);
     });
     return /^y(es)?$/i.test(answer?.trim() ?? '');
@@ -102,13 +110,16 @@ export class Terminal {
   #write(result: CommandResult, format: Format, inventory?: string): void {
     const stream =
       format === 'text' && result.command === 'error' ? process.stderr : process.stdout;
-    const shown = format === 'text' && stream.isTTY ? withoutDeclinedPlan(result) : result;
+    const shown = format === 'text' && stream.isTTY ? withoutPlan(result, this.#plan) : result;
+    this.#plan = null;
     writeWhole(stream, render(shown, format, this.#shapeOf(stream), inventory));
   }
 
-  #shapeOf(stream: Stream): { color: boolean; columns: number | null } {
+  #shapeOf(stream: Stream): Shape {
     const columns = stream.isTTY && stream.columns > 0 ? stream.columns : null;
-    return { color: wantsColor(stream, this.env), columns };
+    const fits = columns !== null && stream.rows > 0 && !this.flags.verbose;
+    const rows = fits ? stream.rows - QUESTION_ROWS : undefined;
+    return { color: wantsColor(stream, this.env), columns, rows };
   }
 }
 
@@ -123,12 +134,6 @@ async function ask(question: string, output: Stream, stop: AbortSignal): Promise
   prompt.close();
   if (answer === null) output.write('\n');
   return answer;
-}
-
-/** The plan is still on the screen, above the question. */
-function withoutDeclinedPlan(result: CommandResult): CommandResult {
-  const declined = result.deferred?.code === 'declined' && 'hosts' in result;
-  return declined ? { ...result, hosts: [], warnings: [] } : result;
 }
 
 function wantsColor(stream: Stream, { NO_COLOR, FORCE_COLOR, TERM }: NodeJS.ProcessEnv): boolean {

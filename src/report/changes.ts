@@ -1,6 +1,9 @@
-import type { CertificateChange, Change, ChangeAction } from '../plan/types.js';
+import type { CertificateChange, Change, ChangeAction, VariableChange } from '../plan/types.js';
 import type { ShownCertificate } from '../proxy/types.js';
-import { line, span, type Line, type Span } from './document.js';
+import { SHORT_LIST } from './host-list.js';
+import { line, list, span, type Line, type Span } from './document.js';
+
+type Entries = NonNullable<VariableChange['entries']>;
 
 const MARKS: Readonly<Record<ChangeAction, Span>> = {
   add: span('+', 'good'),
@@ -12,7 +15,7 @@ export function changeLine(change: Change): Line {
   switch (change.kind) {
     case 'env':
       return change.entries
-        ? headed(change, change.name, entryLines(change, change.entries))
+        ? headed(change, change.name, beforeAndAfter(change, change.entries))
         : valueLine(change, change.name);
     case 'certificate':
       return headed(
@@ -45,37 +48,44 @@ function certificateDetails({
 
 function valueLine(change: Change, name: string): Line {
   if (change.action === 'update') return headed(change, name, beforeAndAfter(change));
-  const value = delimited(change.after ?? change.before ?? '');
-  return headed(change, `${name} ${value}`, []);
+  return headed(change, `${name} ${delimited(change.after ?? change.before ?? '')}`, []);
 }
 
 function headed({ action, reason }: Change, text: string, details: readonly Line[]): Line {
   const mark = MARKS[action];
   const note = reason === undefined ? [] : [span(` (${reason})`)];
-  return { mark, spans: [span(text, mark.tone), ...note], details };
+  return { mark, spans: [list(text, mark.tone), ...note], details };
 }
 
-function entryLines(
-  change: Change,
-  { added, removed }: { readonly added: readonly string[]; readonly removed: readonly string[] },
+/** What comes and goes between two long lists, such as an override's NO_PROXY or WinHTTP's bypass list. */
+export function entriesBetween(before: string | null, after: string | null): Entries | undefined {
+  const [old = [], wanted = []] = [before, after].map((text) => text?.split(/[\s,;]+/) ?? []);
+  if (Math.min(old.length, wanted.length) <= SHORT_LIST) return undefined;
+  const only = (these: string[], others: Set<string>): string[] =>
+    these.filter((entry) => entry !== '' && !others.has(entry));
+  const [added, removed] = [only(wanted, new Set(old)), only(old, new Set(wanted))];
+  return added.length + removed.length > 0 ? { added, removed } : undefined;
+}
+
+function beforeAndAfter(
+  { before, after }: Change,
+  entries = entriesBetween(before, after),
 ): Line[] {
-  if (added.length + removed.length === 0) return beforeAndAfter(change);
+  if (entries && entries.added.length + entries.removed.length > 0) {
+    const sides = [side('remove', entries.removed), side('add', entries.added)];
+    return sides.flat().map((each) => ({ ...each, flows: true }));
+  }
+  if (before === after) return after === null ? [] : [{ spans: [list(delimited(after), 'dim')] }];
   return [
-    ...removed.map((entry) => side('remove', entry)),
-    ...added.map((entry) => side('add', entry)),
+    ...side('remove', before === null ? [] : [before]),
+    ...side('add', after === null ? [] : [after]),
   ];
 }
 
-function beforeAndAfter({ before, after }: Change): Line[] {
-  if (before === after) return after === null ? [] : [line(delimited(after), 'dim')];
-  return [
-    ...(before === null ? [] : [side('remove', before)]),
-    ...(after === null ? [] : [side('add', after)]),
-  ];
-}
-
-function side(action: 'add' | 'remove', value: string): Line {
-  return { mark: MARKS[action], spans: [span(delimited(value), MARKS[action].tone)] };
+function side(action: 'add' | 'remove', values: readonly string[]): Line[] {
+  const mark = MARKS[action];
+  const text = values.map(delimited).join(', ');
+  return text === '' ? [] : [{ mark, spans: [list(text, mark.tone)] }];
 }
 
 /** Quotes a value whose ends would otherwise be invisible. */

@@ -4,7 +4,10 @@ import { span, type Span } from './document.js';
 import { paint } from './paint.js';
 import { printable } from '../support/printable.js';
 
-export type ProgressStream = NodeJS.WritableStream & { readonly columns?: number };
+export type ProgressStream = NodeJS.WritableStream & {
+  readonly columns?: number;
+  readonly rows?: number;
+};
 
 /** One thing that is under way. The same `work` again only updates its `tally` or `detail`. */
 export interface Row {
@@ -69,6 +72,8 @@ export async function spinnerDisplay(
     // The first row's title is the spinner's text. All that follows it is drawn afresh for each frame.
     suffixText: () =>
       [...shown.values()]
+        // What has scrolled off cannot be redrawn. A row with a detail may take two lines.
+        .slice(0, Math.ceil((stream.rows || Infinity) / 2))
         .map((row, index) => (index === 0 ? timeOf(row) : `  ${titleOf(row)} ${timeOf(row)}`))
         .join('\n'),
   });

@@ -2,6 +2,7 @@ import { count } from '../support/count.js';
 import {
   groupBy,
   line,
+  list,
   message,
   problemLine,
   remedy,
@@ -14,7 +15,7 @@ import {
   type Section,
   type Span,
 } from './document.js';
-import { abridged } from './host-list.js';
+import { abridged, alike, sameFor } from './host-list.js';
 import {
   type Check,
   type DoctorResult,
@@ -38,8 +39,11 @@ export function describeDoctor({ checks }: DoctorResult): Document {
   if (checks.length === 0) return { sections: [], summary: null };
   const having = (outcome: Check['outcome']): Check[] =>
     checks.filter((check) => check.outcome === outcome);
-  const passes = groupBy(having('pass'), ({ name }) => name).map(passLine);
   const [failed, warned] = [having('fail').length, having('warn').length];
+  const passes = groupBy(having('pass'), ({ name }) => name).map((group) => ({
+    ...passLine(group),
+    minor: failed + warned > 0,
+  }));
   const parts = [
     failed > 0 && `${failed} failed`,
     warned > 0 && count(warned, 'warning'),
@@ -103,29 +107,41 @@ function fetchLine({ services, variables, proxied, reason, error, notTested }: S
 function findingLines(checks: readonly Check[]): Line[] {
   const urgent = ({ name }: Check): number => Number(name === PROXY_IN_USE);
   const sorted = checks.toSorted((a, b) => urgent(b) - urgent(a));
-  return groupBy(sorted, ({ name, message, hint }) => [name, message, hint]).map((group) =>
-    checkLine(group[0], abridged(subjectsOf(group)).join(', ')),
+  const kinds = alike(
+    sorted,
+    ({ name, message, hint }) => JSON.stringify([name, message, hint]),
+    ({ subject, message }) => [subject, /^Cannot reach (\S+):/.exec(message)?.[1]],
   );
+  return kinds.map((group) => {
+    const [first] = group;
+    const same = group.filter(({ message }) => message === first.message);
+    const others = subjectsOf(group.filter(({ message }) => message !== first.message));
+    const body = checkLine(first, abridged(subjectsOf(same)).join(', '));
+    return { ...body, details: [...sameFor(others), ...(body.details ?? [])] };
+  });
 }
 
 /** Details that differ between hosts, such as addresses, are shown only in the JSON. */
 function passLine(group: Checks): Line {
   const [first] = group;
   const subjects = subjectsOf(group);
-  const list = abridged(subjects).join(', ');
-  const isLong = subjects.length > 1 && list.length > LONGEST_SUBJECTS;
+  const names = abridged(subjects).join(', ');
+  const isLong = subjects.length > 1 && names.length > LONGEST_SUBJECTS;
   const messages = [...new Set(group.map(({ message }) => message))];
   const text = messages.length === 1 || subjects.length <= 1 ? messages.join('; ') : 'passed';
   const noun = first.name === 'permission' ? 'verb' : 'host';
-  return checkLine({ ...first, message: text }, isLong ? count(subjects.length, noun) : list);
+  return checkLine({ ...first, message: text }, isLong ? count(subjects.length, noun) : names);
 }
 
-function subjectsOf(checks: Checks): string[] {
+function subjectsOf(checks: readonly Check[]): string[] {
   return [...new Set(checks.flatMap(({ subject }) => subject ?? []))];
 }
 
 function checkLine({ name, outcome, message: text, hint = '' }: Check, subjects: string): Line {
   const body = message(OUTCOMES[outcome], text, outcome === 'pass' ? [] : remedy({ hint }));
-  const about = subjects === '' ? name : `${name} (${subjects})`;
-  return { ...body, spans: [span(`${about}: `, 'strong'), ...body.spans] };
+  const about =
+    subjects === ''
+      ? [span(`${name}: `, 'strong')]
+      : [span(`${name} (`, 'strong'), list(subjects, 'strong'), span('): ', 'strong')];
+  return { ...body, spans: [...about, ...body.spans] };
 }

@@ -19,11 +19,15 @@ export interface Line {
   readonly details?: readonly Line[];
   /** A long list, which is wrapped even where the width is unknown. */
   readonly flows?: boolean;
+  /** Left out of a report that is taller than the screen. */
+  readonly minor?: boolean;
 }
 
 export interface Span {
   readonly text: string;
   readonly tone: Tone;
+  /** Items between commas or semicolons. A report that is taller than the screen shows only the first. */
+  readonly isList?: boolean;
 }
 
 export type Tone = 'plain' | 'dim' | 'strong' | 'good' | 'warn' | 'bad';
@@ -39,8 +43,14 @@ export const STATUS: Readonly<Record<Status, Span>> = {
   failed: span('failed', 'bad'),
 };
 
+export const REMEDY = span('→', 'dim');
+
 export function span(text: string, tone: Tone = 'plain'): Span {
   return { text, tone };
+}
+
+export function list(text: string, tone: Tone = 'plain'): Span {
+  return { text, tone, isList: true };
 }
 
 export function line(text: string, tone: Tone = 'plain'): Line {
@@ -61,7 +71,7 @@ export function table(rows: readonly (readonly [string, string | null])[]): Line
   const width = widest(rows.map(([name]) => name));
   return rows.map(([name, value]) => ({
     mark: span(name.padEnd(width + 1)),
-    spans: [value === null ? span('(not set)', 'dim') : span(value)],
+    spans: [value === null ? span('(not set)', 'dim') : list(value)],
   }));
 }
 
@@ -81,7 +91,7 @@ export function problemLine(mark: Span, problem: Problem): Line {
 }
 
 export function remedy({ hint }: Pick<Problem, 'hint'>): Line[] {
-  return hint === '' ? [] : [message(span('→', 'dim'), hint)];
+  return hint === '' ? [] : [message(REMEDY, hint)];
 }
 
 export function widest(texts: readonly string[]): number {

@@ -18,7 +18,7 @@ import {
   STATUSES,
   table,
 } from './document.js';
-import { hostItems, hostLabel, SHORT_LIST } from './host-list.js';
+import { alike, hostItems, hostLabel, hostList, sameFor, SHORT_LIST } from './host-list.js';
 import { pullLines } from './pulls.js';
 import { reachLines } from './reach.js';
 import { proofLines, serviceTable, serviceTroubles } from './services.js';
@@ -27,17 +27,22 @@ type View = Pick<FleetResult, 'command' | 'dryRun' | 'halted'>;
 type Hosts = readonly [HostResult, ...HostResult[]];
 
 const TITLE_LENGTH = 72;
-const UNTOUCHED = span('not reached by that rollout', 'dim');
+const UNTOUCHED = span('nothing to undo', 'dim');
 
 export function describeFleet(result: FleetResult): Document {
   const { command } = result;
   const hosts = STATUSES.flatMap((status) => result.hosts.filter((host) => host.status === status));
-  const groups = groupBy(hosts, (host) => {
+  const tested = hosts.filter(({ preflight }) => preflight);
+  const [first, ...others] = groupBy(tested, ({ preflight }) => reachLines(preflight));
+  // Where every tested host found the same, that is said once and not under each group.
+  const shared = others.length === 0 ? first?.[0].preflight : undefined;
+  const own = hosts.map((host) => (shared ? { ...host, preflight: undefined } : host));
+  const groups = groupBy(own, (host) => {
     const problem = host.error ?? host.deferred;
     return [
       host.status,
       host.untouched,
-      findings(host, result),
+      findings(host, result, false),
       host.error?.step,
       problem?.code,
       problem?.hint,
@@ -47,14 +52,15 @@ export function describeFleet(result: FleetResult): Document {
     sections: [
       ...(command === 'verify' ? [...heldValues(result), ...foundCertificates(result)] : []),
       ...groups.map((group) => hostSection(group, result)),
-      ...section('Pods that block a drain', hosts.flatMap(blockerLines)),
+      ...section(`Preflight on ${count(tested.length, 'host')}`, reachLines(shared)),
+      ...section('Pods that block a drain', blockerLines(hosts)),
     ],
     summary: summaryOf(result),
   };
 }
 
 export function hostDetails(host: HostResult, view: View): Line[] {
-  return [...findings(host, view), ...problemLines([host]), ...blockerLines(host)];
+  return [...findings(host, view, true), ...problemLines([host]), ...blockerLines([host])];
 }
 
 function heldValues({ desired, hosts }: FleetResult): Section[] {
@@ -70,7 +76,7 @@ function foundCertificates({ certificates = [], hosts }: FleetResult): Section[]
 
 function hostSection(hosts: Hosts, view: View): Section {
   const [{ status, untouched }] = hosts;
-  const lines = [...findings(hosts[0], view), ...problemLines(hosts)];
+  const lines = [...findings(hosts[0], view, hosts.length === 1), ...problemLines(hosts)];
   const items = hostItems(hosts);
   const names = items.join(', ');
   const title = (subject: string): Span[] => [
@@ -81,17 +87,14 @@ function hostSection(hosts: Hosts, view: View): Section {
     return { title: title(names), lines };
   }
   const hidden = status === 'in-sync' && items.length > SHORT_LIST;
-  const list = hidden ? `${items.slice(0, SHORT_LIST).join(', ')} and others` : names;
-  return {
-    title: title(count(hosts.length, 'host')),
-    lines: [{ ...line(list, 'dim'), flows: true }, ...lines],
-  };
+  const shown = hidden ? [`${items.slice(0, SHORT_LIST).join(', ')} and others`] : items;
+  return { title: title(count(hosts.length, 'host')), lines: [hostList(shown, 'dim'), ...lines] };
 }
 
-function findings(host: HostResult, view: View): Line[] {
+function findings(host: HostResult, view: View, isAlone: boolean): Line[] {
   return [
     ...host.changes.map(changeLine),
-    ...(view.command === 'verify' ? serviceTable(host.services) : serviceTroubles(host)),
+    ...(view.command === 'verify' ? serviceTable(host, isAlone) : serviceTroubles(host)),
     ...reachLines(host.preflight),
     ...outcomeLines(host, view),
     ...pullLines(host),
@@ -163,25 +166,40 @@ function problemLines(hosts: Hosts): Line[] {
   const mark = error ? span('✗', 'bad') : span('!', 'warn');
   const lead = error ? `Failed at ${error.step}` : 'Deferred';
   const causeOf = (host: HostResult): string => (host.error ?? host.deferred ?? problem).message;
-  const causes = groupBy(hosts, causeOf);
-  if (causes.length === 1) return [message(mark, `${lead}: ${problem.message}`, remedy(problem))];
-  const each = causes.map((group) =>
-    message(span('·', 'dim'), `${hostItems(group).join(', ')}: ${causeOf(group[0])}`),
+  if (hosts.every((host) => causeOf(host) === problem.message))
+    return [message(mark, `${lead}: ${problem.message}`, remedy(problem))];
+  const each = alike(hosts, causeOf, wordsOf).map(([first, ...others]) =>
+    message(
+      span('·', 'dim'),
+      `${hostLabel(first)}: ${causeOf(first)}`,
+      sameFor(others.map(hostLabel)),
+    ),
   );
   return [marked(mark, `${lead}:`, [...each, ...remedy(problem)])];
 }
 
-function blockerLines(host: HostResult): Line[] {
-  return host.blockers.map((blocker) => {
-    const cause = blocker.message.includes(blocker.pod)
-      ? blocker.message
-      : `${blocker.pod}: ${blocker.message}`;
-    const note = blocker.temporary ? [line('The drain will wait for this to pass.', 'dim')] : [];
-    return message(span('!', 'warn'), `${hostLabel(host)}: ${cause}`, [
-      ...note,
-      ...remedy(blocker),
-    ]);
-  });
+function wordsOf({ name, node, address, port }: HostResult): (string | null)[] {
+  return [name, node, address, `${address}:${port}`];
+}
+
+/** A workload with a pod on every node is named once. */
+function blockerLines(hosts: readonly HostResult[]): Line[] {
+  const all = hosts.flatMap((host) => host.blockers.map((blocker) => ({ host, ...blocker })));
+  const groups = groupBy(all, ({ pod, message: text, hint, temporary }) => [
+    [text, hint].map((each) => each.replaceAll(pod, '')),
+    temporary,
+  ]);
+  return groups.map(([{ host, pod, message: text, hint, temporary }, ...others]) =>
+    message(
+      span('!', 'warn'),
+      `${hostLabel(host)}: ${text.includes(pod) ? '' : `${pod}: `}${text}`,
+      [
+        ...sameFor(others.map((other) => `${other.pod} on ${other.host.name}`)),
+        ...(temporary ? [line('The drain will wait for this to pass.', 'dim')] : []),
+        ...remedy({ hint }),
+      ],
+    ),
+  );
 }
 
 function summaryOf(view: FleetResult): Span | null {
@@ -195,7 +213,7 @@ function summaryOf(view: FleetResult): Span | null {
     return amount === 0 ? [] : `${amount} ${text}`;
   });
   const untouched = total((host) => host.untouched === true);
-  if (untouched > 0) statuses.push(`${untouched} not reached`);
+  if (untouched > 0) statuses.push(`${untouched} with nothing to undo`);
   const coming = total((host) => willRestart(host, view));
   const done = total(({ restarted }) => restarted);
   const restarts = hosts.reduce((sum, host) => sum + host.restarts, 0);

@@ -8,7 +8,9 @@ export function headingSections({ cluster, revision, time, run }: Headed): Secti
   if (cluster === undefined || time === undefined) return [];
   const texts = [
     `Cluster ${cluster}, revision ${revision ?? 'unknown'}, at ${toTheSecond(time)}`,
-    ...(run ? [`Run ${run.id}, started at ${toTheSecond(run.startedAt)} by ${run.by}`] : []),
+    ...(run
+      ? [`Run ${run.id}, started at ${toTheSecond(run.startedAt)} by ${userOf(run.by)}`]
+      : []),
     ...(run?.reason ? [`Reason: ${run.reason}`] : []),
   ];
   return [{ title: [], lines: texts.map((text) => line(text, 'dim')) }];
@@ -24,4 +26,9 @@ export function headingProperties({ cluster, revision, time, run }: Headed): [st
 
 export function toTheSecond(time: string): string {
   return time.replace(/\.\d+Z$/, 'Z');
+}
+
+/** A run's identity without its id, and without the pid that earlier releases put there. */
+export function userOf(identity: string): string {
+  return identity.replace(/ \((pid \d+, )?run \w+\)$/, '');
 }

@@ -2,7 +2,7 @@ import type { HistoryResult, HostRecord, RunRecord } from '../results/history.js
 import { count } from '../support/count.js';
 import { changeLine } from './changes.js';
 import { type Document, line, type Section, span, type Span, STATUS, table } from './document.js';
-import { toTheSecond } from './heading.js';
+import { toTheSecond, userOf } from './heading.js';
 
 const RESULTS: Readonly<Record<RunRecord['result'], Span>> = {
   ...STATUS,
@@ -24,7 +24,7 @@ function runSection(run: RunRecord): Section {
   const facts = Object.entries({
     run: run.id,
     inventory: run.name,
-    by: run.by,
+    by: userOf(run.by),
     reason: run.reason,
     revision: run.revision,
     ended: run.endedAt && toTheSecond(run.endedAt),

@@ -86,7 +86,7 @@ function narrator(display: Display, clock: Clock): Reporter {
 
   return (event) => {
     // Turns with no restart are many and short, so an activity counts them.
-    if ('turn' in event && event.turn.inPlace) return;
+    if ('turn' in event && event.turn.inPlace && event.type !== 'putting-back') return;
     switch (event.type) {
       case 'activity': {
         const tally = event.total === undefined ? undefined : `${event.done ?? 0}/${event.total}`;
@@ -105,14 +105,21 @@ function narrator(display: Display, clock: Clock): Reporter {
         update(event.turn, { work, detail: event.detail });
         break;
       }
+      case 'putting-back':
+        display.print([
+          span('✗ ', 'bad'),
+          span(`${position(event.turn)}: ${event.reason}. Putting it back.`),
+        ]);
+        break;
       case 'turn-ended': {
+        const text = event.outcome.restored ? 'put back' : event.text;
         const since = turns.get(event.turn.host)?.since;
         turns.delete(event.turn.host);
         ended += 1;
         showTurns(event.turn.total);
         display.print([
           event.ok ? span('✓ ', 'good') : span('✗ ', 'bad'),
-          span(`${position(event.turn)}: ${event.text}`),
+          span(`${position(event.turn)}: ${text}`),
           span(since === undefined ? '' : ` (${formatDuration(clock.now() - since)})`, 'dim'),
         ]);
         break;

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { overrideRemedy } from '../plan/service-problem.js';
 import type { ServiceDifference, ServiceVerdict } from '../plan/types.js';
 import type { HostResult } from '../results/types.js';
-import { delimited } from './changes.js';
+import { delimited, entriesBetween } from './changes.js';
 import { groupBy, line, remedy, span, table, widest, type Line, type Span } from './document.js';
 
 const STATES: Readonly<Record<ServiceVerdict['state'], { mark: string; word: Span }>> = {
@@ -12,13 +13,25 @@ const STATES: Readonly<Record<ServiceVerdict['state'], { mark: string; word: Spa
   unreadable: { mark: '✗', word: span('unreadable', 'bad') },
 };
 
-/** Every service, with the processes that were read. */
-export function serviceTable(services: readonly ServiceVerdict[]): Line[] {
+/** Every service, with the processes that were read. Only a single host's have ids to show. */
+export function serviceTable({ services, changes }: HostResult, withIds: boolean): Line[] {
   const nameWidth = widest(services.map(({ name }) => name));
   const stateWidth = widest(services.map(({ state }) => STATES[state].word.text));
-  return services.map((service) => {
+  const isNews = ({ variable, holds, overriddenBy }: ServiceDifference): boolean =>
+    overriddenBy !== undefined ||
+    !changes.some(
+      ({ kind, name, before }) => kind === 'env' && name === variable && before === holds,
+    );
+  const explained = services.map(({ state, detail, differences }) =>
+    state === 'current' ? [] : explanation(detail, differences.filter(isNews)),
+  );
+  return services.map((service, index) => {
     const { mark, word } = STATES[service.state];
-    const processes = service.processes.map(({ name, pid }) => `${name} (pid ${pid})`);
+    const processes = service.processes.map(({ name, pid }) =>
+      withIds ? `${name} (pid ${pid})` : name,
+    );
+    const own = explained[index] ?? [];
+    const twin = services.find((_, at) => at < index && isDeepStrictEqual(explained[at], own));
     return {
       mark: span(mark, word.tone),
       spans: [
@@ -26,23 +39,23 @@ export function serviceTable(services: readonly ServiceVerdict[]): Line[] {
         span(word.text.padEnd(stateWidth + 2), word.tone),
         span(processes.join(', '), 'dim'),
       ],
-      details: service.state === 'current' ? [] : explanation(service.detail, service.differences),
+      details: twin && own.length > 0 ? [line(`the same as ${twin.name}`, 'dim')] : own,
     };
   });
 }
 
-/** The services that are not current, without the differences that the host's changes explain. */
+/** The services that are not current, unless the host's changes explain that. */
 export function serviceTroubles({ services, changes }: HostResult): Line[] {
   const changing = new Set(changes.map(({ name }) => name.toUpperCase()));
-  const troubled = services
-    .filter(({ state }) => state !== 'current')
-    .map(({ name, state, detail, differences }) => {
-      const unexplained = differences.filter(
-        ({ variable, overriddenBy }) =>
-          overriddenBy !== undefined || !changing.has(variable.toUpperCase()),
-      );
-      return { name, state, details: explanation(detail, unexplained) };
-    });
+  const troubled = services.flatMap(({ name, state, detail, differences }) => {
+    const unexplained = differences.filter(
+      ({ variable, overriddenBy }) =>
+        overriddenBy !== undefined || !changing.has(variable.toUpperCase()),
+    );
+    const isExplained = state === 'stale' && differences.length > 0 && unexplained.length === 0;
+    if (state === 'current' || isExplained) return [];
+    return { name, state, details: explanation(detail, unexplained) };
+  });
   return groupBy(troubled, ({ state, details }) => [state, details]).map((group) => {
     const { mark, word } = STATES[group[0].state];
     const names = group.map(({ name }) => name).join(', ');
@@ -74,10 +87,15 @@ function explanation(
 }
 
 function differenceLine({ variable, holds, wanted, overriddenBy }: ServiceDifference): Line {
-  const rows: [string, string | null][] = [
-    ['holds', holds === null ? null : delimited(holds)],
-    ['wanted', holds === wanted ? 'another password or secret' : wanted],
-  ];
+  const entries = entriesBetween(holds, wanted);
+  const rows: [string, string | null][] = entries
+    ? Object.entries({ lacks: entries.added, 'also holds': entries.removed })
+        .filter(([, items]) => items.length > 0)
+        .map(([name, items]) => [name, items.join(', ')])
+    : [
+        ['holds', holds === null ? null : delimited(holds)],
+        ['wanted', holds === wanted ? 'another password or secret' : wanted],
+      ];
   if (overriddenBy !== undefined) rows.push(['set by', overriddenBy]);
   return { spans: [span(variable)], details: table(rows) };
 }

@@ -11,6 +11,7 @@ import { count } from '../support/count.js';
 import {
   groupBy,
   line,
+  list,
   message,
   remedy,
   section,
@@ -19,7 +20,8 @@ import {
   type Line,
   type Span,
 } from './document.js';
-import { hostItems, hostLabel } from './host-list.js';
+import { toTheSecond, userOf } from './heading.js';
+import { hostItems } from './host-list.js';
 
 const GOALS: Readonly<Record<TurnSummary['goal'], string>> = {
   sync: 'a sync',
@@ -49,7 +51,12 @@ export function describeStatus(result: StatusResult): Document {
         'Halts of other settings',
         halts.filter((halt) => !binding.includes(halt)).map(haltLine),
       ),
-      ...section('Turns in progress', turns.map(turnLine)),
+      ...section(
+        'Turns in progress',
+        groupBy(turns, ({ goal, phase, owner, cordoned }) => [goal, phase, owner, cordoned]).map(
+          turnLine,
+        ),
+      ),
       ...section('Problem', problemLines(result)),
     ],
     summary: result.error ? null : statusSummary(result),
@@ -111,7 +118,7 @@ function hostLines(hosts: readonly HostProgress[]): Line[] {
       const [{ revision }] = group;
       const held = revision === null ? 'no revision' : `revision ${revision}`;
       return {
-        spans: [label, span(`, holding ${held}: ${hostItems(group).join(', ')}`)],
+        spans: [label, span(`, holding ${held}: `), list(hostItems(group).join(', '))],
         flows: true,
       };
     }),
@@ -121,17 +128,18 @@ function hostLines(hosts: readonly HostProgress[]): Line[] {
 /** A halt has a section of its own. */
 function problemLines({ problem }: StatusResult): Line[] {
   if (!problem || (problem.code === 'halted' && problem.hosts.length === 0)) return [];
-  const since = line(`since ${problem.since}`, 'dim');
+  const since = line(`since ${toTheSecond(problem.since)}`, 'dim');
   return [message(span('!', 'bad'), problem.message, [since, ...remedy(problem)])];
 }
 
 function describeLock({ lock }: StatusResult): string {
   if (!lock) return 'Free';
-  const { identity, since, renewed, lapsed } = lock;
-  if (renewed === undefined) return `Held by ${identity} since ${since}`;
-  return lapsed
-    ? `Lapsed: ${identity} last renewed it at ${renewed}. The next run takes it over.`
-    : `Held by ${identity} since ${since}, and last renewed at ${renewed}`;
+  const held = `Held by ${lock.identity} since ${toTheSecond(lock.since)}`;
+  if (lock.renewed === undefined) return held;
+  const renewed = toTheSecond(lock.renewed);
+  return lock.lapsed
+    ? `Lapsed: ${lock.identity} last renewed it at ${renewed}. The next run takes it over.`
+    : `${held}, and last renewed at ${renewed}`;
 }
 
 function statusSummary({ problem, lock, halted, turns, progress }: StatusResult): Span {
@@ -150,27 +158,30 @@ function statusSummary({ problem, lock, halted, turns, progress }: StatusResult)
 function haltLine({ host, cause, since, by, revisions }: Halt): Line {
   const scope = by === 'halt' ? 'every revision' : `revision ${revisions.join(' and ')}`;
   return message(span('!', 'warn'), by ? cause : `${host}: ${cause}`, [
-    line(`since ${since}, for ${scope}`, 'dim'),
+    line(`since ${toTheSecond(since)}, for ${scope}`, 'dim'),
   ]);
 }
 
-function turnLine({ host, node, goal, phase, owner, since, cordoned }: TurnSummary): Line {
+function turnLine(turns: readonly [TurnSummary, ...TurnSummary[]]): Line {
+  const [{ goal, phase, owner, cordoned }] = turns;
+  const since = turns.map((turn) => turn.since).sort()[0] ?? '';
+  const hosts = hostItems(turns.map(({ host, node }) => ({ name: host, node })));
+  const cordon = cordoned ? '; cordoned by wproxy' : '';
   return {
     spans: [
-      span(`${hostLabel({ name: host, node })}: `),
+      list(hosts.join(', ')),
+      span(': '),
       span(phase, phase === 'stuck' ? 'bad' : 'warn'),
       span(`, during ${GOALS[goal]}`),
     ],
-    details: [
-      line(`started by ${owner} at ${since}${cordoned ? '; cordoned by wproxy' : ''}`, 'dim'),
-    ],
+    details: [line(`started by ${userOf(owner)} at ${toTheSecond(since)}${cordon}`, 'dim')],
   };
 }
 
 function abandonedLine(turn: TurnSummary): Line {
   const hint = `It stays cordoned. Once the node is healthy, run "kubectl uncordon ${turn.node ?? ''}".`;
   return {
-    ...turnLine(turn),
+    ...turnLine([turn]),
     details: turn.cordoned && turn.node !== null ? remedy({ hint }) : [],
   };
 }

@@ -7,6 +7,8 @@ export interface Terminal {
   readonly color: boolean;
   /** Null when the output is not a terminal. */
   readonly columns: number | null;
+  /** The height that a report should keep to. Without it, nothing is left out. */
+  readonly rows?: number;
 }
 
 export const PLAIN: Terminal = { color: false, columns: null };
@@ -16,14 +18,50 @@ const FLOW_COLUMNS = 100;
 /** With less room than this beside a wide mark, the text goes below it. */
 const MIN_ROOM = 28;
 
-export function renderText({ sections, summary }: Document, terminal: Terminal): string {
+/** How many items each list keeps, in the tries to fit a report on the screen. */
+const LIST_LENGTHS = [Infinity, 40, 20, 10, 5];
+
+export function renderText(document: Document, terminal: Terminal): string {
+  const { rows = Infinity } = terminal;
+  let text = renderWhole(document, terminal);
+  for (const length of LIST_LENGTHS) {
+    if (text.split('\n').length <= rows) break;
+    const sections = document.sections.map(({ title, lines }) => ({
+      title,
+      lines: shortened(lines, length),
+    }));
+    text = renderWhole({ ...document, sections }, terminal);
+  }
+  return text;
+}
+
+function shortened(lines: readonly Line[], length: number): Line[] {
+  const cut = (whole: Span): Span[] => {
+    const items = whole.isList ? whole.text.split(/(?=[,;])/) : [];
+    // The note takes the room of a few items.
+    if (items.length <= length + 2) return [whole];
+    return [
+      { ...whole, text: items.slice(0, length).join('') },
+      span(` and ${items.length - length} more (-v shows all)`, 'dim'),
+    ];
+  };
+  return lines
+    .filter(({ minor }) => !minor)
+    .map((line) => ({
+      ...line,
+      spans: line.spans.flatMap(cut),
+      details: shortened(line.details ?? [], length),
+    }));
+}
+
+function renderWhole({ sections, summary }: Document, terminal: Terminal): string {
   const blocks = sections.map(({ title, lines }) =>
     title.length > 0
       ? [...layOut({ spans: title }, 0, terminal), ...layOutAll(lines, INDENT, terminal)]
       : layOutAll(lines, 0, terminal),
   );
   if (summary) blocks.push(layOut({ spans: [summary] }, 0, terminal));
-  return `${blocks.map((rows) => rows.join('\n')).join('\n\n')}\n`;
+  return `${blocks.flatMap((rows) => rows.join('\n') || []).join('\n\n')}\n`;
 }
 
 export function layOutAll(lines: readonly Line[], indent: number, terminal: Terminal): string[] {
@@ -60,9 +98,14 @@ function columnsFor({ flows }: Line, { columns }: Terminal): number {
 }
 
 function fill(spans: readonly Span[], width: number, { color }: Terminal): string[] {
-  const row = spans.map(({ text, tone }) => paint(span(printable(text), tone), color)).join('');
+  const rowOf = (textOf: (each: Span) => string): string =>
+    spans.map((each) => paint(span(printable(textOf(each)), each.tone), color)).join('');
+  const row = rowOf(({ text }) => text);
   // No character takes more columns than it has bytes.
-  return Buffer.byteLength(row) <= width ? [row] : wrap(row, Math.max(width, 1));
+  if (Buffer.byteLength(row) <= width) return [row];
+  // Spaces let a list break between its items.
+  const spaced = rowOf(({ text, isList }) => (isList ? text.replace(/[,;](?=\S)/g, '$& ') : text));
+  return wrap(spaced, Math.max(width, 1));
 }
 
 function indented(rows: readonly string[], indent: number): string[] {

@@ -28,6 +28,8 @@ export type TurnNews =
   | { readonly type: 'step'; readonly step: Step }
   /** What the current step is waiting for, or has just seen. */
   | { readonly type: 'step-detail'; readonly detail: string }
+  /** The node has failed, and its previous values are about to be written. */
+  | { readonly type: 'putting-back'; readonly reason: string }
   | { readonly type: 'restart-requested'; readonly boot: string }
   | {
       readonly type: 'wrote-in-place';

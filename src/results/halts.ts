@@ -6,7 +6,7 @@ export const FINISH_ROLLBACK_HINT =
 
 const HINTS = {
   failure:
-    'Change the desired settings, or fix the cause and run wproxy resume. wproxy rollback undoes the nodes that have these settings.',
+    'To go back on every node, run wproxy rollback. To go on, change the desired settings, or fix the cause and run wproxy resume.',
   rollback: 'Change the desired settings, or fix the cause and run wproxy resume.',
   halt: 'Run wproxy resume to continue the rollout, or wproxy rollback to undo it.',
 };

@@ -29,7 +29,7 @@ describe('two runs at once', () => {
     winner = runs.find((run) => run !== loser);
 
     const holder = await lockHolder(fleet());
-    expect(holder).to.include(`pid ${winner?.child.pid},`);
+    expect(holder).to.match(/^\S+@\S+ \(run [0-9a-f]{12}\)$/);
     const refused = await loser.done;
     expectExit(refused, 3);
     expect(refused.stdout).to.include(`${holder}, since 20`);

@@ -30,7 +30,7 @@ describe('cluster: none', () => {
     await waitForLog(fleet(), 'win-1', 'shutdown');
     const second = await wproxyJson(fleet(), ['sync', '--limit', 'win-2']);
     expectExit(second, 3);
-    expect(second.json.deferred?.message).to.include(`pid ${first.child.pid},`);
+    expect(second.json.deferred?.message).to.match(/holds the lock: \S+@\S+ \(run \w{12}\), since/);
   });
 
   it("takes over a killed run's lock, and finishes its host without a second restart", async () => {

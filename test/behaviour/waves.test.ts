@@ -50,10 +50,11 @@ describe('a rollout in waves', () => {
     await run.reached(/win-1: waiting for it to return/);
     const halt = await wproxyJson<HaltResult>(fleet(), ['halt', '--reason', 'not now']);
     expectExit(halt, 0);
-    expect(halt.json.lock?.identity).to.include(`pid ${run.child.pid}`);
     await fleet().host('win-1').misbehave({});
 
     const ended = await run.done;
+    const [, runId] = /^Run (\w+),/m.exec(ended.stdout) ?? [];
+    expect(halt.json.lock?.identity).to.include(`(run ${runId})`);
     expectExit(ended, 1);
     expect(ended.stdout).to.include('not now');
     await expectHeld(fleet(), 'win-1', {});

@@ -54,7 +54,7 @@ async function follow(
   let last: Outcome = { type: start.admitted ? 'admitted' : 'taken-over' };
   let { record } = start;
   let facts = start.admitted?.facts ?? null;
-  let [released, restarted] = [false, false];
+  let [released, restarted, toldWhy] = [false, false, false];
   let halt: Course['halt'];
   let step: Step | null = null;
 
@@ -71,8 +71,8 @@ async function follow(
   for (;;) {
     let finding: Finding;
     try {
-      const halted =
-        failureOf(run.state(), revisionOfTurn({ ...start, run, record, facts })) !== undefined;
+      const failure = failureOf(run.state(), revisionOfTurn({ ...start, run, record, facts }));
+      const halted = failure !== undefined;
       const decision = nextAction(record, {
         last,
         times: outcomes.filter((type) => type === last.type).length,
@@ -87,6 +87,11 @@ async function follow(
         record = decision.record;
       }
       if ('ending' in decision) return end(decision.ending);
+      const reason = failures.at(-1)?.error.message ?? failure?.cause;
+      if (record.goal === 'restore' && record.phase !== 'stuck' && reason && !toldWhy) {
+        tell({ type: 'putting-back', reason });
+        toldWhy = true;
+      }
 
       finding = await ACTIONS[decision.action]({
         ...{ ...start, run, store, cluster, lock, inventory, clock, hooks },

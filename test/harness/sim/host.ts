@@ -280,7 +280,11 @@ export class SimHost implements FleetHost {
   }
 
   async #probe({ attempts, timeoutMs }: Requests['probe']) {
-    const answer: SimProbe = async () => ({ stage: 'proxy', status: 200, problem: null });
+    // A proxy that lets everyone through, with no server behind it.
+    const answer: SimProbe = async ({ tunnel }) =>
+      tunnel
+        ? { stage: 'origin', status: null, problem: 'no answer in time' }
+        : { stage: 'proxy', status: 200, problem: null };
     const probe = this.options.probe ?? answer;
     const results = await Promise.all(attempts.map((attempt) => probe(attempt, timeoutMs)));
     return {

@@ -43,6 +43,11 @@ describe('the question before a change, at a real terminal', () => {
     });
   }
 
+  it('is not followed by the diff again after a yes', async () => {
+    const [, after] = (await type(SYNC, 'y')).split(QUESTION);
+    expect(after).to.include('Verified in the running').and.not.include('HTTP_PROXY');
+  });
+
   it('lets sync 2>&1 | tee log go ahead on a yes', async () => {
     expect(await type(`${SYNC} 2>&1 | tee log`, 'y')).to.include(QUESTION);
     expect(await readFile(join(fleet().dir, 'log'), 'utf8')).to.include('win-1: changed');

@@ -35,6 +35,7 @@ describe('progress', () => {
     const stream = Object.assign(sink, {
       isTTY: true,
       columns,
+      rows: 30,
       cursorTo() {},
       moveCursor() {},
       clearLine: () => (written = written.slice(0, written.lastIndexOf('\n') + 1)),
@@ -52,13 +53,21 @@ describe('progress', () => {
     report({ type: 'step', turn, step: 'drain' });
     timers.tick(5000);
     report({ type: 'step-detail', turn, detail: '2 pods\x1b[2J left' });
+    report({ type: 'putting-back', turn, reason: 'It is NotReady' });
     report({ type: 'step', turn: { ...turn, restoring: true }, step: 'restart' });
     timers.tick(60_000);
-    report({ type: 'turn-ended', turn, ok: false, text: 'put back' });
+    report({
+      type: 'turn-ended',
+      turn,
+      ok: false,
+      text: 'It is NotReady',
+      outcome: { restored: true },
+    });
     expect(screen().split('\n')).to.deep.equal([
       '2026-03-01T02:00:00Z Observing hosts',
       '2026-03-01T02:00:00Z Node 2 of 3, win-2: draining',
       '2026-03-01T02:00:05Z Node 2 of 3, win-2: draining: 2 pods\\u001b[2J left',
+      '2026-03-01T02:00:05Z ✗ Node 2 of 3, win-2: It is NotReady. Putting it back.',
       '2026-03-01T02:00:05Z Node 2 of 3, win-2: putting it back, restarting',
       '2026-03-01T02:01:05Z ✗ Node 2 of 3, win-2: put back (1m 5s)',
       '',
@@ -87,7 +96,7 @@ describe('progress', () => {
     expect(screen()).to.match(/^. Node 2 of 3, win-2: draining \(7s\) 2 pods left$/);
     report({ type: 'notice', text: 'Stopping' });
     expect(screen()).to.match(/^Stopping\n. Node 2 of 3/);
-    report({ type: 'turn-ended', turn, ok: true, text: 'verified' });
+    report({ type: 'turn-ended', turn, ok: true, text: 'verified', outcome: {} });
     expect(screen()).to.equal('Stopping\n✓ Node 2 of 3, win-2: verified (7s)\n');
     expect(timers.countTimers()).to.equal(0);
   });
@@ -106,6 +115,17 @@ describe('progress', () => {
     );
     expect(log.screen().trim().split('\n')).to.have.length(2);
     spinner.stop();
+  });
+
+  it('keeps the rows of 40 turns to half a screen, below their count', async () => {
+    const { report, screen, stop } = await start('spinner');
+    for (let index = 1; index <= 40; index++)
+      report({ type: 'step', turn: { ...turn, host: `win-${index}`, index }, step: 'drain' });
+    timers.tick(1000);
+    const frame = screen().slice(screen().lastIndexOf('Turns:'));
+    stop();
+    expect(frame).to.include('40 in progress');
+    expect(frame.split('\n')).to.have.length(15);
   });
 
   it('clears the spinner to pause, and for good to stop', async () => {

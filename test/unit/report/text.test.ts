@@ -45,7 +45,6 @@ win-1, win-3: drift
     + .corp.example
   + trusted CA ${PROXY_CA.subject}
     expires ${PROXY_CA.expires.slice(0, 10)}, thumbprint ${PROXY_CA.thumbprint}
-  ! kubelet, containerd: stale
   Will restart: variables change.
 
 3 hosts: 2 drifted, 1 in sync. A sync will restart 2, one at a time.
@@ -115,7 +114,7 @@ win-1, win-3: drift
       fleet('sync', 'deferred', hosts, { deferred, warnings: ['Careful.', 'Careful.'] }),
     );
     expect(output).to.include(
-      '  ! Deferred: The window is closed\n    → Wait.\n\nWarning: Careful.\n\nDeferred: The window is closed\n',
+      '  ! Deferred: The window is closed\n\nWarning: Careful.\n\nDeferred: The window is closed\n          → Wait.\n',
     );
   });
 
