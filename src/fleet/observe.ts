@@ -53,29 +53,16 @@ export async function observeFleet<Windows extends HostReader>(
     );
     return [];
   });
-  const withoutTwins = <Host extends { host: Member<Windows> }>(
-    hosts: readonly Host[],
-    what: string,
-    identify: (host: Host) => string,
-  ): Host[] => {
-    const twins = new Map<string, Member<Windows>[]>();
-    for (const each of hosts) getOrCreate(twins, identify(each), () => []).push(each.host);
-    for (const group of [...twins.values()].filter(({ length }) => length > 1)) {
-      for (const { name } of group) failures.set(name, stoppedBy('match', twinsError(group, what)));
+  const hosts = answered.flatMap((each) => {
+    try {
+      return { ...each, node: run.cluster && matcher.match(each.host, each.facts.computerName) };
+    } catch (error) {
+      failures.set(each.host.name, stoppedBy('match', error));
+      return [];
     }
-    return hosts.filter(({ host }) => !failures.has(host.name));
-  };
-  const matched = withoutTwins(answered, 'machine', ({ facts }) => facts.machine).flatMap(
-    (each) => {
-      try {
-        return { ...each, node: run.cluster && matcher.match(each.host, each.facts.computerName) };
-      } catch (error) {
-        failures.set(each.host.name, stoppedBy('match', error));
-        return [];
-      }
-    },
-  );
-  const hosts = withoutTwins(matched, 'Node', ({ node, facts }) => node?.name ?? facts.machine);
+  });
+  refuseTwins(hosts, 'machine', ({ facts }) => facts.machine);
+  refuseTwins(hosts, 'Node', ({ node, facts }) => node?.name ?? facts.machine);
 
   const observed = new Map(hosts.map((each) => [each.host, each]));
   const places = run.allHosts.map(
@@ -112,10 +99,21 @@ function clashesAmong(
   );
 }
 
-function twinsError(hosts: readonly Member<HostReader>[], what: string): WproxyError {
-  return new WproxyError(
-    'duplicate-host',
-    `The hosts ${hosts.map(({ name }) => name).join(' and ')} are the same ${what}`,
-    'Remove one of them from the inventory, or correct its address.',
-  );
+function refuseTwins(
+  hosts: readonly Observed[],
+  what: string,
+  identify: (host: Observed) => string,
+): void {
+  const seen = new Map<string, string>();
+  for (const observed of hosts) {
+    const twin = seen.get(identify(observed));
+    if (twin !== undefined) {
+      throw new WproxyError(
+        'duplicate-host',
+        `The hosts ${twin} and ${observed.host.name} are the same ${what}`,
+        'Remove one of them from the inventory, or correct its address.',
+      );
+    }
+    seen.set(identify(observed), observed.host.name);
+  }
 }
