@@ -34,8 +34,8 @@ export interface Pod {
   readonly daemonSet: string | null;
   /** Whether it may run on one Node only. */
   readonly pinned: boolean;
-  /** By the server's clock. */
-  readonly createdAt: number;
+  /** By the kubelet's clock. Infinity until it has taken the pod on. */
+  readonly startedAt: number;
   readonly images: readonly string[];
   /** Those of its images that the kubelet fails to pull. */
   readonly unpulled: readonly string[];
@@ -60,7 +60,6 @@ interface Toleration {
 interface PodObject {
   readonly metadata: ObjectMeta & {
     readonly namespace: string;
-    readonly creationTimestamp?: string;
     readonly deletionTimestamp?: string;
     readonly ownerReferences?: readonly {
       readonly apiVersion: string;
@@ -79,6 +78,7 @@ interface PodObject {
   };
   readonly status?: {
     readonly phase?: string;
+    readonly startTime?: string;
     readonly containerStatuses?: readonly ContainerStatus[];
     readonly initContainerStatuses?: readonly ContainerStatus[];
     readonly conditions?: readonly { readonly type: string; readonly status: string }[];
@@ -197,7 +197,7 @@ export function toPod({ metadata, spec, status }: PodObject): Pod {
       /DaemonSet/.test(owner?.kind ?? '') || (spec.tolerations ?? []).some(toleratesCordon),
     daemonSet: owner?.apiVersion === 'apps/v1' && owner.kind === 'DaemonSet' ? owner.name : null,
     pinned: isPinned(spec),
-    createdAt: Date.parse(metadata.creationTimestamp ?? ''),
+    startedAt: Date.parse(status?.startTime ?? '') || Infinity,
     images: containers.map(({ image }) => image),
     unpulled: containers.filter(({ name }) => failing.includes(name)).map(({ image }) => image),
   };

@@ -147,8 +147,8 @@ export interface FailedPull {
   readonly pod: string;
   readonly node: string;
   readonly image: string;
-  /** For the pod of a DaemonSet: when it was created. */
-  readonly daemonSince?: number;
+  /** When the kubelet took the pod on. */
+  readonly since: number;
 }
 
 export interface LockHolder {

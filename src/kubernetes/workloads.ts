@@ -56,13 +56,8 @@ export async function failedPulls(api: Api): Promise<FailedPull[]> {
   const { items } = await api.list({ ...PODS, query }, toPod);
   return items
     .filter(isActive)
-    .flatMap(({ id: pod, node, daemonSet, createdAt, unpulled }) =>
-      unpulled.map((image) => ({
-        pod,
-        node,
-        image,
-        ...(daemonSet !== null && { daemonSince: createdAt }),
-      })),
+    .flatMap(({ id: pod, node, startedAt: since, unpulled }) =>
+      unpulled.map((image) => ({ pod, node, image, since })),
     );
 }
 

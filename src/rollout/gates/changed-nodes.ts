@@ -3,7 +3,7 @@ import { AFTERMATH_MS, isUnhealthy } from '../../fleet/node-health.js';
 import type { Placed } from '../../fleet/observe.js';
 import type { ClusterNode, FailedPull } from '../../kubernetes/types.js';
 import { observeRequest } from '../../plan/observe-request.js';
-import { isNamed } from '../../plan/revision.js';
+import { isNamed, type Revision } from '../../plan/revision.js';
 import { failureOf } from '../../state/halts.js';
 import { markOn } from '../../state/marks.js';
 import type { State } from '../../state/notes.js';
@@ -18,6 +18,8 @@ import type { LockedRun, RolloutRun } from '../context.js';
 /** A trouble must last this long. The host of a node that is restarting gets `rollout.rebootTimeout`. */
 const GRACE_MS = 60_000;
 const POLL_MS = 2000;
+/** How far the clock that stamps a pod may lag behind wproxy's. */
+const SKEW_MS = 60_000;
 
 export interface Harmed extends Placed<WindowsHost> {
   readonly node: ClusterNode;
@@ -26,8 +28,10 @@ export interface Harmed extends Placed<WindowsHost> {
 
 export class ChangedNodes {
   readonly #places: ReadonlyMap<string | undefined, Placed<WindowsHost>>;
-  /** When each trouble was first seen: by the Node's UID, and by its UID and boot. */
-  #firstSeen = new Map<string, number>();
+  /** When each trouble was first seen, and in which boot, by the Node's UID. */
+  #firstSeen = new Map<string, { at: number; bootId: string }>();
+  /** Images that were seen to fail without the revision, and so say nothing about it. */
+  readonly #broken = new Set<string>();
   readonly #runningOn = new Map<string, Promise<string[]>>();
   readonly #dealtWith = new Set<string>();
 
@@ -65,23 +69,20 @@ export class ChangedNodes {
     const found = await this.troubled(await run.nodes(), run.state());
     const now = run.clock.now();
     const earlier = this.#firstSeen;
-    const firstSeen = (this.#firstSeen = new Map<string, number>());
-    const ageOf = (key: string): number =>
-      now - getOrCreate(firstSeen, key, () => earlier.get(key) ?? now);
-    const ages = found.map((each) => ({
-      each,
-      total: ageOf(each.node.uid),
-      inBoot: ageOf(`${each.node.uid} ${each.node.bootId}`),
-    }));
+    this.#firstSeen = new Map();
 
     const isHalted = run.wanted && failureOf(run.state(), run.wanted.revision);
     const [troubled, harmed]: [Harmed[], Harmed[]] = [[], []];
-    for (const { each, total, inBoot } of ages) {
-      const hasLasted = inBoot >= Math.min(GRACE_MS, rebootTimeoutMs);
+    for (const each of found) {
+      const { uid, bootId } = each.node;
+      const first = earlier.get(uid) ?? { at: now, bootId };
+      this.#firstSeen.set(uid, first);
+      const age = now - first.at;
+      const hasLasted = bootId === first.bootId && age >= Math.min(GRACE_MS, rebootTimeoutMs);
       if (hasLasted && (each.node.ready || (await this.#isUp(each)))) harmed.push(each);
       // Once the revision is halted, all that is left to do is to put back the hosts that answer.
       else if (hasLasted && isHalted) this.dealWith(each);
-      else if (total >= rebootTimeoutMs) harmed.push(each);
+      else if (age >= rebootTimeoutMs) harmed.push(each);
       else troubled.push(each);
     }
     return { troubled: [...harmed, ...troubled], harmed };
@@ -105,10 +106,7 @@ export class ChangedNodes {
       // Whoever has cordoned the node, or resumed since its turn, knows what they are doing.
       const isOthers =
         node.unschedulable || node.leaving || Date.parse(resumes.latest(place)) > mark.changedAt;
-      const isInTurn = (turnOn(node)?.phase ?? 'returning') !== 'returning';
-      return isRecent && !isOthers && !isInTurn
-        ? { ...place, node, changedAt: mark.changedAt }
-        : [];
+      return isRecent && !isOthers && !isInTurn(node) ? { ...place, node } : [];
     });
     if (changed.length === 0) return [];
 
@@ -116,26 +114,33 @@ export class ChangedNodes {
       if (hasCode(error, 'api-forbidden')) return [];
       throw error;
     });
+    const windowsNodes = new Map(nodes.map((node) => [node.name, node]));
+    for (const pull of pulls) {
+      const node = windowsNodes.get(pull.node);
+      if (node && predates(pull, node, wanted.revision)) this.#broken.add(pull.image);
+    }
     const troubled: Harmed[] = [];
-    for (const { changedAt, ...place } of changed) {
-      // A DaemonSet's pod stays through the turn, so an older one was failing before it.
-      const own = pulls.filter(
-        ({ node, daemonSince = Infinity }) => node === place.node.name && daemonSince >= changedAt,
-      );
-      const error = isUnhealthy(place.node) ? unhealthy(place.node) : await this.#pullError(own);
+    for (const place of changed) {
+      const { node } = place;
+      const own = pulls.filter((pull) => pull.node === node.name && !this.#broken.has(pull.image));
+      const error = isUnhealthy(node) ? unhealthy(node) : await this.#pullError(own, windowsNodes);
       if (error) troubled.push({ ...place, error });
     }
     return troubled;
   }
 
-  async #pullError(pulls: readonly FailedPull[]): Promise<WproxyError | null> {
+  /** An image that runs only on Linux may have no build for Windows. */
+  async #pullError(
+    pulls: readonly FailedPull[],
+    windowsNodes: ReadonlyMap<string, ClusterNode>,
+  ): Promise<WproxyError | null> {
     for (const { pod, node, image } of pulls) {
       const nodes = await getOrCreate(
         this.#runningOn,
         image,
         async () => (await this.run.cluster?.nodesRunning(image)) ?? [],
       );
-      const other = nodes.find((name) => name !== node);
+      const other = nodes.find((name) => name !== node && windowsNodes.has(name));
       if (other === undefined) continue;
       return new WproxyError(
         'pull-failed',
@@ -154,6 +159,18 @@ export class ChangedNodes {
     host.windows.close();
     return facts !== null && (node.bootId === '' || (facts.bootId ?? node.bootId) === node.bootId);
   }
+}
+
+function isInTurn(node: ClusterNode): boolean {
+  const turn = turnOn(node);
+  return turn !== null && turn.phase !== 'returning';
+}
+
+/** Whether the pod has tried to pull under settings other than the revision's. */
+function predates({ since }: FailedPull, node: ClusterNode, revision: Revision): boolean {
+  if (isInTurn(node)) return false;
+  const mark = markOn(node);
+  return !mark || !isNamed(revision, mark.revision) || since < mark.changedAt - SKEW_MS;
 }
 
 function unhealthy({ ready }: ClusterNode): WproxyError {
