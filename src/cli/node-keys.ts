@@ -13,8 +13,7 @@ export async function hostsToDial(
   const cluster = await workspace.clusters.open();
   const matcher = new NodeMatcher(await cluster.windowsNodes());
   return hosts.map((host) => {
-    // A host's name in the inventory is only a label, so it must not choose the Node.
-    const node = isPerNode(host) && matcher.guess({ ...host.summary, name: '' });
+    const node = isPerNode(host) && matcher.named(host.summary);
     if (!node) return host;
     const pin = new NodeKey(node, access === 'write' ? cluster : null);
     return { ...host, target: { ...host.target, pin } };

@@ -2,7 +2,7 @@ import type { ClusterReader } from '../kubernetes/types.js';
 import { someOf } from '../support/count.js';
 import { hasCode, messageOf, WproxyError } from '../support/errors.js';
 import type { HostSummary } from '../results/types.js';
-import { NodeMatcher } from './match.js';
+import { NodeMatcher, unmatchedIn } from './match.js';
 
 /**
  * The hosts whose Nodes fit the label selector of `--limit`. No host is dialled, so each Node is a
@@ -29,13 +29,8 @@ export async function selectByLabel(
   const matcher = new NodeMatcher(nodes);
   const names = new Set(fitting.map(({ name }) => name));
   const selected = hosts.filter((host) => names.has(matcher.guess(host)?.name ?? ''));
-  const unknown = hosts.filter((host) => !matcher.guess(host)).map(({ name }) => name);
-  const warnings =
-    unknown.length === 0
-      ? []
-      : [
-          `--limit leaves out ${someOf(unknown)}: no single Node matches the name or address. Set the node key of each in the inventory.`,
-        ];
+  const unmatched = unmatchedIn(hosts.map((host) => ({ host, node: matcher.guess(host) })));
+  const warnings = unmatched === null ? [] : [`--limit leaves out ${unmatched}`];
   if (selected.length > 0) return { hosts: selected, warnings };
   throw new WproxyError(
     'limit-no-match',

@@ -8,7 +8,6 @@ import type { State } from '../state/notes.js';
 import { resumesIn } from '../state/resumes.js';
 import { type OpenTurn, openTurns } from '../state/turn-record.js';
 import type { HostFacts } from '../windows/types.js';
-import type { NodeMatcher } from './match.js';
 
 type Known = Place & { readonly facts?: HostFacts };
 
@@ -85,7 +84,8 @@ export function haltInLedgers(
   const resumes = resumesIn(state);
   for (const place of places) {
     const halted = place.facts?.ledger?.halted.find((each) => each.revision === revision.hash);
-    if (!halted || resumes.latest(place) > halted.resumed) continue;
+    const resumed = resumes.latest(place);
+    if (!halted || (resumed > halted.resumed && resumed > halted.since)) continue;
     return {
       revisions: [revision.name],
       ...whereOf(place),
@@ -104,16 +104,6 @@ export function whereOf({ host, node }: Place): Pick<Halt, 'host' | 'node'> {
 /** Goes by the Node where both have one, since two inventories may give one name to different hosts. */
 export function isAt(where: { host: string; node?: string }, { host, node }: Place): boolean {
   return where.node !== undefined && node ? where.node === node.name : where.host === host.name;
-}
-
-/** Picks the halts that arose at one of these hosts, or at a host that is no longer a Node. */
-export function haltsOf(places: readonly Place[], matcher: NodeMatcher): (halt: Halt) => boolean {
-  return (halt) => {
-    if (places.some((place) => isAt(halt, place))) return true;
-    const { host, node = null } = halt;
-    const found = matcher.guess({ name: node ?? host, address: node ?? host, node });
-    return found === null || places.some((place) => place.node === found);
-  };
 }
 
 function newest(rollouts: readonly LatestRollout[]): LatestRollout | undefined {

@@ -1,5 +1,7 @@
 import { isIP } from 'node:net';
 import type { ClusterNode } from '../kubernetes/types.js';
+import type { Place } from '../state/marks.js';
+import { someOf } from '../support/count.js';
 import { WproxyError } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import type { HostSummary } from '../results/types.js';
@@ -33,10 +35,7 @@ export class NodeMatcher {
 
   /** Every clue that points anywhere must point at the same single Node. */
   match(host: HostSummary, computerName: string): ClusterNode {
-    const evidence = [
-      this.#addressClue(host),
-      clue(`its computer name ${computerName}`, this.#byComputerName, asComputerName(computerName)),
-    ];
+    const evidence = [this.#addressClue(host), this.#computerClue(computerName)];
     const claim = this.#nameClue(host);
     if (host.node !== null && claim.nodes.length === 0) {
       throw new WproxyError(
@@ -67,8 +66,18 @@ export class NodeMatcher {
   /** The likely Node of a host that cannot be asked. Good for reporting, never for acting. */
   guess(host: Clues): ClusterNode | null {
     const clues = [this.#addressClue(host), this.#nameClue(host)];
-    const [node, ...others] = agreedOn(clues.filter(({ nodes }) => nodes.length > 0));
-    return node && others.length === 0 ? node : null;
+    // `win-1.corp.example` is most likely the computer WIN-1.
+    const isUnknown = host.node === null && clues.every(({ nodes }) => nodes.length === 0);
+    return onlyNodeOf(isUnknown ? [this.#computerClue(host.address)] : clues);
+  }
+
+  /** The Node that the host's address or `node` key names. Its `name` is only a label. */
+  named(host: Clues): ClusterNode | null {
+    return onlyNodeOf([this.#addressClue(host), this.#nameClue({ ...host, name: '' })]);
+  }
+
+  #computerClue(name: string): Clue {
+    return clue(`its computer name ${name}`, this.#byComputerName, asComputerName(name));
   }
 
   #addressClue({ address }: Clues): Clue {
@@ -81,6 +90,18 @@ export class NodeMatcher {
     const exact = found.nodes.filter((each) => each.name === claimed.toLowerCase());
     return node !== null && exact.length > 0 ? { ...found, nodes: exact } : found;
   }
+}
+
+/** The end of a warning that names the hosts without a Node. Null if there are none. */
+export function unmatchedIn(places: readonly Place[]): string | null {
+  const names = places.filter(({ node }) => !node).map(({ host }) => host.name);
+  if (names.length === 0) return null;
+  return `${someOf(names)}: no single Node matches the name or address. Set the node key of each in the inventory.`;
+}
+
+function onlyNodeOf(clues: readonly Clue[]): ClusterNode | null {
+  const [node, ...others] = agreedOn(clues.filter(({ nodes }) => nodes.length > 0));
+  return node && others.length === 0 ? node : null;
 }
 
 function agreedOn(clues: readonly Clue[]): ClusterNode[] {

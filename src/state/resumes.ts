@@ -27,9 +27,13 @@ export function markResumed(
   places: readonly Place[] | 'all',
   now: Date,
 ): Promise<void> {
-  return updateState(writer, ({ resumes, resumed }) => {
-    // Later than every earlier resume, even if that came from a machine whose clock is ahead.
-    const previous = Date.parse(latestOf([resumed, ...resumes.map(({ text }) => text.slice(1))]));
+  return updateState(writer, ({ resumes, resumed, halted }) => {
+    // Later than every earlier resume and halt, even if that came from a machine whose clock is ahead.
+    const earlier = [
+      ...resumes.map(({ text }) => text.slice(1)),
+      ...halted.map(({ since }) => since),
+    ];
+    const previous = Date.parse(latestOf([resumed, ...earlier]));
     const at = new Date(Math.max(now.getTime(), (previous || 0) + 1)).toISOString();
     if (places === 'all') return { resumed: at };
     return { resumes: withText(resumes, places.map(idOf), `+${at}`) };

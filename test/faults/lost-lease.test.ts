@@ -39,6 +39,17 @@ for (const [how, lose] of Object.entries(LOSSES)) {
       await expectHolding(world, NEWER);
     });
 
+    it('lets no resume from before a halt lift it', async () => {
+      const world = quickWorld(2);
+      await world.run();
+      await lift(world);
+      const backup = backUp(world);
+      world.replaceLease();
+      await world.run({ desired: BAD });
+      lose(world, backup);
+      await expectHalted(world, BAD);
+    });
+
     it('leaves a value halted that failed and was put back', async () => {
       const world = quickWorld(2);
       await world.run();

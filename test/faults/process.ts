@@ -57,8 +57,8 @@ export interface ProcessOptions {
   desired?: Desired;
   /** What the source says when it is read again. */
   latest?: () => Desired;
-  /** An inventory that holds only some of the world's hosts, and may have other `names` for them. */
-  inventory?: { path: string; hosts: string[]; names?: string[] };
+  /** An inventory that holds only some of the world's hosts, and may have other `names` and DNS `addresses` for them. */
+  inventory?: { path: string; hosts: string[]; names?: string[]; addresses?: string[] };
   /** Settings in which its inventory differs from the world's. */
   rollout?: Partial<RolloutSettings>;
   limit?: string[];
@@ -104,10 +104,11 @@ export class Process {
     const listed = world.hosts.filter(
       ({ name }) => options.inventory?.hosts.includes(name) ?? true,
     );
-    const allHosts = listed.map(({ name: own, address }, index) => {
+    const allHosts = listed.map(({ name: own, address: ip }, index) => {
+      const address = options.inventory?.addresses?.[index] ?? ip;
       const name = options.inventory?.names?.[index] ?? own;
       const summary = { name, address, port: 22, user: 'Administrator', node: null };
-      const target = { ...summary, connectTimeoutMs: 20_000 } as unknown as SshTarget;
+      const target = { ...summary, address: ip, connectTimeoutMs: 20_000 } as unknown as SshTarget;
       return { ...summary, windows: createWindowsHost({ name, target, dialer, clock }) };
     });
     this.run = {

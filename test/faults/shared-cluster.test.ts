@@ -93,6 +93,16 @@ describe('uninstall of one of two inventories', () => {
     await expectHolding(world, GOOD);
   });
 
+  it("leaves the other's halt at a Node that has been deleted", async () => {
+    const world = quickWorld(4);
+    await world.run({ ...EAST, limit: ['win-2'] });
+    await world.run({ ...EAST, desired: BAD });
+    world.api('DELETE', '/api/v1/nodes/win-1');
+    await world.run(WEST);
+    await uninstallFrom(world, WEST);
+    expect((await statusOf(world, BAD, EAST)).halted).to.equal(true);
+  });
+
   it('takes its own labels and host keys only', async () => {
     const { world } = await afterUninstallOfWest();
     const keyOf = (name: string) => world.node(name).metadata.annotations?.['wproxy/host-key'];

@@ -1,12 +1,13 @@
-import { haltsOf } from '../../fleet/holdings.js';
+import { isAt } from '../../fleet/holdings.js';
 import { WproxyError } from '../../support/errors.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import { recordCommand } from '../../history/summary.js';
 import { NodeEvents } from '../../notify/node-events.js';
-import type { HostSummary, ResumeResult } from '../../results/types.js';
+import type { Halt, HostSummary, ResumeResult } from '../../results/types.js';
 import type { LockingRun } from '../../rollout/context.js';
 import { haltsIn, liftHalts } from '../../state/halts.js';
 import { withLock } from '../../state/locking.js';
+import type { Place } from '../../state/marks.js';
 import { stateIn } from '../../state/notes.js';
 import { markResumed } from '../../state/resumes.js';
 import { openTurns, summariseTurn } from '../../state/turn-record.js';
@@ -45,6 +46,16 @@ export function resume(
       lifted,
     };
   });
+}
+
+/** Picks the halts that arose at one of these hosts, or at a host that is no longer a Node. */
+function haltsOf(places: readonly Place[], matcher: NodeMatcher): (halt: Halt) => boolean {
+  return (halt) => {
+    if (places.some((place) => isAt(halt, place))) return true;
+    const { host, node = null } = halt;
+    const found = matcher.guess({ name: node ?? host, address: node ?? host, node });
+    return found === null || places.some((place) => place.node === found);
+  };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { holds, isAt, latestRollout } from '../../fleet/holdings.js';
-import { NodeMatcher } from '../../fleet/match.js';
+import { NodeMatcher, unmatchedIn } from '../../fleet/match.js';
 import type { Inventory } from '../../inventory/types.js';
 import { summarise } from '../../notify/causes.js';
 import { ailmentOf, ailmentWarnings } from '../../fleet/node-health.js';
@@ -57,12 +57,16 @@ export async function status(
   const stuck = open.some(({ record }) => record.phase === 'stuck');
   const busy = (holder !== null && !renewal?.lapsed) || open.length > 0;
   const problem = problemOf(state, run.inventory, halted);
+  const unmatched = run.cluster && unmatchedIn(places);
   const total = (wanted: HostProgress['state']): number =>
     hosts.filter((host) => host.state === wanted).length;
   return {
     command: 'status',
     result: halted || stuck || problem ? 'failed' : busy ? 'deferred' : 'in-sync',
-    warnings: ailmentWarnings(places, run.clock.date()),
+    warnings: [
+      ...ailmentWarnings(places, run.clock.date()),
+      ...(unmatched ? [`wproxy status cannot tell the revision of ${unmatched}`] : []),
+    ],
     lock: holder && { ...holder, ...renewal },
     revision: desired?.name ?? null,
     halted,

@@ -1,11 +1,11 @@
 /** What wproxy has stored in the cluster. All inventories of a cluster share the lock's notes. */
 import pLimit from 'p-limit';
-import { haltsOf } from '../../fleet/holdings.js';
+import { isAt } from '../../fleet/holdings.js';
 import { NodeMatcher } from '../../fleet/match.js';
 import { ARCHIVE_NAME, LEASE_NAME } from '../../kubernetes/permissions.js';
 import type { ClusterNode, HeldLock, Notes } from '../../kubernetes/types.js';
-import type { Halt } from '../../results/types.js';
-import type { LockingRun, Run } from '../../rollout/context.js';
+import type { Halt, HostSummary } from '../../results/types.js';
+import type { LockingRun } from '../../rollout/context.js';
 import { haltsIn, liftHalts } from '../../state/halts.js';
 import { eraseHistory } from '../../state/history.js';
 import { labelsFor, markOn } from '../../state/marks.js';
@@ -29,7 +29,8 @@ export interface Records {
 
 /** Throws while a turn is open, because finishing it needs its record and the host's ledger. */
 export async function findRecords(
-  { cluster, allHosts }: LockingRun & Pick<Run, 'allHosts'>,
+  { cluster }: LockingRun,
+  hosts: readonly HostSummary[],
   notes: Notes,
 ): Promise<Records> {
   const all = (await cluster?.windowsNodes()) ?? [];
@@ -45,15 +46,15 @@ export async function findRecords(
   }
 
   const matcher = new NodeMatcher(all);
-  const places = allHosts.map((host) => ({ host, node: matcher.guess(host) }));
+  const places = hosts.map((host) => ({ host, node: matcher.guess(host) }));
   const ours = new Set(places.map(({ node }) => node));
-  const isOwnHalt = haltsOf(places, matcher);
+  const isOwnHalt = (halt: Halt): boolean => places.some((place) => isAt(halt, place));
   const halts = haltsIn(state);
   const known = new Set([
     ...halts.filter((halt) => !isOwnHalt(halt)).map(({ host, node }) => node ?? host),
     // The Nodes that only an earlier release has changed have no labels.
-    ...(state.remnants.markOf ? state.recentRuns() : []).flatMap(({ hosts }) =>
-      hosts.map(({ name }) => name),
+    ...(state.remnants.markOf ? state.recentRuns() : []).flatMap((past) =>
+      past.hosts.map(({ name }) => name),
     ),
   ]);
   const kept = all.filter((node) => !ours.has(node) && (markOn(node) ?? known.has(node.name)));
@@ -62,13 +63,12 @@ export async function findRecords(
     (node) =>
       (isLast || ours.has(node)) && (markOn(node) ?? HOST_KEY_ANNOTATION in node.annotations),
   );
-  const ownHalt = (halt: Halt): boolean => halt.by !== 'halt' && isOwnHalt(halt);
-  const noted = isLast ? Object.keys(notes) : halts.some(ownHalt) ? ['halted'] : [];
+  const noted = isLast ? Object.keys(notes) : halts.some(isOwnHalt) ? ['halted'] : [];
   const onNodes = [HOST_KEY_ANNOTATION, ...Object.keys(labelsFor(null))].filter((key) =>
     nodes.some(({ labels, annotations }) => key in labels || key in annotations),
   );
   const names = [...noted.map((key) => `wproxy/${key}`), ...onNodes].sort();
-  return { matcher, nodes, kept: kept.map(({ name }) => name), isOwnHalt: ownHalt, names };
+  return { matcher, nodes, kept: kept.map(({ name }) => name), isOwnHalt, names };
 }
 
 /** The Leases stay, empty: wproxy's role may not delete them. */

@@ -1,4 +1,4 @@
-import type { HeldLock } from '../../kubernetes/types.js';
+import type { HeldLock, Notes } from '../../kubernetes/types.js';
 import type { UninstalledHost, UninstallResult } from '../../report/types.js';
 import { inParallel } from '../../fleet/in-parallel.js';
 import { NodeMatcher } from '../../fleet/match.js';
@@ -53,8 +53,11 @@ class Uninstall {
   /** Only reads. False if there is nothing to remove. */
   async #plan(): Promise<boolean> {
     const { run } = this;
-    this.#records = await findRecords(run, (await run.lock.read()).notes);
+    const { notes } = await run.lock.read();
+    await this.#findRecords(notes);
     await this.#onEachHost(run, 'Observing hosts', (host) => this.#look(host));
+    // Some hosts' Nodes are known only now.
+    await this.#findRecords(notes);
     this.#keepsRecords = !this.#mayErase();
     const erases = this.#mayErase() && this.#records.names.length > 0;
     if (!erases && this.#hostsThatAre('drift').length === 0) return false;
@@ -74,7 +77,7 @@ class Uninstall {
     const { run } = this;
     try {
       // Another run may have written since the plan, so all is read again.
-      const records = (this.#records = await findRecords(run, lock.notes()));
+      const records = await this.#findRecords(lock.notes());
       // A request to stop starts no further removal, but waits for those that are under way.
       const unstoppable = { ...run, stop: undefined };
       await this.#onEachHost(unstoppable, "Removing wproxy's files", (host) =>
@@ -95,12 +98,18 @@ class Uninstall {
     }
   }
 
+  async #findRecords(notes: Notes): Promise<Records> {
+    const hosts = this.run.allHosts.map((host) => this.#hosts.get(host) ?? host);
+    return (this.#records = await findRecords(this.run, hosts, notes));
+  }
+
   async #look(host: Member): Promise<Installation> {
     const found = await withRetries(this.run.clock, () => host.windows.installation());
     // With the wrong kubeconfig, one cluster's hosts and another's records would go.
-    if (this.run.cluster) this.#records.matcher.match(host, found.computerName);
+    const node = this.run.cluster && this.#records.matcher.match(host, found.computerName).name;
     const { parts } = found;
-    this.#note(host, { status: parts.length > 0 ? 'drift' : 'in-sync', parts, error: undefined });
+    const status = parts.length > 0 ? 'drift' : 'in-sync';
+    this.#note(host, { status, node, parts, error: undefined });
     return found;
   }
 
@@ -123,7 +132,7 @@ class Uninstall {
   /** Uninstall erases the history, so an Event records who ran it and why. */
   async #recordEvent(host: Member): Promise<void> {
     const { cluster, identity, reason } = this.run;
-    const node = this.#records.matcher.guess(host);
+    const node = this.#records.matcher.guess(this.#hosts.get(host) ?? host);
     if (!cluster || !node) return;
     const message = `Removed wproxy's files (by ${identity}${reason ? `, reason: ${reason}` : ''})`;
     await cluster
