@@ -1,7 +1,7 @@
 /** `wproxy diff` on a lab that is in sync. */
 import { runPowerShell } from '../../../test/harness/lab/powershell.js';
 import { prepareAnsible } from '../ansible.js';
-import { diffInSync, floor } from '../commands.js';
+import { type BenchFleet, diffInSync, floor } from '../commands.js';
 import type { Fleets, SizedFleet } from '../fleets.js';
 import { compare } from '../measure.js';
 import { describeComparison, type Row } from '../table.js';
@@ -19,19 +19,31 @@ const SNAPSHOT = `
 
 export async function againstFloor(fleets: Fleets): Promise<Row[]> {
   const lab = await fleets.lab();
+  // Real nodes do not share cores, so one node alone is the closer likeness.
+  const alone = { dir: lab.dir, hosts: lab.hosts.slice(0, 1) };
+  return [
+    await floorRow('one lab node', alone, 1.4, ['--limit', alone.hosts[0]]),
+    await floorRow(`${lab.hosts.length} lab nodes`, lab, 1.6),
+  ];
+}
+
+async function floorRow(
+  nodes: string,
+  fleet: BenchFleet,
+  target: number,
+  flags: string[] = [],
+): Promise<Row> {
   const times = await compare(
     5,
-    () => secondOf(() => diffInSync(lab)),
-    () => secondOf(() => floor(lab)),
+    () => secondOf(() => diffInSync(fleet, { flags })),
+    () => secondOf(() => floor(fleet)),
   );
-  return [
-    {
-      work: `\`diff\` on ${lab.hosts.length} lab nodes in sync, against the floor`,
-      figure: describeComparison(times),
-      target: 'at most 1.6×',
-      met: times.ratio <= 1.6,
-    },
-  ];
+  return {
+    work: `\`diff\` on ${nodes} in sync, against the floor`,
+    figure: describeComparison(times),
+    target: `at most ${target}×`,
+    met: times.ratio <= target,
+  };
 }
 
 export async function againstAnsible(fleets: Fleets): Promise<Row[]> {

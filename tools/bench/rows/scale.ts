@@ -36,7 +36,7 @@ export async function largeFleet(fleets: Fleets): Promise<Row[]> {
   let peakMb = 0;
   async function diff(fleet: SizedFleet) {
     const report = join(fleet.dir, 'peak-kib');
-    const run = await diffInSync(fleet, [...FEW_FILES, GNU_TIME, '-f', '%M', '-o', report]);
+    const run = await diffInSync(fleet, { wrapper: [...FEW_FILES, GNU_TIME, '-f', '%M', '-o', report] });
     peakMb = Math.max(peakMb, (Number(await readFile(report, 'utf8')) * 1024) / 1e6);
     return run;
   }
@@ -66,7 +66,7 @@ export async function silentNodes(fleets: Fleets): Promise<Row[]> {
   const times = await compare(
     3,
     () => diffWithEveryTenthSilent(fleet),
-    () => diffInSync(fleet, FEW_FILES),
+    () => diffInSync(fleet, { wrapper: FEW_FILES }),
   );
   const timeOuts = (times.subjectMs - times.baselineMs) / DEFAULT_CONNECT_TIMEOUT_MS;
   const both = `${duration(times.subjectMs)} against ${duration(times.baselineMs)}`;
