@@ -17,7 +17,7 @@ export function withReadOnlyRun<T>(
   work: (run: ReadOnlyRun) => Promise<T>,
 ): Promise<T> {
   return withHosts(workspace, 'read', async (members) =>
-    work({ ...members, ...(await common(workspace)) }),
+    work({ ...members, ...(await surroundingsOf(workspace)) }),
   );
 }
 
@@ -33,7 +33,7 @@ export function withRun<T>(
     withRunner(workspace, stop, async (runner) =>
       work({
         ...members,
-        ...(await common(workspace)),
+        ...(await surroundingsOf(workspace)),
         ...runner,
         maxRestarts: flags.maxRestarts ?? Infinity,
         ignoreWindow: flags.ignoreWindow,
@@ -84,7 +84,8 @@ export async function withHooks(
   return { ...run, hooks: localHooks(inventory.hooks, options) };
 }
 
-async function common(
+/** All of a read-only run but its hosts. */
+export async function surroundingsOf(
   workspace: Workspace,
 ): Promise<Pick<Run, Exclude<keyof ReadOnlyRun, Members>>> {
   const { flags, clock, terminal } = workspace.context;

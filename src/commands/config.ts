@@ -1,6 +1,6 @@
 import type { Inventory, Share } from '../inventory/types.js';
 import { type Desired, showCertificates, showDesired } from '../plan/desired.js';
-import { revisionOf } from '../plan/revision.js';
+import { hashAhead, revisionOf } from '../plan/revision.js';
 import type { ConfigResult } from '../report/types.js';
 import { describeWindow } from '../rollout/gates/window.js';
 import { headingOf } from '../results/heading.js';
@@ -17,7 +17,7 @@ const KEY_TIMEOUT_MS = 3000;
 export const configCommand: Handler = (context) =>
   Workspace.use(context, async (workspace): Promise<ConfigResult> => {
     const { inventory } = workspace;
-    const desired = await workspace.desired();
+    const desired = hashAhead(await workspace.desired());
     const hosts = await workspace.hosts();
     return {
       command: 'config',

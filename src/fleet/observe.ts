@@ -8,7 +8,7 @@ import { WproxyError } from '../support/errors.js';
 import { getOrCreate } from '../support/maps.js';
 import type { HostFacts, HostReader } from '../windows/types.js';
 import type { Observed } from './assess.js';
-import { inParallel } from './in-parallel.js';
+import { type Attempt, inParallel } from './in-parallel.js';
 import { NodeMatcher } from './match.js';
 import { exclusion } from './node-annotations.js';
 
@@ -30,18 +30,32 @@ export interface ObservedFleet<Windows extends HostReader = HostReader> {
   readonly nodes: readonly ClusterNode[];
 }
 
+export type Answers<Windows extends HostReader = HostReader> = Attempt<
+  Member<Windows>,
+  HostFacts
+>[];
+
+/** Needs nothing of the cluster. */
+export function askHosts<Windows extends HostReader>(
+  run: Parameters<typeof inParallel>[0] & Pick<ReadOnlyRun, 'inventory'>,
+  hosts: readonly Member<Windows>[],
+): Promise<Answers<Windows>> {
+  const request = observeRequest(run.inventory);
+  return inParallel(run, 'Observing hosts', hosts, ({ windows }) => windows.observe(request));
+}
+
+/** `asked` is given if the hosts were dialled before the Nodes were known. */
 export async function observeFleet<Windows extends HostReader>(
   run: ReadOnlyRun<Windows>,
+  asked?: Promise<Answers<Windows>>,
 ): Promise<ObservedFleet<Windows>> {
-  const request = observeRequest(run.inventory);
   const nodes = (await run.cluster?.windowsNodes()) ?? [];
-  const failures = clashesAmong(run, nodes);
-  const dialled = run.hosts.filter(({ name }) => !failures.has(name));
-  const attempts = await inParallel(run, 'Observing hosts', dialled, ({ windows }) =>
-    windows.observe(request),
-  );
-
   const matcher = new NodeMatcher(nodes);
+  const failures = clashesAmong(run, nodes);
+  const distinct = run.hosts.filter(({ name }) => !failures.has(name));
+  const answers = await (asked ?? askHosts(run, distinct));
+  const attempts = answers.filter(({ host }) => !failures.has(host.name));
+
   const answered = attempts.flatMap(({ host, ...attempt }) => {
     if ('value' in attempt) return { host, facts: attempt.value };
     // An excluded node may well be switched off, and that is no failure.

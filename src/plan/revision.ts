@@ -1,10 +1,12 @@
-import { createHmac, scryptSync } from 'node:crypto';
+import { createHmac, scrypt, scryptSync } from 'node:crypto';
 import { repaired } from '../proxy/no-proxy.js';
 import type { Desired } from './desired.js';
 import { canonicalValue, shown } from './values.js';
 
 const REVISION_BYTES = 6;
+const SALT = 'wproxy revision';
 const known = new WeakMap<Desired, string>();
+const underWay = new WeakMap<Desired, Promise<unknown>>();
 
 /** Identifies the desired settings: equal whenever they would leave hosts the same. */
 export interface Revision {
@@ -16,6 +18,7 @@ export interface Revision {
 
 /** `key` is asked only for settings that hold a secret. */
 export async function revisionOf(desired: Desired, key: () => Promise<string>): Promise<Revision> {
+  await underWay.get(desired);
   const hash = hashOf(desired);
   if (desired.variables.every(({ name, value, secret }) => shown(name, value, secret) === value)) {
     return { hash, name: hash };
@@ -42,10 +45,21 @@ export function revisionNamed(name: string, ...known: (Revision | null | undefin
 /** Halts and ledgers store it, so how it is computed must not change. */
 export function hashOf(desired: Desired): string {
   const hash =
-    known.get(desired) ??
-    scryptSync(canonical(desired), 'wproxy revision', REVISION_BYTES).toString('hex');
+    known.get(desired) ?? scryptSync(canonical(desired), SALT, REVISION_BYTES).toString('hex');
   known.set(desired, hash);
   return hash;
+}
+
+/** The hash is slow by design. This starts it on another thread, for `revisionOf` to pick up. */
+export function hashAhead(desired: Desired): Desired {
+  const hashing = new Promise<void>((resolve) =>
+    scrypt(canonical(desired), SALT, REVISION_BYTES, (error, hash) => {
+      if (!error) known.set(desired, hash.toString('hex'));
+      resolve();
+    }),
+  );
+  underWay.set(desired, hashing);
+  return desired;
 }
 
 export function sameSettings(a: Desired, b: Desired): boolean {

@@ -22,7 +22,10 @@ export async function wproxy(args: string[], options: RunOptions, wrapper: strin
   return { ...run, result: JSON.parse(run.stdout) as FleetResult };
 }
 
-export async function diffInSync({ dir, hosts }: BenchFleet, { flags = [], wrapper }: { flags?: string[]; wrapper?: string[] } = {}) {
+export async function diffInSync(
+  { dir, hosts }: BenchFleet,
+  { flags = [], wrapper }: { flags?: string[]; wrapper?: string[] } = {},
+) {
   const run = await wproxy(['diff', ...flags], { dir }, wrapper);
   assert.deepEqual(namesOf(run.result, isVerified), hosts, 'hosts in sync and verified');
   return run;

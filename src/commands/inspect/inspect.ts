@@ -1,7 +1,7 @@
 import { asFound, assess, warningsOf } from '../../fleet/assess.js';
 import { haltInLedgers, isAt } from '../../fleet/holdings.js';
 import { ailmentWarnings } from '../../fleet/node-health.js';
-import { observeFleet, type ObservedFleet } from '../../fleet/observe.js';
+import { type Answers, observeFleet, type ObservedFleet } from '../../fleet/observe.js';
 import type { LockState } from '../../kubernetes/types.js';
 import { type Desired, showCertificates } from '../../plan/desired.js';
 import { revisionOf } from '../../plan/revision.js';
@@ -26,13 +26,17 @@ export function inspect(
   command: 'diff' | 'verify',
   given: ReadOnlyRun,
   desired: Desired,
-  options: { readonly preflight?: boolean } = {},
+  options: { readonly preflight?: boolean; readonly asked?: Promise<Answers> } = {},
 ): Promise<FleetResult> {
   const proof = command === 'verify' && { certificates: showCertificates(desired) };
   return folded(given, { command, desired, ...proof }, async (run) => {
     const revision = await revisionOf(desired, run.revisionKey);
     run.report({ type: 'planned', revision: revision.name });
-    const observed = await observeFleet(run);
+    const [observed, earlyLock] = await Promise.all([
+      observeFleet(run, options.asked),
+      // If this fails, the hosts are still reported, and the read below says why.
+      command === 'diff' ? run.lock.read().catch(() => null) : null,
+    ]);
     const hosts = observed.hosts.map((host) =>
       assess(host, desiredTarget(desired, host.facts), run.inventory),
     );
@@ -53,7 +57,8 @@ export function inspect(
     const failed = [...findings.keys()].filter((name) => findings.get(name)?.status === 'failed');
     if (command === 'verify' && failed.length === 0) return;
 
-    const lock = await run.lock.read();
+    // A host may have failed because of a turn that began while it was being asked.
+    const lock = earlyLock && failed.length === 0 ? earlyLock : await run.lock.read();
     run.report({ type: 'hosts-checked', hosts: await restarting(run, lock, observed, failed) });
     if (command === 'verify') return;
 

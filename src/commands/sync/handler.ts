@@ -1,4 +1,5 @@
 import { isInconclusive } from '../../notify/causes.js';
+import { hashAhead } from '../../plan/revision.js';
 import type { FleetResult } from '../../results/types.js';
 import type { Run } from '../../rollout/context.js';
 import { type Rota, withHeldTest } from './held-test.js';
@@ -21,7 +22,7 @@ export async function syncOnce(
   stop: AbortSignal,
   rota?: Rota,
 ): Promise<FleetResult> {
-  const desired = await workspace.desired();
+  const desired = hashAhead(await workspace.desired());
   const work = async (run: Run): Promise<FleetResult> => {
     const hooked = await withHooks(workspace, run, desired);
     const result = await sync(hooked, desired, () => workspace.desired());

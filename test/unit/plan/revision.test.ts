@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { hashOf, sameSettings } from '../../../src/plan/revision.js';
+import { hashAhead, hashOf, revisionOf, sameSettings } from '../../../src/plan/revision.js';
 import { PROXY_CA as A, SECOND_CA as B } from '../../harness/support/certificates.js';
 import { desired, type Wanted } from './support.js';
 
@@ -33,6 +33,11 @@ describe('the revision', () => {
 
   it('is what hosts and halts have stored', () => {
     expect(hashOf(base)).to.equal('ecf6a0c10e8c');
+  });
+
+  it('is the same when another thread computes it', async () => {
+    const { hash } = await revisionOf(hashAhead({ ...base }), async () => 'key');
+    expect(hash).to.equal('ecf6a0c10e8c');
   });
 
   for (const [cases, same] of [

@@ -36,7 +36,9 @@ export async function largeFleet(fleets: Fleets): Promise<Row[]> {
   let peakMb = 0;
   async function diff(fleet: SizedFleet) {
     const report = join(fleet.dir, 'peak-kib');
-    const run = await diffInSync(fleet, { wrapper: [...FEW_FILES, GNU_TIME, '-f', '%M', '-o', report] });
+    const run = await diffInSync(fleet, {
+      wrapper: [...FEW_FILES, GNU_TIME, '-f', '%M', '-o', report],
+    });
     peakMb = Math.max(peakMb, (Number(await readFile(report, 'utf8')) * 1024) / 1e6);
     return run;
   }
