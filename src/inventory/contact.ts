@@ -1,4 +1,6 @@
 import { readText } from '../support/files.js';
+import { parseJson } from '../support/json.js';
+import { respell } from './fields.js';
 import { type Environment, InventoryReader } from './reader.js';
 import { sections } from './schema.js';
 import { readWebhook } from './settings.js';
@@ -11,12 +13,15 @@ export type Contact = Pick<Inventory, 'name' | 'webhook'>;
 /** What can still be read of an inventory that has a mistake. */
 export async function salvageContact(path: string, env: Environment): Promise<Contact> {
   const text = await readText(path, 'the inventory').catch(() => '');
+  const json = parseJson(text);
+  const indent = /^ *(?=["'\w])/m.exec(text)?.[0] ?? '';
   const sectionOf = (key: string): unknown => {
-    // Its own lines are enough, so a syntax error elsewhere does not hide it.
-    const lines = new RegExp(`^${key} *:.*(\\n([ \\t#].*)?)*`, 'm').exec(text)?.[0];
+    // Only its own lines are parsed: the rest may hold a syntax error, or be costly.
+    const lines = `^${indent}["']?${key}["']? *:.*(\\n(${indent}[ \\t].*| *#.*| *$))*`;
     try {
-      const { data } = parseYaml(lines ?? text, path, 'strict');
-      return isMapping(data) ? data[key] : undefined;
+      const data =
+        json ?? parseYaml(new RegExp(lines, 'im').exec(text)?.[0] ?? '', path, 'strict').data;
+      return isMapping(data) ? respell(data, [key])[key] : undefined;
     } catch {
       return undefined;
     }

@@ -5,7 +5,7 @@ import { respell, unknownKeyRemedy } from './fields.js';
 import { readHooks } from './hooks.js';
 import { readHostEntries } from './host-entries.js';
 import { refuseDuplicates } from './host-identity.js';
-import { refusal } from './mistakes.js';
+import { MAX_LISTED, refusal } from './mistakes.js';
 import { InventoryReader, UNKNOWN_KEY, type Environment } from './reader.js';
 import { digestOf, resolveHosts, withSharedSsh, type HostList } from './resolve-hosts.js';
 import { sections } from './schema.js';
@@ -98,10 +98,9 @@ function readSections(reader: InventoryReader, data: unknown): Sections {
   }
   const known = ['proxy', ...Object.keys(sections)];
   const respelled = respell(data, known);
-  for (const key of Object.keys(respelled)) {
-    if (known.includes(key) || key === '$schema') continue;
-    reader.refuse([key], UNKNOWN_KEY, unknownKeyRemedy(key, known));
-  }
+  const unknown = Object.keys(respelled).filter((key) => !known.includes(key) && key !== '$schema');
+  const remedies = unknown.slice(0, MAX_LISTED).map((key) => unknownKeyRemedy(key, known));
+  unknown.forEach((key, index) => reader.refuse([key], UNKNOWN_KEY, remedies[index] ?? ''));
   return respelled;
 }
 

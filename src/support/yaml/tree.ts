@@ -36,12 +36,19 @@ interface Origin {
   readonly refuse: (offset: number, explanation: Explanation) => never;
 }
 
+/** Of a value, with its aliases expanded. */
+interface Extent {
+  readonly size: number;
+  readonly depth: number;
+}
+
 const TYPOGRAPHIC = /^[“”„‘’‚«].*[“”‘’»]$/s;
 /** An entry of a map takes two levels. */
 const MAX_DEPTH = 128;
 /** Added to each value's length when measuring the file with its aliases expanded. */
 const VALUE_WEIGHT = 20;
 const MAX_EXPANDED_SIZE = 2 * MAX_FILE_BYTES;
+const BOMB: Explanation = ['aliases expand this file to over 10 MB', 'Use fewer aliases.'];
 
 /** Also puts each alias's value in its place, so that a position can be found through it. */
 export function prepareTree(
@@ -56,9 +63,21 @@ export function prepareTree(
   const warn = (node: Node, repair: string): void =>
     void warnings.add(`${origin.at(startOf(node))}: ${repair}`);
 
+  // The library's `maxAliasCount` cannot do this: it lets a bomb of empty lists through.
+  const extents = new Map<unknown, Extent>();
+  let expanded = 0;
+  const expand = (alias: Node, value: Node, above: readonly unknown[]): Node => {
+    if (above.includes(value)) refuse(alias, TOO_DEEP);
+    const { size, depth } = extentOf(value, extents);
+    if (above.length + depth > MAX_DEPTH) refuse(alias, TOO_DEEP);
+    expanded += size;
+    return expanded > MAX_EXPANDED_SIZE ? refuse(alias, BOMB) : value;
+  };
+
   visit(document, {
-    Alias(_, alias) {
-      if (anchors.has(alias.source)) return anchors.get(alias.source);
+    Alias(_, alias, above) {
+      const value = anchors.get(alias.source);
+      if (value) return expand(alias, value, above);
       if (!alias.source.startsWith('.')) refuse(alias, STAR);
       warn(alias, 'an unquoted value starts with *, and is read as text. Put it in quotes.');
       return Object.assign(new Scalar(`*${alias.source}`), { range: alias.range });
@@ -91,7 +110,6 @@ export function prepareTree(
       return undefined;
     },
   });
-  refuseBomb(document.contents, refuse);
 
   /** Keys match in any spelling. */
   const offsetOf = (path: KeyPath): number => {
@@ -110,22 +128,16 @@ export function prepareTree(
   return { offsetOf, warnings: [...warnings] };
 }
 
-/** The library's `maxAliasCount` cannot do this: it lets a bomb of empty lists through. */
-function refuseBomb(root: unknown, refuse: (node: unknown, why: Explanation) => never): void {
-  let size = 0;
-  const measure = (node: unknown, depth: number): void => {
-    if (isPair(node)) {
-      [node.key, node.value].forEach((part) => measure(part, depth + 1));
-      return;
-    }
-    if (depth > MAX_DEPTH) refuse(node, TOO_DEEP);
-    size += VALUE_WEIGHT + (isScalar(node) ? (node.source?.length ?? 0) : 0);
-    if (size > MAX_EXPANDED_SIZE) {
-      refuse(node, ['aliases expand this file to over 10 MB', 'Use fewer aliases.']);
-    }
-    if (isCollection(node)) for (const item of node.items) measure(item, depth + 1);
-  };
-  measure(root, 0);
+function extentOf(node: unknown, known: Map<unknown, Extent>): Extent {
+  return getOrCreate(known, node, () => {
+    const parts = isPair(node) ? [node.key, node.value] : isCollection(node) ? node.items : [];
+    const own = isPair(node) ? 0 : VALUE_WEIGHT + ((isScalar(node) && node.source) || '').length;
+    const inner = parts.map((part) => extentOf(part, known));
+    return {
+      size: inner.reduce((sum, { size }) => sum + size, own),
+      depth: inner.reduce((most, { depth }) => Math.max(most, depth + 1), 0),
+    };
+  });
 }
 
 function faultOf(

@@ -73,6 +73,7 @@ describe('reading a YAML file', () => {
     ['a: 1\n---\nb: 2', '3: a second YAML document'],
     ['a: {{ b }}', '1: a key must be a name'],
     ['a: &a [*a, *a]', '1: lists and maps are nested too deeply'],
+    ['a: &a {b: *a}', '1: lists and maps are nested too deeply'],
     ['<<: [{a: 1}, [b]]', '1: << can only merge maps'],
     ['<<: text', '1: << can only merge maps'],
     ['['.repeat(170) + ']'.repeat(170), '1: lists and maps are nested too deeply'],
@@ -97,6 +98,11 @@ describe('reading a YAML file', () => {
     expect(await refusal(read('#'.repeat(6_000_000)))).to.include('over 5 MB');
     expect(await refusal(read('- a\n'.repeat(1_000_000)))).to.include('200,000 YAML tokens');
     expect(await refusal(read(`"${'\\q'.repeat(2_000_000)}"`))).to.include('200,000 YAML tokens');
+  });
+
+  it('stops at the alias that takes the file past the limit', async () => {
+    const text = `a: &a ${'x'.repeat(1_000_000)}\nb:\n${'- *a\n'.repeat(20)}c: !tag`;
+    expect(await refusal(read(text))).to.include('f.yaml:13: aliases expand');
   });
 
   it('refuses an alias bomb', async () => {
