@@ -8,6 +8,7 @@ import { isChange, type ProgressEvent } from '../results/events.js';
 import { type Ending, endingOf, ResultFold } from '../results/fold.js';
 import type { FleetResult, RunSummary } from '../results/types.js';
 import type { LockedRun, RolloutRun, Run } from '../rollout/context.js';
+import { type Destinations, findDestinations } from '../rollout/preflight/destinations.js';
 import { haltOf } from '../state/halts.js';
 import { withLock } from '../state/locking.js';
 import { stateIn } from '../state/notes.js';
@@ -54,6 +55,7 @@ async function begin(
     },
     withLock: (work) =>
       withLock(run, async (held) => {
+        let destinations: Promise<Destinations> | undefined;
         const locked: LockedRun = {
           ...run,
           held,
@@ -61,6 +63,7 @@ async function begin(
           nodes: async (view) =>
             (await (view ? run.cluster?.freshNodes(ended) : run.cluster?.watchedNodes(ended))) ??
             [],
+          destinations: () => (destinations ??= findDestinations(run, desired)),
           withLock: (inner) => inner(locked),
         };
         try {

@@ -14,6 +14,7 @@ import type { State } from '../state/notes.js';
 import type { Clock } from '../support/clock.js';
 import type { HostReader, WindowsHost } from '../windows/types.js';
 import type { Reporter } from '../results/events.js';
+import type { Destinations } from './preflight/destinations.js';
 import type { Hooks } from './gates/hooks.js';
 import type { FleetResult, HostSummary } from '../results/types.js';
 import type { Archive } from '../state/history.js';
@@ -97,4 +98,6 @@ export interface LockedRun extends RolloutRun {
   state(): State;
   /** The Windows Nodes, from a watch. Before a cordon, `fresh` proves that it has missed nothing. */
   nodes(view?: 'fresh'): Promise<ClusterNode[]>;
+  /** What the hosts must be able to reach. Looked up once, however many turns ask. */
+  destinations(): Promise<Destinations>;
 }

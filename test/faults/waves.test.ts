@@ -230,11 +230,12 @@ describe('the Nodes', () => {
   }
 
   it('are listed as often for many turns as for few', async () => {
-    expect([await listings(2, true), await listings(5, true)]).to.deep.equal([2, 2]);
+    // To observe, twice for the preflight (the Linux Nodes, and the images), and to start the watch.
+    expect([await listings(2, true), await listings(5, true)]).to.deep.equal([4, 4]);
   });
 
   it('are listed for each turn where they may not be watched', async () => {
-    expect(await listings(3, false)).to.be.above(3);
+    expect(await listings(3, false)).to.be.above(4 + 3);
   });
 
   it('are seen to change between two turns', async () => {

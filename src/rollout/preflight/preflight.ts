@@ -47,7 +47,7 @@ export async function preflight(
   const destinations = await findDestinations(run, desired);
   warnings.push(...destinations.warnings);
   const attempts = await askHosts(run, atRisk, (assessed) =>
-    tryProxy(run, assessed, desired, goal, destinations),
+    tryProxy(run, assessed, goal, destinations),
   );
 
   for (const { host, ...attempt } of attempts) {
@@ -104,11 +104,9 @@ function changesLogin(host: Assessed): boolean {
 export async function tryProxy(
   run: ReadOnlyRun,
   { host, plan, facts }: Assessed,
-  desired: Desired | null,
   goal: Objective['goal'],
-  known?: Destinations,
+  destinations: Destinations,
 ): Promise<Comparison> {
-  const destinations = known ?? (await findDestinations(run, desired));
   const proxyIsToGo = goal === 'sync' && run.inventory.proxy.source.value === 'none';
   const { comparison } = await tryChange(host.windows, { plan, facts, proxyIsToGo }, destinations);
   const { problem } = comparison;

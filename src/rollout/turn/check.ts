@@ -49,7 +49,7 @@ function stillWrong({ plan, script }: Assessed): Verdict {
 
 /** The proxy may sign with the CA that was removed. */
 async function harmDone({ run, store, record }: Turn, before: Assessed): Promise<Verdict> {
-  const { problem } = await tryProxy(run, before, run.wanted?.desired ?? null, record.goal);
+  const { problem } = await tryProxy(run, before, record.goal, await run.destinations());
   const node = await store.node();
   if (problem || !node || !run.cluster) return problem;
   if (node.ready) return workloadProblem(run.cluster, node, record);
