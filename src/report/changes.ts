@@ -71,9 +71,17 @@ function beforeAndAfter(
   { before, after }: Change,
   entries = entriesBetween(before, after),
 ): Line[] {
-  if (entries && entries.added.length + entries.removed.length > 0) {
-    const sides = [side('remove', entries.removed), side('add', entries.added)];
+  const { added = [], removed = [] } = entries ?? {};
+  const total = added.length + removed.length;
+  if (total > SHORT_LIST) {
+    const sides = [side('remove', removed), side('add', added)];
     return sides.flat().map((each) => ({ ...each, flows: true }));
+  }
+  if (total > 0) {
+    return [
+      ...removed.flatMap((entry) => side('remove', [entry])),
+      ...added.flatMap((entry) => side('add', [entry])),
+    ];
   }
   if (before === after) return after === null ? [] : [{ spans: [list(delimited(after), 'dim')] }];
   return [

@@ -166,8 +166,9 @@ function problemLines(hosts: Hosts): Line[] {
   const mark = error ? span('✗', 'bad') : span('!', 'warn');
   const lead = error ? `Failed at ${error.step}` : 'Deferred';
   const causeOf = (host: HostResult): string => (host.error ?? host.deferred ?? problem).message;
-  if (hosts.every((host) => causeOf(host) === problem.message))
+  if (hosts.every((host) => causeOf(host) === problem.message)) {
     return [message(mark, `${lead}: ${problem.message}`, remedy(problem))];
+  }
   const each = alike(hosts, causeOf, wordsOf).map(([first, ...others]) =>
     message(
       span('·', 'dim'),

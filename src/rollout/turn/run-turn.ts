@@ -56,7 +56,7 @@ async function follow(
   let facts = start.admitted?.facts ?? null;
   let [released, restarted, toldWhy] = [false, false, false];
   let halt: Course['halt'];
-  let step: Step | null = null;
+  let step = null as Step | null;
 
   const tell = (news: TurnNews): void => {
     restarted ||= news.type === 'restart-requested';
