@@ -1,5 +1,5 @@
 /** Keeps passwords out of what a hook is given. */
-import { isDistinctive } from '../support/secret.js';
+import { isDistinctive, maskSecretsIn } from '../support/secret.js';
 
 const PASSWORD_IN_URL = /:\/\/[^\s/:]*:\S*@/;
 
@@ -10,7 +10,7 @@ export function withoutSecrets(
   const distinctive = secrets.filter(isDistinctive);
   const isSecret = (name: string, value: string): boolean =>
     secrets.includes(value.trim()) ||
-    distinctive.some((secret) => value.includes(secret)) ||
+    maskSecretsIn(value, distinctive) !== value ||
     PASSWORD_IN_URL.test(value) ||
     // A proxy's URL needs no scheme, and its user name may be a token.
     (/proxy$/i.test(name) && value.includes('@'));

@@ -1,4 +1,6 @@
 // Turns the inventory's sections into the settings that the rest of wproxy uses.
+import { isMapping } from '../support/yaml/load.js';
+import { respell } from './fields.js';
 import { Secret } from '../support/secret.js';
 import type { InventoryReader } from './reader.js';
 import { proxySchema, sections, type ProxyKeys } from './schema.js';
@@ -151,9 +153,10 @@ export function readRollout(reader: InventoryReader, data: unknown): RolloutSett
   if (days.length === 0) {
     reader.refuse(['rollout', 'window', 'days'], 'is empty', 'Name a day, or remove the key.');
   }
+  const isLimitWritten = isMapping(data) && 'maxUnavailable' in respell(data, ['maxUnavailable']);
   return {
     ...unchanged,
-    ...((data as Partial<typeof keys> | null)?.maxUnavailable && { countsEveryNode: true }),
+    ...(isLimitWritten && { countsEveryNode: true }),
     drainTimeoutMs: drainTimeout,
     rebootTimeoutMs: rebootTimeout,
     settleMs: settle,

@@ -1,4 +1,4 @@
-import { escape, unescape } from 'node:querystring';
+import { unescape } from 'node:querystring';
 
 export const MASK = '***';
 
@@ -54,24 +54,33 @@ export function maskPasswordsIn(text: string): string {
   });
 }
 
-const CREDENTIALS = /^\w+:\/\/(?:[^:@]*:)?(.+)@/;
+const CREDENTIALS = /^\w+:\/\/(?:([^:@]*):)?(.+)@/;
 
-/** These secrets and the password of each URL among them or `values`, encoded and not. */
+/** These secrets, and the login of each URL among them or `values`: as typed, decoded and as sent. */
 export function knownSecrets(
   secrets: readonly Secret[],
   values: readonly (string | null)[],
 ): string[] {
   const revealed = secrets.map((secret) => secret.reveal().trim());
-  const passwords = [...revealed, ...values].flatMap(
-    (value) => CREDENTIALS.exec(value ?? '')?.[1] ?? [],
-  );
-  const plain = [...revealed, ...passwords.map((password) => unescape(password))];
-  const all = new Set([...plain, ...passwords, ...plain.map((secret) => escape(secret))]);
-  return [...all].sort((a, b) => b.length - a.length);
+  const logins = [...revealed, ...values].flatMap((value) => {
+    const [, user, password] = CREDENTIALS.exec(value ?? '') ?? [];
+    if (password === undefined) return [];
+    const basic = unescape(user === undefined ? `${password}:` : `${user}:${password}`);
+    return [password, unescape(password), Buffer.from(basic).toString('base64')];
+  });
+  return [...new Set([...revealed, ...logins])].sort((a, b) => b.length - a.length);
 }
 
-/** Hides each of `knownSecrets` wherever it stands, or a short one where it stands as a word. */
+/** Hides each of `knownSecrets`, and each word that holds one percent-encoded. */
 export function maskSecretsIn(text: string, secrets: readonly string[]): string {
+  return maskAsTyped(text, secrets).replace(/\S+/g, (word) => {
+    const decoded = unescape(word);
+    return decoded === word || maskAsTyped(decoded, secrets) === decoded ? word : MASK;
+  });
+}
+
+/** A short secret counts only where it stands as a word. */
+function maskAsTyped(text: string, secrets: readonly string[]): string {
   return secrets.reduce((rest, secret) => {
     if (isDistinctive(secret)) return rest.replaceAll(secret, MASK);
     const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -83,16 +83,19 @@ function compareUrl(
   if (!problem) return { verdict: 'proved' };
 
   const isCheckUrl = terms.checkUrls.includes(url);
-  const lost = working.find(({ proxy }) => !(proxy && terms.proxyIsToGo));
+  const untested = now.filter(({ state }) => state === 'unknown');
+  // A proxy that wproxy cannot test, such as one set by hand, may be the only way out.
+  const given = next.proxy ? working : [...working, ...untested];
+  const lost = given.find((each) => !(isProxied(each) && terms.proxyIsToGo));
   if (!lost && !(isCheckUrl && terms.hasProxy)) {
-    const why = working.length > 0 ? 'source: none lets it go' : 'It does not work now either';
-    return { verdict: 'not-tested', reason: `${problem.message}. ${why}` };
+    const why =
+      untested.length > 0 ? 'Whether it works now is not known' : 'It does not work now either';
+    const reason = `${problem.message}. ${given.length > 0 ? 'source: none lets it go' : why}`;
+    return { verdict: 'not-tested', reason };
   }
-  const message = lost
-    ? `${problem.message}. It works now, ${routeOf(lost.proxy)}`
-    : problem.message;
+  const message = lost ? `${problem.message}. ${describeNow(lost)}` : problem.message;
   const hints = [
-    lost?.proxy && !terms.hasProxy
+    lost && isProxied(lost) && !terms.hasProxy
       ? 'The new settings have no proxy. If the source is empty by mistake, correct it. To remove the proxy anyway, sync with source: none.'
       : problem.hint,
     isCheckUrl
@@ -100,6 +103,16 @@ function compareUrl(
       : `If the nodes do not need ${new URL(url).host}, add it to proxy.ignoreRegistries.`,
   ];
   return { verdict: 'stop', problem: new WproxyError(problem.code, message, hints.join(' ')) };
+}
+
+function isProxied(route: Routed): boolean {
+  return route.proxy !== null || (route.state === 'unknown' && route.isMalformed === true);
+}
+
+function describeNow(route: Routed): string {
+  return route.state === 'unknown'
+    ? `It may work now, which could not be tested: ${route.reason}`
+    : `It works now, ${routeOf(route.proxy)}`;
 }
 
 /** The verdict where the host cannot tell how the new settings will do. */

@@ -14,8 +14,9 @@ import type { ReadOnlyRun } from '../context.js';
 const MAX_REGISTRIES = 20;
 /** Each costs one request. The other Nodes still list the images that they hold. */
 const NODES_SAMPLED = 32;
-/** Anyone can name an image, and a cloud's metadata service is link-local. */
-const NEVER_DIALLED = /^https:\/\/(169\.254\.|metadata\.google\.internal\b)/;
+/** Anyone can name an image, also at the address of a cloud's metadata service. */
+const NEVER_DIALLED =
+  /^https:\/\/(169\.254\.|100\.100\.100\.200\b|metadata\.google\.internal\b|\[(fd00:ec2:|fd20:ce:|::ffff:))/;
 
 /** The URLs that the hosts try. */
 export interface Destinations {

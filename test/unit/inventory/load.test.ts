@@ -92,6 +92,7 @@ describe('loading an inventory', () => {
     ['rollout: {minAvailable: 0}', 'rollout.minAvailable', { count: 0 }],
     ['rollout: {minAvailable: 75%}', 'rollout.minAvailable', { percent: 75 }],
     ['rollout: {maxUnavailable: 10%}', 'rollout.maxUnavailable', { percent: 10 }],
+    ['rollout: {max_unavailable: 1}', 'rollout.countsEveryNode', true],
     ['rollout: {canary: 3}', 'rollout.canary', 3],
     ['rollout: {restartOnCaChange: no}', 'rollout.restartOnCaChange', false],
     ['rollout: {waitForBudgets: yes}', 'rollout.waitForBudgets', true],

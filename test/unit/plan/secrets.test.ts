@@ -123,6 +123,18 @@ describe('what a plan shows', () => {
     expect(changes).to.containSubset([{ before: 'plain', after: 'next' }]);
   });
 
+  it("finds the proxy's password however a value of env encodes it", () => {
+    const env = {
+      A: '-Dpassword=Egret%408%2fw%21',
+      B: 'login svc Egret%408/w!',
+      C: `Basic ${btoa('svc:Egret@8/w!')}`,
+    };
+    const shown = showDesired(
+      desired({ HTTP_PROXY: 'http://svc:Egret%408%2Fw!@proxy.example', env }),
+    );
+    expect(shown).to.include({ A: '***', B: '***', C: '***' });
+  });
+
   it('looks for a short password only as a whole word', () => {
     const env = { A: 'pw=elm;', B: 'helm', C: 'http://svc:elm@pip.example' };
     expect(showDesired(desired({ HTTP_PROXY: 'http://svc:elm@proxy.example', env }))).to.include({

@@ -141,6 +141,24 @@ describe('before and after', () => {
       STOPS,
     ],
     ['an empty source', through(401, null), { to: null }, /no proxy.*source: none/],
+    [
+      'an empty source, on a host whose proxy cannot be tested',
+      {},
+      { from: 'socks5://old.example:1080', to: null },
+      /may work now.*no proxy.*source: none/,
+    ],
+    [
+      'source: none, on that host',
+      {},
+      { from: 'socks5://old.example:1080', to: null, proxyIsToGo: true },
+      /^not tested/,
+    ],
+    [
+      'a new proxy that denies it, on that host',
+      through(null, DENIED),
+      { from: 'socks5://old.example:1080' },
+      /^not tested: .*Whether it works now is not known/,
+    ],
     ['an empty source, with a direct route', DIRECT, { to: null }, /^proved/],
     [
       'source: none',
@@ -213,6 +231,7 @@ describe('before and after', () => {
       cluster: {
         windowsNodes: async () => [{ name: 'win-1', images: nodeImages }],
         podImages: async () => images,
+        getObject: async () => ({}),
       },
     };
   };
@@ -248,8 +267,17 @@ describe('before and after', () => {
 
   describe('the registries', () => {
     it("are those of the pods and then of the Nodes, but never a cloud's metadata address", async () => {
-      const images = ['z.example/a', 'z.example/b:1', 'nginx', '169.254.169.254/a', 'Not an image'];
-      const run = runWith(images, ['a.example:5000/a@sha256:ab', 'z.example/c']);
+      const images = ['z.example/a', 'z.example/b:1', 'nginx', 'Not an image'];
+      const metadata = [
+        '169.254.169.254',
+        '100.100.100.200:443',
+        '[fd00:ec2::254]',
+        '[::ffff:169.254.169.254]',
+      ];
+      const run = runWith(
+        [...images, ...metadata.map((address) => `${address}/a`)],
+        ['a.example:5000/a@sha256:ab', 'z.example/c'],
+      );
       expect(await hostsIn(run)).to.eql(['z.example', 'registry-1.docker.io', 'a.example:5000']);
     });
 
