@@ -53,7 +53,9 @@ try {
 console.log(
   `${renderTable(rows)}\n\n${describeHardware()}. Load at the start: ${load.toFixed(2)}.`,
 );
-process.exitCode = rows.every(({ met }) => met) ? 0 : 1;
+const missed = rows.filter(({ met }) => !met);
+for (const { work } of missed) console.error(`Off its target: ${work}`);
+process.exitCode = missed.length === 0 ? 0 : 1;
 
 function failed(name: string, error: unknown): Row {
   console.error(error);

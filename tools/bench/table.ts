@@ -10,14 +10,9 @@ export interface Row {
 
 export function renderTable(rows: readonly Row[]): string {
   return [
-    ['Work', 'Figure', 'Target', 'Result'],
-    ['---', '---', '---', '---'],
-    ...rows.map(({ work, figure, target, met }) => [
-      work,
-      figure,
-      target,
-      met ? 'met' : '**missed**',
-    ]),
+    ['Work', 'Figure', 'Target'],
+    ['---', '---', '---'],
+    ...rows.map(({ work, figure, target }) => [work, figure, target]),
   ]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');
