@@ -117,7 +117,8 @@ describe('a halt', () => {
     const world = quickWorld(3);
     await world.run({ limit: ['win-1'] });
     await quickly(world, 'win-2', { notReadyWhenHolding: '=' });
-    await world.clock.advance(1000);
+    // Until it has been down for an hour, it takes up the budget.
+    await world.clock.advance(2 * 3600_000);
     const result = await world.run();
     expect(statuses(result)).to.deep.equal(['in-sync', 'failed', 'changed']);
     expect(result).to.include({ halted: false }).and.not.have.property('error');

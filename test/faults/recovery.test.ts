@@ -65,6 +65,9 @@ describe('a rollout that goes wrong', () => {
     await world.clock.run(abandon(world.start().run, 'win-1'));
     expect((await world.run()).error?.code).to.equal('halted');
     await lift(world);
+    // Until it has been down for an hour, it takes up the budget.
+    expect((await world.run()).hosts[1].deferred?.code).to.equal('max-unavailable');
+    await world.clock.advance(3600_000);
     await world.run();
     await expectHolding(world, GOOD, world.hosts.slice(1));
     expectNothingLeftBehind(world, { cordonedByAdmin: ['win-1'] });
@@ -244,6 +247,7 @@ describe('a rollout that goes wrong', () => {
     await world.clock.advance(1000);
     expect((await world.run()).error?.code).to.equal('halted');
     await lift(world);
+    await world.clock.advance(3600_000);
     expect((await world.run()).hosts[1].error?.code).to.equal('node-not-ready');
     expect(world.hostsThat('shutdown')).to.deep.equal(['win-2', 'win-2', 'win-1', 'win-3']);
   });
