@@ -18,6 +18,8 @@ export interface LatestRollout {
   /** What its hosts' ledgers call it. Absent if none of them was read. */
   readonly id?: string;
   readonly isRolledBack?: boolean;
+  /** Set if all that tells of it is a Node that has gone back from it. */
+  readonly isUndone?: boolean;
 }
 
 /** The revision that was last written to one of these hosts, even if that was undone since. */
@@ -34,6 +36,8 @@ export function latestRollout(
       return { revision: revisionIn(change), at: Date.parse(change.at), id };
     }
     const mark = markOf(place, state);
+    if (mark?.undone)
+      return { ...mark.undone, revision: named(mark.undone.revision), isUndone: true };
     return mark?.revision && mark.changedAt > 0
       ? { revision: named(mark.revision), at: mark.changedAt }
       : [];
@@ -76,24 +80,36 @@ export function holds(place: Known, state: State, revision: Revision): boolean {
 }
 
 /** A halt that a host remembers and no `wproxy resume` has lifted, though the lock may have lost it. */
-export function haltInLedgers(
+export function lostHalt(
   places: readonly Known[],
   state: State,
   revision: Revision,
 ): Halt | undefined {
   const resumes = resumesIn(state);
   for (const place of places) {
-    const halted = place.facts?.ledger?.halted.find((each) => each.revision === revision.hash);
+    const halted = haltRemembered(place, state, revision);
     const resumed = resumes.latest(place);
     if (!halted || (resumed > halted.resumed && resumed > halted.since)) continue;
     return {
       revisions: [revision.name],
       ...whereOf(place),
-      cause: 'These settings were undone on this host, says its ledger, and no resume has followed',
+      cause: 'These settings were undone on this host, and no resume has followed',
       since: halted.since,
     };
   }
   return undefined;
+}
+
+function haltRemembered(
+  place: Known,
+  state: State,
+  revision: Revision,
+): { since: string; resumed: string } | undefined {
+  const ledger = place.facts?.ledger;
+  if (ledger) return ledger.halted.find((each) => each.revision === revision.hash);
+  const { undone } = markOf(place, state) ?? {};
+  if (!undone || !isNamed(revision, undone.revision)) return undefined;
+  return { since: new Date(undone.at).toISOString(), resumed: '' };
 }
 
 /** The part of a halt that says where it arose. */

@@ -36,7 +36,10 @@ export async function recordCommand(
       endedAt: summary.startedAt,
       result: 'changed',
       ...detailOf(detail),
-      ...{ changes: [], changeCount: 0, hosts: [], hostCount: 0 },
+      changes: [],
+      changeCount: 0,
+      hosts: [],
+      hostCount: 0,
     });
     return writer.warnings;
   } catch (error) {

@@ -138,9 +138,9 @@ export async function startOf(
 ): Promise<TurnStart> {
   const isJudged = node && (!inPlace || inPlace === 'trust');
   const pods = (isJudged && (await run.cluster?.daemonPods(node.name))) || [];
-  if (!inPlace)
-    warn(run, ...brokenBefore(node, pods).map((what) => `${host.name}: before its turn, ${what}.`));
   const isDrained = node && !inPlace && objective.goal !== 'restore';
+  const broken = isDrained ? brokenBefore(node, pods) : [];
+  warn(run, ...broken.map((what) => `${host.name}: before its turn, ${what}.`));
   const workloads = isDrained ? await workloadsToAwait(run, node) : [];
   const runsIt = (other: ClusterNode): boolean =>
     other.ready && isNamed(objective.revision, markOn(other)?.revision);

@@ -210,21 +210,19 @@ async function openTurnForTrial(run: LockedRun, place: Host): Promise<void> {
     place.host.windows.observe(observeRequest(run.inventory)),
   );
   await turnStore(run, place, run.held).open({
-    ...{
-      host: trial.host,
-      revision: trial.revision,
-      goal: 'sync',
-      phase: 'writing',
-      inPlace: 'trust',
-    },
-    ...{ owner: run.identity, since: facts.ledger?.change.at ?? '', machine: facts.machine },
+    host: trial.host,
+    revision: trial.revision,
+    goal: 'sync',
+    phase: 'writing',
+    inPlace: 'trust',
+    owner: run.identity,
+    since: facts.ledger?.change.at ?? '',
+    machine: facts.machine,
     ...currentBoot(facts, place.node),
-    ...{
-      services: facts.services.map(({ name }) => name),
-      stoppedServices: [],
-      wasReady: true,
-      cordoned: false,
-    },
+    services: facts.services.map(({ name }) => name),
+    stoppedServices: [],
+    wasReady: true,
+    cordoned: false,
   });
   await dropRemnant(run.held, 'trial');
 }

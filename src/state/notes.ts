@@ -44,7 +44,12 @@ const NOTES = {
   marks: {
     version: 1,
     field: 'marks',
-    item: z.object({ id: z.string(), revision: z.nullable(z.string()), changedAt: z.number() }),
+    item: z.object({
+      id: z.string(),
+      revision: z.nullable(z.string()),
+      changedAt: z.number(),
+      undone: z.optional(z.object({ revision: z.string(), at: z.number() })),
+    }),
   },
 } as const;
 

@@ -66,6 +66,7 @@ describe('a node that turns unhealthy after its uncordon', () => {
       restarts: 2,
       error: { code: 'node-not-ready' },
     });
+    expect(result.warnings.join()).not.to.include('before its turn');
     expect(new Set(world.hostsThat('cordon')).size).to.be.at.most(2);
     await expectHolding(world, NO_PROXY_AT_ALL);
     expect(labels(world).filter(Boolean)).to.deep.equal([]);

@@ -17,9 +17,9 @@ for (const [how, lose] of Object.entries(LOSSES)) {
   describe(`a Lease that is ${how}`, () => {
     const backUp = (world: World) => world.api('GET', LEASE).metadata.annotations;
 
-    async function expectHalted(world: World, desired: typeof GOOD) {
+    async function expectHalted(world: World, desired: typeof GOOD, limit?: string[]) {
       world.log.length = 0;
-      expect((await world.run({ desired })).error?.code).to.equal('halted');
+      expect((await world.run({ desired, limit })).error?.code).to.equal('halted');
       expect(world.hostsThat('cordon')).to.deep.equal([]);
       await expectHolding(world, GOOD);
     }
@@ -55,6 +55,8 @@ for (const [how, lose] of Object.entries(LOSSES)) {
       await world.run();
       const backup = backUp(world);
       await world.run({ desired: BAD });
+      lose(world, backup);
+      await expectHalted(world, BAD, ['win-2']);
       lose(world, backup);
       await expectHalted(world, BAD);
     });

@@ -51,6 +51,29 @@ describe('a rollback of a rollout that other settings interrupted', () => {
   });
 });
 
+describe('a second rollback', () => {
+  async function rolledBack() {
+    const world = await rolledOut(2, 1);
+    await rollBack(world);
+    await lift(world);
+    return world;
+  }
+
+  it('goes no step further back with a --limit that leaves out the hosts of the first', async () => {
+    const world = await rolledBack();
+    expect((await rollBack(world, { limit: ['win-2'] })).result).to.equal('in-sync');
+    await expectHolding(world, GOOD);
+  });
+
+  it('leaves no host said to await it that holds the desired settings instead', async () => {
+    const world = await rolledBack();
+    await rollBack(world, { desired: GOOD });
+    const result = await world.run();
+    expect([result.error?.code, ...statuses(result)]).to.eql(['halted', 'in-sync', 'in-sync']);
+    expect(result.error?.message).not.to.include('left');
+  });
+});
+
 describe('a rollback that meets a host without a ledger', () => {
   it('fails that host if it holds the revision, each time, and takes the others back', async () => {
     const world = await rolledOut(3);

@@ -1,5 +1,5 @@
 import { asFound, assess, warningsOf } from '../../fleet/assess.js';
-import { haltInLedgers, isAt } from '../../fleet/holdings.js';
+import { isAt, lostHalt } from '../../fleet/holdings.js';
 import { ailmentWarnings } from '../../fleet/node-health.js';
 import { type Answers, observeFleet, type ObservedFleet } from '../../fleet/observe.js';
 import type { LockState } from '../../kubernetes/types.js';
@@ -63,8 +63,7 @@ export function inspect(
     if (command === 'verify') return;
 
     const fleet = { ...observed, state: stateIn(lock.notes) };
-    const halt =
-      haltOf(fleet.state, revision) ?? haltInLedgers(fleet.places, fleet.state, revision);
+    const halt = haltOf(fleet.state, revision) ?? lostHalt(fleet.places, fleet.state, revision);
     run.report({ type: 'planned', halted: halt !== undefined });
     await forecast(run, { hosts, fleet }, desired);
     warn(run, ...openTurns(fleet.nodes, fleet.state).map(describeTurn));

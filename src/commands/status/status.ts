@@ -97,8 +97,9 @@ function aimOf(places: readonly Place[], state: State, desired: Revision | null)
   const isHeld = (revision: Revision): boolean =>
     places.some((place) => holds(place, state, revision));
   if (latest?.isRolledBack) return { goal: 'rollback', revision: latest.revision };
+  const isOver = !latest || !isHeld(latest.revision);
   const revision =
-    desired && isHeld(desired) && !(latest && isHeld(latest.revision)) ? desired : latest?.revision;
+    desired && isOver && (isHeld(desired) || latest?.isUndone) ? desired : latest?.revision;
   return revision ? { goal: 'sync', revision } : null;
 }
 

@@ -6,7 +6,7 @@ import {
   warningsOf,
   willRestart,
 } from '../../fleet/assess.js';
-import { haltInLedgers, holds, latestRollout } from '../../fleet/holdings.js';
+import { holds, latestRollout, lostHalt } from '../../fleet/holdings.js';
 import { isUnhealthy } from '../../fleet/node-health.js';
 import type { Desired } from '../../plan/desired.js';
 import { needsRestart } from '../../plan/plan.js';
@@ -114,7 +114,7 @@ async function refuseIfHalted(run: RolloutRun, plan: SyncPlan): Promise<void> {
   const { revision } = plan.objective;
   const { places, nodes } = plan.fleet;
   let { state } = plan.fleet;
-  const lost = !haltOf(state, revision) && haltInLedgers(places, state, revision);
+  const lost = !haltOf(state, revision) && lostHalt(places, state, revision);
   if (lost) {
     await addHalt(run.lock, [revision], lost);
     state = stateIn((await run.lock.read()).notes);
@@ -122,8 +122,10 @@ async function refuseIfHalted(run: RolloutRun, plan: SyncPlan): Promise<void> {
   const halt = haltOf(state, revision);
   run.report({ type: 'planned', halted: halt !== undefined });
 
-  const isRolledBack = halt && latestRollout(places, state, revision)?.isRolledBack;
-  const left = isRolledBack ? places.filter((place) => holds(place, state, revision)) : [];
+  const latest = latestRollout(places, state, revision);
+  const left = places.filter(
+    (place) => latest?.isRolledBack && holds(place, state, latest.revision),
+  );
   if (halt && left.length > 0) {
     // A host that still awaits its rollback matches the source, but must not be reported as in sync.
     const pending = new Deferral(

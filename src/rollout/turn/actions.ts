@@ -129,12 +129,15 @@ async function release(turn: Turn): Promise<Finding> {
 function markAfter(turn: Turn): Mark | undefined {
   const { record, facts, clock, run } = turn;
   const before = markOf(turn, run.state());
-  const { change, rollout } = facts?.ledger ?? {};
+  const { change, rollout, halted = [] } = facts?.ledger ?? {};
+  const { name, hash } = revisionOfTurn(turn);
   if (record.goal !== 'sync') {
     const revision = (record.goal === 'restore' ? change : rollout)?.previousRevision ?? null;
-    return revision === (before?.revision ?? null) ? undefined : { revision, changedAt: 0 };
+    const halt = halted.find((each) => each.revision === hash);
+    const undone = halt && { revision: name, at: Date.parse(halt.since) };
+    if (revision !== (before?.revision ?? null)) return { revision, changedAt: 0, undone };
+    return undone && { revision, changedAt: before?.changedAt ?? 0, undone };
   }
-  const { name } = revisionOfTurn(turn);
   // What ailed the node before, and was not mended by a restart, must not pass for harm from this turn.
   const isHealthy = record.hadNetwork !== false && (record.wasReady || !record.inPlace);
   if (change && change.at >= record.since && isHealthy) {

@@ -94,8 +94,20 @@ async function follow(
       }
 
       finding = await ACTIONS[decision.action]({
-        ...{ ...start, run, store, cluster, lock, inventory, clock, hooks },
-        ...{ record, facts, last, error: failures.at(-1)?.error ?? null, report: tell, begin },
+        ...start,
+        run,
+        store,
+        cluster,
+        lock,
+        inventory,
+        clock,
+        hooks,
+        record,
+        facts,
+        last,
+        error: failures.at(-1)?.error ?? null,
+        report: tell,
+        begin,
       });
       released ||= decision.action === 'release' && !finding.outcome;
     } catch (thrown) {

@@ -144,7 +144,10 @@ function proofOf(run: LockedRun, start: TurnStart, course: Course): Proof | null
     ({ differences }) => record.goal === 'sync' || differences.length === 0,
   );
   const outcome = {
-    ...{ ...seen, ...verdictOn(counted, 'changed'), services: plan.services, blockers: [] },
+    ...seen,
+    ...verdictOn(counted, 'changed'),
+    services: plan.services,
+    blockers: [],
     ...(!record.inPlace && { pulls: facts.pulls ?? [] }),
     ...(record.goal === 'rollback' && valuesBack(plan, facts)),
     ...(reverted && stoppedBy('verify', reverted)),
