@@ -95,8 +95,9 @@ async function restarting(
       !failed.includes(name) ||
       record.owner !== holder.identity ||
       record.phase === 'stuck'
-    )
+    ) {
       continue;
+    }
     const message = `Restarting, in a turn that ${record.owner} began on ${record.since}`;
     const deferral = new Deferral(
       'restarting',
