@@ -3,7 +3,8 @@ import type { Environment } from '../reader.js';
 
 /** Text, or why there is none: "is a vault value". `lack` says which `default` would stand in. */
 export type Evaluation =
-  { readonly text: string } | { readonly obstacle: string; readonly lack?: 'undefined' | 'empty' };
+  { readonly text: string } | { readonly obstacle: string; readonly lack?: Lack };
+type Lack = 'undefined' | 'empty';
 
 export interface Surroundings {
   readonly env: Environment;
@@ -19,10 +20,12 @@ export const UNKNOWN_TEMPLATE = {
 const MAX_LENGTH = 500;
 /** `.name` or `[expression]`. */
 const KEY = String.raw`(\.\w+|\[.+\])`;
-const DEFAULT = /^(.+)\|\s*(?:default|d)\((.+?)(,\s*true\s*)?\)$/i;
-const LOOKUP = /^lookup\(\s*(['"])(?:ansible\.builtin\.)?env\1\s*,(.+)\)$/;
+const OR = /^(.+?)\sor\s(.+)$/;
+const DEFAULT = /^(.+)\|\s*(?:default|d)\((.+?)(,\s*(?:boolean\s*=\s*)?true\s*)?\)$/i;
+const INTEGER = /^(.+)\|\s*int$/;
+const LOOKUP = /^lookup\(\s*(['"])(?:ansible\.builtin\.)?env\1\s*,(.+?)(?:,\s*default\s*=(.+))?\)$/;
 const HOSTVARS = new RegExp(`^hostvars${KEY}${KEY}$`);
-const MEMBER = new RegExp(String.raw`^groups${KEY}(?:\[(\d+)\]|\s*\|\s*first)$`);
+const MEMBER = new RegExp(String.raw`^groups${KEY}(?:[[.](\d+)\]?|\s*\|\s*first)$`);
 
 /** Evaluates what stands between `{{` and `}}`. */
 export function evaluate(typed: string, around: Surroundings): Evaluation {
@@ -36,14 +39,25 @@ export function evaluate(typed: string, around: Surroundings): Evaluation {
     const value = evaluate(inner, around);
     return 'text' in value ? use(value.text) : value;
   };
-  const [, first, fallback, orIfEmpty] = DEFAULT.exec(expression) ?? [];
-  if (first && fallback) {
+  const either = (first: string, second: string, ...lacks: Lack[]): Evaluation => {
     const value = evaluate(first, around);
     const lack = 'text' in value ? value.text === '' && 'empty' : value.lack;
-    return lack === 'undefined' || (lack && orIfEmpty) ? evaluate(fallback, around) : value;
+    return lack && lacks.includes(lack) ? evaluate(second, around) : value;
+  };
+  const [, left, right] = OR.exec(expression) ?? [];
+  if (left && right) return either(left, right, 'empty');
+  const [, digits] = INTEGER.exec(expression) ?? [];
+  if (digits) return using(digits, (text) => (/^\d+$/.test(text) ? { text } : UNKNOWN_TEMPLATE));
+  const [, first, fallback, orIfEmpty] = DEFAULT.exec(expression) ?? [];
+  if (first && fallback)
+    return either(first, fallback, 'undefined', orIfEmpty ? 'empty' : 'undefined');
+  const [, , variable, ifUnset] = LOOKUP.exec(expression) ?? [];
+  if (variable) {
+    return using(variable, (name) => {
+      const value = fromEnvironment(name, around.env);
+      return ifUnset && !('text' in value) ? evaluate(ifUnset, around) : value;
+    });
   }
-  const [, , variable] = LOOKUP.exec(expression) ?? [];
-  if (variable) return using(variable, (name) => fromEnvironment(name, around.env));
   const [, host, key] = HOSTVARS.exec(expression) ?? [];
   if (host && key) {
     return using(keyIn(host), (other) => using(keyIn(key), (name) => around.variable(name, other)));
