@@ -127,6 +127,7 @@ class Dialer implements SshDialer, HostKeyReader {
     opening.catch((error: unknown) => hasCode(error, 'ssh-unreachable') && forget(opening));
     const connection = await abortable(opening, signal);
     if (connection.isOpen) return connection;
+    connection.close();
     forget(opening);
     return abortable(current(), signal);
   }

@@ -109,6 +109,30 @@ describe("the user's own ssh", () => {
     expect(logins()).to.equal(1);
   });
 
+  it('leaves nothing behind of a jump host whose connection has ended', async () => {
+    const [jump, node] = [await startSshd(), await startSshd()];
+    box.write('tmp/kept', '');
+    process.env.TMPDIR = box.path('tmp');
+    const folders = () => readdirSync(box.path('tmp')).filter((name) => name !== 'kept');
+    const target = await targetOf(node.port, { proxyJump: `${ACCOUNT}@127.0.0.1:${jump.port}` });
+    const dialer = box.dialer();
+    await box.logIn(target, dialer);
+    await waitFor("the end of the node's session", () => folders().length === 1, 20_000);
+    const control = box.path(`tmp/${folders()[0]}/ssh`);
+    run('ssh', ['-F', 'none', '-S', control, '-O', 'exit', 'shared']);
+    await waitFor("the end of the jump host's", () => !existsSync(control), 20_000);
+    await box.logIn(target, dialer);
+    dialer.close();
+    await waitFor('no folder to be left', () => folders().length === 0, 10_000);
+  });
+
+  it('takes a host that is down for unreachable, though ssh warns of an old option', async () => {
+    box.write('.ssh/config', 'RSAAuthentication yes');
+    const { port } = await box.listen((socket) => socket.destroy());
+    const target = await targetOf(port, { hostKeyChecking: 'strict' });
+    expect(await codeOf(target)).to.equal('ssh-unreachable');
+  });
+
   it('keeps to deadlines and to the limit on output', async () => {
     const silent = await box.listen((socket) => socket.resume());
     const strict = await targetOf(silent.port, { hostKeyChecking: 'strict' });

@@ -36,6 +36,10 @@ export function clientFailed(cause: string): WproxyError {
   );
 }
 
+/** ssh goes on after an option that it no longer has, so that line is not why it failed. */
 function withoutDebug(log: string): string {
-  return log.replace(/^(debug\d|OpenSSH_|Please contact|Add correct|@).*/gm, '');
+  return log.replace(
+    /^(debug\d|OpenSSH_|Please contact|Add correct|@|.*: (Unsupported|Deprecated) option).*/gm,
+    '',
+  );
 }
