@@ -10,8 +10,8 @@ const root = new URL('../../../', import.meta.url);
 const read = (name: string) => readFileSync(new URL(name, root), 'utf8').replaceAll('\r', '');
 const schema = JSON.parse(readFileSync(SCHEMA_FILE, 'utf8'));
 
-/** How a GitHub workflow, a Kubernetes object and Prometheus' rules show that they are no inventory. */
-const FOREIGN_KEYS = ['jobs', 'apiVersion', 'groups'];
+/** These mark a GitHub workflow, a Kubernetes object, a kustomization and Prometheus' rules. */
+const FOREIGN_KEYS = ['jobs', 'apiVersion', 'resources', 'groups'];
 
 /** Every other YAML block of a page is taken for an inventory, so that a mistyped key fails. */
 function examplesIn(page: string) {
