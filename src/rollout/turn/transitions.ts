@@ -1,4 +1,4 @@
-/** The state machine of a node's turn. docs/rollout.md draws it. */
+/** The state machine of a node's turn. docs/rollout.md lists its phases. */
 import type { TurnRecord } from '../../state/turn-record.js';
 
 export type Action =
