@@ -1,6 +1,7 @@
 import { planHost } from '../../plan/plan.js';
 import { desiredTarget } from '../../plan/target.js';
 import type { TrialResult } from '../../proxy/probe/trials.js';
+import { untestedIn } from '../../report/reach.js';
 import { type Check, PROXY_IN_USE } from '../../report/types.js';
 import type { Reach } from '../../results/types.js';
 import type { Comparison } from '../../rollout/preflight/compare.js';
@@ -89,10 +90,7 @@ function checkWanted({ problem, reach, warnings }: Comparison): Check[] {
   ];
 }
 
-function describeReach({ proved, notTested }: Reach): string {
-  const parts = [
-    ...(proved.length > 0 ? [`proved ${proved.join(', ')}`] : []),
-    ...notTested.map(({ reason }) => `not tested: ${reason}`),
-  ];
-  return parts.join('; ') || 'not tested: no registry was found, and there is no check URL';
+function describeReach(reach: Reach): string {
+  const proved = reach.proved.length > 0 ? [`proved ${reach.proved.join(', ')}`] : [];
+  return [...proved, ...untestedIn(reach).map((reason) => `not tested: ${reason}`)].join('; ');
 }

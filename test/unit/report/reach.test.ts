@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { untestedIn } from '../../../src/report/reach.js';
 import { render } from '../../../src/report/render.js';
 import type { Reach } from '../../../src/results/types.js';
 import { drifted, fleet } from './results.js';
@@ -28,4 +29,15 @@ describe("the preflight's proof in a report", () => {
       expect(report()).not.to.match(/Proved|Not tested/);
     });
   }
+
+  it('names the URLs that one cause left untested, where the cause does not', () => {
+    const reason = 'proxy.example:3128: no answer in time. It does not work now either';
+    const notTested = ['https://a.example/v2/', 'https://b.example/v2/'].map((url) => ({
+      url,
+      reason,
+    }));
+    expect(untestedIn({ proved: [], notTested, failed: [] })).to.eql([
+      `https://a.example/v2/, https://b.example/v2/: ${reason}`,
+    ]);
+  });
 });
