@@ -18,16 +18,18 @@ export interface ContainerSpec {
   readonly noNewPrivileges: boolean;
 }
 
-/** Keeps its own files in `dir`. */
+/** Keeps its own files in `dir`. Sends the container SIGTERM when `stop` aborts. */
 export async function runContainer(
   dir: string,
   image: Image,
   spec: ContainerSpec,
+  stop?: AbortSignal,
 ): Promise<Outcome> {
   const bundle = await mkdtemp(join(dir, 'wproxy-'));
   await writeBundle(bundle, image, spec);
   // With --rootless, runc needs no right to make a cgroup.
   const runc = [RUNC, `--root=${join(dir, 'runc')}`, '--rootless=true'];
+  stop?.addEventListener('abort', () => attemptAsRoot(...runc, 'kill', basename(bundle), 'TERM'));
   try {
     return await attemptAsRoot(...runc, 'run', '--keep', `--bundle=${bundle}`, basename(bundle));
   } finally {
