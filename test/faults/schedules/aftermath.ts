@@ -29,10 +29,10 @@ export const othersCount: Invariant = (witness, broken) => {
   const downSince = since(witness, isDown);
   const firstTurns = new Map<Actor, number>();
   return {
-    opened(actor, host, { takesDown }) {
+    opened(actor, host, { takesDown, wasReady }) {
       if (!firstTurns.has(actor)) firstTurns.set(actor, witness.tick());
-      const { lookedAt, sawNotReady } = actor.of(host);
-      const mayBeDown = isDown(host) || sawNotReady || host.disturbedAt > lookedAt;
+      const { lookedAt } = actor.of(host);
+      const mayBeDown = !wasReady || host.cordon || host.disturbedAt > lookedAt;
       if (!takesDown || mayBeDown || actor.process.hasStalled) return;
       const { inventory } = actor.process.run;
       const budget = budgetOf(inventory);

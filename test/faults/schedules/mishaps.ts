@@ -1,4 +1,5 @@
 /** What people and machines do to the fleet, whatever wproxy is doing. */
+import type { HookName } from '../../../src/inventory/types.js';
 import { nodeObject, nodeStatus } from '../../harness/fleet/objects.js';
 import { LEDGER } from '../../harness/sim/host/machine.js';
 import { BUDGETS, ownedBy, podObject, PODS } from '../../harness/support/workloads.js';
@@ -49,14 +50,14 @@ export const MISHAPS = {
   'kubelet dies': ({ witness, troubles }, host) => {
     witness.mayHalt = true;
     const { name } = witness.hosts.findLast((each) => each.name !== host)!;
-    return troubles.add(name, { notReadyWhenHolding: '=' });
+    return troubles.add(name, { notReadyWhenHolding: '' });
   },
   'pods start slowly': (stage) => slowPods(stage, 20_000),
   'pods do not start': (stage) => slowPods(stage, 10 * HOUR_MS),
-  'beforeNode refuses': (stage, host) => failHook(stage, `${host} beforeNode`),
-  'afterNode refuses': (stage, host) => {
+  'beforeNode refuses': (stage) => failHook(stage, 'beforeNode'),
+  'afterNode refuses': (stage) => {
     stage.witness.mayHalt = true;
-    return failHook(stage, `${host} afterNode`);
+    return failHook(stage, 'afterNode');
   },
   'half-write': ({ world }, host) => world.host(host).breakNextWrite(),
   'restart refused': ({ world, witness }, host) => {
@@ -148,7 +149,7 @@ function slowPods({ world, witness, troubles }: Stage, podStartMs: number) {
   };
 }
 
-function failHook({ troubles: { failingHooks } }: Stage, hook: string) {
+function failHook({ troubles: { failingHooks } }: Stage, hook: HookName) {
   failingHooks.add(hook);
   return () => failingHooks.delete(hook);
 }

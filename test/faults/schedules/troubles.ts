@@ -20,8 +20,8 @@ export const HARMS = {
 } satisfies Record<string, { late: boolean }>;
 
 export class Troubles {
-  /** Hooks that fail whatever the settings, such as `win-1 beforeNode`. */
-  readonly failingHooks = new Set<string>();
+  /** Hooks that fail whatever the settings. */
+  readonly failingHooks = new Set<HookName>();
   readonly #added = new Set<{ host: HostFile; how: Misbehaviour }>();
 
   constructor(
@@ -45,7 +45,7 @@ export class Troubles {
     const { witness, failingHooks } = this;
     const judgesValue = this.schedule.harm === 'afterNode fails';
     const fails = (name: HookName, host: HostFile) =>
-      failingHooks.has(`${host.name} ${name}`) ||
+      failingHooks.has(name) ||
       (judgesValue && name === 'afterNode' && isBad(host.held) && !host.immune);
     return {
       has: () => judgesValue || failingHooks.size > 0,

@@ -89,10 +89,10 @@ export class SimHost implements FleetHost {
     return this.#how.podStartMs;
   }
 
+  /** Every kubelet holds the empty text. */
   #kubeletHolds(text: string | undefined): boolean {
-    return (
-      !!text && this.machine.service('kubelet').environment.some((entry) => entry.includes(text))
-    );
+    if (typeof text !== 'string') return false;
+    return this.machine.service('kubelet').environment.join('\n').includes(text);
   }
 
   /** Also told when `kubeletHealthy` changes on a running host. */
