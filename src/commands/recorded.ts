@@ -50,8 +50,9 @@ async function begin(
     report: subscribers.report,
     async ask(question) {
       throwIfStopped(given);
-      if (given.confirm && !(await given.confirm(question, subscribers.preview())))
+      if (given.confirm && !(await given.confirm(question, subscribers.preview()))) {
         throw declined();
+      }
     },
     withLock: (work) =>
       withLock(run, async (held) => {
@@ -69,8 +70,9 @@ async function begin(
         try {
           return await subscribers.writingThrough(held, () => work(locked));
         } finally {
-          if (wanted)
+          if (wanted) {
             run.report({ type: 'planned', halted: !!haltOf(locked.state(), wanted.revision) });
+          }
         }
       }),
   };

@@ -36,8 +36,9 @@ export function latestRollout(
       return { revision: revisionIn(change), at: Date.parse(change.at), id };
     }
     const mark = markOf(place, state);
-    if (mark?.undone)
+    if (mark?.undone) {
       return { ...mark.undone, revision: named(mark.undone.revision), isUndone: true };
+    }
     return mark?.revision && mark.changedAt > 0
       ? { revision: named(mark.revision), at: mark.changedAt }
       : [];

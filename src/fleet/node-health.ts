@@ -18,8 +18,9 @@ export interface Ailment {
 
 /** Null for a Node that is healthy, in a turn, or being removed. */
 export function ailmentOf(node: ClusterNode | null, now: Date): Ailment | null {
-  if (!node || !isUnhealthy(node) || node.leaving || TURN_ANNOTATION in node.annotations)
+  if (!node || !isUnhealthy(node) || node.leaving || TURN_ANNOTATION in node.annotations) {
     return null;
+  }
   const { changedAt = 0, revision } = markOn(node) ?? {};
   const followsTurn = changedAt > 0 && (node.downSince ?? now.getTime()) - changedAt < AFTERMATH_MS;
   const state = `The Node ${node.name} ${node.ready ? 'has the condition NetworkUnavailable' : 'is NotReady'}`;

@@ -139,8 +139,9 @@ export class Recorder {
       !subject ||
       subject.goal !== this.#record?.command ||
       subject.revision !== this.#planned.revision
-    )
+    ) {
       return;
+    }
     for (const change of this.#planned.hosts.get(subject.host)?.changes?.filter(picks) ?? []) {
       this.#changes.set(JSON.stringify(change), change);
     }

@@ -112,8 +112,9 @@ export class ResultFold {
   }
 
   #add(name: string, outcome: HostOutcome): void {
-    if (Object.keys(outcome).length > 0)
+    if (Object.keys(outcome).length > 0) {
       this.#hosts.set(name, { ...this.#hosts.get(name), ...outcome });
+    }
   }
 
   #resultOf({ name, address, port, user, node }: HostSummary, ending: Ending): HostResult | null {

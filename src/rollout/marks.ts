@@ -37,7 +37,7 @@ export async function correctMarks(
   if (untrue.length === 0) return;
   try {
     if (!cluster) {
-      return await updateState(run.lock, (now) => {
+      await updateState(run.lock, (now) => {
         const untouched = untrue.filter((each) =>
           isDeepStrictEqual(storedMark(each, now), storedMark(each, state)),
         );
@@ -49,6 +49,7 @@ export async function correctMarks(
           ],
         };
       });
+      return;
     }
     await pLimit(PATCHES_AT_ONCE).map(untrue, async ({ node: seen, mark }) => {
       if (!seen) return;
@@ -77,6 +78,7 @@ export async function dropOldMarks(run: Run, { state: before, places }: Fleet): 
   const hosts = places.filter((place) =>
     place.node ? unmarked.has(place.node.name) : !storedMark(place, state),
   );
-  if (![...unmarked, ...hosts.map(({ host }) => host.name)].some(markOf))
+  if (![...unmarked, ...hosts.map(({ host }) => host.name)].some(markOf)) {
     await dropRemnant(run.lock, 'markOf');
+  }
 }

@@ -48,11 +48,12 @@ export async function putBack(
     scene,
   });
   const end = start && (await runTurn(run, start));
-  if (!end?.outcome.restored)
+  if (!end?.outcome.restored) {
     warn(
       run,
       `${host.name} was not put back. Once it can be, run wproxy rollback --limit ${host.name}.`,
     );
+  }
   run.report({
     type: 'hosts-checked',
     hosts: new Map([[host.name, { ...stoppedBy('verify', error), deferred: undefined }]]),

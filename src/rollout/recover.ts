@@ -85,8 +85,9 @@ async function recoverOpenTurns(
     seen.some(
       ({ record }) => record.goal === 'sync' && !['draining', 'returning'].includes(record.phase),
     )
-  )
+  ) {
     await run.hooks?.check();
+  }
   const open = [
     ...seen.map(describeTurn),
     ...(trial ? [`The removal of a CA from ${trial.host.name} was cut short`] : []),

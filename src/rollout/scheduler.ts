@@ -107,8 +107,9 @@ class Scheduler {
         .splice(0)
         .sort((a, b) => Number(a.node.ready) - Number(b.node.ready));
       if (harmed.length === 0) return;
-      for (const each of harmed)
+      for (const each of harmed) {
         enforce(await putBack(this.run, this.queue.objective, each, () => this.#freshScene(true)));
+      }
     }
   }
 
@@ -154,8 +155,9 @@ class Scheduler {
     };
     let start = await passGates();
     if (start && (await this.#awaitBudgets(start))) start = await passGates();
-    if (!start || start.record.inPlace || !hookApplies(run.hooks, 'beforeNode', objective))
+    if (!start || start.record.inPlace || !hookApplies(run.hooks, 'beforeNode', objective)) {
       return start;
+    }
 
     const { host, node, record } = start;
     const turn = { ...place, host: host.name, restoring: false };

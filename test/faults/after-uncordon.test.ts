@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { abandon } from '../../src/commands/resume/resume.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
 import { BUDGETS, ownedBy, podObject, PODS, podStatus } from '../harness/support/workloads.js';
 import { doctorOf, lift, startHalt, statusOf } from './admin.js';
 import { killedAt } from './faults.js';
@@ -31,9 +32,9 @@ function unguarded(nodes: number, rollout = {}) {
 const webPods = (world: World) =>
   world
     .api('GET', `${PODS}?labelSelector=app%3Dweb`)
-    .items.filter(({ metadata }: any) => !metadata.deletionTimestamp);
+    .items.filter(({ metadata }: Json) => !metadata.deletionTimestamp);
 const readyReplicas = (world: World) =>
-  webPods(world).filter(({ status }: any) => status.conditions?.[0].status === 'True').length;
+  webPods(world).filter(({ status }: Json) => status.conditions?.[0].status === 'True').length;
 
 /** The fewest ready replicas from now on. */
 function lowestReady(world: World) {

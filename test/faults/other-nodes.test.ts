@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import type { Hooks } from '../../src/rollout/gates/hooks.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
 import { PODS } from '../harness/support/workloads.js';
 import { lift } from './admin.js';
 import { expectNothingLeftBehind } from './invariants.js';
@@ -7,7 +8,7 @@ import type { ProcessOptions } from './process.js';
 import { quickly, quickWorld, statuses } from './scenes.js';
 import type { World } from './world.js';
 
-const codes = ({ hosts }: { hosts: readonly any[] }) =>
+const codes = ({ hosts }: { hosts: readonly Json[] }) =>
   hosts.map(({ status, error, deferred }) => (error ?? deferred)?.code ?? status);
 
 function atFirst(step: string, host: string, action: () => unknown): ProcessOptions {

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { waitFor } from '../harness/fleet/wait.js';
+import type { Json } from '../harness/sim/cluster/resources.js';
 import { editInventory, startWproxy, wproxyJson } from '../harness/support/cli.js';
 import { admin } from '../harness/support/cluster.js';
 import { expectExit, wanted } from '../harness/support/scenes.js';
@@ -53,7 +54,7 @@ describe('a fault that shows only after the uncordon', () => {
     await expectPutBack(ended.stdout, 'pull-failed');
     await waitFor('every replica to run', async () => {
       const { items } = await admin(fleet(), 'GET', `${PODS}?labelSelector=app%3Dweb`);
-      return items.filter(({ status }: any) => status.phase === 'Running').length === HOSTS.length;
+      return items.filter(({ status }: Json) => status.phase === 'Running').length === HOSTS.length;
     });
   });
 });

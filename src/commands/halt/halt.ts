@@ -46,7 +46,8 @@ async function waitUntilFree(run: LockingRun, deadline: number): Promise<void> {
     });
   for (;;) {
     try {
-      return await withLock({ ...run, report }, () => Promise.resolve());
+      await withLock({ ...run, report }, () => Promise.resolve());
+      return;
     } catch (error) {
       if (!hasCode(error, 'lock-held') || run.clock.now() > deadline) throw error;
     }

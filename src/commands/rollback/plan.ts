@@ -79,11 +79,12 @@ export function planRollback<Windows extends HostReader>(
   }
 
   const { odd, warnings } = oddOnes(run, reached, latest.id);
-  for (const [name, deferral] of odd)
+  for (const [name, deferral] of odd) {
     findings.set(name, { ...findings.get(name), ...stoppedBy('gate', deferral) });
-  if (holders.length === 0)
+  }
+  if (holders.length === 0) {
     warnings.push(`There is no change to roll back: no host holds revision ${revision.name}.`);
-  else if (wanted && !sameRevision(wanted.revision, revision)) {
+  } else if (wanted && !sameRevision(wanted.revision, revision)) {
     warnings.push(
       `This undoes the rollout of revision ${revision.name}, which had other settings.`,
     );

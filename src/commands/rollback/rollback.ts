@@ -67,8 +67,9 @@ export function previewRollback(
 async function prepare(run: RolloutRun, earlier: Prepared | null): Promise<Prepared> {
   const plan = await planAfterRecovery(run, (fleet) => {
     const planned = planRollback(run, fleet, run.wanted);
-    if (earlier && !sameRevision(earlier.objective.revision, planned.objective.revision))
+    if (earlier && !sameRevision(earlier.objective.revision, planned.objective.revision)) {
       throw superseded();
+    }
     return planned;
   });
   await runGates('planned', { run, ...plan.fleet, restarted: 0 });
@@ -79,8 +80,9 @@ async function prepare(run: RolloutRun, earlier: Prepared | null): Promise<Prepa
     untested,
     run.wanted?.desired ?? null,
     'rollback',
-  ))
+  )) {
     tested.add(host);
+  }
   const hosts = plan.hosts.filter(({ host }) => tested.has(host));
   return { ...plan, hosts, recovered: [...(earlier?.recovered ?? []), ...plan.recovered] };
 }

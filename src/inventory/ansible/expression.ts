@@ -49,8 +49,9 @@ export function evaluate(typed: string, around: Surroundings): Evaluation {
   const [, digits] = INTEGER.exec(expression) ?? [];
   if (digits) return using(digits, (text) => (/^\d+$/.test(text) ? { text } : UNKNOWN_TEMPLATE));
   const [, first, fallback, orIfEmpty] = DEFAULT.exec(expression) ?? [];
-  if (first && fallback)
+  if (first && fallback) {
     return either(first, fallback, 'undefined', orIfEmpty ? 'empty' : 'undefined');
+  }
   const [, , variable, ifUnset] = LOOKUP.exec(expression) ?? [];
   if (variable) {
     return using(variable, (name) => {

@@ -129,11 +129,8 @@ export function released(record: LeaseRecord): LeaseRecord {
 }
 
 function annotated(record: LeaseRecord, changes: Record<string, string | null>): LeaseRecord {
-  const kept = Object.entries({
-    ...record.metadata.annotations,
-    ...NEVER_PRUNE,
-    ...changes,
-  }).filter((entry): entry is [string, string] => entry[1] !== null);
+  const all: typeof changes = { ...record.metadata.annotations, ...NEVER_PRUNE, ...changes };
+  const kept = Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== null);
   return { ...record, metadata: { ...record.metadata, annotations: Object.fromEntries(kept) } };
 }
 

@@ -100,8 +100,9 @@ export class ChangedNodes {
         !mark ||
         !isNamed(wanted.revision, mark.revision) ||
         this.#dealtWith.has(node.uid)
-      )
+      ) {
         return [];
+      }
       const isRecent = clock.date().getTime() - mark.changedAt < AFTERMATH_MS;
       // Whoever has cordoned the node, or resumed since its turn, knows what they are doing.
       const isOthers =

@@ -148,8 +148,9 @@ function notLeftAlone({ run, next }: Scene): Verdict {
 }
 
 function noFight({ run, state, next }: Scene): Verdict {
-  if (run.command !== 'sync' || !run.wanted || !next?.facts || awaitsRestart(next.facts))
+  if (run.command !== 'sync' || !run.wanted || !next?.facts || awaitsRestart(next.facts)) {
     return null;
+  }
   const key = resumesIn(state).restartKey(next, run.wanted.revision.hash);
   return (
     single.restartCountGate(next.facts, key) ??

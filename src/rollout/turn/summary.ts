@@ -135,8 +135,9 @@ function proofOf(run: LockedRun, start: TurnStart, course: Course): Proof | null
   };
 
   if (record.goal === 'restore') {
-    if (reverted)
+    if (reverted) {
       warnings.push(`${name} was only partly put back. ${reverted.message}. ${reverted.hint}`);
+    }
     return { outcome: { ...seen, restored: true }, warnings };
   }
   // A launcher that sets a variable did so before the rollout too, so a rollback is not blamed for it.

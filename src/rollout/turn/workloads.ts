@@ -69,8 +69,9 @@ export async function awaitWorkloads(turn: Turn): Promise<Finding> {
     if (
       harmed.length > 0 ||
       (record.goal === 'sync' && failureOf(run.state(), revisionOfTurn(turn)))
-    )
+    ) {
       return back;
+    }
     if (run.stop.aborted || (clock.now() >= deadline && troubled.length === 0)) {
       const waited = formatDuration(inventory.rollout.drainTimeoutMs);
       const error = run.stop.aborted
