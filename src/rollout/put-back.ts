@@ -1,5 +1,6 @@
 /** What follows when a node suffers after its turn: a halt, and a turn that puts the node back. */
 import { whereOf } from '../fleet/holdings.js';
+import { ailmentWarnings } from '../fleet/node-health.js';
 import { warn } from '../results/events.js';
 import { stoppedBy } from '../results/outcomes.js';
 import { addHalt } from '../state/halts.js';
@@ -54,6 +55,9 @@ export async function putBack(
       `${host.name} was not put back. Once it can be, run wproxy rollback --limit ${host.name}.`,
     );
   }
+  // Its turn asked only that it be as healthy as before, and it was unhealthy then.
+  const after = (await run.cluster?.node(node.name)) ?? null;
+  warn(run, ...ailmentWarnings([{ node: after }], run.clock.date()));
   run.report({
     type: 'hosts-checked',
     hosts: new Map([[host.name, { ...stoppedBy('verify', error), deferred: undefined }]]),

@@ -111,6 +111,16 @@ describe('a node that turns unhealthy after its uncordon', () => {
     expect((await world.run()).hosts[0].restored).to.equal(true);
   });
 
+  it('is named if putting it back does not make it Ready', async () => {
+    const world = quickWorld(3, PATIENT);
+    await world.run({ maxRestarts: 1 });
+    await quickly(world, 'win-1', { notReadyWhenHolding: '=' });
+    await world.clock.advance(1000);
+    const { hosts, warnings } = await world.run();
+    expect(hosts[0].restored).to.equal(true);
+    expect(warnings.join()).to.match(/win-1.* is NotReady/);
+  });
+
   it('is not blamed on the revision after an hour', async () => {
     const world = quickWorld(3, PATIENT);
     await world.run({ maxRestarts: 1 });
