@@ -1,7 +1,7 @@
 // The building blocks of the schema. Every scalar arrives as text, and each error text is a remedy.
 import * as z from 'zod/mini';
 import { MAX_LISTED } from './mistakes.js';
-import { findSpelling, suggestion } from '../support/spelling.js';
+import { findSpelling, fold, suggestion } from '../support/spelling.js';
 import { parseBoolean, parseDuration } from './values.js';
 import { isMapping } from '../support/yaml/load.js';
 
@@ -98,8 +98,11 @@ export function respell(
   known: readonly string[],
 ): Record<string, unknown> {
   const result: Record<string, unknown> = {};
+  let byFolded: Map<string, string> | undefined;
+  const meant = (typed: string): string | undefined =>
+    (byFolded ??= new Map(known.map((key) => [fold(key), key]))).get(fold(typed));
   for (const [typed, value] of Object.entries(map)) {
-    const key = known.includes(typed) ? typed : findSpelling(typed, known);
+    const key = known.includes(typed) ? typed : meant(typed);
     if (key === undefined) result[typed] = value;
     else if (value !== null) {
       result[(map[key] ?? result[key] ?? value) === value ? key : typed] = value;
