@@ -125,7 +125,14 @@ export class ResultFold {
     // A host that is not `changed` lists only what it still needs.
     const hasScript = status !== 'changed' && this.#scriptsChanged.has(name);
     return {
-      ...{ name, address, port, user, node, services: [], restartReasons: [], blockers: [] },
+      name,
+      address,
+      port,
+      user,
+      node,
+      services: [],
+      restartReasons: [],
+      blockers: [],
       ...known,
       status: status === 'drift' && ending.deferred ? 'deferred' : status,
       changes: changes.filter(({ kind }) => !(hasScript && kind === 'shutdown-script')),

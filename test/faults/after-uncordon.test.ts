@@ -239,6 +239,22 @@ describe('the workloads that a drain has evicted', () => {
     expect((await world.run()).result).to.equal('changed');
   });
 
+  it('are still waited for when one unready pod replaces another', async () => {
+    const world = await neverBack();
+    const replaceUnready = () => {
+      for (const { metadata, status } of webPods(world)) {
+        if (status.phase === 'Pending') world.api('DELETE', `${PODS}/${metadata.name}`);
+      }
+    };
+    const { deferred } = await world.run({
+      onEvent(event) {
+        if (event.type === 'step' && event.step === 'workloads')
+          void world.clock.sleep(5000).then(replaceUnready);
+      },
+    });
+    expect([deferred?.code, world.hostsThat('cordon')]).to.eql(['workloads-not-back', ['win-1']]);
+  });
+
   it('are still waited for after the run was killed', async () => {
     const world = await neverBack();
     await world.attempt(killedAt('workloads', 'win-1'));

@@ -26,11 +26,16 @@ export async function workloadsToAwait(
   if (!run.cluster || (await run.nodes()).length === 1) return [];
   const found = await run.cluster.workloadsOn(node.name);
   // Pods that another turn has evicted are only on their way.
-  const moving = (await run.nodes()).flatMap((other) => turnOn(other)?.workloads ?? []);
+  const moving = await movedByOthers(run, node);
   return found.flatMap(({ unready, ...workload }) => {
     const shared = moving.find(({ uid }) => uid === workload.uid);
     return shared ?? (unready.length === 0 ? workload : []);
   });
+}
+
+async function movedByOthers(run: LockedRun, own: ClusterNode | null): Promise<MovedWorkload[]> {
+  const others = (await run.nodes()).filter(({ uid }) => uid !== own?.uid);
+  return others.flatMap((other) => turnOn(other)?.workloads ?? []);
 }
 
 export async function missingWorkloads(
@@ -82,7 +87,10 @@ export async function awaitWorkloads(turn: Turn): Promise<Finding> {
     turn.report({ type: 'step-detail', detail: someOf(missing.flatMap(({ unready }) => unready)) });
     await clock.sleep(pause, turn.lock.lost);
     const still = await missingWorkloads(run.cluster, { workloads: missing });
-    missing = still.filter(({ unready }) => unready.some((pod) => awaited.has(pod)));
+    const shared = new Set((await movedByOthers(run, turn.node)).map(({ uid }) => uid));
+    missing = still.filter(
+      ({ uid, unready }) => !shared.has(uid) || unready.some((pod) => awaited.has(pod)),
+    );
   }
   return back;
 }
