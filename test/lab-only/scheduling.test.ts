@@ -153,6 +153,19 @@ describe('docs/scheduling.md', () => {
     }
   });
 
+  it("keeps the Leases' names in the roles when the overlay renames its own objects", async () => {
+    const overlay = block('# kustomization.yaml');
+    const more = 'namePrefix: a-\nsecretGenerator: [{ name: wproxy, files: [webhook] }]\n';
+    await writeFile(join(dir, 'kustomization.yaml'), overlay + more);
+    const objects = await built().finally(() =>
+      writeFile(join(dir, 'kustomization.yaml'), overlay),
+    );
+    const names = objects
+      .flatMap(({ rules = [] }) => rules)
+      .flatMap(({ resources, resourceNames }) => (resources[0] === 'leases' ? resourceNames : []));
+    expect([...new Set(names)]).to.eql(['wproxy', 'wproxy-history']);
+  });
+
   it("runs the service's command", async () => {
     const address = `127.0.0.1:${await freePort()}`;
     const [, command] = /^ExecStart=(.*)/m.exec(localised(block('ExecStart'))) ?? [];
