@@ -11,6 +11,8 @@ import { writeMetrics } from './metrics-file.js';
 import type { Invocation } from './program.js';
 import { Terminal } from './terminal.js';
 
+const LEFT_ALONE = ['excluded', 'node-leaving', 'operator-managed'];
+
 export async function execute(invocation: Invocation): Promise<number> {
   const { flags, inventories, load } = invocation;
   const [env, clock, stop] = [process.env, systemClock, new AbortController()];
@@ -33,7 +35,7 @@ export async function execute(invocation: Invocation): Promise<number> {
 async function runInTurn(
   shared: Context,
   handler: Handler,
-  { inventories, stopsAtFailure }: Invocation,
+  { inventories, stopsUnlessDone }: Invocation,
 ): Promise<Status> {
   const runs: InventoryRun[] = [];
   for (const inventory of inventories) {
@@ -43,14 +45,21 @@ async function runInTurn(
       shared.terminal.print(it, inventory),
     );
     runs.push({ inventory, result });
-    const isUnproved = result.result === 'failed' || result.deferred?.code === 'declined';
-    if (shared.stop.signal.aborted || (stopsAtFailure && isUnproved)) break;
+    if (shared.stop.signal.aborted || (stopsUnlessDone && !hasProved(result))) break;
   }
   const notStarted = inventories.slice(runs.length);
   shared.terminal.printOverview(runs, notStarted);
   const statuses = runs.map(({ result }) => result.result);
   if (notStarted.length > 0) statuses.push('deferred');
   return STATUSES.findLast((status) => statuses.includes(status)) ?? 'in-sync';
+}
+
+/** Whether a sync's settings now run on some host, and on each that wproxy may change. */
+function hasProved(result: CommandResult): boolean {
+  if (result.result !== 'deferred') return result.result !== 'failed';
+  const hosts = result.command === 'sync' && !result.deferred ? result.hosts : [];
+  const due = hosts.filter(({ deferred }) => !LEFT_ALONE.includes(deferred?.code ?? ''));
+  return due.length > 0 && due.every(({ status }) => status === 'in-sync' || status === 'changed');
 }
 
 /** Prints exactly one result and writes its metrics, even if the handler throws. */

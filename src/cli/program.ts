@@ -21,8 +21,8 @@ import {
 export interface Invocation {
   readonly flags: Flags;
   readonly inventories: readonly string[];
-  /** Whether an inventory that fails keeps the later ones from running. */
-  readonly stopsAtFailure?: boolean;
+  /** Whether an inventory that fails or has to wait keeps the later ones from running. */
+  readonly stopsUnlessDone?: boolean;
   readonly load: () => Promise<Handler | Service>;
 }
 
@@ -238,7 +238,7 @@ export function createProgram(choose: (invocation: Invocation) => void): Command
         isUrgent: URGENT.includes(name),
         awaitsApiServer: name === 'halt',
       };
-      choose({ flags, inventories, stopsAtFailure: name === 'sync' && !flags.dryRun, load });
+      choose({ flags, inventories, stopsUnlessDone: name === 'sync' && !flags.dryRun, load });
     });
   }
   return program;

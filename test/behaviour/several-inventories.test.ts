@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
 import { useFleet } from '../harness/fleet/mocha.js';
 import { wproxy, wproxyJson } from '../harness/support/cli.js';
+import { admin } from '../harness/support/cluster.js';
 import { expectExit } from '../harness/support/scenes.js';
 
 const linesOf = ({ stdout }: { stdout: string }) =>
@@ -20,12 +21,10 @@ describe('several inventories', () => {
 
   before(async () => {
     const { hosts, ...rest } = parse(await readFile(join(fleet().dir, 'inventory.yaml'), 'utf8'));
-    for (const [index, name] of ['a', 'b'].entries()) {
+    const pools = { a: [hosts[0]], b: [hosts[1]], ab: hosts.slice(0, 2) };
+    for (const [name, members] of Object.entries(pools)) {
       const pool = { ...rest, name, proxy: { source: 'none' }, antrea: { cleanup: 'off' } };
-      await writeFile(
-        join(fleet().dir, `${name}.yaml`),
-        stringify({ ...pool, hosts: [hosts[index]] }),
-      );
+      await writeFile(join(fleet().dir, `${name}.yaml`), stringify({ ...pool, hosts: members }));
     }
     await fleet().host('win-2').setMachineVariable('NO_PROXY', '.stale');
   });
@@ -84,6 +83,23 @@ describe('several inventories', () => {
     expectExit(sync, 1);
     expect(sync.stdout).to.match(/missing.yaml +failed\n +b.yaml +not started\n$/);
     expect(await fleet().host('win-2').machineVariables()).to.have.property('NO_PROXY');
+  });
+
+  it('are synced only up to the first whose change has to wait', async () => {
+    const sync = await run('sync -i b.yaml -i a.yaml --max-restarts 0');
+    expectExit(sync, 3);
+    expect(sync.stdout).to.match(/b.yaml +deferred\n +a.yaml +not started\n$/);
+  });
+
+  it('are synced past an excluded node, if another node holds the settings', async () => {
+    const exclude = (value: string | null) =>
+      admin(fleet(), 'PATCH', '/api/v1/nodes/win-2', {
+        metadata: { annotations: { 'wproxy/exclude': value } },
+      });
+    await exclude('true');
+    const sync = await run('sync -i ab.yaml -i b.yaml -i a.yaml -o json');
+    await exclude(null);
+    expect(linesOf(sync)).to.eql(['ab.yaml deferred', 'b.yaml deferred']);
   });
 
   it('are synced in turn', async () => {
