@@ -19,6 +19,8 @@ const MAX_TEXT_LENGTH = 500;
 const INCONCLUSIVE = ['lock-held', 'interrupted', 'superseded', 'declined'];
 /** Every run repeats these steps for a host that has failed them. */
 const LOOKING = ['observe', 'match', 'proxy-test'];
+/** A run that gets as far as being deferred is past these. */
+const BEFORE_ANY_DEFERRAL = /^(halted|revision-not-approved|api-(?!forbidden).*)$/;
 
 export function isInconclusive({ deferred }: SyncResult): boolean {
   return INCONCLUSIVE.includes(deferred?.code ?? '');
@@ -49,18 +51,17 @@ export function causesAfter(earlier: readonly Cause[], result: SyncResult): read
     const key = `${cause.code} ${cause.step ?? ''}`;
     getOrCreate(merged, key, () => ({ ...cause, hosts: [] })).hosts.push(...cause.hosts);
   }
-  // Hosts that were told of stay on the list, so that a long list that shifts is no news.
-  const known = new Set(earlier.flatMap((cause) => cause.hosts));
-  const knownFirst = (a: string, b: string): number => Number(known.has(b)) - Number(known.has(a));
   return [...merged.values()]
     .slice(0, MAX_CAUSES)
-    .map((cause) => ({ ...cause, hosts: cause.hosts.sort(knownFirst).slice(0, MAX_HOSTS) }));
+    .map((cause) => ({ ...cause, hosts: cause.hosts.slice(0, MAX_HOSTS) }));
 }
 
 /** Causes go by their codes, since their messages hold details that differ from run to run. */
 export function isNews(told: readonly Cause[], causes: readonly Cause[]): boolean {
+  // A list that was cut short may have left out any host.
+  const cut = told.filter(({ hosts }) => hosts.length === MAX_HOSTS).map(({ code }) => code);
   const keysOf = ({ code, step, hosts }: Cause): string[] =>
-    step === undefined ? [code] : hosts.map((host) => `${code} ${host}`);
+    step === undefined || cut.includes(code) ? [code] : hosts.map((host) => `${code} ${host}`);
   // A halt has an event of its own.
   const known = new Set(['halted', ...told.flatMap(keysOf)]);
   return causes.flatMap(keysOf).some((key) => !known.has(key));
@@ -81,16 +82,25 @@ export function summarise({ since, causes }: NonNullable<Standing['problem']>): 
 }
 
 /** Whether this run did not get to where the host had failed, and so cannot call it mended. */
-function isUntried({ step }: Cause, result: SyncResult): (name: string) => boolean {
+function isUntried({ code, step }: Cause, result: SyncResult): (name: string) => boolean {
   const hosts: readonly HostResult[] = result.hosts;
   const isPartial = 'limited' in result || result.error !== undefined || hosts.length === 0;
   const hasPassedPreflight = hosts.some(({ status }) => status === 'changed');
   const wasRepeated =
-    step === undefined || LOOKING.includes(step) || (step === 'preflight' && hasPassedPreflight);
+    step === undefined
+      ? !result.deferred || hasPassedPreflight || BEFORE_ANY_DEFERRAL.test(code)
+      : LOOKING.includes(step) || (step === 'preflight' && hasPassedPreflight);
   return (name) => {
     const host = hosts.find((each) => each.name === name);
-    return host ? !isDone(host) && !host.error && !wasRepeated : isPartial;
+    if (!host) return isPartial;
+    return host.error ? keepsFrom(host.error.step, step) : !isDone(host) && !wasRepeated;
   };
+}
+
+/** Whether a host that fails one step never gets to the other. The proxy test comes last of all. */
+function keepsFrom(failed: string, step: string | undefined): boolean {
+  if (step === undefined || step === failed) return false;
+  return step === 'proxy-test' || (LOOKING.includes(failed) && !LOOKING.includes(step));
 }
 
 function isDone({ status }: HostResult): boolean {

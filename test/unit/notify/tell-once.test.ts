@@ -23,6 +23,10 @@ const HALTED = sync([failing('a', 'verify', 'node-not-ready'), B], { error: prob
 const REFUSED = sync([failing('a', 'preflight', 'proxy-untrusted'), host('b', 'drift')], {
   error: problem('proxy-untrusted'),
 });
+const REVOKED = sync([failing('a', 'proxy-test', 'proxy-auth'), B]);
+const stoppedBy = (code: string) => sync([host('a', 'drift'), B], { error: problem(code) });
+const manyDown = (from: number) =>
+  sync(Array.from({ length: 40 - from }, (_, n) => down(`win-${from + n}`)));
 
 /** Runs that share one record and one receiver. */
 class Runs {
@@ -87,6 +91,39 @@ describe('telling once', () => {
       [CLOSED, ''],
       [BLOCKED, ''],
       [WELL, 'recovered'],
+    ],
+    'a blocked drain once, though the host was down in between': [
+      [BLOCKED, 'failed'],
+      [A_DOWN, 'failed'],
+      [CLOSED, ''],
+      [BLOCKED, ''],
+    ],
+    'no end of a revoked password from a host that could not test it': [
+      [REVOKED, 'failed'],
+      [A_DOWN, 'failed'],
+      [REVOKED, ''],
+      [REFUSED, 'failed'],
+      [REVOKED, ''],
+      [WELL, 'recovered'],
+    ],
+    'no end of a failure that only an open window shows': [
+      [stoppedBy('hook-missing'), 'failed'],
+      [CLOSED, ''],
+      [stoppedBy('hook-missing'), ''],
+      [WELL, 'recovered'],
+    ],
+    'the end of what is asked before the window': [
+      [stoppedBy('revision-not-approved'), 'failed'],
+      [CLOSED, 'recovered'],
+      [stoppedBy('api-unavailable'), 'failed'],
+      [CLOSED, 'recovered'],
+      [HALTED, ''],
+      [CLOSED, 'recovered'],
+    ],
+    'nothing of a large outage that shrinks': [
+      [manyDown(0), 'failed'],
+      [manyDown(1), ''],
+      [manyDown(25), ''],
     ],
     'the end of an outage, though the window is closed': [
       [A_DOWN, 'failed'],
