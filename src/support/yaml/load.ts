@@ -1,4 +1,4 @@
-import { isScalar, Lexer, LineCounter, parseAllDocuments, type Document } from 'yaml';
+import { Composer, isScalar, Lexer, LineCounter, Parser, type Document } from 'yaml';
 import { WproxyError } from '../errors.js';
 import { readText } from '../files.js';
 import { explainSyntaxError, findDebris, type Explanation } from './syntax.js';
@@ -31,8 +31,6 @@ export async function readYamlFile(
 }
 
 export function parseYaml(text: string, path: string, dialect: Dialect): YamlFile {
-  // A kubeconfig for a thousand clusters has more tokens.
-  if (dialect !== 'kubectl') refuseOversized(text, path);
   const lines = new LineCounter();
   const at = (offset: number): string => `${path}:${Math.max(lines.linePos(offset).line, 1)}`;
   const refuse = (offset: number, [cause, remedy]: Explanation): never => {
@@ -40,7 +38,9 @@ export function parseYaml(text: string, path: string, dialect: Dialect): YamlFil
     throw new WproxyError(code, `${at(offset)}: ${cause}`, remedy);
   };
   const source = text.replace(BRACKETED_ADDRESS, "$1'$2'");
-  const documents = parseDocuments(source, lines, dialect);
+  // A kubeconfig for a thousand clusters has more tokens.
+  const tokens = dialect === 'kubectl' ? [...new Lexer().lex(source)] : limitedTokens(source, path);
+  const documents = parseDocuments(tokens, lines, dialect);
   // Only the first error: the others follow from it.
   const [error] = documents.flatMap(({ errors }) => errors);
   const debris = findDebris(source);
@@ -65,7 +65,8 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function refuseOversized(text: string, path: string): void {
+function limitedTokens(text: string, path: string): string[] {
+  const tokens: string[] = [];
   let count = 0;
   for (const token of new Lexer().lex(text)) {
     // Each line and each escape inside a value costs the parser as much as a token.
@@ -77,11 +78,13 @@ function refuseOversized(text: string, path: string): void {
         'Split it, or move what the hosts share to one place.',
       );
     }
+    tokens.push(token);
   }
+  return tokens;
 }
 
 function parseDocuments(
-  source: string,
+  tokens: readonly string[],
   lineCounter: LineCounter,
   dialect: Dialect,
 ): Document.Parsed[] {
@@ -89,15 +92,17 @@ function parseDocuments(
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   try {
-    const documents = parseAllDocuments(source, {
-      lineCounter,
+    lineCounter.addNewLine(0);
+    const parser = new Parser(lineCounter.addNewLine);
+    const syntax = [...tokens.flatMap((token) => [...parser.next(token)]), ...parser.end()];
+    const composer = new Composer({
       ...(dialect !== 'kubectl' && { schema: 'failsafe', customTags: ['null'] }),
       merge: true,
       resolveKnownTags: false,
-      prettyErrors: false,
       // The library's check takes quadratic time.
       uniqueKeys: false,
     });
+    const documents = [...composer.compose(syntax)];
     // kubectl ignores any further document.
     return dialect === 'kubectl' ? documents.slice(0, 1) : documents;
   } finally {
