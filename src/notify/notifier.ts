@@ -3,9 +3,10 @@ import type { Standing } from '../state/problems.js';
 import type { SyncResult } from './causes.js';
 import { notificationFor } from './notification.js';
 import { afterEvent, afterResult } from './tell-once.js';
+import type { Fault } from './webhook.js';
 
 /** Returns why the notification did not arrive, or null. */
-export type Send = (notification: object) => Promise<string | null>;
+export type Send = (notification: object) => Promise<Fault | null>;
 
 /** Stores a change, and never throws. It may call `change` more than once. */
 export type Update = (change: (standing: Standing) => Standing) => Promise<unknown>;
@@ -16,6 +17,7 @@ const MAX_UNDELIVERED = 5;
 export class Notifier {
   #done: Promise<unknown> = Promise.resolve();
   #warnings: string[] = [];
+  readonly #refusals: string[] = [];
 
   constructor(
     private readonly cluster: string,
@@ -34,10 +36,10 @@ export class Notifier {
     this.#then((standing) => afterResult(standing, result, { cluster, canTell: !!send, now }));
   }
 
-  /** Waits for the last notification, and returns a warning for each that is still undelivered. */
+  /** Waits for the last notification, and returns a warning for each that did not arrive. */
   async finish(): Promise<string[]> {
     await this.#done;
-    return this.#warnings;
+    return [...this.#refusals, ...this.#warnings];
   }
 
   #then(change: (standing: Standing) => Standing): void {
@@ -57,11 +59,15 @@ export class Notifier {
     for (const [index, notification] of due.entries()) {
       const fault = await send(notification);
       if (fault === null) continue;
+      const warningOf = ({ event }: typeof notification): string =>
+        `The webhook did not accept the notification "${event}": ${fault.reason}. Check notify.webhook and its receiver.`;
+      if (fault.isFinal) {
+        // Kept, it would hold up all later ones, such as a halt.
+        this.#refusals.push(warningOf(notification));
+        continue;
+      }
       const left = due.slice(index).slice(-MAX_UNDELIVERED);
-      this.#warnings = left.map(
-        ({ event }) =>
-          `The webhook did not accept the notification "${event}": ${fault}. Check notify.webhook and its receiver. The next sync tries again.`,
-      );
+      this.#warnings = left.map((each) => `${warningOf(each)} The next sync tries again.`);
       await this.update((it) => ({ ...it, undelivered: [...left, ...it.undelivered] }));
       return;
     }

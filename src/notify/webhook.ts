@@ -7,22 +7,33 @@ import { formatDuration } from '../support/duration.js';
 import type { Secret } from '../support/secret.js';
 
 const TIMEOUT_MS = 5000;
+/** These refuse the message itself, and not its sender or its time. */
+const REFUSALS = [400, 413, 422];
 
-/** One attempt. Returns null, or why it failed. The reason never quotes the secret URL. */
+export interface Fault {
+  /** It never quotes the secret URL. */
+  readonly reason: string;
+  /** Whether sending it again would get the same answer. */
+  readonly isFinal: boolean;
+}
+
+/** One attempt. Returns null, or why it failed. */
 export async function postJson(
   webhook: Secret,
   body: object,
   { env, clock }: { env: NodeJS.ProcessEnv; clock: Clock },
-): Promise<string | null> {
+): Promise<Fault | null> {
   const late = new Error(`no answer within ${formatDuration(TIMEOUT_MS)}`);
   try {
     const status = await withDeadline(clock, { ms: TIMEOUT_MS, expired: () => late }, (signal) =>
       post(new URL(webhook.reveal()), JSON.stringify(body), env, signal),
     );
-    return status >= 200 && status < 300 ? null : `it answered with HTTP ${status}`;
+    if (status >= 200 && status < 300) return null;
+    return { reason: `it answered with HTTP ${status}`, isFinal: REFUSALS.includes(status) };
   } catch (error) {
-    if (error === late) return late.message;
-    return `the connection failed (${(error as NodeJS.ErrnoException).code ?? 'no code'})`;
+    const { code = 'no code' } = error as NodeJS.ErrnoException;
+    const reason = error === late ? late.message : `the connection failed (${code})`;
+    return { reason, isFinal: false };
   }
 }
 

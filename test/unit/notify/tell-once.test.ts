@@ -32,13 +32,15 @@ const manyDown = (from: number) =>
 class Runs {
   standing = NOTHING_STANDS;
   received: Notification[] = [];
-  fault: string | null = null;
+  fault: object | null = null;
+  refusedEvent = '';
 
   /** Returns the events that arrived. */
   async play(result: object, { events = [] as object[], hasWebhook = true } = {}) {
     const before = this.received.length;
-    const send = async (body: object) => {
-      if (this.fault === null) this.received.push(body as Notification);
+    const send = async (body: Notification) => {
+      if (body.event === this.refusedEvent) return { reason: 'HTTP 400', isFinal: true };
+      if (this.fault === null) this.received.push(body);
       return this.fault;
     };
     const update = async (change) => (this.standing = change(this.standing));
@@ -197,11 +199,19 @@ describe('telling once', () => {
 
   it('delivers later, in order, what the receiver missed, up to the last five', async () => {
     const runs = new Runs();
-    runs.fault = 'no answer';
+    runs.fault = { reason: 'no answer', isFinal: false };
     for (let n = 0; n < 4; n++) for (const result of [A_DOWN, WELL]) await runs.play(result);
     runs.fault = null;
     expect(await runs.play(WELL)).to.equal('recovered failed recovered failed recovered');
     expect(await runs.play(WELL)).to.equal('');
+  });
+
+  it('holds nothing up behind an event that the receiver refuses', async () => {
+    const runs = new Runs();
+    runs.refusedEvent = 'failed';
+    await runs.play(A_DOWN);
+    expect(await runs.play(WELL)).to.equal('recovered');
+    expect(runs.standing).to.eql(NOTHING_STANDS);
   });
 
   it('leaves the telling to a run that has the webhook', async () => {

@@ -36,16 +36,18 @@ describe('the webhook', () => {
   it('says why it failed, with no part of the URL', async () => {
     const receiver = await startReceiver();
     const faults = [];
-    for (const status of [204, 302, 500]) {
+    for (const status of [204, 302, 400, 429, 500]) {
       receiver.behaviour.status = status;
       faults.push(await post(receiver.url));
     }
     await receiver.stop();
     expect([...faults, await post(receiver.url)]).to.eql([
       null,
-      'it answered with HTTP 302',
-      'it answered with HTTP 500',
-      'the connection failed (ECONNREFUSED)',
+      { reason: 'it answered with HTTP 302', isFinal: false },
+      { reason: 'it answered with HTTP 400', isFinal: true },
+      { reason: 'it answered with HTTP 429', isFinal: false },
+      { reason: 'it answered with HTTP 500', isFinal: false },
+      { reason: 'the connection failed (ECONNREFUSED)', isFinal: false },
     ]);
   });
 
@@ -63,7 +65,9 @@ describe('the webhook', () => {
     const env = { https_proxy: `127.0.0.1:${await listen(proxy)}` };
     const url = `https://hooks.localhost:${port}/${SECRET}`;
     try {
-      expect(await post(url, env)).to.match(/^the connection failed \(.*(CERT|SIGNATURE)/);
+      expect((await post(url, env))?.reason).to.match(
+        /^the connection failed \(.*(CERT|SIGNATURE)/,
+      );
       const NODE_EXTRA_CA_CERTS = write('ca.pem', authority.pem);
       expect(await post(url, { ...env, NODE_EXTRA_CA_CERTS })).to.equal(null);
       expect(tunnels).to.eql([`hooks.localhost:${port}`, `hooks.localhost:${port}`]);
