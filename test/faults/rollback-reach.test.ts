@@ -51,6 +51,20 @@ describe('a rollback of a rollout that other settings interrupted', () => {
   });
 });
 
+describe('a rollback to a revision that is halted', () => {
+  it('is deferred until resume', async () => {
+    const world = await rolledOut(2);
+    await rollBack(world, { limit: ['win-1'] });
+    await world.run();
+    const { hosts } = await rollBack(world, { desired: GOOD });
+    expect(hosts[1].deferred?.code).to.equal('halted');
+    await expectHolding(world, GOOD);
+
+    await lift(world);
+    expect((await rollBack(world, { desired: GOOD })).hosts[1].status).to.equal('changed');
+  });
+});
+
 describe('a second rollback', () => {
   async function rolledBack() {
     const world = await rolledOut(2, 1);

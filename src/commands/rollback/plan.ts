@@ -16,12 +16,13 @@ import type { ReadOnlyRun, Wanted } from '../../rollout/context.js';
 import type { Correction } from '../../rollout/marks.js';
 import { backward, noPreviousValues } from '../../rollout/objective.js';
 import type { Fleet, Plan } from '../../rollout/plan.js';
+import { revisionsOf } from '../../state/halts.js';
 import { markOf } from '../../state/marks.js';
 import { someOf } from '../../support/count.js';
 import { WproxyError } from '../../support/errors.js';
 import { getOrCreate } from '../../support/maps.js';
 import { Deferral } from '../../support/verdicts.js';
-import type { HostReader } from '../../windows/types.js';
+import type { HostFacts, HostReader } from '../../windows/types.js';
 
 export interface RollbackPlan<Windows extends HostReader> extends Plan<Windows> {
   /** Every host of the inventory that holds the revision, whether or not it can go back in this run. */
@@ -79,6 +80,10 @@ export function planRollback<Windows extends HostReader>(
   }
 
   const { odd, warnings } = oddOnes(run, reached, latest.id);
+  for (const { host, facts } of reached.filter(hasWork)) {
+    const halted = haltedDestination(facts, fleet);
+    if (halted) odd.set(host.name, halted);
+  }
   for (const [name, deferral] of odd) {
     findings.set(name, { ...findings.get(name), ...stoppedBy('gate', deferral) });
   }
@@ -105,6 +110,21 @@ function holdsUnrecorded(
   const { facts } = observed;
   return (
     planHost(desiredTarget(wanted.desired, facts), facts, inventory.rollout).changes.length === 0
+  );
+}
+
+/** A revision that has failed or was undone does not go out again by way of a rollback. */
+function haltedDestination({ ledger }: HostFacts, { state }: Fleet): Deferral | null {
+  const previous = ledger?.rollout.previousRevision;
+  const blamed = state.halted.flatMap((halt) =>
+    halt.by === 'halt' ? [] : (revisionsOf(halt)[0] ?? []),
+  );
+  const revision = blamed.find((each) => isNamed(each, previous));
+  if (!revision) return null;
+  return new Deferral(
+    'halted',
+    `It would go back to revision ${revision.name}, which is halted`,
+    'To go back to it anyway, run wproxy resume first.',
   );
 }
 
