@@ -1,4 +1,4 @@
-# A sync every half hour, in place of watch.yaml. It needs your image, and the ConfigMap and the
+# A sync every half hour, in place of watch.yaml. It needs your image, the inventory's ConfigMap and the
 # Secret named wproxy, as docs/scheduling.md shows.
 apiVersion: batch/v1
 kind: CronJob
@@ -44,5 +44,8 @@ spec:
             - name: config
               projected:
                 sources:
-                  - configMap: { name: wproxy }
+                  - configMap: { name: wproxy-inventory, optional: true }
                   - secret: { name: wproxy }
+                  # Only for one that is made by hand. kustomize would give a generated object's hash to
+                  # every `wproxy` in the roles, and so to the Lease's name.
+                  - configMap: { name: wproxy, optional: true }

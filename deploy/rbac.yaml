@@ -3,10 +3,6 @@
 #
 # The rights in other namespaces are in ClusterRoles, narrowed by name, because a kustomization that
 # sets a namespace moves every Role into it.
-#
-# `!!binary d3Byb3h5` is YAML's base64 spelling of `wproxy`, the lock's name, and the cluster gets it
-# decoded. kustomize would take the plain word for the ConfigMap of that name, and give it that one's
-# hash and prefix.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -36,7 +32,7 @@ rules:
   - { apiGroups: [''], resources: [services], resourceNames: [kubernetes], verbs: [get] }
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [!!binary d3Byb3h5, wproxy-history]
+    resourceNames: [wproxy, wproxy-history]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -58,12 +54,12 @@ rules:
   # wproxy creates these itself. They hold the lock, the halts and the history, so keep them out of Git.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [!!binary d3Byb3h5, wproxy-history]
+    resourceNames: [wproxy, wproxy-history]
     verbs: [create, update]
   # So that `wproxy halt` gets through while a busy run keeps writing the lock.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [!!binary d3Byb3h5]
+    resourceNames: [wproxy]
     verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,4 +1,4 @@
-# A sync at each change. It needs your image, and the ConfigMap and the Secret named wproxy, as
+# A sync at each change. It needs your image, the inventory's ConfigMap and the Secret named wproxy, as
 # docs/scheduling.md shows.
 apiVersion: apps/v1
 kind: Deployment
@@ -49,5 +49,8 @@ spec:
         - name: config
           projected:
             sources:
-              - configMap: { name: wproxy }
+              - configMap: { name: wproxy-inventory, optional: true }
               - secret: { name: wproxy }
+              # Only for one that is made by hand. kustomize would give a generated object's hash to
+              # every `wproxy` in the roles, and so to the Lease's name.
+              - configMap: { name: wproxy, optional: true }

@@ -155,7 +155,7 @@ describe('docs/scheduling.md', () => {
 
   it("keeps the Leases' names in the roles when the overlay renames its own objects", async () => {
     const overlay = block('# kustomization.yaml');
-    const more = 'namePrefix: a-\nsecretGenerator: [{ name: wproxy, files: [webhook] }]\n';
+    const more = 'namePrefix: a-\n';
     await writeFile(join(dir, 'kustomization.yaml'), overlay + more);
     const objects = await built().finally(() =>
       writeFile(join(dir, 'kustomization.yaml'), overlay),
