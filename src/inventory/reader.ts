@@ -138,7 +138,17 @@ export class InventoryReader {
     const at = [...parent, ...(issue.path as KeyPath)];
     if (issue.code === 'unrecognized_keys') {
       const remedies = issue.message.split('\n');
-      issue.keys.forEach((key, i) => this.refuse([...at, key], UNKNOWN_KEY, remedies[i] ?? ''));
+      for (const [index, key] of issue.keys.entries()) {
+        const remedy = remedies[index] ?? '';
+        if (!mayBeSecret(key, issue.input ?? {}, at))
+          this.refuse([...at, key], UNKNOWN_KEY, remedy);
+        else
+          this.refuse(
+            at,
+            'has a key without a value',
+            'If that is part of a secret, keep the secret out of the file: write {fromFile: path}.',
+          );
+      }
       return;
     }
     const meant = issue.code === 'invalid_union' && issue.errors.find((it) => !isWrongKind(it));
@@ -148,6 +158,13 @@ export class InventoryReader {
 }
 
 export const UNKNOWN_KEY = 'is not a known key';
+
+/** YAML reads `password: {abc}`, and the `abc` of `{password: x,abc}`, as a key without a value. */
+function mayBeSecret(key: string, map: Record<string, unknown>, at: KeyPath): boolean {
+  const isSecret = (name: unknown): boolean =>
+    /^(password|passphrase|webhook|secret)$/.test(String(name));
+  return (map[key] ?? null) === null && [at.at(-1), ...Object.keys(map)].some(isSecret);
+}
 
 /** Whether a union's option failed only on the value's type, such as a list in place of a map. */
 function isWrongKind(issues: readonly z.core.$ZodIssue[]): boolean {

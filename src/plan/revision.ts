@@ -1,4 +1,5 @@
 import { createHmac, scrypt, scryptSync } from 'node:crypto';
+import { promisify } from 'node:util';
 import { repaired } from '../proxy/no-proxy.js';
 import type { Desired } from './desired.js';
 import { canonicalValue, shown } from './values.js';
@@ -52,11 +53,14 @@ export function hashOf(desired: Desired): string {
 
 /** The hash is slow by design. This starts it on another thread, for `revisionOf` to pick up. */
 export function hashAhead(desired: Desired): Desired {
-  const hashing = new Promise<void>((resolve) =>
-    scrypt(canonical(desired), SALT, REVISION_BYTES, (error, hash) => {
-      if (!error) known.set(desired, hash.toString('hex'));
-      resolve();
-    }),
+  // If it fails, so does `hashOf`, where the error is expected.
+  const hashing = promisify<string, string, number, Buffer>(scrypt)(
+    canonical(desired),
+    SALT,
+    REVISION_BYTES,
+  ).then(
+    (hash) => void known.set(desired, hash.toString('hex')),
+    () => undefined,
   );
   underWay.set(desired, hashing);
   return desired;

@@ -56,7 +56,7 @@ describe('the fault matrix, with a bad value', () => {
       if (at === 'uncordon' && fault.startsWith('SSH')) continue;
       it(`${fault} at ${at}${restoring ? ' of the restore' : ''}: one node tries it, and is put back`, async () => {
         for (const delivered of at === 'write' || at === 'restart' ? [false, true] : [true]) {
-          const stage = new Stage({ acts: [] });
+          const stage = new Stage({ acts: [] }, new Map());
           const { world, witness } = stage;
           const blows = [{ at, restoring, fault, delivered }];
           await world.clock.run(stage.perform({ publish: 'bad', command: 'sync', blows }));

@@ -6,6 +6,13 @@ import { HOSTS, MINIMAL, PROXY, useFolder } from './support.js';
 describe('loading an inventory', () => {
   const { path, write, load, resolve, refusal } = useFolder();
 
+  for (const ssh of ['{password: {Secret1}}', '{password: ab,Secret1}']) {
+    it(`does not show the secret in ssh: ${ssh}, which YAML reads as a key`, async () => {
+      const { message } = await refusal(`${MINIMAL}\nssh: ${ssh}`);
+      expect(message).to.include('has a key without a value').and.not.include('Secret1');
+    });
+  }
+
   it('fills in every default', async () => {
     expect(await load(MINIMAL)).to.deep.include({
       path: path('inventory.yaml'),
