@@ -8,7 +8,7 @@ describe('loading an inventory', () => {
 
   for (const ssh of ['{password: {Secret1}}', '{password: ab,Secret1}']) {
     it(`does not show the secret in ssh: ${ssh}, which YAML reads as a key`, async () => {
-      const { message } = await refusal(load(`${MINIMAL}\nssh: ${ssh}`));
+      const message = await refusal(load(`${MINIMAL}\nssh: ${ssh}`));
       expect(message).to.include('has a key without a value').and.not.include('Secret1');
     });
   }
