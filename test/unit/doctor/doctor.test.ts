@@ -112,7 +112,6 @@ describe('doctor', () => {
       'warn permission watch nodes',
       'fail permission patch nodes',
       'warn permission patch leases.coordination.k8s.io "wproxy" in kube-system',
-      'warn permission patch leases.coordination.k8s.io "wproxy" in kube-system',
       'fail permission get proxies.config.openshift.io "cluster"',
       'warn permission list proxies.config.openshift.io "cluster"',
       'warn permission watch proxies.config.openshift.io "cluster"',
