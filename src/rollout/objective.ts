@@ -29,9 +29,10 @@ export function forward(
   { desired, revision }: Wanted,
   latest: LatestRollout | null,
 ): Objective {
-  // Runs of one revision are one rollout until another revision is written.
-  const joined = latest && sameRevision(latest.revision, revision) ? latest.id : undefined;
-  const rollout = joined ?? clock.date().toISOString();
+  // Runs of one revision are one rollout until another is written. Its id is the time of its start,
+  // or empty where the run has read no ledger that says when that was.
+  const joins = latest && sameRevision(latest.revision, revision);
+  const rollout = joins ? (latest.id ?? '') : clock.date().toISOString();
   return {
     goal: 'sync',
     revision,

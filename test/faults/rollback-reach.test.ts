@@ -88,6 +88,19 @@ describe('a second rollback', () => {
   });
 });
 
+describe('a rollback after a re-imaged host was synced with --limit', () => {
+  it('takes the others back, and passes over that one', async () => {
+    const world = await rolledOut(3);
+    const reimaged = world.host('win-2');
+    reimaged.machine.setFile(LEDGER, null);
+    for (const { name } of NEWER.variables) await reimaged.setMachineVariable(name, null);
+    await world.clock.run(reimaged.restart());
+    await world.clock.advance(1000);
+    await world.run({ desired: NEWER, limit: ['win-2'] });
+    expect(statuses(await rollBack(world))).to.deep.equal(['changed', 'deferred', 'changed']);
+  });
+});
+
 describe('a rollback that meets a host without a ledger', () => {
   it('fails that host if it holds the revision, each time, and takes the others back', async () => {
     const world = await rolledOut(3);

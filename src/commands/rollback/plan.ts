@@ -135,7 +135,7 @@ function haltedDestination({ ledger }: HostFacts, { state }: Fleet): Deferral | 
 function oddOnes(
   { named = [] }: ReadOnlyRun,
   reached: readonly Assessed[],
-  rolloutId: string | undefined,
+  rolloutStart = '',
 ): { odd: Map<string, Deferral>; warnings: string[] } {
   const groups = new Map<string, { shown: string; hosts: Assessed[] }>();
   for (const host of reached) {
@@ -143,7 +143,7 @@ function oddOnes(
     getOrCreate(groups, key, () => ({ shown, hosts: [] })).hosts.push(host);
   }
   const votesOf = (hosts: readonly Assessed[]): number =>
-    hosts.filter(({ facts }) => !rolloutId || facts.ledger?.rollout.id === rolloutId).length;
+    hosts.filter(({ facts }) => (facts.ledger?.change.at ?? '') >= rolloutStart).length;
   const most = Math.max(...[...groups.values()].map(({ hosts }) => votesOf(hosts)));
   const odd = new Map<string, Deferral>();
   const warnings: string[] = [];

@@ -172,7 +172,7 @@ function refusedLogin(proxy: URL, result: AttemptResult): WproxyError {
     'proxy-credentials-refused',
     `${authorityOf(proxy)} ${cause} (${answerOf(result)})`,
     takesBasic
-      ? 'Correct the user and password in the proxy URL.'
+      ? 'Correct the user and password in the proxy URL, or in proxy.user and proxy.password.'
       : "The kubelet and containerd support only Basic authentication. Enable it on the proxy, or let the nodes' addresses through without a login.",
   );
 }
