@@ -194,7 +194,7 @@ const COMMANDS: readonly CommandSpec[] = [
 
 const URGENT = ['status', 'history', 'halt', 'resume', 'rollback'];
 
-const WHOLE_INVENTORY = ['init', 'status', 'history', 'halt', 'resume'];
+const WHOLE_INVENTORY = ['status', 'history', 'halt', 'resume'];
 const FOR_ONE_INVENTORY = ['init', 'watch'];
 
 const EXAMPLES = ['wproxy init', 'wproxy diff', 'wproxy sync', 'wproxy verify -o json'];
