@@ -18,7 +18,7 @@ const UNREAD = 'not tested, because verification: boot reads no running process'
 const SYNC_HINT =
   'The wanted settings work from this host. Run wproxy sync; wproxy verify shows what differs.';
 
-/** Tries what the services hold now, and what a sync would give them, in one call to the host. */
+/** Tries what the services hold now, and what a sync would give them. */
 export async function checkProxies(
   windows: HostReader,
   facts: HostFacts,
@@ -55,7 +55,7 @@ async function tryAll(
   if (desired) {
     const plan = planHost(desiredTarget(desired, facts), facts, inventory.rollout);
     const proxyIsToGo = inventory.proxy.source.value === 'none';
-    return tryChange(windows, { plan, facts, proxyIsToGo }, destinations);
+    return tryChange(windows, { plan, facts, proxyIsToGo, needsInUse: true }, destinations);
   }
   const held = heldSettings(facts);
   const wayOuts = held.map(({ variables }) => variables);

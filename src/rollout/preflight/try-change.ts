@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Assessed } from '../../fleet/assess.js';
 import type { HostPlan } from '../../plan/plan.js';
 import { isProxyVariable } from '../../plan/values.js';
@@ -10,17 +11,25 @@ import { proxyVariablesOf } from './variables.js';
 
 export interface TriedChange {
   readonly comparison: Comparison;
-  /** How each set of values did that a running service holds. */
+  /** With `needsInUse`: how each set of values did that a running service holds. */
   readonly inUse: readonly (Held & { readonly result: TrialResult; readonly follows: boolean })[];
 }
 
-/** Has a host try what its services hold now, and what they would hold after its plan, at once. */
+/**
+ * Has a host try what its services hold now, and what they would hold after its plan.
+ *
+ * Squid may give one verdict to two passwords of one user that it gets at the same moment. So a changed
+ * password stands in for the old one, which is tried afterwards, and only if the answer depends on it.
+ */
 export async function tryChange(
   windows: HostReader,
-  change: Pick<Assessed, 'plan' | 'facts'> & { readonly proxyIsToGo: boolean },
+  change: Pick<Assessed, 'plan' | 'facts'> & {
+    readonly proxyIsToGo: boolean;
+    readonly needsInUse?: true;
+  },
   destinations: Destinations,
 ): Promise<TriedChange> {
-  const { plan, facts, proxyIsToGo } = change;
+  const { plan, facts, proxyIsToGo, needsInUse } = change;
   const variables = proxyVariablesOf(change);
   if (variables === null) return { comparison: expandedByWindows(destinations), inUse: [] };
 
@@ -39,15 +48,40 @@ export async function tryChange(
   const before = following.length > 0 ? following : [trialOf(givenAtBoot(facts), plan.previous)];
   const after = trialOf(variables, plan.target);
 
-  const resultOf = await runTrials(windows, [...held.map(({ trial }) => trial), ...before, after]);
-  return {
-    comparison: compare(before.map(resultOf), resultOf(after), {
+  const now = [...before, ...(needsInUse ? held.map(({ trial }) => trial) : [])];
+  const standIn = (trial: Trial): Trial => ({
+    ...trial,
+    variables: withLoginsOf(variables, trial.variables),
+  });
+  const first = await runTrials(windows, [...now.map(standIn), after]);
+  const compared = (resultOf: (trial: Trial) => TrialResult): Comparison =>
+    compare(before.map(resultOf), first(after), {
       checkUrls: destinations.checkUrls,
       proxyIsToGo,
       mendsWinHttp: plan.values.winhttp.some(({ proxy }) => proxy !== ''),
-    }),
-    inUse: held.map(({ trial, ...each }) => ({ ...each, result: resultOf(trial) })),
+    });
+
+  let resultOf = (trial: Trial): TrialResult => first(standIn(trial));
+  const isInDoubt =
+    compared(resultOf).problem !== null ||
+    first(after).proxies.some(({ state }) => state === 'fails');
+  const hasOldPassword = now.some((trial) => !isDeepStrictEqual(trial, standIn(trial)));
+  if (hasOldPassword && (needsInUse ?? isInDoubt)) resultOf = await runTrials(windows, now);
+  return {
+    comparison: compared(resultOf),
+    inUse: needsInUse
+      ? held.map(({ trial, ...each }) => ({ ...each, result: resultOf(trial) }))
+      : [],
   };
+}
+
+/** `old`, with each proxy URL replaced by one of `next` that differs from it only in its password. */
+function withLoginsOf(next: WayOut, old: WayOut): WayOut {
+  const accountOf = (url: string | null): string | undefined =>
+    url?.replace(/^((?:\w+:\/\/)?[^:/]*):[^/]*@/, '$1@').replace(/\/$/, '');
+  const replaced = (url: string | null): string | null =>
+    [next.HTTPS_PROXY, next.HTTP_PROXY].find((each) => accountOf(each) === accountOf(url)) ?? url;
+  return { ...old, HTTP_PROXY: replaced(old.HTTP_PROXY), HTTPS_PROXY: replaced(old.HTTPS_PROXY) };
 }
 
 /** The services whose own proxy variables the plan leaves as they are. */

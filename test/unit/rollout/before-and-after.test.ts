@@ -238,6 +238,41 @@ describe('before and after', () => {
   const hostsIn = async (run) =>
     (await findDestinations(run, null)).registries.map((url) => new URL(url).host);
 
+  for (const [answer, calls, code] of [
+    [401, [['svc:Egret8']], undefined],
+    [WRONG_LOGIN, [['svc:Egret8'], ['svc:Heron7']], 'proxy-credentials-refused'],
+  ] as const) {
+    it(`never sends a user's old and new password at once, where the new one gets ${JSON.stringify(answer)}`, async () => {
+      const [held, wanted] = [401, answer].map((each) =>
+        hostWith({ 'old.example': each }, { HTTPS_PROXY: OLD }),
+      );
+      const sent: string[][] = [];
+      const probe = (asked) => {
+        const logins = asked.attempts.map(({ request }) => atob(/Basic (\S+)/.exec(request)![1]));
+        sent.push([...new Set<string>(logins)]);
+        return (logins[0] === 'svc:Heron7' ? held : wanted).windows.probe(asked);
+      };
+      const variables = {
+        HTTP_PROXY: null,
+        HTTPS_PROXY: OLD.replace('Heron7', 'Egret8'),
+        NO_PROXY: null,
+      };
+      const desired = combineDesired(
+        { env: [], serviceOverrides: 'report' },
+        { variables, certificates: [], checkUrls: [], warnings: [] },
+      );
+      const { facts } = held;
+      const plan = planHost(desiredTarget(desired, facts), facts, { restartOnCaChange: true });
+      const destinations = { checkUrls: [], registries: [REGISTRY], warnings: [] };
+      const { comparison } = await tryChange(
+        { probe },
+        { plan, facts, proxyIsToGo: false },
+        destinations,
+      );
+      expect([sent, comparison.problem?.code]).to.eql([calls, code]);
+    });
+  }
+
   it('lets one host try a changed password, and the others only if it is not refused', async () => {
     const variables = { HTTP_PROXY: null, HTTPS_PROXY: NEW, NO_PROXY: '*.svc' };
     const desired = combineDesired(
