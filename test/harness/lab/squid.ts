@@ -64,7 +64,7 @@ async function filesFor(
     `tls_outgoing_options cafile=${folder}/servers.pem default-ca=off`,
     ntlm
       ? `auth_param ntlm program ${HELPERS}/ntlm_fake_auth`
-      : `auth_param basic program ${HELPERS}/basic_ncsa_auth ${folder}/passwords`,
+      : `auth_param basic program ${HELPERS}/basic_ncsa_auth ${folder}/passwords\nauth_param basic casesensitive on`,
     'acl users proxy_auth REQUIRED',
     `acl lab dstdomain -n ${OUTSIDE} ${INSIDE}`,
     'acl forbidden urlpath_regex ^/forbidden',
