@@ -5,6 +5,8 @@ import { endless } from './api-errors.js';
 /** For a reply, or one line of a watch. A page of 500 large Nodes takes about 25. */
 const MAX_REPLY_MIB = 64;
 
+const ignore = (): void => undefined;
+
 /** Resolves once the head of the answer has arrived. */
 export function httpRequest(
   url: URL,
@@ -14,6 +16,8 @@ export function httpRequest(
   return new Promise((resolve, reject) => {
     (url.protocol === 'https:' ? https : http)
       .request(url, options, resolve)
+      // An abort as the reply ends fails the socket after Node has stopped listening to it.
+      .on('socket', (socket) => socket.off('error', ignore).on('error', ignore))
       // If all addresses of a name fail, Node's AggregateError has no message.
       .on('error', (error: NodeJS.ErrnoException) =>
         reject(error.message === '' ? new Error(error.code) : error),

@@ -15,7 +15,7 @@ const LONGEST_PAUSE_MS = 3000;
 const LONGEST_ASKED_PAUSE_MS = 120_000;
 /** How long a second watch has to repeat an event, and the first to catch up with the second. */
 const ECHO_TIMEOUT_MS = 2000;
-const CATCH_UP_PAUSES_MS = [20, 80, 400];
+const CATCH_UP_PAUSES_MS = [0, 20, 80, 400];
 const GONE = 410;
 
 type WatchTarget = Parameters<ClusterReader['watch']>[0];
