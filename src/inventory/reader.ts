@@ -140,14 +140,15 @@ export class InventoryReader {
       const remedies = issue.message.split('\n');
       for (const [index, key] of issue.keys.entries()) {
         const remedy = remedies[index] ?? '';
-        if (!mayBeSecret(key, issue.input ?? {}, at))
+        if (!mayBeSecret(key, issue.input ?? {}, at)) {
           this.refuse([...at, key], UNKNOWN_KEY, remedy);
-        else
+        } else {
           this.refuse(
             at,
             'has a key without a value',
             'If that is part of a secret, keep the secret out of the file: write {fromFile: path}.',
           );
+        }
       }
       return;
     }
