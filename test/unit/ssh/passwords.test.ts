@@ -81,6 +81,8 @@ describe('SSH passwords', () => {
   it('reach the other hosts if two refuse, and hosts that refuse only while they boot', async () => {
     const outcomes = await logInAll(await fleet(8, (n) => n > 1));
     expect(outcomes.slice(2)).to.eql(Array(6).fill('ok'));
+    // The hosts answer in any order, so the last answer may have been a refusal.
+    answers = [];
     const dialer = box.dialer();
     for (const target of await fleet(4, () => answers.at(-1) === false)) {
       await failureOf(box.logIn(target, dialer));
