@@ -104,7 +104,17 @@ describe('the package', function () {
 
   it('holds the product and its docs, and no test or fleet', () => {
     expect([...new Set(packed.map((file) => file.split('/')[0]))]).to.have.members([
-      ...['LICENSE', 'README.md', 'package.json', 'bin', 'dist', 'scripts', 'deploy', 'docs'],
+      ...[
+        'LICENSE',
+        'README.md',
+        'CHANGELOG.md',
+        'package.json',
+        'bin',
+        'dist',
+        'scripts',
+        'deploy',
+        'docs',
+      ],
       ...['inventory.example.yaml', 'inventory.schema.json'],
     ]);
     expect(packed).not.to.include(STALE_FILE);
