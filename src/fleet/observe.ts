@@ -79,9 +79,12 @@ export async function observeFleet<Windows extends HostReader>(
   refuseTwins(hosts, 'Node', ({ node, facts }) => node?.name ?? facts.machine);
 
   const observed = new Map(hosts.map((each) => [each.host, each]));
-  const places = run.allHosts.map(
-    (host) => observed.get(host) ?? { host, node: matcher.guess(host) },
-  );
+  // A host that has lost its Node still has its ledger. If none has a Node, this is another cluster.
+  const factsOf = new Map(hosts.length > 0 ? answered.map(({ host, facts }) => [host, facts]) : []);
+  const places = run.allHosts.map((host) => {
+    const node = matcher.guess(host);
+    return observed.get(host) ?? { host, node, ...(!node && { facts: factsOf.get(host) }) };
+  });
   return { hosts, failures, places, nodes };
 }
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { LEDGER } from '../harness/sim/host/machine.js';
-import { lift } from './admin.js';
+import { lift, statusOf } from './admin.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
 import type { ProcessOptions } from './process.js';
 import { quickWorld, statuses, textOf } from './scenes.js';
@@ -141,5 +141,50 @@ describe("a rollback's report", () => {
     const { revision } = await world.run();
     await world.run({ desired: NEWER });
     expect(textOf(await rollBack(world))).to.include(revision);
+  });
+});
+
+describe('a rollback, when the only host that got the revision has lost its Node', () => {
+  async function withoutCanaryNode() {
+    const world = await rolledOut(3, 1);
+    world.api('DELETE', '/api/v1/nodes/win-1');
+    return world;
+  }
+
+  it('fails that host, and leaves the rollout before it alone', async () => {
+    const result = await rollBack(await withoutCanaryNode());
+    expect(statuses(result)).to.deep.equal(['failed', 'in-sync', 'in-sync']);
+    expect(result.warnings.join()).to.include('1 host left: win-1');
+  });
+
+  it('does so too if the Lease was replaced', async () => {
+    const world = await withoutCanaryNode();
+    world.replaceLease();
+    expect(statuses(await rollBack(world))).to.deep.equal(['failed', 'in-sync', 'in-sync']);
+  });
+
+  it('does so too if the host no longer answers', async () => {
+    const world = await withoutCanaryNode();
+    await world.misbehave('win-1', { downtimeMs: 86_400_000 });
+    world.strayReboot('win-1');
+    const result = await rollBack(world);
+    expect(statuses(result)).to.deep.equal(['failed', 'in-sync', 'in-sync']);
+    expect(result.warnings.join()).to.include('1 host left: win-1');
+  });
+
+  it('changes nothing if the host has left the inventory as well', async () => {
+    const world = await withoutCanaryNode();
+    const inventory = { path: world.inventory.path, hosts: ['win-2', 'win-3'] };
+    const { result, warnings } = await rollBack(world, { inventory });
+    expect(result).to.equal('in-sync');
+    expect(warnings.join()).to.include('no host holds revision');
+  });
+
+  it('halts nothing in a cluster that knows none of the hosts', async () => {
+    const world = await rolledOut(2);
+    for (const { name } of world.hosts) world.api('DELETE', `/api/v1/nodes/${name}`);
+    world.replaceLease();
+    expect((await rollBack(world)).error?.code).to.equal('no-previous-values');
+    expect((await statusOf(world, NEWER)).halts).to.deep.equal([]);
   });
 });

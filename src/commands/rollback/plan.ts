@@ -6,7 +6,7 @@ import {
   type Observed,
   valuesBack,
 } from '../../fleet/assess.js';
-import { holds, latestRollout } from '../../fleet/holdings.js';
+import { holds, type LatestRollout, latestRollout } from '../../fleet/holdings.js';
 import { revisionIn } from '../../plan/ledger.js';
 import { describeDestination, planHost } from '../../plan/plan.js';
 import { isNamed, type Revision, sameRevision } from '../../plan/revision.js';
@@ -36,16 +36,19 @@ export function planRollback<Windows extends HostReader>(
   fleet: Fleet<Windows>,
   wanted: Wanted | null,
 ): RollbackPlan<Windows> {
-  const latest = latestRollout(fleet.places, fleet.state, wanted?.revision ?? null);
+  const known = latestRollout(fleet.places, fleet.state, wanted?.revision ?? null);
+  const vanished = wanted && vanishedRollout(run, fleet, wanted.revision, known);
+  const latest: LatestRollout | null = vanished ?? known;
   if (!latest) throw noRollout(fleet);
   const { revision } = latest;
   const objective = backward('rollback', revision);
   const findings = new Map(fleet.failures);
   const reached: Assessed<Windows>[] = [];
-  const unobserved = fleet.places.filter(
-    (place) => !place.facts && holds(place, fleet.state, revision),
-  );
-  const holders = unobserved.map(({ host }) => host.name);
+  const matched = new Set(fleet.hosts.map(({ host }) => host.name));
+  const holders = fleet.places
+    .filter((place) => holds(place, fleet.state, revision) || vanished?.hosts.has(place.host.name))
+    .map(({ host }) => host.name)
+    .filter((name) => !matched.has(name));
   const corrections: Correction[] = [];
 
   for (const observed of fleet.hosts) {
@@ -96,6 +99,34 @@ export function planRollback<Windows extends HostReader>(
   }
   const hosts = reached.filter((each) => hasWork(each) && !odd.has(each.host.name));
   return { fleet, objective, hosts, findings, warnings, holders, corrections };
+}
+
+/**
+ * A rollout of the desired settings whose Nodes have all been deleted leaves only the history. Without
+ * it, the rollback would undo the rollout before, on every host.
+ */
+function vanishedRollout(
+  { inventory }: ReadOnlyRun,
+  { places, nodes, state }: Fleet,
+  revision: Revision,
+  known: LatestRollout | null,
+): (LatestRollout & { readonly hosts: ReadonlySet<string> }) | null {
+  if (nodes.length === 0 || (known && sameRevision(known.revision, revision))) return null;
+  // The history has only names. One that this inventory lacks may be another inventory's.
+  const goesByNodeNames = places.every(({ host, node }) => !node || node.name === host.name);
+  const isGone = (name: string): boolean => {
+    const place = places.find(({ host }) => host.name === name);
+    if (place) return !place.node && !place.facts;
+    return goesByNodeNames && !nodes.some((node) => node.name === name);
+  };
+  const turns = state
+    .recentRuns()
+    .filter((run) => run.command === 'sync' && run.name === inventory.name)
+    .flatMap((run) => (isNamed(revision, run.revision) ? run.hosts : []))
+    .filter(({ name, outcome }) => outcome === 'changed' && isGone(name));
+  const at = Math.max(...turns.map(({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt)));
+  if (at <= (known?.at ?? 0)) return null;
+  return { revision, at, hosts: new Set(turns.map(({ name }) => name)) };
 }
 
 /** Compares the values themselves where the revision's are known, and else goes by the host's mark. */
