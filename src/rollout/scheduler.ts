@@ -21,7 +21,7 @@ import { haltFor, putBack } from './put-back.js';
 import type { TurnStart } from './turn/context.js';
 import { runTurn } from './turn/run-turn.js';
 import type { TurnEnd } from './turn/summary.js';
-import { inOrder } from './waves.js';
+import { inOrder, suspectsAmong } from './waves.js';
 
 type Host = Assessed<WindowsHost>;
 
@@ -121,8 +121,10 @@ class Scheduler {
     const budget = budgetOf(maxUnavailable, await run.nodes());
     // The first host that has to wait for the window ends the run.
     const waits = ({ node }: Host): number => Number(!isExempt(window, node));
-    const interrupted = recovered.map(({ record }) => record.host);
-    const ordered = inOrder(hosts, interrupted, budget).toSorted((a, b) => waits(a) - waits(b));
+    const ordered = inOrder(hosts, budget, {
+      interrupted: new Set(recovered.map(({ record }) => record.host)),
+      suspects: suspectsAmong(hosts, run.clock.date()),
+    }).toSorted((a, b) => waits(a) - waits(b));
 
     for (const [index, queued] of ordered.entries()) {
       const budgets = await this.#waitForRoom(queued, budget);

@@ -304,3 +304,21 @@ describe('the workloads that a drain has evicted', () => {
     expect((await world.run()).result).to.equal('changed');
   });
 });
+
+describe('settings that replace those of a rollout that has just begun', () => {
+  async function orderAfter(pauseMs: number) {
+    const world = quickWorld(3);
+    await world.run({ limit: ['win-3'] });
+    await world.clock.run(world.clock.sleep(pauseMs));
+    await world.run({ desired: NEWER });
+    return world.restartedByWproxy().slice(1);
+  }
+
+  it('go first to the nodes that it reached, where evicted pods might not start', async () => {
+    expect(await orderAfter(0)).to.deep.equal(['win-3', 'win-1', 'win-2']);
+  });
+
+  it("go in the inventory's order once those nodes have run for an hour", async () => {
+    expect(await orderAfter(HOUR_MS)).to.deep.equal(['win-1', 'win-2', 'win-3']);
+  });
+});

@@ -9,6 +9,8 @@ import { LARGE_FLEET } from './schedules/stage.js';
 import { HARMS } from './schedules/troubles.js';
 
 const QUICK = 200;
+/** In these, evicted pods may land on a node that still has a bad value. */
+const RARE = [1421, 1690, 1773];
 
 async function expectToPass(seed: number) {
   const stage = await play(scheduleOf(seed));
@@ -34,4 +36,6 @@ describe('seeded schedules of faults, mishaps and concurrent runs', function () 
     const kinds = Object.keys({ ...FAULTS, ...MISHAPS, ...COMMANDS, ...PLOTS, ...HARMS });
     expect([...happened]).to.have.members([...kinds, LARGE_FLEET]);
   });
+
+  for (const seed of RARE) it(`keep every invariant with seed ${seed}`, () => expectToPass(seed));
 });
