@@ -2,7 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Assessed } from '../../fleet/assess.js';
 import type { HostPlan } from '../../plan/plan.js';
 import { isProxyVariable } from '../../plan/values.js';
-import { runTrials, type Trial, type TrialResult, type WayOut } from '../../proxy/probe/trials.js';
+import {
+  type Routed,
+  runTrials,
+  type Trial,
+  type TrialResult,
+  type WayOut,
+} from '../../proxy/probe/trials.js';
 import type { HostReader, HostValues } from '../../windows/types.js';
 import { compare, type Comparison } from './compare.js';
 import { type Destinations, fetchesOf } from './destinations.js';
@@ -64,7 +70,7 @@ export async function tryChange(
   let resultOf = (trial: Trial): TrialResult => first(standIn(trial));
   const isInDoubt =
     compared(resultOf).problem !== null ||
-    first(after).proxies.some(({ state }) => state === 'fails');
+    [...first(after).proxies, ...first(after).urls.values()].some(mayRefuseLogin);
   const hasOldPassword = now.some((trial) => !isDeepStrictEqual(trial, standIn(trial)));
   if (hasOldPassword && (needsInUse ?? isInDoubt)) resultOf = await runTrials(windows, now);
   return {
@@ -73,6 +79,12 @@ export async function tryChange(
       ? held.map(({ trial, ...each }) => ({ ...each, result: resultOf(trial) }))
       : [],
   };
+}
+
+/** Not every proxy answers a wrong password with 407. Some say 403, or redirect to a login page. */
+function mayRefuseLogin(route: Routed): boolean {
+  const isServed = route.state === 'works' && !route.detour;
+  return route.proxy !== null && route.state !== 'unknown' && !isServed;
 }
 
 /** `old`, with each proxy URL replaced by one of `next` that differs from it only in its password. */

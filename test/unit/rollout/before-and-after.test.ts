@@ -241,6 +241,8 @@ describe('before and after', () => {
   for (const [answer, calls, code] of [
     [401, [['svc:Egret8']], undefined],
     [WRONG_LOGIN, [['svc:Egret8'], ['svc:Heron7']], 'proxy-credentials-refused'],
+    [{ proxy: 403 }, [['svc:Egret8'], ['svc:Heron7']], 'proxy-check-failed'],
+    [redirect('login.example'), [['svc:Egret8'], ['svc:Heron7']], 'proxy-check-failed'],
   ] as const) {
     it(`never sends a user's old and new password at once, where the new one gets ${JSON.stringify(answer)}`, async () => {
       const [held, wanted] = [401, answer].map((each) =>
