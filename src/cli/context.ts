@@ -2,6 +2,7 @@ import type { Contact } from '../inventory/contact.js';
 import type { Inventory } from '../inventory/types.js';
 import type { ShownCertificate } from '../proxy/types.js';
 import type { CommandResult } from '../report/types.js';
+import type { PasswordBudgets } from '../ssh/credentials.js';
 import type { Standing } from '../state/problems.js';
 import type { Clock } from '../support/clock.js';
 import type { Flags } from './options.js';
@@ -15,6 +16,8 @@ export interface Context {
   /** Aborted by the first signal that a command handles. */
   readonly stop: AbortController;
   readonly memory: Memory;
+  /** Absent where each run counts its refused logins anew. */
+  readonly budgets?: PasswordBudgets;
 }
 
 /** What the runs of one inventory have found out. It outlasts a failure, and a run of `watch`. */

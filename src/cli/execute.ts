@@ -38,8 +38,9 @@ async function runInTurn(
   { inventories, stopsUnlessDone }: Invocation,
 ): Promise<Status> {
   const runs: InventoryRun[] = [];
+  const budgets: Context['budgets'] = new Map();
   for (const inventory of inventories) {
-    const context = { ...shared, flags: { ...shared.flags, inventory }, memory: {} };
+    const context = { ...shared, flags: { ...shared.flags, inventory }, memory: {}, budgets };
     shared.terminal.report({ type: 'activity', text: `Reading ${inventory}` });
     const result = await runAndReport(context, handler, (it) =>
       shared.terminal.print(it, inventory),

@@ -49,13 +49,13 @@ export async function withHosts<T>(
   access: 'read' | 'write',
   work: (members: Pick<Run, Members>) => Promise<T>,
 ): Promise<T> {
-  const { env, clock, terminal } = workspace.context;
+  const { env, clock, terminal, budgets } = workspace.context;
   const resolved = await hostsToDial(workspace, access);
   if (resolved.length > LARGE_FLEET) {
     // V8 would let the heap grow to several times what is in use: 100 MB more for 5,000 hosts.
     (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
   }
-  const dialer = createDialer({ env, readOnly: access === 'read' });
+  const dialer = createDialer({ env, readOnly: access === 'read', budgets });
   const allHosts = resolved.map(({ summary, target }): Member => {
     const onCall = (call: string, ms: number, outcome: string): void =>
       terminal.report({ type: 'remote-call', target: summary.name, call, ms, outcome });

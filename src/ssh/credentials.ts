@@ -6,14 +6,19 @@ import type { SshTarget } from './types.js';
 
 const WINDOWS_AGENT = '\\\\.\\pipe\\openssh-ssh-agent';
 
+/** By account and password. The inventories of one command share them. */
+export type PasswordBudgets = Map<string, PasswordBudget>;
+
 /** What a run can log in with. Decrypting a key is slow by design, so each is loaded once. */
 export class Credentials {
   readonly #keys = new Map<string, Promise<KeyFile>>();
-  readonly #budgets = new Map<string, PasswordBudget>();
   readonly #agentsForOpenSsh = new Map<string, Promise<boolean>>();
   readonly #agentPath: string | undefined;
 
-  constructor(env: NodeJS.ProcessEnv) {
+  constructor(
+    env: NodeJS.ProcessEnv,
+    private readonly budgets: PasswordBudgets = new Map(),
+  ) {
     this.#agentPath =
       env.SSH_AUTH_SOCK || (process.platform === 'win32' ? WINDOWS_AGENT : undefined);
   }
@@ -44,6 +49,6 @@ export class Credentials {
   budget({ user, password }: SshTarget): PasswordBudget {
     const account = user.toLowerCase().replace(/^.*\\|@.*$/g, '');
     const id = JSON.stringify([account, password?.reveal()]);
-    return getOrCreate(this.#budgets, id, () => new PasswordBudget());
+    return getOrCreate(this.budgets, id, () => new PasswordBudget());
   }
 }

@@ -10,7 +10,7 @@ import { getOrCreate } from '../support/maps.js';
 import { abortable } from '../support/abortable.js';
 import { logIn } from './clients.js';
 import { Connection } from './connection.js';
-import { Credentials } from './credentials.js';
+import { Credentials, type PasswordBudgets } from './credentials.js';
 import { Busy, unreachable } from './failures.js';
 import { HostKeys } from './host-keys.js';
 import { OutputBudget } from './output-budget.js';
@@ -35,15 +35,19 @@ export interface DialerOptions {
   readonly env?: NodeJS.ProcessEnv;
   /** Records a new host key only before it sends that host a password. */
   readonly readOnly?: boolean;
+  readonly budgets?: PasswordBudgets;
 }
 
 /** Make one for each run: it caches key files, known_hosts and refused logins. */
 export function createDialer({
   env = process.env,
   readOnly = false,
+  budgets,
 }: DialerOptions = {}): SshDialer & HostKeyReader {
-  return new Dialer(env, new Credentials(env), new HostKeys(!readOnly));
+  return new Dialer(env, new Credentials(env, budgets), new HostKeys(!readOnly));
 }
+
+class JumpFailure extends WproxyError {}
 
 class Dialer implements SshDialer, HostKeyReader {
   readonly #jumps = new Map<string, Promise<Link>>();
@@ -149,8 +153,8 @@ class Dialer implements SshDialer, HostKeyReader {
         return queue(() => this.connect(jump, signal, undefined, 'jump host'));
       });
     } catch (error) {
-      if (!(error instanceof WproxyError) || error.message.startsWith('Jump host')) throw error;
-      throw new WproxyError(error.code, `Jump host: ${error.message}`, error.hint);
+      if (!(error instanceof WproxyError) || error instanceof JumpFailure) throw error;
+      throw new JumpFailure(error.code, `Jump host: ${error.message}`, error.hint);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import type { AuthContext } from 'ssh2';
 import { waitFor } from '../harness/fleet/wait.js';
@@ -35,6 +36,12 @@ describe('a stale password on ten hosts', () => {
       expect(stdout.replace(/\s+/g, ' ')).to.include('was not sent');
     });
   }
+
+  it('is refused three times in all, in a diff of two inventories', async () => {
+    const other = box.write('other.yaml', readFileSync(inventory, 'utf8'));
+    await wproxy({ dir: box.path('') }, ['diff', '-i', inventory, '-i', other], env);
+    expect(refusals).to.equal(3);
+  });
 
   it('is tried again in each round of watch', async () => {
     const args = ['watch', '-i', inventory, '--interval', '1s'];
