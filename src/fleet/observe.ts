@@ -67,6 +67,9 @@ export async function observeFleet<Windows extends HostReader>(
     );
     return [];
   });
+  const owned = answered.flatMap(({ facts }) => facts.ledger?.owned.variables ?? []);
+  const names = owned.filter(({ secret }) => secret).map(({ name }) => name);
+  if (names.length > 0) run.report({ type: 'secrets-found', names });
   const hosts = answered.flatMap((each) => {
     try {
       return { ...each, node: run.cluster && matcher.match(each.host, each.facts.computerName) };

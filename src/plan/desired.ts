@@ -45,9 +45,16 @@ export function combineDesired(
   };
 }
 
-export function showDesired(desired: Desired): Record<string, string | null> {
+/** `alsoSecret` has names in capitals. */
+export function showDesired(
+  desired: Desired,
+  alsoSecret?: ReadonlySet<string>,
+): Record<string, string | null> {
   return Object.fromEntries(
-    desired.variables.map(({ name, value, secret }) => [name, shown(name, value, secret)]),
+    desired.variables.map(({ name, value, secret }) => [
+      name,
+      shown(name, value, secret || alsoSecret?.has(name.toUpperCase()) === true),
+    ]),
   );
 }
 

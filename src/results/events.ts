@@ -59,6 +59,8 @@ export type ProgressEvent =
   | { readonly type: 'hosts-checked'; readonly hosts: ReadonlyMap<string, HostOutcome> }
   /** What has become known of the run as a whole. */
   | ({ readonly type: 'planned' } & Pick<FleetResult, 'revision' | 'halted' | 'forecast'>)
+  /** The hosts' ledgers mark these variables as secret, whatever the inventory says today. */
+  | { readonly type: 'secrets-found'; readonly names: readonly string[] }
   | { readonly type: 'warned'; readonly warnings: readonly string[] }
   | { readonly type: 'rollback-begun' }
   | { readonly type: 'turn-abandoned'; readonly subject: Subject }

@@ -45,6 +45,7 @@ export class ResultFold {
   /** For each host, the boots in which this run requested a restart. */
   readonly #endedBoots = new Map<string, Set<string>>();
   readonly #scriptsChanged = new Set<string>();
+  readonly #secretNames = new Set<string>();
   readonly #warnings = new Set<string>();
 
   constructor(
@@ -81,6 +82,9 @@ export class ResultFold {
         this.#planned = { revision, halted, forecast };
         break;
       }
+      case 'secrets-found':
+        for (const name of event.names) this.#secretNames.add(name.toUpperCase());
+        break;
       case 'warned':
         for (const warning of event.warnings) this.#warnings.add(warning);
         break;
@@ -100,7 +104,7 @@ export class ResultFold {
       command,
       result: WORST_FIRST.find((status) => statuses.has(status)) ?? 'in-sync',
       ...headingOf(inventory, { server: cluster?.server, revision, now: clock.date() }),
-      desired: desired ? showDesired(desired) : {},
+      desired: desired ? showDesired(desired, this.#secretNames) : {},
       ...topic,
       ...(halted !== undefined && { halted }),
       ...(forecast && { forecast }),
