@@ -18,7 +18,7 @@ import { messageOf } from '../support/errors.js';
 import type { Run } from './context.js';
 import type { Fleet } from './plan.js';
 
-const PATCHES_AT_ONCE = 8;
+export const PATCHES_AT_ONCE = 8;
 
 export interface Correction extends Place {
   readonly mark: Mark;

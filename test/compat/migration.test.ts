@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { statusOf } from '../faults/admin.js';
+import { historyOf, statusOf, uninstallFrom } from '../faults/admin.js';
 import { expectHolding } from '../faults/invariants.js';
 import type { ProcessOptions } from '../faults/process.js';
 import { labels } from '../faults/scenes.js';
@@ -38,6 +38,17 @@ describe('the Lease of an earlier release', () => {
 });
 
 describe('the Nodes of 41f1955, which have no label', () => {
+  it('keep their history when another inventory is uninstalled, whatever it calls them', async () => {
+    const world = await recordedWorld('41f1955/history');
+    const second = world.node('win-2');
+    world.api('DELETE', '/api/v1/nodes/win-2');
+    const metadata = { name: 'named-otherwise', labels: second.metadata.labels };
+    world.api('POST', '/api/v1/nodes', { metadata, spec: {}, status: second.status });
+    const { length } = (await historyOf(world)).runs;
+    await uninstallFrom(world, { inventory: { path: 'one.yaml', hosts: ['win-1'] } });
+    expect((await historyOf(world)).runs).to.have.length.at.least(length);
+  });
+
   it('get one from a sync that has nothing to change, and can still be rolled back', async () => {
     const world = await recordedWorld('41f1955/history');
     const { result, revision } = await world.run({ desired: NEWER });

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { abandon } from '../../src/commands/resume/resume.js';
 import { historyOf, lift, statusOf, uninstallFrom } from './admin.js';
 import { killedAt } from './faults.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
@@ -46,6 +47,17 @@ describe('two inventories with the same host names for different Nodes', () => {
     for (const desired of [BAD, GOOD]) {
       expect((await world.run({ ...A, desired })).error?.code).to.equal('halted');
     }
+  });
+
+  it("do not abandon each other's turns", async () => {
+    const world = quickWorld(4);
+    await world.attempt({ ...A, ...killedAt('wait', 'first') });
+    const abandonIn = (inventory: typeof A) => {
+      const { run } = world.start(inventory);
+      return world.clock.run(abandon(run, 'first', run.allHosts).catch(({ code }) => code));
+    };
+    expect(await abandonIn(B)).to.equal('no-such-turn');
+    expect((await abandonIn(A)).abandoned).to.have.length(1);
   });
 
   it('each see their own Nodes in status', async () => {

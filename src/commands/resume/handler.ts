@@ -9,8 +9,9 @@ export const resumeCommand: Handler = (context) =>
     stoppably(context, (stop) =>
       withRunner(workspace, stop, async (run) => {
         const { abandon: host, all } = context.flags;
-        if (host !== undefined) return abandon(run, host);
-        return resume(run, all ? 'all' : (await workspace.hosts()).map(({ summary }) => summary));
+        if (all && host === undefined) return resume(run, 'all');
+        const hosts = (await workspace.hosts()).map(({ summary }) => summary);
+        return host === undefined ? resume(run, hosts) : abandon(run, host, hosts);
       }),
     ),
   );

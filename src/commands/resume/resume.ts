@@ -61,12 +61,20 @@ function haltsOf(places: readonly Place[], matcher: NodeMatcher): (halt: Halt) =
 /**
  * Abandons the open turn of a host or Node. Halts stay, because the settings may have broken it.
  */
-export function abandon(run: LockingRun, name: string): Promise<ResumeResult> {
+export function abandon(
+  run: LockingRun,
+  name: string,
+  hosts: readonly HostSummary[] = [],
+): Promise<ResumeResult> {
   return withLock(run, async (lock) => {
-    const turns = openTurns((await run.cluster?.windowsNodes()) ?? [], stateIn(lock.notes()));
+    const nodes = (await run.cluster?.windowsNodes()) ?? [];
+    const turns = openTurns(nodes, stateIn(lock.notes()));
+    // Another inventory may give this name to another Node.
+    const listed = hosts.find((host) => host.name === name);
+    const own = listed && new NodeMatcher(nodes).guess(listed);
     const turn =
       turns.find(({ node }) => node?.name === name) ??
-      turns.find(({ record }) => record.host === name);
+      turns.find(({ record, node }) => record.host === name && (!own || own.name === node?.name));
     if (!turn) {
       throw new WproxyError(
         'no-such-turn',

@@ -6,6 +6,7 @@ import { ARCHIVE_NAME, LEASE_NAME } from '../../kubernetes/permissions.js';
 import type { ClusterNode, HeldLock, Notes } from '../../kubernetes/types.js';
 import type { Halt, HostSummary } from '../../results/types.js';
 import type { LockingRun } from '../../rollout/context.js';
+import { PATCHES_AT_ONCE } from '../../rollout/marks.js';
 import { haltsIn, liftHalts } from '../../state/halts.js';
 import { eraseHistory } from '../../state/history.js';
 import { labelsFor, markOn } from '../../state/marks.js';
@@ -13,8 +14,6 @@ import { HOST_KEY_ANNOTATION } from '../../state/node-keys.js';
 import { stateIn } from '../../state/notes.js';
 import { describeTurn, openTurns } from '../../state/turn-record.js';
 import { WproxyError } from '../../support/errors.js';
-
-const PATCHES_AT_ONCE = 8;
 
 export interface Records {
   readonly matcher: NodeMatcher;
@@ -50,14 +49,13 @@ export async function findRecords(
   const ours = new Set(places.map(({ node }) => node));
   const isOwnHalt = (halt: Halt): boolean => places.some((place) => isAt(halt, place));
   const halts = haltsIn(state);
-  const known = new Set([
-    ...halts.filter((halt) => !isOwnHalt(halt)).map(({ host, node }) => node ?? host),
-    // The Nodes that only an earlier release has changed have no labels.
-    ...(state.remnants.markOf ? state.recentRuns() : []).flatMap((past) =>
-      past.hosts.map(({ name }) => name),
-    ),
-  ]);
-  const kept = all.filter((node) => !ours.has(node) && (markOn(node) ?? known.has(node.name)));
+  const halted = new Set(
+    halts.filter((halt) => !isOwnHalt(halt)).map(({ host, node }) => node ?? host),
+  );
+  // An earlier release set no labels, and its notes do not say which Node a host name stands for.
+  const isKept = (node: ClusterNode): boolean =>
+    markOn(node) !== null || halted.has(node.name) || state.remnants.markOf !== null;
+  const kept = all.filter((node) => !ours.has(node) && isKept(node));
   const isLast = kept.length === 0;
   const nodes = all.filter(
     (node) =>
