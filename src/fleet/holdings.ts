@@ -1,9 +1,10 @@
 /** Which revision the hosts hold. A host's ledger knows; where it was not read, its Node tells. */
+import type { ClusterNode } from '../kubernetes/types.js';
 import { revisionIn } from '../plan/ledger.js';
 import { isNamed, type Revision, revisionNamed, sameRevision } from '../plan/revision.js';
 import type { Halt } from '../results/types.js';
-import { revisionsOf } from '../state/halts.js';
-import { markOf, type Place } from '../state/marks.js';
+import { haltOf, haltsIn, revisionsOf } from '../state/halts.js';
+import { type Mark, markOf, markOn, type Place } from '../state/marks.js';
 import type { State } from '../state/notes.js';
 import { resumesIn } from '../state/resumes.js';
 import { type OpenTurn, openTurns } from '../state/turn-record.js';
@@ -80,37 +81,52 @@ export function holds(place: Known, state: State, revision: Revision): boolean {
   return isNamed(revision, markOf(place, state)?.revision);
 }
 
+interface Witnesses {
+  readonly places: readonly Known[];
+  /** Every Windows Node, since a halt holds for every inventory of the cluster. */
+  readonly nodes: readonly ClusterNode[];
+  readonly state: State;
+}
+
+/** The lock's halts, and the one for `desired` that it has lost. */
+export function knownHalts(fleet: Witnesses, desired: Revision | null): Halt[] {
+  const lost = desired && !haltOf(fleet.state, desired) ? lostHalt(fleet, desired) : undefined;
+  return [...haltsIn(fleet.state, desired), ...(lost ? [lost] : [])];
+}
+
 /** A halt that a host remembers and no `wproxy resume` has lifted, though the lock may have lost it. */
 export function lostHalt(
-  places: readonly Known[],
-  state: State,
+  { places, nodes, state }: Witnesses,
   revision: Revision,
 ): Halt | undefined {
   const resumes = resumesIn(state);
-  for (const place of places) {
-    const halted = haltRemembered(place, state, revision);
-    const resumed = resumes.latest(place);
+  const undoneIn = (mark: Mark | null): { since: string; resumed: string } | undefined =>
+    mark?.undone && isNamed(revision, mark.undone.revision)
+      ? { since: new Date(mark.undone.at).toISOString(), resumed: '' }
+      : undefined;
+  const own = places.map((place) => {
+    const ledger = place.facts?.ledger;
+    const halted = ledger
+      ? ledger.halted.find((each) => each.revision === revision.hash)
+      : undoneIn(markOf(place, state));
+    return { where: whereOf(place), halted, resumed: resumes.latest(place) };
+  });
+  // This inventory cannot resume another's Nodes, so any resume counts for those.
+  const listed = new Set(places.map(({ node }) => node?.name));
+  const others = nodes
+    .filter(({ name }) => !listed.has(name))
+    .map((node) => ({
+      where: { host: node.name, node: node.name },
+      halted: undoneIn(markOn(node)),
+      resumed: resumes.latestOfAll,
+    }));
+
+  for (const { where, halted, resumed } of [...own, ...others]) {
     if (!halted || (resumed > halted.resumed && resumed > halted.since)) continue;
-    return {
-      revisions: [revision.name],
-      ...whereOf(place),
-      cause: 'These settings were undone on this host, and no resume has followed',
-      since: halted.since,
-    };
+    const cause = 'These settings were undone on this host, and no resume has followed';
+    return { revisions: [revision.name], ...where, cause, since: halted.since };
   }
   return undefined;
-}
-
-function haltRemembered(
-  place: Known,
-  state: State,
-  revision: Revision,
-): { since: string; resumed: string } | undefined {
-  const ledger = place.facts?.ledger;
-  if (ledger) return ledger.halted.find((each) => each.revision === revision.hash);
-  const { undone } = markOf(place, state) ?? {};
-  if (!undone || !isNamed(revision, undone.revision)) return undefined;
-  return { since: new Date(undone.at).toISOString(), resumed: '' };
 }
 
 /** The part of a halt that says where it arose. */
@@ -123,9 +139,7 @@ export function isAt(where: { host: string; node?: string }, { host, node }: Pla
   return where.node !== undefined && node ? where.node === node.name : where.host === host.name;
 }
 
-function newest(rollouts: readonly LatestRollout[]): LatestRollout | undefined {
-  return rollouts.reduce<LatestRollout | undefined>(
-    (a, b) => (a && a.at > b.at ? a : b),
-    undefined,
-  );
+/** Of equals, the last. */
+export function newest<T extends LatestRollout>(rollouts: readonly T[]): T | undefined {
+  return rollouts.reduce<T | undefined>((a, b) => (a && a.at > b.at ? a : b), undefined);
 }

@@ -84,8 +84,14 @@ export function undoRequest(
   ledger: Ledger,
   { scope, halt }: Undo,
 ): WriteRequest {
-  const { change, rollout } = ledger;
-  const { revision } = ledger[scope];
+  const { revision, previous } = ledger[scope];
+  // What the plan leaves to someone else must stay theirs when the way back is planned again.
+  const planned = new Set(plan.target.variables.map(({ name }) => name));
+  const variables = previous.variables.filter(({ name }) => planned.has(name));
+  const { change, rollout }: Ledger = {
+    ...ledger,
+    [scope]: { ...ledger[scope], previous: { ...previous, variables } },
+  };
   // If the host never booted with the change, undoing it needs no restart, and none is counted.
   const neverActive = awaitsRestart(facts) && !change.undone;
   const isRepeated = change.undone && change.boot === facts.boot && change.revision === revision;

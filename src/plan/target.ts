@@ -8,7 +8,8 @@ import {
   OWNED_SETTINGS,
   SETTINGS,
 } from './settings/table.js';
-import { disclosedBy, storedIn } from './settings/variables.js';
+import { disclosedBy, isSetByHand, storedIn } from './settings/variables.js';
+import { sameName } from './values.js';
 
 export interface TargetVariable {
   readonly name: string;
@@ -47,6 +48,18 @@ export function previousTarget(ledger: Ledger, before: 'change' | 'rollout'): Ta
     })),
     owned: previouslyOwned,
   };
+}
+
+/** As a sync does, going back leaves a variable that wproxy gives up if someone has set it since. */
+export function wayBack(ledger: Ledger, before: 'change' | 'rollout', facts: HostFacts): Target {
+  const target = previousTarget(ledger, before);
+  const theirs = ledger.owned.variables
+    .filter(({ name }) => !target.owned.variables.some((kept) => sameName(kept.name, name)))
+    .filter((variable) => isSetByHand(variable, facts));
+  const variables = target.variables.filter(
+    ({ name }) => !theirs.some((each) => sameName(each.name, name)),
+  );
+  return { ...target, variables };
 }
 
 /** The registry's current values. Used to verify a restart whose settings are no longer known. */

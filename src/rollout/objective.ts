@@ -4,7 +4,7 @@ import type { Inventory } from '../inventory/types.js';
 import { changeRequest, revisionIn, undoRequest } from '../plan/ledger.js';
 import type { HostPlan } from '../plan/plan.js';
 import { isNamed, type Revision, sameRevision } from '../plan/revision.js';
-import { desiredTarget, previousTarget, storedTarget, type Target } from '../plan/target.js';
+import { desiredTarget, storedTarget, type Target, wayBack } from '../plan/target.js';
 import { appliesTo } from '../results/halts.js';
 import { haltsIn } from '../state/halts.js';
 import { markOf, type Place } from '../state/marks.js';
@@ -65,7 +65,7 @@ export function backward(goal: 'restore' | 'rollback', revision: Revision): Obje
   return {
     goal,
     revision,
-    targetFor: (facts) => previousTarget(ledgerOf(facts), scope),
+    targetFor: (facts) => wayBack(ledgerOf(facts), scope, facts),
     requestFor(plan, facts, place, state) {
       const since = haltsIn(state, revision).find(
         (halt) => halt.by !== 'halt' && appliesTo(halt, revision.name),

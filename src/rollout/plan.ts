@@ -2,15 +2,18 @@
 import { type Assessed, willRestart } from '../fleet/assess.js';
 import { observeFleet, type ObservedFleet } from '../fleet/observe.js';
 import type { Desired } from '../plan/desired.js';
+import { isNamed, type Revision } from '../plan/revision.js';
 import { warn } from '../results/events.js';
 import type { HostOutcome } from '../results/outcomes.js';
 import type { Forecast } from '../results/types.js';
+import { markOf, type Place } from '../state/marks.js';
 import { type State, stateIn } from '../state/notes.js';
 import { count } from '../support/count.js';
 import { enforce } from '../support/verdicts.js';
 import type { HostReader } from '../windows/types.js';
 import type { ReadOnlyRun, RolloutRun } from './context.js';
 import type { Objective } from './objective.js';
+import type { Precedents } from './preflight/coverage.js';
 import { preflight } from './preflight/preflight.js';
 
 export interface Fleet<Windows extends HostReader = HostReader> extends ObservedFleet<Windows> {
@@ -48,8 +51,9 @@ export async function passPreflight<Host extends Assessed>(
   hosts: readonly Host[],
   desired: Desired | null,
   goal: Objective['goal'],
+  precedents?: Precedents,
 ): Promise<Host[]> {
-  const tested = await preflight(run, hosts, desired, goal);
+  const tested = await preflight(run, hosts, desired, goal, precedents);
   const outcomes = [...tested.hosts].map(
     ([name, entry]) =>
       [name, { ...entry, ...(entry.error && { status: 'failed' as const }) }] as const,
@@ -58,6 +62,12 @@ export async function passPreflight<Host extends Assessed>(
   warn(run, ...tested.warnings);
   enforce(tested.refusal);
   return hosts.filter(({ host }) => !tested.hosts.get(host.name)?.error);
+}
+
+export function precedentsIn({ hosts, places, state }: Fleet, revision: Revision): Precedents {
+  const runsIt = (place: Place): boolean =>
+    place.node?.ready === true && isNamed(revision, markOf(place, state)?.revision);
+  return { hosts, hasRevision: places.some(runsIt) };
 }
 
 export function questionFor(

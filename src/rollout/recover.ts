@@ -48,13 +48,13 @@ const ORDER: readonly TurnRecord['phase'][] = [
  */
 export async function planAfterRecovery<P extends Plan<WindowsHost>>(
   run: RolloutRun,
-  planFor: (fleet: Fleet<WindowsHost>) => P,
+  planFor: (fleet: Fleet<WindowsHost>) => P | Promise<P>,
 ): Promise<P & { readonly recovered: readonly TurnEnd[] }> {
-  const first = announce(run, planFor(await observe(run)));
+  const first = announce(run, await planFor(await observe(run)));
   const recovered = await recoverOpenTurns(run, first.fleet);
   if (!recovered) return { ...first, recovered: [] };
 
-  const plan = planFor(await observe(run));
+  const plan = await planFor(await observe(run));
   const stuck = new Set(recovered.filter(isStuck).map(({ record }) => record.host));
   return announce(run, {
     ...plan,

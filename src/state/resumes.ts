@@ -7,6 +7,8 @@ import { type State, updateState } from './notes.js';
 export interface Resumes {
   /** The time of the latest resume that covered the host, or the empty string. */
   latest(place: Place): string;
+  /** The same for any host. */
+  readonly latestOfAll: string;
   /** A host counts its restarts for as long as this stays the same. */
   restartKey(place: Place, hash: string): string;
 }
@@ -18,6 +20,7 @@ export function resumesIn({ resumes, resumed }: State): Resumes {
     latestOf([textOf(idOf(place)), textOf(idOf({ ...place, node: null }))]);
   return {
     latest: (place) => latestOf([resumed, own(place).slice(1)]),
+    latestOfAll: latestOf([resumed, ...resumes.map(({ text }) => text.slice(1))]),
     restartKey: (place, hash) => `${hash}/${resumed}${own(place)}`,
   };
 }
@@ -27,13 +30,11 @@ export function markResumed(
   places: readonly Place[] | 'all',
   now: Date,
 ): Promise<void> {
-  return updateState(writer, ({ resumes, resumed, halted }) => {
+  return updateState(writer, (state) => {
+    const { resumes, halted } = state;
     // Later than every earlier resume and halt, even if that came from a machine whose clock is ahead.
-    const earlier = [
-      ...resumes.map(({ text }) => text.slice(1)),
-      ...halted.map(({ since }) => since),
-    ];
-    const previous = Date.parse(latestOf([resumed, ...earlier]));
+    const earlier = [resumesIn(state).latestOfAll, ...halted.map(({ since }) => since)];
+    const previous = Date.parse(latestOf(earlier));
     const at = new Date(Math.max(now.getTime(), (previous || 0) + 1)).toISOString();
     if (places === 'all') return { resumed: at };
     return { resumes: withText(resumes, places.map(idOf), `+${at}`) };

@@ -1,9 +1,10 @@
 import { expect } from 'chai';
-import { lift } from './admin.js';
+import { doctorOf, lift, statusOf } from './admin.js';
 import { atStep, suffering } from './faults.js';
 import { expectHolding } from './invariants.js';
+import type { ProcessOptions } from './process.js';
 import { quickWorld } from './scenes.js';
-import { BAD, GOOD, NEWER } from './settings.js';
+import { BAD, desiredFor, GOOD, NEWER } from './settings.js';
 import { LEASE, type World } from './world.js';
 
 /** Each gets the Lease's annotations as a backup has them. */
@@ -72,6 +73,47 @@ for (const [how, lose] of Object.entries(LOSSES)) {
       });
       lose(world, backup);
       await expectHalted(world, BAD);
+    });
+
+    async function partlyRolledBack(rollback: ProcessOptions) {
+      const world = quickWorld(2);
+      await world.run();
+      await world.run({ ...rollback, limit: undefined, desired: NEWER });
+      const backup = backUp(world);
+      await world.run({ ...rollback, command: 'rollback', desired: NEWER });
+      return { world, backup };
+    }
+
+    it('leaves the halt in status and doctor, until resume', async () => {
+      const { world, backup } = await partlyRolledBack({ limit: ['win-1'] });
+      lose(world, backup);
+      const seen = async () => [
+        (await statusOf(world, NEWER)).halted,
+        (await doctorOf(world, NEWER)).halted,
+      ];
+      expect(await seen()).to.deep.equal([true, true]);
+      await lift(world);
+      expect(await seen()).to.deep.equal([false, false]);
+    });
+
+    it('leaves it halted for another inventory, until the first resumes', async () => {
+      const [east, west] = ['win-1', 'win-2'].map((host) => ({
+        inventory: { path: `${host}.yaml`, hosts: [host] },
+      }));
+      const { world, backup } = await partlyRolledBack(east);
+      lose(world, backup);
+      expect((await world.run({ ...west, desired: NEWER })).error?.code).to.equal('halted');
+      await lift(world, east);
+      expect((await world.run({ ...west, desired: NEWER })).result).to.equal('changed');
+    });
+
+    it('lets no later rollback lead back to it', async () => {
+      const { world, backup } = await partlyRolledBack({ limit: ['win-1'] });
+      const desired = desiredFor('third.example');
+      await world.run({ desired });
+      lose(world, backup);
+      const { hosts } = await world.run({ command: 'rollback', desired });
+      expect(hosts[1].deferred?.code).to.equal('halted');
     });
 
     it('keeps no rollout from being rolled back', async () => {

@@ -72,6 +72,17 @@ describe('an address that NO_PROXY would leave to the proxy', () => {
     expect(warnings.join()).to.match(/172\.20\.0\.1.*Ready nodes already run so/);
   });
 
+  for (const limit of [undefined, ['win-2']]) {
+    it(`takes a node in sync for an example, with --limit ${limit ?? 'unset'}`, async () => {
+      const world = quickWorld(2);
+      await world.run({ limit: ['win-1'] });
+      addService('172.20.0.1')(world);
+      const { result, warnings } = await world.run({ limit });
+      expect(result).to.equal('changed');
+      expect(warnings.join()).to.include('Ready nodes already run so');
+    });
+  }
+
   it('takes no node that is NotReady for an example', async () => {
     const world = quickWorld(2);
     addService('172.20.0.1')(world);

@@ -1,10 +1,12 @@
 import { expect } from 'chai';
+import { combineDesired } from '../../src/plan/desired.js';
 import { LEDGER } from '../harness/sim/host/machine.js';
+import { PROXY_CA } from '../harness/support/certificates.js';
 import { lift, statusOf } from './admin.js';
 import { expectHolding, expectNothingLeftBehind } from './invariants.js';
 import type { ProcessOptions } from './process.js';
 import { quickWorld, statuses, textOf } from './scenes.js';
-import { BAD, desiredFor, GOOD, NEWER } from './settings.js';
+import { BAD, desiredFor, GOOD, NEWER, WITH_CA } from './settings.js';
 import type { World } from './world.js';
 
 const rollBack = (world: World, options: ProcessOptions = {}) =>
@@ -122,6 +124,24 @@ describe('a rollback that meets a host without a ledger', () => {
     await expectHolding(world, GOOD, [world.host('win-2')]);
   });
 
+  it('fails it also when one of its values has drifted', async () => {
+    const world = await rolledOut(2);
+    await world.host('win-2').writeFile(LEDGER, null);
+    await world.host('win-2').setMachineVariable('NO_PROXY', '.cluster.example,extra.example');
+    const { result, hosts } = await rollBack(world);
+    expect([result, hosts[1].error?.code]).to.deep.equal(['failed', 'no-previous-values']);
+  });
+
+  it('passes it once an admin has put its values back by hand', async () => {
+    const world = await rolledOut(2);
+    await world.host('win-2').writeFile(LEDGER, null);
+    await rollBack(world);
+    for (const { name, value } of GOOD.variables) {
+      await world.host('win-2').setMachineVariable(name, value);
+    }
+    expect((await rollBack(world)).result).to.equal('in-sync');
+  });
+
   it('leaves it alone if the rollout never reached it', async () => {
     const world = await rolledOut(2, 1);
     await world.host('win-2').writeFile(LEDGER, null);
@@ -186,5 +206,57 @@ describe('a rollback, when the only host that got the revision has lost its Node
     world.replaceLease();
     expect((await rollBack(world)).error?.code).to.equal('no-previous-values');
     expect((await statusOf(world, NEWER)).halts).to.deep.equal([]);
+  });
+});
+
+describe('a rollback of a sync that was killed just before its first write', () => {
+  it('closes the turn and leaves the rollout before it alone, each time', async () => {
+    const world = quickWorld(3);
+    await world.run();
+    await world.attempt({
+      desired: NEWER,
+      onCall: (call, process) => void (call.name === 'win-1 write' && process.kill()),
+    });
+    for (const time of ['first', 'second']) {
+      expect((await rollBack(world)).error, time).to.equal(undefined);
+      await expectHolding(world, GOOD);
+    }
+    expectNothingLeftBehind(world);
+  });
+});
+
+describe('a rollback whose --limit leaves out a host without a label', () => {
+  it("reads that host's ledger, and so leaves the rollout before alone", async () => {
+    const world = await rolledOut(2, 1);
+    const labels = { 'wproxy/revision': null, 'wproxy/changed-at': null };
+    world.patchNode('win-1', { metadata: { labels } });
+    const { warnings } = await rollBack(world, { limit: ['win-2'] });
+    await expectHolding(world, GOOD, [world.host('win-2')]);
+    expect(warnings.join()).to.include('1 host left: win-1');
+  });
+});
+
+describe("a rollback that meets other people's settings", () => {
+  it('has nothing to undo on a host that had the new CA already', async () => {
+    const world = quickWorld(2);
+    await world.run();
+    await world.host('win-2').addRootCertificate(PROXY_CA.der);
+    await world.run({ desired: WITH_CA });
+    expect(statuses(await rollBack(world, { desired: WITH_CA }))).to.eql(['changed', 'in-sync']);
+    expect((await rollBack(world, { desired: WITH_CA })).result).to.equal('in-sync');
+  });
+
+  it('leaves a variable that the rollout added and someone has set since, each time', async () => {
+    const world = quickWorld(1, { minAvailable: { count: 0 } });
+    await world.run();
+    const env = [{ name: 'API_KEY', value: 'ours', secret: false }];
+    const desired = combineDesired({ env, serviceOverrides: 'report' }, NEWER.proxy);
+    await world.run({ desired });
+    await world.host('win-1').setMachineVariable('API_KEY', 'theirs');
+    for (const expected of ['changed', 'in-sync']) {
+      expect((await rollBack(world, { desired })).result).to.equal(expected);
+      expect((await world.host('win-1').machineVariables()).API_KEY?.value).to.equal('theirs');
+    }
+    await expectHolding(world, GOOD);
   });
 });

@@ -1,10 +1,10 @@
+import { knownHalts } from '../../fleet/holdings.js';
 import type { ClusterSettings } from '../../inventory/types.js';
 import { identityOf } from '../../kubernetes/identity.js';
 import type { ClusterNode, ClusterReader, LockState } from '../../kubernetes/types.js';
 import type { Revision } from '../../plan/revision.js';
 import type { Check } from '../../report/types.js';
 import { appliesTo, describeHalt, haltError } from '../../results/halts.js';
-import { haltsIn } from '../../state/halts.js';
 import { stateIn } from '../../state/notes.js';
 import { describeTurn, type OpenTurn, openTurns } from '../../state/turn-record.js';
 import { fail, pass, warn } from './checks.js';
@@ -27,7 +27,7 @@ export function checkRolloutState(
   desired: Revision | null,
 ): { checks: Check[]; halted: boolean } {
   const state = stateIn(notes);
-  const halts = haltsIn(state, desired);
+  const halts = knownHalts({ places: [], nodes, state }, desired);
   const binding = halts.filter((halt) => appliesTo(halt, desired?.name ?? null));
   const checks = [
     ...halts.map((halt) =>

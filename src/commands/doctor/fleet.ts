@@ -133,11 +133,9 @@ async function checkCoverage(
 ): Promise<Check[]> {
   const seen = hosts.flatMap(({ facts, node = null }) => (facts ? { facts, node, variables } : []));
   if (!nodes || !cluster || seen.length === 0) return [];
-  const { problems, warnings } = await checkDirectAddresses(
-    { inventory, cluster },
-    seen,
-    seen,
-  ).catch((error: unknown) => ({ problems: [toProblem(error)], warnings: [] }));
+  const { problems, warnings } = await checkDirectAddresses({ inventory, cluster }, seen, {
+    hosts: seen,
+  }).catch((error: unknown) => ({ problems: [toProblem(error)], warnings: [] }));
   const gaps = [...coverageWarnings(variables, nodes.flatMap(internalAddresses)), ...warnings];
   const checks = [
     ...problems.map((problem) => fail('coverage', problem)),

@@ -1,5 +1,5 @@
 import { asFound, assess, warningsOf } from '../../fleet/assess.js';
-import { isAt, lostHalt } from '../../fleet/holdings.js';
+import { isAt, knownHalts } from '../../fleet/holdings.js';
 import { ailmentWarnings } from '../../fleet/node-health.js';
 import { type Answers, observeFleet, type ObservedFleet } from '../../fleet/observe.js';
 import type { LockState } from '../../kubernetes/types.js';
@@ -8,15 +8,14 @@ import { revisionOf } from '../../plan/revision.js';
 import { desiredTarget } from '../../plan/target.js';
 import { warn } from '../../results/events.js';
 import { folded } from '../../results/fold.js';
-import { describeHalt, haltHint } from '../../results/halts.js';
+import { describeHalt, haltHint, leadingHalt } from '../../results/halts.js';
 import { type HostOutcome, stoppedBy } from '../../results/outcomes.js';
 import type { FleetResult } from '../../results/types.js';
 import type { ReadOnlyRun } from '../../rollout/context.js';
 import { forecast } from '../../rollout/forecast.js';
 import { approvalGate } from '../../rollout/gates/approval.js';
-import { passPreflight } from '../../rollout/plan.js';
+import { passPreflight, precedentsIn } from '../../rollout/plan.js';
 import { checkCoverage } from '../../rollout/preflight/coverage.js';
-import { haltOf } from '../../state/halts.js';
 import { stateIn } from '../../state/notes.js';
 import { describeTurn, openTurns } from '../../state/turn-record.js';
 import { Deferral } from '../../support/verdicts.js';
@@ -63,13 +62,14 @@ export function inspect(
     if (command === 'verify') return;
 
     const fleet = { ...observed, state: stateIn(lock.notes) };
-    const halt = haltOf(fleet.state, revision) ?? lostHalt(fleet.places, fleet.state, revision);
+    const halt = leadingHalt(knownHalts(fleet, revision), revision.name);
     run.report({ type: 'planned', halted: halt !== undefined });
     await forecast(run, { hosts, fleet }, desired);
     warn(run, ...openTurns(fleet.nodes, fleet.state).map(describeTurn));
     if (halt) warn(run, `${describeHalt(halt)}. ${haltHint(halt)}`);
-    if (options.preflight) await passPreflight(run, hosts, desired, 'sync');
-    const { problems, warnings } = await checkCoverage(run, hosts);
+    const precedents = precedentsIn(fleet, revision);
+    if (options.preflight) await passPreflight(run, hosts, desired, 'sync', precedents);
+    const { problems, warnings } = await checkCoverage(run, hosts, precedents);
     warn(run, ...warnings);
     for (const { message, hint } of [approvalGate(run, revision) ?? [], problems].flat()) {
       warn(run, `A sync would be refused. ${message}. ${hint}`);

@@ -1,16 +1,8 @@
-import {
-  asQueued,
-  assess,
-  type Assessed,
-  hasWork,
-  type Observed,
-  valuesBack,
-} from '../../fleet/assess.js';
-import { holds, type LatestRollout, latestRollout } from '../../fleet/holdings.js';
+import { asQueued, assess, type Assessed, hasWork, valuesBack } from '../../fleet/assess.js';
+import { holds, lostHalt } from '../../fleet/holdings.js';
 import { revisionIn } from '../../plan/ledger.js';
-import { describeDestination, planHost } from '../../plan/plan.js';
-import { isNamed, type Revision, sameRevision } from '../../plan/revision.js';
-import { desiredTarget } from '../../plan/target.js';
+import { describeDestination } from '../../plan/plan.js';
+import { isNamed, revisionNamed, sameRevision } from '../../plan/revision.js';
 import { type HostOutcome, stoppedBy } from '../../results/outcomes.js';
 import type { ReadOnlyRun, Wanted } from '../../rollout/context.js';
 import type { Correction } from '../../rollout/marks.js';
@@ -23,22 +15,26 @@ import { WproxyError } from '../../support/errors.js';
 import { getOrCreate } from '../../support/maps.js';
 import { Deferral } from '../../support/verdicts.js';
 import type { HostFacts, HostReader } from '../../windows/types.js';
+import { rolloutToUndo, type Undoable, withUnmarkedHosts } from './latest.js';
+import { holdsUnrecorded } from './unrecorded.js';
 
 export interface RollbackPlan<Windows extends HostReader> extends Plan<Windows> {
+  readonly latest: Undoable;
   /** Every host of the inventory that holds the revision, whether or not it can go back in this run. */
   readonly holders: readonly string[];
   readonly corrections: readonly Correction[];
 }
 
 /** Plans the way back for every host that holds the revision of the latest rollout. */
-export function planRollback<Windows extends HostReader>(
+export async function planRollback<Windows extends HostReader>(
   run: ReadOnlyRun,
-  fleet: Fleet<Windows>,
+  selected: Fleet<Windows>,
   wanted: Wanted | null,
-): RollbackPlan<Windows> {
-  const known = latestRollout(fleet.places, fleet.state, wanted?.revision ?? null);
-  const vanished = wanted && vanishedRollout(run, fleet, wanted.revision, known);
-  const latest: LatestRollout | null = vanished ?? known;
+  seen?: Undoable,
+): Promise<RollbackPlan<Windows>> {
+  const desired = wanted?.revision ?? null;
+  const fleet = await withUnmarkedHosts(run, selected, desired);
+  const latest = rolloutToUndo(run, fleet, desired, seen);
   if (!latest) throw noRollout(fleet);
   const { revision } = latest;
   const objective = backward('rollback', revision);
@@ -46,10 +42,11 @@ export function planRollback<Windows extends HostReader>(
   const reached: Assessed<Windows>[] = [];
   const matched = new Set(fleet.hosts.map(({ host }) => host.name));
   const holders = fleet.places
-    .filter((place) => holds(place, fleet.state, revision) || vanished?.hosts.has(place.host.name))
+    .filter((place) => holds(place, fleet.state, revision) || latest.vanished?.has(place.host.name))
     .map(({ host }) => host.name)
     .filter((name) => !matched.has(name));
   const corrections: Correction[] = [];
+  const isUnrecordedHolder = holdsUnrecorded(run, fleet, revision, wanted);
 
   for (const observed of fleet.hosts) {
     const { host, node, facts } = observed;
@@ -64,7 +61,7 @@ export function planRollback<Windows extends HostReader>(
       outcome = { ...asQueued(assessed), ...back, backTo: rollout.previousRevision };
     } else {
       // Its ledger, if it has one, would undo another rollout.
-      isHolder = holdsUnrecorded(run, observed, fleet, revision, wanted);
+      isHolder = isUnrecordedHolder(observed);
       outcome = isHolder
         ? stoppedBy('observe', noPreviousValues(revision))
         : { status: 'in-sync', untouched: true };
@@ -98,60 +95,23 @@ export function planRollback<Windows extends HostReader>(
     );
   }
   const hosts = reached.filter((each) => hasWork(each) && !odd.has(each.host.name));
-  return { fleet, objective, hosts, findings, warnings, holders, corrections };
-}
-
-/**
- * A rollout of the desired settings whose Nodes have all been deleted leaves only the history. Without
- * it, the rollback would undo the rollout before, on every host.
- */
-function vanishedRollout(
-  { inventory }: ReadOnlyRun,
-  { places, nodes, state }: Fleet,
-  revision: Revision,
-  known: LatestRollout | null,
-): (LatestRollout & { readonly hosts: ReadonlySet<string> }) | null {
-  if (nodes.length === 0 || (known && sameRevision(known.revision, revision))) return null;
-  // The history has only names. One that this inventory lacks may be another inventory's.
-  const goesByNodeNames = places.every(({ host, node }) => !node || node.name === host.name);
-  const isGone = (name: string): boolean => {
-    const place = places.find(({ host }) => host.name === name);
-    if (place) return !place.node && !place.facts;
-    return goesByNodeNames && !nodes.some((node) => node.name === name);
-  };
-  const turns = state
-    .recentRuns()
-    .filter((run) => run.command === 'sync' && run.name === inventory.name)
-    .flatMap((run) => (isNamed(revision, run.revision) ? run.hosts : []))
-    .filter(({ name, outcome }) => outcome === 'changed' && isGone(name));
-  const at = Math.max(...turns.map(({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt)));
-  if (at <= (known?.at ?? 0)) return null;
-  return { revision, at, hosts: new Set(turns.map(({ name }) => name)) };
-}
-
-/** Compares the values themselves where the revision's are known, and else goes by the host's mark. */
-function holdsUnrecorded(
-  { inventory }: ReadOnlyRun,
-  observed: Observed,
-  { state }: Fleet,
-  revision: Revision,
-  wanted: Wanted | null,
-): boolean {
-  if (!wanted || !sameRevision(wanted.revision, revision)) return holds(observed, state, revision);
-  const { facts } = observed;
-  return (
-    planHost(desiredTarget(wanted.desired, facts), facts, inventory.rollout).changes.length === 0
-  );
+  return { fleet, objective, hosts, findings, warnings, latest, holders, corrections };
 }
 
 /** A revision that has failed or was undone does not go out again by way of a rollback. */
-function haltedDestination({ ledger }: HostFacts, { state }: Fleet): Deferral | null {
+function haltedDestination({ ledger }: HostFacts, fleet: Fleet): Deferral | null {
   const previous = ledger?.rollout.previousRevision;
-  const blamed = state.halted.flatMap((halt) =>
-    halt.by === 'halt' ? [] : (revisionsOf(halt)[0] ?? []),
+  if (previous === undefined) return null;
+  const earlier = ledger?.change.earlierRollout;
+  const revision = revisionNamed(previous, earlier && revisionIn(earlier));
+  const isBlamed = fleet.state.halted.some(
+    (halt) =>
+      halt.by !== 'halt' &&
+      revisionsOf(halt)
+        .slice(0, 1)
+        .some((each) => isNamed(each, previous)),
   );
-  const revision = blamed.find((each) => isNamed(each, previous));
-  if (!revision) return null;
+  if (!isBlamed && !lostHalt(fleet, revision)) return null;
   return new Deferral(
     'halted',
     `It would go back to revision ${revision.name}, which is halted`,

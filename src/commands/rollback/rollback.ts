@@ -56,7 +56,7 @@ export function previewRollback(
     { command: 'rollback', desired, dryRun: true },
     async (run) => {
       const wanted = desired && { desired, revision: await revisionOf(desired, run.revisionKey) };
-      const plan = announce(run, planRollback(run, await observe(run), wanted));
+      const plan = announce(run, await planRollback(run, await observe(run), wanted));
       await forecast(run, plan, null);
       if (options.preflight) await passPreflight(run, plan.hosts, desired, 'rollback');
     },
@@ -65,8 +65,10 @@ export function previewRollback(
 
 /** Hosts that passed the preflight for the `earlier` plan are not tested again. */
 async function prepare(run: RolloutRun, earlier: Prepared | null): Promise<Prepared> {
-  const plan = await planAfterRecovery(run, (fleet) => {
-    const planned = planRollback(run, fleet, run.wanted);
+  let seen = earlier?.latest;
+  const plan = await planAfterRecovery(run, async (fleet) => {
+    const planned = await planRollback(run, fleet, run.wanted, seen);
+    seen = planned.latest;
     if (earlier && !sameRevision(earlier.objective.revision, planned.objective.revision)) {
       throw superseded();
     }

@@ -1,4 +1,4 @@
-import { holds, isAt, latestRollout } from '../../fleet/holdings.js';
+import { holds, isAt, knownHalts, latestRollout } from '../../fleet/holdings.js';
 import { NodeMatcher, unmatchedIn } from '../../fleet/match.js';
 import type { Inventory } from '../../inventory/types.js';
 import { summarise } from '../../notify/causes.js';
@@ -13,7 +13,7 @@ import type {
   StatusResult,
 } from '../../results/types.js';
 import type { ReadOnlyRun } from '../../rollout/context.js';
-import { failureOf, haltsIn } from '../../state/halts.js';
+import { failureOf } from '../../state/halts.js';
 import { markOf, type Place } from '../../state/marks.js';
 import { type State, stateIn } from '../../state/notes.js';
 import { ownerOf, standingOf } from '../../state/problems.js';
@@ -52,7 +52,7 @@ export async function status(
     };
   });
 
-  const halts = haltsIn(state, desired);
+  const halts = knownHalts({ places, nodes, state }, desired);
   const halted = halts.some((halt) => appliesTo(halt, desired?.name ?? null));
   const stuck = open.some(({ record }) => record.phase === 'stuck');
   const busy = (holder !== null && !renewal?.lapsed) || open.length > 0;

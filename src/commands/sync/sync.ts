@@ -22,7 +22,13 @@ import { isExempt } from '../../rollout/gates/window.js';
 import { mayChangeInPlace } from '../../rollout/in-place.js';
 import { type Correction, correctMarks, dropOldMarks } from '../../rollout/marks.js';
 import { forward } from '../../rollout/objective.js';
-import { type Fleet, passPreflight, type Plan, questionFor } from '../../rollout/plan.js';
+import {
+  type Fleet,
+  passPreflight,
+  type Plan,
+  precedentsIn,
+  questionFor,
+} from '../../rollout/plan.js';
 import { planAfterRecovery } from '../../rollout/recover.js';
 import { type Queue, schedule } from '../../rollout/scheduler.js';
 import { addHalt, haltOf } from '../../state/halts.js';
@@ -51,7 +57,8 @@ export function sync(
     const expected = await forecast(run, plan, desired);
     await deferIfNoneMayStart(run, plan);
     if (plan.hosts.some(willRestart)) await run.hooks?.check();
-    const hosts = await passPreflight(run, plan.hosts, desired, 'sync');
+    const precedents = precedentsIn(plan.fleet, plan.objective.revision);
+    const hosts = await passPreflight(run, plan.hosts, desired, 'sync', precedents);
     if (hosts.length > 0) await run.ask(questionFor(run, hosts, expected));
     await correctMarks(run, plan.fleet, plan.corrections);
     if (hosts.length > 0) await run.withLock((locked) => schedule(locked, { ...plan, hosts }));
@@ -114,7 +121,7 @@ async function refuseIfHalted(run: RolloutRun, plan: SyncPlan): Promise<void> {
   const { revision } = plan.objective;
   const { places, nodes } = plan.fleet;
   let { state } = plan.fleet;
-  const lost = !haltOf(state, revision) && lostHalt(places, state, revision);
+  const lost = !haltOf(state, revision) && lostHalt(plan.fleet, revision);
   if (lost) {
     await addHalt(run.lock, [revision], lost);
     state = stateIn((await run.lock.read()).notes);

@@ -133,7 +133,7 @@ export function disclosedBy(recorded: readonly Owned[], name: string): string[] 
     : records.flatMap(({ written }) => written ?? []);
 }
 
-function isSetByHand({ name, original, written }: Owned, facts: HostFacts): boolean {
+export function isSetByHand({ name, original, written }: Owned, facts: HostFacts): boolean {
   const found = textOf(storedIn(facts, name));
   return written !== undefined && ![textOf(original), ...written].includes(found);
 }

@@ -21,10 +21,18 @@ export interface Coverage {
   readonly warnings: readonly string[];
 }
 
+/** What shows which addresses the cluster's nodes reach through the proxy already. */
+export interface Precedents {
+  readonly hosts: readonly Seen[];
+  /** Whether a Ready Node has the new settings. Its host may be outside `--limit`. */
+  readonly hasRevision?: boolean;
+}
+
 /** Makes no API call if no host restarts. */
 export async function checkCoverage(
   run: Run,
   hosts: readonly Assessed[],
+  precedents: Precedents,
   goal: Objective['goal'] = 'sync',
 ): Promise<Coverage> {
   const changing = hosts.filter(willRestart).flatMap((host) => {
@@ -34,7 +42,7 @@ export async function checkCoverage(
   const apiServer = apiServerProblems(run, changing);
   // The nodes ran on a rollback's values before, and the inventory cannot add to those.
   if (goal !== 'sync') return { problems: apiServer, warnings: [] };
-  const { problems, warnings } = await checkDirectAddresses(run, changing, hosts);
+  const { problems, warnings } = await checkDirectAddresses(run, changing, precedents);
   return { problems: [...apiServer, ...problems], warnings };
 }
 
@@ -42,7 +50,7 @@ export async function checkCoverage(
 export async function checkDirectAddresses(
   { inventory, cluster }: Run,
   changing: readonly (Seen & { readonly variables: Variables })[],
-  fleet: readonly Seen[],
+  { hosts, hasRevision }: Precedents,
 ): Promise<Coverage> {
   const after = distinct(changing.map(({ variables }) => variables));
   const hasProxy = after.some(({ HTTP_PROXY, HTTPS_PROXY }) => HTTP_PROXY ?? HTTPS_PROXY);
@@ -51,7 +59,8 @@ export async function checkDirectAddresses(
   const nodes = changing.flatMap(({ node }) => node ?? []);
   const antrea = changing.some(({ facts }) => hasAntrea(facts));
   const { addresses, warnings } = await findDirectAddresses(cluster, nodes, antrea);
-  const now = distinct(fleet.flatMap(({ facts, node }) => (node?.ready ? inUse(facts) : [])));
+  const running = hosts.flatMap(({ facts, node }) => (node?.ready ? inUse(facts) : []));
+  const now = hasRevision ? after : distinct(running);
   const proxied = addresses
     .filter(({ kind }) => kind !== 'service' || !inventory.proxy.allowProxiedApiServer)
     .filter(({ url }) => after.some((variables) => goRoute(url, variables).proxied));

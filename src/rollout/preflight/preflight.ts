@@ -7,7 +7,7 @@ import { toProblem, WproxyError } from '../../support/errors.js';
 import type { ReadOnlyRun } from '../context.js';
 import type { Objective } from '../objective.js';
 import type { Comparison } from './compare.js';
-import { checkCoverage } from './coverage.js';
+import { checkCoverage, type Precedents } from './coverage.js';
 import { type Destinations, findDestinations } from './destinations.js';
 import { tryChange } from './try-change.js';
 import { proxyVariablesOf } from './variables.js';
@@ -31,9 +31,10 @@ export async function preflight(
   hosts: readonly Assessed[],
   desired: Desired | null,
   goal: Objective['goal'] = 'sync',
+  precedents: Precedents = { hosts },
 ): Promise<Preflight> {
   const tested = new Map<string, Tested>();
-  const coverage = await checkCoverage(run, hosts, goal);
+  const coverage = await checkCoverage(run, hosts, precedents, goal);
   const warnings = [...coverage.warnings];
   const [problem] = coverage.problems;
   let refusal = problem ? new WproxyError(problem.code, problem.message, problem.hint) : null;

@@ -175,7 +175,11 @@ async function correctionFor(turn: Turn, facts: HostFacts): Promise<string | nul
   const { desired, revision } = run.wanted;
   const assessed = assess({ host, facts, node }, desiredTarget(desired, facts), run.inventory);
   if (!willRestart(assessed)) return null;
-  const { refusal, hosts, warnings } = await preflight(run, [assessed], desired);
+  // The host has the values again that it ran on before its turn.
+  const before = { facts, node: node && { ...node, ready: turn.record.wasReady } };
+  const { refusal, hosts, warnings } = await preflight(run, [assessed], desired, 'sync', {
+    hosts: [before],
+  });
   warn(run, ...warnings);
   if (refusal) throw refusal;
   return hosts.get(host.name)?.error ? null : revision.name;
